@@ -1,0 +1,145 @@
+import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
+import { CdpError, fromProtocol } from "./errors.js";
+import type { Transport } from "./transport.js";
+
+type Commands = ProtocolMapping.Commands;
+type Events = ProtocolMapping.Events;
+
+interface Pending {
+  method: string;
+  resolve(result: unknown): void;
+  reject(error: CdpError): void;
+}
+
+interface Incoming {
+  id?: number;
+  sessionId?: string;
+  method?: string;
+  params?: { sessionId?: string };
+  result?: unknown;
+  error?: { code?: number; message?: string };
+}
+
+export class CdpSession {
+  /** Why it can no longer be used. */
+  ended: "detached" | "disconnected" | undefined;
+  onEnd: (() => void) | undefined;
+  readonly children = new Set<CdpSession>();
+  readonly #pending = new Set<number>();
+  readonly #listeners = new Map<string, ((params: never) => void)[]>();
+
+  constructor(
+    readonly connection: CdpConnection,
+    readonly id?: string,
+    readonly parent?: CdpSession,
+  ) {
+    parent?.children.add(this);
+  }
+
+  send<M extends keyof Commands>(method: M, ...[params]: Commands[M]["paramsType"]): Promise<Commands[M]["returnType"]> {
+    return this.sendRaw(method, params) as Promise<Commands[M]["returnType"]>;
+  }
+
+  sendRaw(method: string, params: unknown): Promise<unknown> {
+    if (this.ended) return Promise.reject(this.#endError(false));
+    return new Promise((resolve, reject) => {
+      this.#pending.add(this.connection.write(this, params, { method, resolve, reject }));
+    });
+  }
+
+  on<E extends keyof Events>(event: E, listener: (params: Events[E][0]) => void): () => void {
+    this.#listeners.set(event, [...(this.#listeners.get(event) ?? []), listener]);
+    return () => this.#listeners.set(event, this.#listeners.get(event)?.filter((each) => each !== listener) ?? []);
+  }
+
+  dispatch(event: string, params: unknown): void {
+    for (const listener of this.#listeners.get(event) ?? []) listener(params as never);
+  }
+
+  answered(id: number): void {
+    this.#pending.delete(id);
+  }
+
+  /** Fails what is pending here, and nothing else. */
+  failPending(error: CdpError): void {
+    for (const id of this.#pending) this.connection.takePending(id)?.reject(error);
+  }
+
+  end(why: "detached" | "disconnected"): void {
+    if (this.ended) return;
+    this.ended = why;
+    for (const child of this.children) child.end(why);
+    this.parent?.children.delete(this);
+    this.connection.forget(this);
+    if (this.#pending.size > 0) this.failPending(this.#endError(true));
+    this.#listeners.clear();
+    this.onEnd?.();
+  }
+
+  #endError(sent: boolean): CdpError {
+    return this.ended === "disconnected"
+      ? new CdpError("disconnected", "The connection to the browser dropped.", sent)
+      : new CdpError("detached", "The browser detached from the page.", sent);
+  }
+}
+
+/** One socket or pipe to a browser, multiplexing its flat sessions. */
+export class CdpConnection {
+  readonly root: CdpSession = new CdpSession(this);
+  received = 0;
+  #lastId = 0;
+  readonly #sessions = new Map<string, CdpSession>();
+  readonly #pending = new Map<number, Pending & { session: CdpSession }>();
+
+  constructor(
+    readonly transport: Transport,
+    onFault: (error: unknown) => void,
+  ) {
+    transport.listen(
+      (text) => {
+        try {
+          this.#receive(JSON.parse(text));
+        } catch (error) {
+          onFault(error);
+        }
+      },
+      () => this.root.end("disconnected"),
+    );
+  }
+
+  session(id: string, parent: CdpSession = this.root): CdpSession {
+    const session = this.#sessions.get(id) ?? new CdpSession(this, id, parent);
+    this.#sessions.set(id, session);
+    return session;
+  }
+
+  write(session: CdpSession, params: unknown, pending: Pending): number {
+    const id = ++this.#lastId;
+    this.#pending.set(id, { ...pending, session });
+    this.transport.send(JSON.stringify({ id, method: pending.method, params, sessionId: session.id }));
+    return id;
+  }
+
+  takePending(id: number): (Pending & { session: CdpSession }) | undefined {
+    const pending = this.#pending.get(id);
+    this.#pending.delete(id);
+    pending?.session.answered(id);
+    return pending;
+  }
+
+  forget(session: CdpSession): void {
+    if (session.id) this.#sessions.delete(session.id);
+  }
+
+  #receive({ id, sessionId, method, params, result, error }: Incoming): void {
+    this.received++;
+    if (id !== undefined) {
+      const pending = this.takePending(id);
+      if (error) pending?.reject(fromProtocol(pending.method, error));
+      else pending?.resolve(result ?? {});
+    } else if (method) {
+      if (method === "Target.detachedFromTarget") this.#sessions.get(params?.sessionId ?? "")?.end("detached");
+      (sessionId ? this.#sessions.get(sessionId) : this.root)?.dispatch(method, params);
+    }
+  }
+}

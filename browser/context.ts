@@ -1,0 +1,158 @@
+import type { Protocol } from "devtools-protocol";
+import type { Call } from "../rpc/call.js";
+import { TabwireError } from "../rpc/errors.js";
+import type { EventBody } from "../rpc/events.js";
+import type { Viewport } from "../rpc/shapes.js";
+import { Signal } from "../rpc/signal.js";
+import type { CdpSession } from "./cdp/connection.js";
+import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
+import { Downloads } from "./downloads.js";
+import { Tab } from "./tab/tab.js";
+import { letGo } from "./targets.js";
+import type { Upstream } from "./upstream.js";
+
+export interface ContextOptions {
+  viewport: Viewport | undefined;
+  attach: boolean;
+  recordNetwork: boolean;
+}
+
+const MAX_ORIGINS = 1000;
+
+/** A session's side of the browser: its cookies, tabs and downloads. */
+export class BrowserContext {
+  /** Undefined for the browser's default context. */
+  id: string | undefined;
+  readonly tabs = new Set<Tab>();
+  readonly events = new Signal<EventBody>();
+  readonly opened = new Signal<Tab>();
+  readonly downloads: Downloads = new Downloads(this);
+  /** Where local storage may have been written. CDP cannot list this. */
+  readonly origins = new Set<string>();
+  nextRef = 1;
+  #defaultId: string | undefined;
+  #otherIds: string[] = [];
+  #creating = 0;
+  #closed = false;
+
+  constructor(
+    readonly upstream: Upstream,
+    readonly options: ContextOptions,
+  ) {}
+
+  async open(): Promise<void> {
+    const { upstream, options } = this;
+    if (options.attach && upstream.source.launched) {
+      throw new TabwireError("UNSUPPORTED", "attach needs a browser given with --cdp; this gateway launched its own.", {
+        hint: "Start the gateway with --cdp, or leave attach out.",
+      });
+    }
+    await this.restore(await upstream.root());
+    if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
+      throw new TabwireError("UNSUPPORTED", "Another session already has this browser's own tabs and logins.", {
+        hint: "Join that session by its name (see session.list), or close it.",
+      });
+    }
+    // It was given up on while the browser was slow to answer.
+    if (this.#closed) return this.close();
+    upstream.contexts.add(this);
+    if (options.attach) await upstream.targets.adoptExisting(this);
+  }
+
+  /** Makes the context where the browser has none for us: at first, and after a restart. */
+  async restore(root: CdpSession): Promise<void> {
+    const known =
+      this.id || this.options.attach ? await root.send("Target.getBrowserContexts").catch(unlessUnsupported) : undefined;
+    this.#defaultId = known?.defaultBrowserContextId;
+    this.#otherIds = known?.browserContextIds ?? [];
+    if (!this.options.attach && (!this.id || (known && !known.browserContextIds.includes(this.id)))) {
+      this.id = (await root.send("Target.createBrowserContext", {}).catch(unlessUnsupported))?.browserContextId;
+    }
+    await this.downloads.enable(root);
+  }
+
+  owns({ browserContextId }: Protocol.Target.TargetInfo): boolean {
+    if (this.id) return browserContextId === this.id;
+    if (!browserContextId || this.#defaultId) return !browserContextId || browserContextId === this.#defaultId;
+    return (
+      !this.#otherIds.includes(browserContextId) && ![...this.upstream.contexts].some((other) => other.id === browserContextId)
+    );
+  }
+
+  async newTab(call: Call): Promise<Tab> {
+    const { maxTabs } = this.upstream.settings.limits;
+    if (this.tabs.size + this.#creating >= maxTabs) {
+      throw new TabwireError("LIMIT_EXCEEDED", `A session may have ${maxTabs} tabs (maxTabs).`, { hint: "Close a tab first." });
+    }
+    this.#creating++;
+    const tab = await this.upstream.targets
+      .create(this, (session, targetId) => this.#add(session, targetId))
+      .finally(() => this.#creating--);
+    if (this.#closed) {
+      tab.markClosed();
+      throw new TabwireError("SESSION_NOT_FOUND", "The session has closed.");
+    }
+    await call.race(tab.ready);
+    return tab;
+  }
+
+  /** Takes in a page that we did not create: a popup, or one of the user's own tabs. */
+  adopt(session: CdpSession, targetId: string, opener: Tab | undefined): void {
+    if (this.tabs.size < this.upstream.settings.limits.maxTabs) this.opened.emit(this.#add(session, targetId, opener));
+    else {
+      letGo(session);
+      if (!this.options.attach) session.parent?.send("Target.closeTarget", { targetId }).catch(ignore);
+    }
+  }
+
+  #add(session: CdpSession, targetId: string, opener?: Tab): Tab {
+    const tab = new Tab(this, targetId, session, opener?.id);
+    this.tabs.add(tab);
+    this.upstream.targets.tabs.set(targetId, tab);
+    tab.emit({ type: "tab.opened", data: { url: tab.url, opener: opener?.id } });
+    opener?.changed.emit();
+    return tab;
+  }
+
+  remove(tab: Tab): void {
+    this.tabs.delete(tab);
+    this.upstream.targets.tabs.delete(tab.targetId);
+  }
+
+  visited(url: string): void {
+    if (this.origins.size < MAX_ORIGINS && /^https?:/.test(url) && URL.canParse(url)) this.origins.add(new URL(url).origin);
+  }
+
+  /** Asks the browser, not the pages, so that a page that hangs is still listed. */
+  async titles(): Promise<Map<string, string>> {
+    const targets = await this.upstream
+      .root()
+      .then((root) => root.send("Target.getTargets"))
+      .catch(ignore);
+    // The browser gives an untitled page its address as a title.
+    const titleOf = ({ title, url }: Protocol.Target.TargetInfo): string =>
+      [url, url.replace(/^\w+:\/\/|\/$/g, "")].includes(title) ? "" : title;
+    return new Map(targets?.targetInfos.map((info) => [info.targetId, titleOf(info)]));
+  }
+
+  lost(): void {
+    this.events.emit({ type: "browser.lost", data: {} });
+    const error = new CdpError("disconnected", "The connection to the browser dropped.");
+    for (const tab of this.tabs) tab.interrupt(error);
+    this.downloads.failRunning();
+  }
+
+  /** The user's own tabs are let go; any others are closed. */
+  async close(): Promise<void> {
+    const { upstream, id } = this;
+    this.#closed = true;
+    upstream.contexts.delete(this);
+    const tabs = [...this.tabs];
+    for (const tab of tabs) tab.markClosed();
+    const root = upstream.connected ? await upstream.root() : undefined;
+    if (this.options.attach) for (const tab of tabs) letGo(tab.cdp);
+    else if (id) await root?.send("Target.disposeBrowserContext", { browserContextId: id }).catch(ignore);
+    else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
+    await this.downloads.dispose();
+  }
+}

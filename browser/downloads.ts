@@ -1,0 +1,154 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Protocol } from "devtools-protocol";
+import type { Call } from "../rpc/call.js";
+import { TabwireError } from "../rpc/errors.js";
+import type { Result } from "../rpc/methods/index.js";
+import { Signal } from "../rpc/signal.js";
+import { invalidParams } from "../rpc/validate.js";
+import type { CdpSession } from "./cdp/connection.js";
+import { ignore } from "./cdp/errors.js";
+import type { BrowserContext } from "./context.js";
+import type { Tab } from "./tab/tab.js";
+
+const CHUNK_BYTES = 1024 * 1024;
+const MAX_DOWNLOADS = 1000;
+
+interface Download {
+  download: string;
+  filename: string;
+  tab: string;
+  state: "started" | "completed" | "failed";
+  size: number;
+  path: string;
+}
+
+/** A name with no folder in it, safe for a client to save under. */
+export function plainFileName(name: string): string {
+  const last = name.split(/[/\\]/).at(-1) ?? "";
+  return last.replace(/\p{Cc}/gu, "").replace(/^\.+$/, "") || "file";
+}
+
+/** A session's downloads. The browser names each file by its id, so no page's file name reaches the disk. */
+export class Downloads {
+  readonly #folder = join(tmpdir(), `tabwire-downloads-${randomUUID()}`);
+  readonly #downloads = new Map<string, Download>();
+  readonly #changed = new Signal();
+
+  constructor(private readonly context: BrowserContext) {}
+
+  async enable(root: CdpSession): Promise<void> {
+    const { id, options } = this.context;
+    if (!options.attach) await mkdir(this.#folder, { mode: 0o700, recursive: true });
+    // The user's own downloads keep going where they always do.
+    const where = options.attach
+      ? ({ behavior: "default" } as const)
+      : ({ behavior: "allowAndName", downloadPath: this.#folder } as const);
+    await root.send("Browser.setDownloadBehavior", { ...where, browserContextId: id, eventsEnabled: true }).catch(ignore);
+  }
+
+  has(id: string): boolean {
+    return this.#downloads.has(id);
+  }
+
+  begin(tab: Tab, { guid, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
+    if (this.#downloads.has(guid)) return;
+    const named = { download: guid, filename: plainFileName(suggestedFilename) };
+    const download: Download = {
+      ...named,
+      tab: tab.id,
+      state: "started",
+      size: 0,
+      path: join(this.#folder, plainFileName(guid)),
+    };
+    this.#downloads.set(guid, download);
+    const [oldest] = this.#downloads.values();
+    if (oldest && this.#downloads.size > MAX_DOWNLOADS) {
+      this.#downloads.delete(oldest.download);
+      if (!this.context.options.attach) rm(oldest.path, { force: true }).catch(ignore);
+    }
+    // A link that opens a new tab only to download belongs to the tab that was clicked.
+    for (const each of this.context.tabs) {
+      if (each !== tab && each.id !== tab.opener) continue;
+      each.lastDownload = named;
+      each.changed.emit();
+    }
+    this.#announce(download);
+  }
+
+  progress({ guid, state, receivedBytes, filePath }: Protocol.Browser.DownloadProgressEvent): void {
+    const download = this.#downloads.get(guid);
+    if (download?.state !== "started") return;
+    const { upstream, id, options } = this.context;
+    download.size = receivedBytes;
+    const kept = [...this.#downloads.values()].reduce((sum, each) => sum + (each.state === "failed" ? 0 : each.size), 0);
+    if (kept > upstream.settings.limits.maxDownloadBytes && !options.attach) {
+      upstream
+        .root()
+        .then((root) => root.send("Browser.cancelDownload", { guid, browserContextId: id }))
+        .catch(ignore);
+      rm(download.path, { force: true }).catch(ignore);
+      download.state = "failed";
+    } else if (state === "inProgress") return;
+    else download.state = state === "completed" ? state : "failed";
+    if (options.attach && filePath && /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(upstream.source.name))
+      download.path = filePath;
+    this.#announce(download);
+  }
+
+  /** Their progress would never be heard of again. */
+  failRunning(): void {
+    for (const download of this.#downloads.values()) {
+      if (download.state !== "started") continue;
+      download.state = "failed";
+      this.#announce(download);
+    }
+  }
+
+  #announce({ download, filename, state, size, tab }: Download): void {
+    this.context.events.emit({
+      type: "download",
+      tab,
+      data: { download, filename, state, size: state === "completed" ? size : undefined },
+    });
+    this.#changed.emit();
+  }
+
+  async read(call: Call, id: string, offset: number): Promise<Result<"download.read">> {
+    const download = this.#downloads.get(id) as Download;
+    call.progress.waitingFor = "the download's last byte";
+    await this.#changed.until(call, () => download.state !== "started");
+    if (download.state === "failed") {
+      throw new TabwireError("NOT_FOUND", "The download failed, or went past maxDownloadBytes.", { hint: "Start it again." });
+    }
+    const file = await open(download.path).catch(() => {
+      throw new TabwireError("UNSUPPORTED", "The browser saved the download where the gateway cannot read it.", {
+        hint: "Run the gateway on the browser's machine and as its user.",
+      });
+    });
+    try {
+      const { size } = await file.stat();
+      if (offset > size) throw invalidParams(`Param "offset" is past the download's ${size} bytes.`);
+      const { buffer, bytesRead } = await file.read({
+        buffer: Buffer.alloc(Math.min(CHUNK_BYTES, size - offset)),
+        position: offset,
+      });
+      const end = offset + bytesRead;
+      return {
+        data: buffer.toString("base64", 0, bytesRead),
+        size,
+        filename: download.filename,
+        nextOffset: end < size ? end : undefined,
+      };
+    } finally {
+      await file.close();
+    }
+  }
+
+  async dispose(): Promise<void> {
+    this.failRunning();
+    await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

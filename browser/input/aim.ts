@@ -1,0 +1,154 @@
+import type { Aim, AimOptions, Alignment, PageTarget } from "../../injected/wire.js";
+import type { Call } from "../../rpc/call.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
+import type { Hit, Point, Rect, Target } from "../../rpc/shapes.js";
+import { ignore } from "../cdp/errors.js";
+import { introduce } from "../snapshot/discover.js";
+import { toTopViewport } from "../snapshot/find.js";
+import type { Frame } from "../tab/frames.js";
+import type { Tab } from "../tab/tab.js";
+import { locate, patiently } from "../tab/target.js";
+import type { World } from "../tab/world.js";
+import type { Action } from "./action.js";
+
+export interface Aimed extends Omit<Aim, "points"> {
+  world: World;
+  /** In the top viewport. */
+  point: Point;
+}
+
+const NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
+const NEXT_FRAME_CAP_MS = 150;
+
+const painted = new WeakMap<Frame, number>();
+
+/**
+ * The browser routes input among processes by the last frame that it drew, so after a scroll it would pick the wrong
+ * one. And a browser that we did not launch drops input that comes before a page's first paint.
+ */
+export async function layoutReachedBrowser(tab: Tab, call: Call): Promise<void> {
+  const { main } = tab.frames;
+  const unpainted = !tab.context.upstream.source.launched && painted.get(main) !== main.documents;
+  if (tab.frames.size === 1 && !unpainted) return;
+  painted.set(main, main.documents);
+  const embedders = new Set(tab.frames.all().flatMap((frame) => (frame.isRemote && frame.parent ? [frame.parent.cdp] : [])));
+  if (unpainted) embedders.add(tab.cdp);
+  const drawn = [...embedders].map((cdp) =>
+    cdp.send("Runtime.evaluate", { expression: NEXT_FRAME, awaitPromise: true }).catch(ignore),
+  );
+  if (drawn.length > 0) await call.within(NEXT_FRAME_CAP_MS, Promise.all(drawn));
+}
+
+/** A point outside the viewport would be acknowledged and land nowhere. */
+export async function requireInViewport({ tab, call }: Action, { x, y }: Point): Promise<void> {
+  const fits = (width: number, height: number): boolean => x >= 0 && y >= 0 && x < width && y < height;
+  const { viewport } = tab.context.options;
+  if (viewport && fits(viewport.width, viewport.height)) return;
+  const view = await tab.frames.main.world.call(call, "view").catch((error: unknown) => {
+    if (!isKind(error, "UNSUPPORTED")) throw error;
+    return viewport && { x: 0, y: 0, w: viewport.width, h: viewport.height };
+  });
+  if (!view || fits(view.w, view.h)) return;
+  const reason = `the viewport is ${view.w}×${view.h}`;
+  throw new TabwireError("OUTSIDE_VIEWPORT", `The point ${x}, ${y} is off screen: ${reason}.`, {
+    diagnostics: { reason, viewport: { width: view.w, height: view.h }, scrollPosition: { x: view.x, y: view.y } },
+  });
+}
+
+const ancestry = (frame: Frame): Frame[] => (frame.parent ? [frame, ...ancestry(frame.parent)] : []);
+
+async function throughParents(call: Call, frame: Frame, inner: Point[], explain: boolean): Promise<Point> {
+  let points = inner;
+  for (const child of ancestry(frame)) {
+    const parent = child.parent as Frame;
+    points = await inTopCoordinates(
+      parent,
+      call,
+      parent.world.attempt(call, explain, "pointsThroughFrame", child.name, points, true),
+    );
+  }
+  return points[0] as Point;
+}
+
+/** A child frame's diagnostics are in its own viewport, and clients only know the top one. */
+export async function inTopCoordinates<T>(frame: Frame, call: Call, work: Promise<T>): Promise<T> {
+  if (!frame.parent) return work;
+  return work.catch(async (error: unknown) => {
+    const diagnostics = error instanceof TabwireError ? error.data.diagnostics : undefined;
+    if (!diagnostics) throw error;
+    const suggestions = Object.values(diagnostics).flatMap((value) => (Array.isArray(value) ? value : []));
+    const { targetRect, clickedPoint } = diagnostics as { targetRect?: Rect; clickedPoint?: Point };
+    const places: (Point & Partial<Rect>)[] = [targetRect, clickedPoint, ...suggestions.map((each) => each.rect)].filter(Boolean);
+    const moved = await toTopViewport(
+      frame,
+      call,
+      places.map((place) => ({ w: 0, h: 0, ...place })),
+    ).catch(ignore);
+    for (const [index, rect] of moved?.entries() ?? []) {
+      const place = places[index] as Point & Partial<Rect>;
+      Object.assign(place, place.w === undefined ? { x: rect.x, y: rect.y } : rect);
+    }
+    const view = await frame.tab.frames.main.world.call(call, "view");
+    Object.assign(diagnostics, {
+      frame: frame.name,
+      viewport: { width: view.w, height: view.h },
+      scrollPosition: { x: view.x, y: view.y },
+    });
+    throw error;
+  });
+}
+
+const ALIGNMENTS: (Alignment | undefined)[] = [undefined, "center", "end", "start"];
+
+async function aimInFrame(
+  { tab, call }: Action,
+  world: World,
+  target: PageTarget,
+  options: AimOptions,
+  explain: boolean,
+): Promise<Aimed> {
+  const { frame } = world;
+  await call.race(Promise.all(ancestry(frame).map(introduce)));
+  let { at } = options;
+  for (const child of at ? ancestry(frame).reverse() : [])
+    at = await (child.parent as Frame).world.call(call, "pointIntoFrame", child.name, at as Point);
+  let obstacle: unknown;
+  let matchLevel: Aim["matchLevel"];
+  for (const align of at ? [undefined] : ALIGNMENTS) {
+    const aiming = world.attempt(call, explain, "aim", target, { purpose: options.purpose, inFrame: true, align, at });
+    const { points, ...aim } = await inTopCoordinates(frame, call, aiming);
+    matchLevel ??= aim.matchLevel;
+    // A scroll reaches a parent in another process a frame later.
+    if (aim.scrolled) await layoutReachedBrowser(tab, call);
+    try {
+      return { ...aim, matchLevel, world, point: await throughParents(call, frame, points, explain) };
+    } catch (error) {
+      if (!isKind(error, "ELEMENT_OBSCURED", "OUTSIDE_VIEWPORT")) throw error;
+      if (!isKind(obstacle, "ELEMENT_OBSCURED") || isKind(error, "ELEMENT_OBSCURED")) obstacle = error;
+    }
+  }
+  throw obstacle;
+}
+
+/** Waits for the element to be ready and returns a point that reaches it. A guard is armed only in the top frame. */
+export async function aimAt(action: Action, written: Target, options: AimOptions): Promise<Aimed> {
+  const { tab, call } = action;
+  call.progress.waitingFor = "the element";
+  const aimed = await patiently(call, action.waitMs, async (explain): Promise<Aimed> => {
+    const { world, target } = await locate(tab, call, written);
+    if (world.frame.parent) return aimInFrame(action, world, target, options, explain);
+    const { points, ...aim } = await world.attempt(call, explain, "aim", target, options);
+    return { ...aim, world, point: points[0] as Point };
+  });
+  action.frame = aimed.world.frame;
+  // Aiming again finds a reidentified ref exact, since it has moved.
+  action.result.matchLevel ??= aimed.matchLevel;
+  return aimed;
+}
+
+/** What a click at this point would reach, through frames. */
+export async function hitAt({ tab, call }: Action, start: Point): Promise<Hit | undefined> {
+  let found = await tab.frames.main.world.call(call, "describePoint", start);
+  while (found.frame && found.inner) found = await tab.frames.named(found.frame).world.call(call, "describePoint", found.inner);
+  return found.hit;
+}

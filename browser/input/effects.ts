@@ -1,0 +1,127 @@
+import type { Call } from "../../rpc/call.js";
+import type { Effects, LoadState } from "../../rpc/shapes.js";
+import { ignore } from "../cdp/errors.js";
+import type { Frame } from "../tab/frames.js";
+import type { Tab } from "../tab/tab.js";
+import { popupLoaded } from "../tab/wait.js";
+
+/** Caps on waiting for something that the page has asked for, and the browser may yet refuse. */
+const START_MS = 1000;
+const DOWNLOAD_MS = 3000;
+const STOPPED_MS = 150;
+const CHILD_FRAME_MS = 200;
+
+/** Follows what the page does from just before an action's input. */
+export class EffectsWatch {
+  #popup: Tab | undefined;
+  #downloadRequested = false;
+  readonly #before: Map<Frame, { requests: number; documents: number }>;
+  readonly #moves: number;
+  readonly #window: unknown;
+  readonly #download: unknown;
+  readonly #stops: (() => void)[];
+  readonly #alreadyNavigating: boolean;
+
+  /** With `continuing`, a navigation that was already under way counts, as after a beforeunload dialog. */
+  constructor(
+    private readonly tab: Tab,
+    continuing: boolean,
+  ) {
+    this.#before = new Map(tab.frames.all().map((frame) => [frame, { requests: frame.requests, documents: frame.documents }]));
+    this.#alreadyNavigating = !continuing && !!tab.frames.main.navigation;
+    this.#moves = tab.frames.main.moves;
+    this.#window = tab.lastWindow;
+    this.#download = tab.lastDownload;
+    this.#stops = [
+      tab.context.opened.on((popup) => {
+        // A link opened with a modifier key has no opener.
+        if (popup.opener === tab.id || (!popup.opener && tab.lastWindow !== this.#window)) this.#popup ??= popup;
+        tab.changed.emit();
+      }),
+      tab.reports.on((report) => {
+        this.#downloadRequested ||= report === "download";
+      }),
+    ];
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+  }
+
+  get newDocument(): boolean {
+    return this.#committed(this.tab.frames.main);
+  }
+
+  #committed(frame: Frame): boolean {
+    return frame.documents > (this.#before.get(frame)?.documents ?? 0);
+  }
+
+  #navigating(): Frame[] {
+    const began = (frame: Frame, requests: number): boolean =>
+      frame.requests > requests || (!frame.parent && !this.#alreadyNavigating && (!!frame.navigation || this.#committed(frame)));
+    return [...this.#before].filter(([frame, { requests }]) => began(frame, requests)).map(([frame]) => frame);
+  }
+
+  /**
+   * The input's ack can overtake the page's word that it began a navigation; one more round trip cannot. That trip is
+   * held back while a navigation is pending, so it races the word itself.
+   */
+  async #roundTrip(call: Call, frame: Frame | undefined): Promise<void> {
+    const { tab } = this;
+    let closing: boolean | undefined;
+    const others = frame ? [frame.cdp] : tab.frames.size > 1 ? tab.frames.all().map((each) => each.cdp) : [];
+    const inFrames = [...new Set(others)]
+      .filter((cdp) => cdp !== tab.cdp)
+      .map((cdp) => cdp.send("Runtime.evaluate", { expression: "0" }).catch(ignore));
+    if (inFrames.length > 0) await call.within(CHILD_FRAME_MS, Promise.all(inFrames));
+    tab.cdp
+      .send("Runtime.evaluate", { expression: "window.closed" })
+      .catch(ignore)
+      .then((answer) => {
+        closing = answer ? answer.result.value === true : tab.cdp.ended === "detached";
+        tab.changed.emit();
+      });
+    await tab.changed.until(call, () => closing !== undefined || this.#navigating().includes(tab.frames.main));
+    if (closing) await tab.changed.until(call, () => tab.closed, START_MS);
+  }
+
+  /** Waits until what the input began has got as far as `waitUntil`. */
+  async finished(call: Call, waitUntil: LoadState, frame?: Frame): Promise<void> {
+    const { tab } = this;
+    call.progress.waitingFor = "the page to handle the input";
+    await this.#roundTrip(call, frame);
+    const downloaded = (): boolean => tab.lastDownload !== this.#download;
+    for (const each of this.#navigating()) {
+      call.progress.waitingFor = `the navigation that the input began to reach "${waitUntil}"`;
+      const isOver = (): boolean => !tab.frames.has(each.id) || downloaded();
+      if (!(await tab.changed.until(call, () => isOver() || each.navigation !== "requested", START_MS)))
+        each.navigation = undefined;
+      const arrived = (): boolean => isOver() || (!each.navigation && (!this.#committed(each) || each.hasReached(waitUntil)));
+      await tab.changed.until(call, arrived);
+      // A navigation that stops with no page may have become a download.
+      if (tab.frames.main.moves === this.#moves)
+        await tab.changed.until(call, () => isOver() || this.#committed(each), STOPPED_MS);
+      await tab.changed.until(call, arrived);
+    }
+    if (this.#downloadRequested) await tab.changed.until(call, () => downloaded() || this.newDocument, DOWNLOAD_MS);
+    if (tab.lastWindow !== this.#window) await tab.changed.until(call, () => this.#popup ?? downloaded(), START_MS);
+    if (this.#popup) await popupLoaded(tab, this.#popup, call);
+  }
+
+  effects(): Effects {
+    const { tab } = this;
+    const { main } = tab.frames;
+    const effects: Effects = {};
+    if (main.moves > this.#moves) {
+      effects.navigated = {
+        url: main.url,
+        error: main.failed ? (tab.network.lastDocument?.error ?? "the page did not load") : undefined,
+      };
+    }
+    if (tab.dialog) effects.dialog = { type: tab.dialog.type, message: tab.dialog.message };
+    if (this.#popup) effects.popup = { tab: this.#popup.id };
+    if (tab.lastDownload !== this.#download) effects.download = tab.lastDownload;
+    if (tab.closed) effects.closed = true;
+    return effects;
+  }
+}

@@ -1,0 +1,76 @@
+import { ignore } from "../cdp/errors.js";
+import type { Tab } from "../tab/tab.js";
+import { type Key, keyForCharacter, MODIFIER_BITS } from "./keys.js";
+
+const SHIFT = 8;
+const CONTROL_OR_META = 2 | 4;
+/** macOS handles these shortcuts in its menus, which CDP input does not pass through. */
+const EDITING_COMMANDS: Record<string, string | undefined> = {
+  KeyA: "selectAll",
+  KeyC: "copy",
+  KeyX: "cut",
+  KeyV: "paste",
+  KeyZ: "undo",
+};
+
+/** A tab's keys, and who holds each down. Sends without waiting, so that callers can pipeline. */
+export class Keyboard {
+  readonly #held = new Map<string, { key: Key; client: string }>();
+
+  constructor(private readonly tab: Tab) {}
+
+  get modifiers(): number {
+    let bits = 0;
+    for (const { key } of this.#held.values()) bits |= MODIFIER_BITS[key.key] ?? 0;
+    return bits;
+  }
+
+  isHeld(key: Key): boolean {
+    return this.#held.has(key.code || key.key);
+  }
+
+  #send(isDown: boolean, pressed: Key, autoRepeat = false): Promise<unknown> {
+    const held = this.modifiers;
+    const {
+      key,
+      code,
+      keyCode,
+      text: own,
+      needsShift,
+    } = held & SHIFT && pressed.shiftedKey ? keyForCharacter(pressed.shiftedKey) : pressed;
+    const text = isDown && !(held & ~SHIFT) ? own : undefined;
+    const command = isDown && held & CONTROL_OR_META && !(held & ~CONTROL_OR_META) ? EDITING_COMMANDS[code] : undefined;
+    return this.tab.cdp.send("Input.dispatchKeyEvent", {
+      type: isDown ? (text ? "keyDown" : "rawKeyDown") : "keyUp",
+      key,
+      code,
+      windowsVirtualKeyCode: keyCode,
+      modifiers: held | (needsShift ? SHIFT : 0),
+      text,
+      location: MODIFIER_BITS[key] ? 1 : undefined,
+      autoRepeat: autoRepeat || undefined,
+      commands: command ? [command] : undefined,
+    });
+  }
+
+  down(key: Key, client: string): Promise<unknown> {
+    const autoRepeat = this.isHeld(key);
+    this.#held.set(key.code || key.key, { key, client });
+    return this.#send(true, key, autoRepeat);
+  }
+
+  up(key: Key): Promise<unknown> {
+    this.#held.delete(key.code || key.key);
+    return this.#send(false, key);
+  }
+
+  /** Sends `inner` with the keys down. All goes in one burst, so an abort cannot leave a key held. */
+  holding(keys: Key[], client: string, inner: () => Promise<unknown>[] = () => []): Promise<unknown>[] {
+    const fresh = keys.filter((key) => !MODIFIER_BITS[key.key] || !this.isHeld(key));
+    return [...fresh.map((key) => this.down(key, client)), ...inner(), ...fresh.toReversed().map((key) => this.up(key))];
+  }
+
+  release(client: string): void {
+    for (const { key } of [...this.#held.values()].filter((held) => held.client === client).reverse()) this.up(key).catch(ignore);
+  }
+}

@@ -1,0 +1,125 @@
+// Tells each document what a script cannot see for itself: listeners, closed shadow roots, and which frame is which.
+import type { Protocol } from "devtools-protocol";
+import type { Call } from "../../rpc/call.js";
+import type { CdpSession } from "../cdp/connection.js";
+import { hasFault, ignore } from "../cdp/errors.js";
+import type { Frame } from "../tab/frames.js";
+import type { Tab } from "../tab/tab.js";
+
+/** How long a child frame may take to show that it is alive. */
+const FRAME_ANSWER_MS = 1000;
+const PRESS_EVENTS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"]);
+/** A node that listens for this many kinds of event is a framework's root. */
+const DELEGATOR_EVENT_KINDS = 16;
+const MAX_LISTENERS = 20_000;
+/** CDP cannot send a tree much deeper than this in one answer. */
+const SCAN_DEPTH = 60;
+
+/** Runs in all frames at once. A child frame that goes away meanwhile is left out. */
+export async function inEachFrame<T>(frames: Frame[], work: (frame: Frame) => Promise<T>): Promise<T[]> {
+  const results = await Promise.all(frames.map((frame) => work(frame).then((result) => [result], unlessFrameWent(frame))));
+  return results.flatMap((result) => result ?? []);
+}
+
+export const unlessFrameWent =
+  (frame: Frame) =>
+  (error: unknown): undefined => {
+    if (frame.parent && hasFault(error, "context-gone", "detached", "stale-session", "refused")) return undefined;
+    throw error;
+  };
+
+export async function introduce(frame: Frame): Promise<void> {
+  const { parent } = frame;
+  if (!parent || parent.world.knownFrames.has(frame)) return;
+  const { world, cdp } = parent;
+  const { backendNodeId } = await cdp.send("DOM.getFrameOwner", { frameId: frame.id });
+  await world.adopt({ frame: frame.name }, [backendNodeId]);
+  world.knownFrames.add(frame);
+}
+
+async function findListeners(frame: Frame): Promise<void> {
+  const { world, cdp } = frame;
+  const objectId = await world.documentHandle();
+  const found = await cdp.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true }).catch(ignore);
+  const kinds = new Map<number, Set<string>>();
+  for (const { backendNodeId, type } of found?.listeners ?? []) {
+    if (backendNodeId) kinds.set(backendNodeId, (kinds.get(backendNodeId) ?? new Set<string>()).add(type));
+  }
+  const pressable = [...kinds].filter(
+    ([, types]) => types.size < DELEGATOR_EVENT_KINDS && [...types].some((type) => PRESS_EVENTS.has(type)),
+  );
+  const now = new Set(pressable.slice(0, MAX_LISTENERS).map(([id]) => id));
+  const added = [...now].filter((id) => !world.listeners.has(id));
+  const removed = [...world.listeners].filter((id) => !now.has(id));
+  await Promise.all([
+    added.length > 0 && world.adopt("listeners", added),
+    removed.length > 0 && world.adopt("formerListeners", removed),
+  ]);
+  world.listeners = now;
+}
+
+async function closedRootsUnder(cdp: CdpSession, start: Protocol.DOM.DescribeNodeRequest): Promise<number[]> {
+  const { node: top } = await cdp.send("DOM.describeNode", { ...start, depth: SCAN_DEPTH, pierce: true });
+  const roots: number[] = [];
+  const deeper: Promise<number[]>[] = [];
+  const nodes = [top];
+  for (const node of nodes) {
+    if (node.shadowRootType === "user-agent") continue;
+    if (node.shadowRootType === "closed") roots.push(node.backendNodeId);
+    if (node !== top && node.childNodeCount && !node.children)
+      deeper.push(closedRootsUnder(cdp, { backendNodeId: node.backendNodeId }));
+    else for (const child of [...(node.children ?? []), ...(node.shadowRoots ?? [])]) nodes.push(child);
+  }
+  return [...roots, ...(await Promise.all(deeper)).flat()];
+}
+
+/** CDP's count of a process's nodes, less its documents' own. Any difference is inside closed shadow roots. */
+async function hiddenNodeCount(call: Call, cdp: CdpSession, frames: Frame[]): Promise<number | undefined> {
+  const counting = inEachFrame(frames, (frame) => frame.world.call(call, "countNodes"));
+  cdp.send("DOM.enable", {}).catch(ignore);
+  const searching = cdp.send("DOM.performSearch", { query: "" }).catch(ignore);
+  // Also drops the search's results.
+  cdp.send("DOM.disable").catch(ignore);
+  const [counts, search] = await Promise.all([counting, searching]);
+  return search && counts.reduce((left, count) => left - count, search.resultCount);
+}
+
+/** Scanning the whole tree through CDP is slow, so it is done only when the counts say that there is something to find. */
+async function findClosedRoots(call: Call, cdp: CdpSession, frames: Frame[]): Promise<void> {
+  const { world } = frames[0] as Frame;
+  const hidden = await hiddenNodeCount(call, cdp, frames);
+  if (!hidden || hidden === world.unexplainedNodes) return;
+  const found = await inEachFrame(frames, async (frame) => {
+    const roots = await closedRootsUnder(cdp, { objectId: await frame.world.documentHandle() }).catch(() => []);
+    if (roots.length > 0) await frame.world.adopt("closedRoots", roots);
+    return roots.length;
+  });
+  world.unexplainedNodes = found.some(Boolean) ? ((await hiddenNodeCount(call, cdp, frames)) ?? 0) : hidden;
+}
+
+async function answers(call: Call, frame: Frame): Promise<boolean> {
+  const ping = Promise.resolve(frame.ready).then(() => frame.cdp.send("Runtime.evaluate", { expression: "0" }));
+  return !!(await call.within(Math.min(FRAME_ANSWER_MS, call.remainingMs / 2), ping.catch(ignore)));
+}
+
+/** Returns the frames that answer, parents first. */
+export async function discover(tab: Tab, call: Call, { listeners }: { listeners: boolean }): Promise<Set<Frame>> {
+  const answering = new Set<Frame>();
+  const inProcess = async (root: Frame): Promise<void> => {
+    if (root.parent && !(await answers(call, root))) return;
+    const frames = tab.frames.all(root).filter((frame) => frame.cdp === root.cdp);
+    const children = frames.flatMap((frame) => tab.frames.childrenOf(frame));
+    for (const frame of frames) answering.add(frame);
+    await Promise.all([
+      findClosedRoots(call, root.cdp, frames),
+      listeners && inEachFrame(frames, findListeners),
+      inEachFrame(children, introduce),
+      inEachFrame(
+        children.filter((child) => child.isRemote),
+        inProcess,
+      ),
+    ]);
+  };
+  await call.race(inProcess(tab.frames.main));
+  return new Set(tab.frames.all().filter((frame) => answering.has(frame)));
+}

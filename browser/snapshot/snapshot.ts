@@ -1,0 +1,72 @@
+import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
+import type { Call } from "../../rpc/call.js";
+import type { Compound, MatchLevel, Target } from "../../rpc/shapes.js";
+import { hasElement } from "../../rpc/shapes.js";
+import type { Frame } from "../tab/frames.js";
+import type { Tab } from "../tab/tab.js";
+import { locate } from "../tab/target.js";
+import { discover, unlessFrameWent } from "./discover.js";
+
+export interface Snapshot {
+  url: string;
+  title: string;
+  text: string;
+  compounds: Record<string, Compound>;
+  matchLevel?: MatchLevel;
+}
+
+/** A frame that hangs after it was found alive. */
+const FRAME_READ_MS = 10_000;
+const REF_LINE = /^( *)\[(\d+)\] /gm;
+
+/** Reads the frame that belongs in a slot, or gives undefined where it does not answer. */
+async function readSlot(
+  call: Call,
+  answering: Set<Frame>,
+  slot: FrameSlot,
+  read: (frame: Frame) => Promise<string>,
+): Promise<string | undefined> {
+  const frame = [...answering].find((each) => each.name === slot.frame);
+  return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
+}
+
+export async function takeSnapshot(
+  tab: Tab,
+  call: Call,
+  options: Omit<SnapshotOptions, "depth" | "target">,
+  subtree: Target = {},
+): Promise<Snapshot> {
+  const answering = await discover(tab, call, { listeners: true });
+  const snapshot: Snapshot = { url: tab.url, title: "", text: "", compounds: {} };
+  const read = async ({ world, parent }: Frame, own: Partial<SnapshotOptions>): Promise<string> => {
+    const { parts, compounds, title, matchLevel } = await world.call(call, "snapshot", { ...options, depth: 0, ...own });
+    if (!parent) snapshot.title = title;
+    if (own.target) snapshot.matchLevel = matchLevel;
+    for (const { ref, compound } of compounds) snapshot.compounds[ref] = compound;
+    const texts = parts.map(async (part) => {
+      if (typeof part === "string")
+        return part.replace(REF_LINE, (_, indent, ref) => `${indent}[${world.globalRef(Number(ref))}] `);
+      const line = " ".repeat(part.depth) + part.label;
+      const inner = await readSlot(call, answering, part, (frame) => read(frame, { depth: part.depth + 1, clip: part.clip }));
+      return inner === undefined ? `${line} (not answering)` : inner && `${line}\n${inner}`;
+    });
+    return (await Promise.all(texts)).filter(Boolean).join("\n");
+  };
+  const start = hasElement(subtree) ? await locate(tab, call, subtree) : undefined;
+  snapshot.text = await read(start?.world.frame ?? tab.frames.main, { target: start?.target });
+  return snapshot;
+}
+
+export async function readMarkdown(tab: Tab, call: Call, target: Target): Promise<{ text: string; matchLevel?: MatchLevel }> {
+  const answering = await discover(tab, call, { listeners: false });
+  const start = hasElement(target) ? await locate(tab, call, target) : undefined;
+  const join = async (parts: (string | FrameSlot)[]): Promise<string> => {
+    const inFrame = async ({ world }: Frame): Promise<string> => join((await world.call(call, "markdown")).parts);
+    const texts = parts.map(async (part) =>
+      typeof part === "string" ? part : ((await readSlot(call, answering, part, inFrame)) ?? `(${part.label} not answering)`),
+    );
+    return (await Promise.all(texts)).filter(Boolean).join("\n\n");
+  };
+  const { parts, matchLevel } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target);
+  return { text: await join(parts), matchLevel };
+}

@@ -1,0 +1,121 @@
+import type { Call } from "../../rpc/call.js";
+import { quoted, TabwireError } from "../../rpc/errors.js";
+import type { Result } from "../../rpc/methods/index.js";
+import type { LoadState } from "../../rpc/shapes.js";
+import { deliverOne, hasFault, ignore, unlessUnsupported } from "../cdp/errors.js";
+import type { Tab } from "./tab.js";
+
+type Arrival = Result<"page.navigate">;
+
+/** How long the events that follow a command's answer may take. */
+const AFTERMATH_MS = 2000;
+const PAGE_FACTS = `[document.title, performance.getEntriesByType?.("navigation")[0]?.responseStatus]`;
+
+/** Read in the isolated world where there is one, since a page can shadow `document.title`. */
+async function pageFacts(tab: Tab): Promise<{ title: string; status: number | null }> {
+  const contextId = await tab.frames.main.world.isolatedContext().catch(unlessUnsupported);
+  const facts = await tab.cdp
+    .send("Runtime.evaluate", { expression: PAGE_FACTS, contextId, returnByValue: true })
+    .catch(unlessUnsupported);
+  const [title, status] = facts?.result.value ?? [];
+  return { title: title ?? "", status: status || null };
+}
+
+async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promise<Arrival> {
+  const { main } = tab.frames;
+  for (;;) {
+    call.progress.waitingFor = `the page to reach "${waitUntil}"`;
+    await tab.changed.until(call, () => main.hasReached(waitUntil));
+    if (main.failed) return failedPage(tab);
+    const documents = main.documents;
+    const facts = await call.race(pageFacts(tab)).catch((error: unknown) => {
+      if (!hasFault(error, "context-gone")) throw error;
+    });
+    // Otherwise the page has redirected itself.
+    if (facts && documents === main.documents) return { url: main.url, ...facts };
+  }
+}
+
+/** Chromium shows its own error page for an error status with no body, which is still the server's answer. */
+function failedPage(tab: Tab, errorText: string | undefined = tab.network.lastDocument?.error): Arrival {
+  const { url } = tab.frames.main;
+  const status = tab.network.lastDocument?.status ?? null;
+  if (errorText?.includes("HTTP_RESPONSE_CODE_FAILURE")) return { url, title: "", status };
+  if (errorText?.includes("BLOCKED_BY_CLIENT"))
+    throw new TabwireError("URL_BLOCKED", `The page led to ${quoted(url)}, which may not be opened.`);
+  throw new TabwireError(
+    "NAVIGATION_FAILED",
+    `Could not load ${quoted(url)}: ${errorText ?? "the browser shows its error page"}.`,
+  );
+}
+
+/** While a navigation is pending, Chromium holds back every command to the page, so one that is given up on is stopped. */
+async function stoppingIfAborted(tab: Tab, call: Call, navigate: () => Promise<Arrival>): Promise<Arrival> {
+  const { documents } = tab.frames.main;
+  call.progress.waitingFor = "the server to answer";
+  const stopListening = call.onAbort(({ kind }) => {
+    if ((kind === "TIMEOUT" || kind === "CANCELLED") && tab.frames.main.documents === documents)
+      tab.cdp.send("Page.stopLoading").catch(ignore);
+  });
+  try {
+    return await navigate();
+  } finally {
+    stopListening();
+  }
+}
+
+export function navigate(tab: Tab, call: Call, written: string, waitUntil: LoadState): Promise<Arrival> {
+  const url = tab.context.upstream.settings.policy.admit(written);
+  return stoppingIfAborted(tab, call, async () => {
+    const { main } = tab.frames;
+    const { documents } = main;
+    const { lastDownload } = tab;
+    const { loaderId, errorText, isDownload } = await deliverOne(call, () => tab.cdp.send("Page.navigate", { url }));
+    const committed = (): boolean => main.documents > documents;
+    if (isDownload && (await tab.changed.until(call, () => tab.lastDownload !== lastDownload, AFTERMATH_MS))) {
+      return { ...(await arrive(tab, call, "commit")), download: tab.lastDownload };
+    }
+    if (errorText === "net::ERR_ABORTED") {
+      throw new TabwireError(
+        "NAVIGATION_FAILED",
+        `Loading ${quoted(url)} was aborted: it has no content, or another navigation took over.`,
+      );
+    }
+    if (errorText) {
+      await tab.changed.until(call, () => committed() && main.hasReached("load"), AFTERMATH_MS);
+      return failedPage(tab, errorText);
+    }
+    if (loaderId) await tab.changed.until(call, () => main.loaderId === loaderId || (committed() && !main.navigation));
+    else await tab.changed.until(call, () => main.url === url || committed(), AFTERMATH_MS);
+    return arrive(tab, call, waitUntil);
+  });
+}
+
+/** Back, forward and reload: their commands answer before anything has happened. */
+function travel(tab: Tab, call: Call, waitUntil: LoadState, send: () => Promise<unknown>): Promise<Arrival> {
+  return stoppingIfAborted(tab, call, async () => {
+    const { main } = tab.frames;
+    const allMoves = (): number => tab.frames.all().reduce((sum, frame) => sum + frame.moves, 0);
+    const [moves, movesInFrames] = [main.moves, allMoves()];
+    await deliverOne(call, send);
+    await tab.changed.until(call, () => main.navigation || main.moves > moves || allMoves() !== movesInFrames, AFTERMATH_MS);
+    await tab.changed.until(call, () => !main.navigation);
+    return arrive(tab, call, waitUntil);
+  });
+}
+
+export const reload = (tab: Tab, call: Call, waitUntil: LoadState): Promise<Arrival> =>
+  travel(tab, call, waitUntil, () => tab.cdp.send("Page.reload", {}));
+
+export async function goThroughHistory(tab: Tab, call: Call, step: 1 | -1, waitUntil: LoadState): Promise<Arrival> {
+  const { entries, currentIndex } = await call.race(tab.cdp.send("Page.getNavigationHistory"));
+  const entry = entries[currentIndex + step];
+  if (!entry) {
+    throw new TabwireError("NAVIGATION_FAILED", `There is no page to go ${step < 0 ? "back" : "forward"} to.`, {
+      retryable: false,
+      hint: "Use page.navigate.",
+    });
+  }
+  tab.context.upstream.settings.policy.admit(entry.url);
+  return travel(tab, call, waitUntil, () => tab.cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id }));
+}

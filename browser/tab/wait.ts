@@ -1,0 +1,78 @@
+import type { Call } from "../../rpc/call.js";
+import { quoted } from "../../rpc/errors.js";
+import type { ParsedParams } from "../../rpc/methods/index.js";
+import { hasFault } from "../cdp/errors.js";
+import { discover, inEachFrame } from "../snapshot/discover.js";
+import { holdsTrue } from "./evaluate.js";
+import type { Tab } from "./tab.js";
+
+type Condition = ParsedParams<"page.wait">;
+
+const IDLE_MS = 500;
+const POLL_MS = 25;
+
+/** `*` stands for anything. Matched piece by piece, since a regular expression could backtrack for ever. */
+function urlFits(url: string, pattern: string): boolean {
+  const pieces = pattern.split("*");
+  if (pieces.length === 1) return url.includes(pattern);
+  let at = 0;
+  for (const piece of pieces) {
+    at = url.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return url.startsWith(pieces[0] as string) && url.endsWith(pieces.at(-1) as string);
+}
+
+async function holds(tab: Tab, call: Call, { text, selector, url, expression, frame: name }: Condition): Promise<boolean> {
+  const frame = tab.frames.named(name);
+  if (url !== undefined) return urlFits(frame.url, url);
+  if (expression !== undefined) return holdsTrue(frame, call, expression);
+  if (selector !== undefined) return frame.world.call(call, "shows", { selector });
+  if (text === undefined) return !tab.network.busy() && performance.now() - tab.network.lastActivity >= IDLE_MS;
+  const answering = await discover(tab, call, { listeners: false });
+  const frames = name === undefined ? [...answering] : [frame];
+  return (await inEachFrame(frames, (each) => each.world.call(call, "shows", { text }))).includes(true);
+}
+
+export async function waitFor(tab: Tab, call: Call, condition: Condition): Promise<void> {
+  const { text, selector, url, expression, gone = false } = condition;
+  const subject = text ?? selector ?? url ?? expression;
+  call.progress.waitingFor = subject === undefined ? "the network to be idle" : `${quoted(subject)} to ${gone ? "go" : "hold"}`;
+  const release = condition.networkIdle ? tab.network.hold() : undefined;
+  try {
+    for (;;) {
+      const started = performance.now();
+      const state = await holds(tab, call, condition).catch((error: unknown) => {
+        if (!hasFault(error, "context-gone")) throw error;
+      });
+      if (state === !gone) return;
+      // On a large page, looking takes long; the page gets most of the time.
+      await call.sleep(Math.min(500, Math.max(POLL_MS, (performance.now() - started) * 2)));
+    }
+  } finally {
+    release?.();
+  }
+}
+
+export async function waitForPopup(tab: Tab, call: Call): Promise<Tab> {
+  const latest = (): Tab | undefined => [...tab.context.tabs].findLast((each) => each.opener === tab.id);
+  call.progress.waitingFor = "a popup";
+  await tab.changed.until(call, () => latest() ?? tab.closed);
+  const popup = latest();
+  if (!popup) throw tab.obstruction();
+  await popupLoaded(tab, popup, call);
+  return popup;
+}
+
+const POPUP_LOAD_MS = 3000;
+
+/** A popup starts blank; whoever is handed it expects its page. */
+export async function popupLoaded(opener: Tab, popup: Tab, call: Call): Promise<void> {
+  const { main } = popup.frames;
+  const isOver = (): boolean => popup.closed || !!popup.dialog || !!popup.lastDownload;
+  const cap = Math.min(POPUP_LOAD_MS, call.remainingMs / 2);
+  if (/^https?:/.test(opener.lastWindow?.url ?? ""))
+    await popup.changed.until(call, () => isOver() || main.url !== "about:blank", cap);
+  await popup.changed.until(call, () => isOver() || (!main.navigation && main.hasReached("domcontentloaded")), cap);
+}

@@ -1,0 +1,124 @@
+import { withDeadline } from "../rpc/call.js";
+import { messageOf } from "../rpc/errors.js";
+import type { Limits } from "../rpc/limits.js";
+import { CdpConnection, type CdpSession } from "./cdp/connection.js";
+import { CdpError, ignore } from "./cdp/errors.js";
+import type { BrowserSource } from "./cdp/remote.js";
+import type { BrowserContext } from "./context.js";
+import { Targets } from "./targets.js";
+import type { UrlPolicy } from "./url-policy.js";
+
+export interface BrowserSettings {
+  limits: Limits;
+  policy: UrlPolicy;
+  warn(message: string, error?: unknown): void;
+}
+
+const START_TIMEOUT_MS = 30_000;
+const RECONNECT_TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 50;
+const LONGEST_RETRY_MS = 5000;
+
+/** One browser, and the one connection to it that all sessions share. It reconnects by itself. */
+export class Upstream {
+  readonly contexts = new Set<BrowserContext>();
+  readonly targets: Targets = new Targets(this);
+  product: string | undefined;
+  #connection: CdpConnection | undefined;
+  #connecting: Promise<CdpSession> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #closed = false;
+
+  constructor(
+    readonly source: BrowserSource,
+    readonly settings: BrowserSettings,
+  ) {}
+
+  get connected(): boolean {
+    return this.#connection !== undefined;
+  }
+
+  get pid(): number | undefined {
+    return this.#connection?.transport.pid;
+  }
+
+  /** The browser's own CDP session, connecting first if need be. */
+  async root(): Promise<CdpSession> {
+    if (this.#connection) return this.#connection.root;
+    this.#connecting ??= this.#connect().finally(() => {
+      this.#connecting = undefined;
+    });
+    return this.#connecting;
+  }
+
+  async #connect(): Promise<CdpSession> {
+    clearTimeout(this.#timer);
+    let connection: CdpConnection | undefined;
+    try {
+      if (this.#closed) throw new Error("The gateway is shutting down.");
+      connection = new CdpConnection(await this.source.open(), (error) =>
+        this.settings.warn("A CDP message could not be handled", error),
+      );
+      const { root } = connection;
+      await withDeadline(this.source.launched ? START_TIMEOUT_MS : RECONNECT_TIMEOUT_MS, () => this.#setUp(root));
+      if (root.ended) throw new Error("The browser closed the connection.");
+    } catch (error) {
+      await connection?.transport.close();
+      this.#retryLater();
+      const lastWords = connection?.transport.lastWords?.();
+      const message = lastWords === undefined ? messageOf(error) : `The browser did not start. ${lastWords || messageOf(error)}`;
+      throw new CdpError("disconnected", message, false);
+    }
+    this.#adopt(connection);
+    return connection.root;
+  }
+
+  async #setUp(root: CdpSession): Promise<void> {
+    const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.settings.policy.enforce(root)]);
+    this.product = version?.product;
+    await Promise.all([...this.contexts].map((context) => context.restore(root)));
+    await this.targets.watch(root);
+  }
+
+  #adopt(connection: CdpConnection): void {
+    this.#connection = connection;
+    this.#retryMs = FIRST_RETRY_MS;
+    const heartbeat = this.source.launched ? undefined : this.#startHeartbeat(connection);
+    connection.root.onEnd = () => {
+      clearInterval(heartbeat);
+      this.#connection = undefined;
+      if (this.#closed) return;
+      this.settings.warn(`Lost the browser (${this.source.name})`);
+      connection.transport.close().catch(ignore);
+      for (const context of this.contexts) context.lost();
+      this.#retryLater();
+    };
+    for (const context of this.contexts) context.events.emit({ type: "browser.restored", data: {} });
+  }
+
+  /** A command, not a WebSocket ping: a proxy in between would answer a ping for a dead browser. */
+  #startHeartbeat(connection: CdpConnection): ReturnType<typeof setInterval> {
+    let heard = -1;
+    let silences = 0;
+    return setInterval(() => {
+      silences = connection.received === heard ? silences + 1 : 0;
+      heard = connection.received;
+      if (silences >= 2) connection.root.end("disconnected");
+      else connection.root.send("Browser.getVersion").catch(ignore);
+    }, this.settings.limits.heartbeatMs / 2);
+  }
+
+  #retryLater(): void {
+    if (this.#closed) return;
+    this.#timer = setTimeout(() => this.root().catch(ignore), this.#retryMs * (0.75 + Math.random() / 2));
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#connecting?.catch(ignore);
+    await this.#connection?.transport.close();
+  }
+}

@@ -1,0 +1,73 @@
+import { quoted, TabwireError } from "../rpc/errors.js";
+import { invalidParams } from "../rpc/validate.js";
+import type { CdpSession } from "./cdp/connection.js";
+import { ignore } from "./cdp/errors.js";
+
+export interface UrlRules {
+  allowDomain?: string[];
+  blockDomain?: string[];
+  allowScheme?: string[];
+}
+
+const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
+const hostOf = (url: URL): string => url.hostname.replace(/\.+$/, "");
+
+function domainFrom(written: string): string {
+  const url = `http://${written.replace(/^\w+:\/\//, "").replace(/^\*?\./, "")}`;
+  if (!URL.canParse(url) || url.includes("*")) throw new Error(`${quoted(written)} is not a domain. Write it as example.com.`);
+  return hostOf(new URL(url));
+}
+
+/** A URL as people type it: with no scheme, it is https unless it is plainly local. */
+function parseUrl(written: string): URL {
+  const text = written.trim().replace(/^\/\//, "");
+  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
+  const host = /^[^/?#]*/.exec(text)?.[0] ?? "";
+  const isLocal = /(^|\.)localhost$|^[\d.]+$|^\[.*\]$|^[^.]+$|:(?!443$)\d+$/i.test(host);
+  const full = hasScheme ? text : `${isLocal ? "http" : "https"}://${text}`;
+  if (!host || /^\.+$/.test(host) || !URL.canParse(full))
+    throw invalidParams(`Param "url" is not a full URL: ${quoted(written)}.`);
+  return new URL(full);
+}
+
+export class UrlPolicy {
+  readonly #allowed: string[];
+  readonly #blocked: string[];
+  readonly #schemes: Set<string>;
+
+  constructor(rules: UrlRules) {
+    this.#allowed = listed(rules.allowDomain).map(domainFrom);
+    this.#blocked = listed(rules.blockDomain).map(domainFrom);
+    this.#schemes = new Set(
+      ["http", "https", ...listed(rules.allowScheme)].map((name) => `${name.toLowerCase().replace(/:\/*$/, "")}:`),
+    );
+  }
+
+  /** The URL to open for what a client wrote. */
+  admit(written: string): string {
+    const url = parseUrl(written);
+    if (url.protocol === "about:" && url.pathname === "blank") return url.href;
+    if (!this.#schemes.has(url.protocol)) throw new TabwireError("URL_BLOCKED", `${url.protocol} URLs may not be opened.`);
+    if (!this.permits(url.href)) throw new TabwireError("URL_BLOCKED", `The domain ${hostOf(url)} may not be opened.`);
+    return url.href;
+  }
+
+  permits(href: string): boolean {
+    const host = URL.canParse(href) && /^https?:/.test(href) ? hostOf(new URL(href)) : undefined;
+    if (host === undefined) return true;
+    const covers = (domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
+    return !this.#blocked.some(covers) && (this.#allowed.length === 0 || this.#allowed.some(covers));
+  }
+
+  /** Intercepting on the browser's own session also catches workers, and a popup's very first request. */
+  async enforce(browser: CdpSession): Promise<void> {
+    if (this.#allowed.length + this.#blocked.length === 0) return;
+    browser.on("Fetch.requestPaused", ({ requestId, request }) => {
+      const answer = this.permits(request.url)
+        ? browser.send("Fetch.continueRequest", { requestId })
+        : browser.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" });
+      answer.catch(ignore);
+    });
+    await browser.send("Fetch.enable", { patterns: [{ urlPattern: "*" }] });
+  }
+}

@@ -1,0 +1,143 @@
+import type { Command } from "commander";
+import type { Client, Params } from "../client/node.js";
+import { quoted, TabwireError } from "../rpc/errors.js";
+import { isMethod, METHOD_NAMES, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { paramsOf } from "../rpc/openrpc.js";
+import { saveDownload } from "./files.js";
+import { addParamOptions, parseJson } from "./flags.js";
+import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
+import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
+import { resultText } from "./text.js";
+
+type Values = Record<string, unknown>;
+
+const PLACE_PARAMS = ["tab", "session", "client"];
+const GROUPS: Record<string, string | undefined> = { page: "Reading and navigating:", input: "Acting:", dialog: "Acting:" };
+const OTHER_GROUP = "Sessions, tabs and the gateway:";
+
+const call = (client: Client, method: MethodName, params: Values): Promise<object> =>
+  (client.call as (method: string, params: Values) => Promise<object>)(method, params);
+
+const argName = (slot: string): string => slot.replace(/[^\w]/g, "");
+
+/** The optional target comes first, so it is there only where no flag names one and there is a word to spare. */
+function assignArgs(slots: string[], words: string[], options: Values): Values {
+  const required = slots.filter((slot) => slot.startsWith("<")).length;
+  const hasTarget =
+    words.length > required && options.ref === undefined && options.selector === undefined && options.x === undefined;
+  const values: Values = {};
+  const rest = [...words];
+  for (const slot of slots) {
+    if (slot === "[target]") Object.assign(values, hasTarget && parseTarget(rest.shift() as string));
+    else if (rest.length > 0) values[argName(slot)] = slot.includes("...") ? rest.splice(0) : rest.shift();
+    else if (slot.startsWith("<")) throw new Error(`Missing ${slot}. The arguments are: ${slots.join(" ")}`);
+  }
+  if (rest.length > 0)
+    throw new Error(`Too many arguments; put quotes around text with spaces. The arguments are: ${slots.join(" ")}`);
+  return values;
+}
+
+function splitOptions({ gateway, token, session, tab, client, json, ...params }: Values): { where: Where; params: Values } {
+  return { where: { gateway, token, session, tab, client, json } as Where, params };
+}
+
+function addMethodCommand(program: Command, spec: Spec): void {
+  const { method, args = "", fixed = {} } = spec;
+  const [group = "", short = ""] = method.split(".");
+  const slots = args.split(" ").filter(Boolean);
+  const all = paramsOf(method);
+  const taken = [...PLACE_PARAMS, ...Object.keys(fixed), ...slots.filter((slot) => slot.startsWith("<")).map(argName)];
+  const description = spec.description ?? METHODS[method].description;
+  const command = program
+    .command(spec.name ?? (GROUPS[group] ? short : `${group}-${short}`))
+    .helpGroup(GROUPS[group] ?? OTHER_GROUP)
+    .summary(description.split(/(?<=\.) /)[0] as string)
+    .description(description)
+    .usage(`${args} [options]`.trim())
+    .allowExcessArguments();
+  if (spec.name && GROUPS[group] && group !== "dialog" && !spec.fixed) command.alias(short);
+  if (slots.includes("[target]"))
+    command.addHelpText("after", "\nA target is a ref from a snapshot (7) or a CSS selector; for the pointer, also x,y.");
+  const settles = all.some(({ name }) => name === "settle");
+  addParamOptions(
+    command,
+    all.filter(({ name }) => !taken.includes(name) && name !== "settle"),
+  );
+  if (settles) command.option("--no-settle", "Return without waiting for the page to settle, and print no changes.");
+  addWhereOptions(command).action(async () => {
+    const { where, params: options } = splitOptions(command.opts());
+    const given = { ...options, ...assignArgs(slots, command.args, options), ...fixed };
+    const { file, ...params } = (await spec.prepare?.(given)) ?? given;
+    await withClient(where, async (client) => {
+      const result = await call(client, method, await placed(client, where, method, params));
+      if (typeof file === "string") await spec.save?.(result as never, file);
+      print(where, result, () => (file ? `Saved ${file}` : resultText(method, result)));
+    });
+  });
+}
+
+function addCall(program: Command): void {
+  const command = program
+    .command("call")
+    .helpGroup(OTHER_GROUP)
+    .description("Call any method. The tab or session is filled in where it is left out.");
+  addWhereOptions(command.argument("<method>").argument("[params]", "JSON, or a file that holds it", parseJson, {})).action(
+    async (method: string, params: Values, where: Where) => {
+      if (!isMethod(method))
+        throw new TabwireError("METHOD_NOT_FOUND", `There is no method ${quoted(method)}.`, {
+          hint: `The methods are ${METHOD_NAMES.join(", ")}.`,
+        });
+      await withClient(where, async (client) => {
+        const result = await call(client, method, await placed(client, where, method, params));
+        print(where, result, () => JSON.stringify(result, null, 2));
+      });
+    },
+  );
+}
+
+function addEvents(program: Command): void {
+  const command = program
+    .command("events")
+    .helpGroup(OTHER_GROUP)
+    .description("Print the session's events as they happen, until Ctrl-C.");
+  addParamOptions(
+    command,
+    paramsOf("events.subscribe").filter(({ name }) => !PLACE_PARAMS.includes(name)),
+  );
+  addWhereOptions(command).action(async () => {
+    const { where, params } = splitOptions(command.opts());
+    await withClient(where, async (client) => {
+      const stream = await client.events(
+        (await placed(client, where, "events.subscribe", { ...params, tab: where.tab })) as Params<"events.subscribe">,
+      );
+      console.error(stream.missed ? "Listening. Some earlier events are no longer kept." : "Listening.");
+      for await (const event of stream) {
+        print(where, event, () =>
+          [event.seq, event.type, event.tab, event.by && `by ${event.by}`, JSON.stringify(event.data)].filter(Boolean).join(" "),
+        );
+      }
+    });
+  });
+}
+
+function addDownload(program: Command): void {
+  const command = program.command("download").helpGroup("Acting:").description("Save a download, waiting for its last byte.");
+  addWhereOptions(
+    command.argument("<download>", "its id").argument("[file]", "default: the page's name for it, never over an existing file"),
+  ).action((download: string, file: string | undefined, where: Where) =>
+    withClient(where, async (client) => {
+      const saved = await saveDownload(client, download, (suggested) => file ?? suggested, file !== undefined);
+      print(where, saved, () => `Saved ${saved.file} (${saved.size} bytes)`);
+    }),
+  );
+}
+
+export function addClientCommands(program: Command): void {
+  const unlisted = METHOD_NAMES.filter(
+    (method) => !CUSTOM_METHODS.includes(method) && !SPECS.some((spec) => spec.method === method),
+  );
+  for (const spec of [...SPECS, ...unlisted.map((method) => ({ method }))]) addMethodCommand(program, spec);
+  addDownload(program);
+  addEvents(program);
+  addCall(program);
+}

@@ -1,0 +1,29 @@
+import { open, readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import type { Client } from "../client/node.js";
+import type { Upload } from "../rpc/shapes.js";
+
+export function readUploads(paths: string[]): Promise<Upload[]> {
+  return Promise.all(paths.map(async (path) => ({ name: basename(path), data: await readFile(path, "base64") })));
+}
+
+/** `placeOf` gets the name that the page suggested. A file that already exists is replaced only with `overwrite`. */
+export async function saveDownload(
+  client: Client,
+  download: string,
+  placeOf: (filename: string) => string,
+  overwrite: boolean,
+): Promise<{ file: string; size: number }> {
+  let chunk = await client.call("download.read", { download });
+  const file = placeOf(basename(chunk.filename));
+  const handle = await open(file, overwrite ? "w" : "wx");
+  try {
+    for (;;) {
+      await handle.appendFile(chunk.data, "base64");
+      if (chunk.nextOffset === undefined) return { file, size: chunk.size };
+      chunk = await client.call("download.read", { download, offset: chunk.nextOffset });
+    }
+  } finally {
+    await handle.close();
+  }
+}

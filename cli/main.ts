@@ -1,0 +1,28 @@
+import { Command } from "commander";
+import { messageOf, TabwireError } from "../rpc/errors.js";
+import { VERSION } from "../rpc/version.js";
+import { addServeCommands } from "./serve.js";
+
+const program = new Command("tabwire")
+  .description(
+    'Drive Chromium through a Tabwire gateway. Start with "tabwire serve", then "tabwire open URL" and "tabwire snapshot".',
+  )
+  .version(VERSION)
+  .showHelpAfterError("Add --help for usage.")
+  .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}` });
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", () => process.exit());
+
+try {
+  addServeCommands(program);
+  // The gateway starts sooner without the other commands.
+  if (process.argv[2] !== "serve") (await import("./commands.js")).addClientCommands(program);
+  await program.parseAsync();
+} catch (error) {
+  const [{ errorText }, { forTerminal }] = await Promise.all([import("./text.js"), import("./remote.js")]);
+  if (!(error instanceof TabwireError) || process.argv[2] === "serve") console.error(`tabwire: ${messageOf(error)}`);
+  else if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
+  else console.error(forTerminal(errorText(error)));
+  process.exitCode = 1;
+}

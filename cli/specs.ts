@@ -1,0 +1,109 @@
+// How methods read as commands. A method that is not listed here still gets one, named after it, with options only.
+import { writeFile } from "node:fs/promises";
+import { extname } from "node:path";
+import type { MethodName, Result } from "../rpc/methods/index.js";
+import type { Target } from "../rpc/shapes.js";
+import { readUploads } from "./files.js";
+import { parseJson } from "./flags.js";
+
+type Values = Record<string, unknown>;
+
+export interface Spec {
+  method: MethodName;
+  name?: string;
+  description?: string;
+  /** Each argument is a param's name; or `target` for a ref, a selector or `x,y`; or `file`, which `save` gets. */
+  args?: string;
+  fixed?: Values;
+  /** Turns arguments that are not plain strings into params. */
+  prepare?(values: Values): Values | Promise<Values>;
+  save?(result: never, file: string): Promise<void>;
+}
+
+export function parseTarget(written: string): Target {
+  const text = written.trim();
+  const ref = /^(?:@|\[)?(\d+)\]?$/.exec(text)?.[1];
+  const [, x, y] = /^(-?[\d.]+)\s*,\s*(-?[\d.]+)$/.exec(text) ?? [];
+  if (ref) return { ref: Number(ref) };
+  return x && y ? { x: Number(x), y: Number(y) } : { selector: written };
+}
+
+const saveData = (result: { data: string }, file: string): Promise<void> => writeFile(file, result.data, "base64");
+const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
+
+function parseAnswer({ accept, ...values }: Values): Values {
+  if (!/^(accept|dismiss)$/.test(String(accept))) throw new Error('The answer must be "accept" or "dismiss".');
+  return { ...values, accept: accept === "accept" };
+}
+
+export const SPECS: Spec[] = [
+  { method: "page.navigate", name: "open", args: "<url>" },
+  { method: "page.snapshot", args: "[target]" },
+  { method: "page.find", args: "[text]" },
+  { method: "page.get", args: "[target] [what]", prepare: (values) => ({ what: "text", ...values }) },
+  { method: "page.read", args: "[target]" },
+  { method: "page.evaluate", name: "eval", args: "<expression>" },
+  { method: "page.wait", args: "[text]" },
+  {
+    method: "page.screenshot",
+    args: "[target] <file>",
+    prepare: (values) => ({ format: IMAGE_FORMATS[extname(String(values.file)).toLowerCase()], ...values }),
+    save: saveData,
+  },
+  { method: "page.pdf", args: "<file>", save: saveData },
+  { method: "page.console", args: "[filter]" },
+  { method: "page.network", args: "[filter]" },
+  { method: "page.response", args: "<request>" },
+  { method: "input.click", args: "[target]" },
+  { method: "input.tap", args: "[target]" },
+  { method: "input.hover", args: "[target]" },
+  { method: "input.fill", args: "[target] <value>" },
+  { method: "input.type", args: "[target] <text>" },
+  { method: "input.press", args: "[target] <key>" },
+  { method: "input.select", args: "[target] <options...>" },
+  { method: "input.check", args: "[target]", fixed: { checked: true }, description: "Tick a checkbox, radio button or switch." },
+  {
+    method: "input.check",
+    name: "uncheck",
+    args: "[target]",
+    fixed: { checked: false },
+    description: "Clear a checkbox or switch.",
+  },
+  {
+    method: "input.upload",
+    args: "[target] <files...>",
+    prepare: async (values) => ({ ...values, files: await readUploads(values.files as string[]) }),
+  },
+  { method: "input.scroll", args: "[target]" },
+  {
+    method: "input.drag",
+    args: "<from> <to>",
+    prepare: (values) => ({ ...values, from: parseTarget(String(values.from)), to: parseTarget(String(values.to)) }),
+  },
+  { method: "input.key", args: "<key> <action>" },
+  {
+    method: "dialog.answer",
+    name: "dialog",
+    args: "<accept> [text]",
+    description: 'Answer the open dialog with "accept" or "dismiss".',
+    prepare: parseAnswer,
+  },
+  { method: "session.list", name: "sessions" },
+  { method: "session.close", name: "close" },
+  {
+    method: "session.storageState",
+    name: "storage-state",
+    args: "[file]",
+    save: (state: Result<"session.storageState">, file) =>
+      writeFile(file, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 }),
+  },
+  { method: "tab.list", name: "tabs" },
+  { method: "tab.open", args: "[url]" },
+  { method: "tab.wait", args: "<for>" },
+  { method: "tab.run", args: "<steps>", prepare: (values) => ({ ...values, steps: parseJson(String(values.steps)) }) },
+  { method: "gateway.status", name: "status" },
+  { method: "cdp.send", name: "cdp", args: "<method>" },
+];
+
+/** These have commands of their own making. */
+export const CUSTOM_METHODS: MethodName[] = ["events.subscribe", "events.unsubscribe", "download.read"];

@@ -1,0 +1,148 @@
+// Results and errors as text for a person or a model. The CLI and the MCP server share it.
+import type { TabwireError } from "../rpc/errors.js";
+import type { ActionResult } from "../rpc/methods/acting.js";
+import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
+import type { Compound, Hit, Suggestion } from "../rpc/shapes.js";
+
+const json = (value: unknown): string => JSON.stringify(value);
+const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
+const refLine = ({ ref, role, name }: Hit): string => `[${ref}] ${role} ${json(name)}`;
+const more = (cursor: string | undefined): string | undefined => cursor && `(cut; continue with cursor ${cursor})`;
+
+function compoundText(compound: Compound): string {
+  const { control: _control, current: _current, options, optionsTotal = 0, multiple, ...facts } = compound;
+  const labels = options?.map(({ label, disabled }) => json(label) + (disabled ? " (disabled)" : ""));
+  const unlisted = optionsTotal - (labels?.length ?? 0);
+  const choices = labels && `options: ${labels.join(", ")}${unlisted > 0 ? ` and ${unlisted} more` : ""}`;
+  return [multiple && "multiple", ...Object.entries(facts).map(([key, value]) => `${key}=${value}`), choices]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function snapshotText({ url, title, text, compounds, cursor }: Result<"page.snapshot">): string {
+  const described = text.replace(/^(?:\+ )? *\[(\d+)\] .*/gm, (line, ref) => {
+    const compound = compounds[ref];
+    return compound ? `${line} ${compoundText(compound)}`.trimEnd() : line;
+  });
+  return lines(`Page ${json(title)} ${url}`, described || "(nothing to show)", more(cursor));
+}
+
+function actionText(result: ActionResult): string {
+  const { hit, matchLevel, effects, changes, settled, point: _point, dispatch: _dispatch, ...readBack } = result;
+  const facts = Object.entries(readBack).map(([key, value]) => `${key}=${json(value)}`);
+  const { navigated, dialog, popup, download, closed } = effects;
+  return lines(
+    ["ok", hit && refLine(hit), ...facts, matchLevel && matchLevel !== "exact" && `(ref ${matchLevel})`]
+      .filter(Boolean)
+      .join(" "),
+    navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
+    dialog && `A dialog is open (${dialog.type}): ${json(dialog.message)}. Answer it before anything else.`,
+    popup && `A popup opened: tab ${popup.tab}`,
+    download && `Download ${download.download} started: ${json(download.filename)}`,
+    closed && "The tab closed.",
+    changes === "" ? Object.keys(effects).length === 0 && "No visible change." : changes,
+    settled === false && "The page was still busy.",
+  );
+}
+
+function arrivalText({ url, title, status, download }: Result<"page.navigate">): string {
+  return download
+    ? `Download ${download.download} started: ${json(download.filename)}`
+    : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}`;
+}
+
+const valueText = ({ value }: { value?: unknown }): string =>
+  typeof value === "string" ? value : JSON.stringify(value, null, 1);
+const listed = (rows: string[], none: string): string => rows.join("\n") || none;
+
+const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
+  "page.navigate": arrivalText,
+  "page.back": arrivalText,
+  "page.forward": arrivalText,
+  "page.reload": arrivalText,
+  "page.snapshot": snapshotText,
+  "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
+  "page.get": valueText,
+  "page.evaluate": valueText,
+  "page.find": ({ total, matches }) =>
+    lines(
+      ...matches.map((match) =>
+        [refLine(match), match.href, match.compound && compoundText(match.compound), !match.visible && "hidden"]
+          .filter(Boolean)
+          .join(" "),
+      ),
+      total === 0 ? "No match." : total > matches.length && `(${total - matches.length} more)`,
+    ),
+  "page.frames": ({ frames }) =>
+    listed(
+      frames.map(({ frame, url, parent }) => `${frame} ${url}${parent ? ` (in ${parent})` : ""}`),
+      "",
+    ),
+  "page.console": ({ entries }) =>
+    listed(
+      entries.map(({ seq, level, text }) => `${seq} ${level} ${text}`),
+      "No entries.",
+    ),
+  "page.network": ({ entries }) =>
+    listed(
+      entries.map(({ request, method, url, status, error }) => `${request} ${method} ${url} ${status ?? error ?? "pending"}`),
+      "No requests.",
+    ),
+  "tab.list": ({ tabs }) =>
+    listed(
+      tabs.map(({ tab, title, url, opener, leasedBy }) =>
+        [tab, json(title), url, opener && `(popup of ${opener})`, leasedBy && `(leased by ${leasedBy})`]
+          .filter(Boolean)
+          .join(" "),
+      ),
+      "No tabs.",
+    ),
+  "session.list": ({ sessions }) =>
+    listed(
+      sessions.map(
+        ({ session, tabs, clients }) => `${session}  tabs: ${tabs.join(" ") || "none"}  clients: ${clients.join(" ") || "none"}`,
+      ),
+      "No sessions.",
+    ),
+};
+
+export function resultText(method: MethodName, result: object): string {
+  const render = RENDERERS[method] as ((result: object) => string) | undefined;
+  if (render) return render(result);
+  if (METHODS[method].policy.action) return actionText(result as ActionResult);
+  return Object.keys(result).length === 0 ? "ok" : JSON.stringify(result, null, 2);
+}
+
+const LISTS = { similarElements: "Similar elements", candidates: "Candidates", dismiss: "To dismiss it", available: "Available" };
+
+function suggestionText(item: Partial<Suggestion> & { label?: string; value?: string; group?: string }): string {
+  if (item.label !== undefined) {
+    return [
+      item.ref && `[${item.ref}]`,
+      json(item.label),
+      item.value !== item.label && `value=${json(item.value)}`,
+      item.group && `in ${json(item.group)}`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+  const shortSelector = item.selector && !item.selector.includes(" > ") && item.selector;
+  return [refLine(item as Hit), item.record && `in ${json(item.record)}`, shortSelector].filter(Boolean).join(" ");
+}
+
+export function errorText({ kind, message, data: { hint, inputSent, step, diagnostics = {} } }: TabwireError): string {
+  const { compound, actual, movedBy } = diagnostics;
+  const lists = Object.entries(LISTS).map(([key, title]) => {
+    const items = diagnostics[key];
+    return Array.isArray(items) && items.length > 0 && lines(`${title}:`, ...items.map((item) => `  ${suggestionText(item)}`));
+  });
+  return lines(
+    `${kind}${step === undefined ? "" : ` at step ${step}`}: ${message}`,
+    ...lists,
+    !!compound && `The control: ${compoundText(compound as Compound)}`,
+    actual !== undefined && `The page made it: ${json(actual)}`,
+    !!movedBy && `It moved by ${json(movedBy)}.`,
+    inputSent && inputSent !== "no" && (inputSent === "yes" ? "Input was sent." : "Input may have been sent."),
+    `Hint: ${hint}`,
+  );
+}

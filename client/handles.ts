@@ -1,0 +1,60 @@
+import { isTabMethod, METHOD_NAMES, type MethodName, type Params, type Result, type TabMethod } from "../rpc/methods/index.js";
+import type { EventStream } from "./events.js";
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+/** Params may be left out where none is required. */
+export type Args<P> = Record<string, never> extends P ? [params?: P, options?: CallOptions] : [params: P, options?: CallOptions];
+
+export interface Caller {
+  call<M extends MethodName>(method: M, ...args: Args<Params<M>>): Promise<Result<M>>;
+  events(params: Params<"events.subscribe">, options?: CallOptions): Promise<EventStream>;
+}
+
+/** A tab's methods go by the part after the dot, but for these, where that would clash or say too little. */
+const RENAMED = { "tab.wait": "waitFor", "dialog.answer": "answerDialog", "cdp.send": "cdp" } as const;
+type ShortName<M> = M extends keyof typeof RENAMED ? (typeof RENAMED)[M] : M extends `${string}.${infer Name}` ? Name : never;
+
+export type Tab = { readonly id: string } & {
+  [M in TabMethod as ShortName<M>]: (...args: Args<Omit<Params<M>, "tab">>) => Promise<Result<M>>;
+};
+
+export function tabHandle(caller: Caller, id: string): Tab {
+  const call = caller.call.bind(caller) as (method: MethodName, params: object, options?: CallOptions) => Promise<unknown>;
+  const methods = METHOD_NAMES.filter(isTabMethod).map((method) => [
+    RENAMED[method as keyof typeof RENAMED] ?? method.split(".")[1],
+    (params?: object, options?: CallOptions) => call(method, { ...params, tab: id }, options),
+  ]);
+  return { id, ...Object.fromEntries(methods) };
+}
+
+export interface Session {
+  readonly name: string;
+  readonly epoch: string;
+  readonly created: boolean;
+  /** Its first tab. */
+  readonly tab: Tab;
+  openTab(url?: string, options?: CallOptions): Promise<Tab>;
+  tabs(options?: CallOptions): Promise<Result<"tab.list">["tabs"]>;
+  storageState(options?: CallOptions): Promise<Result<"session.storageState">>;
+  events(filter?: Omit<Params<"events.subscribe">, "session">, options?: CallOptions): Promise<EventStream>;
+  close(options?: CallOptions): Promise<void>;
+}
+
+export function sessionHandle(caller: Caller, { session, tab, created, epoch }: Result<"session.open">): Session {
+  return {
+    name: session,
+    epoch,
+    created,
+    tab: tabHandle(caller, tab),
+    openTab: async (url, options) => tabHandle(caller, (await caller.call("tab.open", { session, url }, options)).tab),
+    tabs: async (options) => (await caller.call("tab.list", { session }, options)).tabs,
+    storageState: (options) => caller.call("session.storageState", { session }, options),
+    events: (filter, options) => caller.events({ epoch, ...filter, session }, options),
+    async close(options) {
+      await caller.call("session.close", { session }, options);
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { WebSocket } from "ws";
+import { DEFAULT_PORT } from "../rpc/address.js";
+import { TabwireError } from "../rpc/errors.js";
+import { type Client, type ConnectOptions, createClient, gatewayUrl } from "./client.js";
+import type { Dial } from "./link.js";
+import { readSaved } from "./saved.js";
+
+export * from "./exports.js";
+
+const HANDSHAKE_MS = 10_000;
+const MAX_REPLY_BYTES = 1024 * 1024 * 1024;
+
+function refusal(url: URL, message: string): TabwireError {
+  const status = /Unexpected server response: (\d+)/.exec(message)?.[1];
+  if (status === "401") {
+    return new TabwireError("FORBIDDEN", `The gateway at ${url.origin} refused the token.`, {
+      hint: "Set TABWIRE_TOKEN to its token.",
+    });
+  }
+  if (status === "403")
+    return new TabwireError("FORBIDDEN", `The gateway at ${url.origin} refused this host name.`, { hint: "See --allow-host." });
+  return new TabwireError("DISCONNECTED", `No gateway answered at ${url.origin} (${message || "connection refused"}).`);
+}
+
+/** Connects to the gateway given, or the one in TABWIRE_URL and TABWIRE_TOKEN, or else the saved local one. */
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  const url = gatewayUrl(options.url || process.env.TABWIRE_URL || readSaved("url") || String(DEFAULT_PORT), options);
+  // The saved token is for a gateway on this machine, and is sent to no other.
+  const isLocal = (): boolean =>
+    /^(localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname) || readSaved("url")?.includes(`//${url.host}/`) === true;
+  const token = (
+    options.token ||
+    url.searchParams.get("token") ||
+    process.env.TABWIRE_TOKEN ||
+    (isLocal() && readSaved("token")) ||
+    ""
+  ).trim();
+  if (/[^\x20-\x7e]/.test(token))
+    throw new TabwireError("FORBIDDEN", "The token must be one line of printable ASCII.", {
+      hint: "Check TABWIRE_TOKEN or the token file.",
+    });
+  url.searchParams.delete("token");
+  const settings = {
+    headers: { authorization: `Bearer ${token}` },
+    perMessageDeflate: false,
+    handshakeTimeout: HANDSHAKE_MS,
+    maxPayload: MAX_REPLY_BYTES,
+  };
+  const dial: Dial = (onMessage, onClose) =>
+    new Promise((resolve, reject) => {
+      const socket = new WebSocket(url, settings);
+      socket.on("error", (error) => reject(refusal(url, error.message)));
+      socket.on("message", (data) => onMessage(data.toString()));
+      socket.on("close", onClose);
+      socket.on("open", () => resolve({ send: (text) => socket.send(text), close: () => socket.terminate() }));
+    });
+  return createClient(dial, options);
+}

@@ -1,0 +1,78 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import type { Role } from "../../rpc/define.js";
+import { quoted } from "../../rpc/errors.js";
+
+export interface AccessOptions {
+  host: string;
+  tokens: Partial<Record<Role, string>>;
+  allowOrigin: string[];
+  allowHost: string[];
+}
+
+export interface Refusal {
+  status: number;
+  reason: string;
+  message: string;
+}
+
+const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)$/i;
+const digestOf = (token: string): Buffer => createHash("sha256").update(token).digest();
+const hostnameOf = (host: string): string =>
+  host
+    .trim()
+    .toLowerCase()
+    .replace(/^\w+:\/\/|(:\d+)?\/?$/g, "");
+
+function originsFrom(written: string): string[] {
+  const text = written.trim();
+  if (text === "*" || /^[\w-]+-extension:/.test(text)) return [text.replace(/\/$/, "")];
+  const urls = text.includes("://") ? [text] : [`http://${text}`, `https://${text}`];
+  if (!urls.every((url) => URL.canParse(url)))
+    throw new Error(`--allow-origin ${quoted(written)} is not an origin such as https://example.com.`);
+  return urls.map((url) => new URL(url).origin);
+}
+
+/** Decides who a request is, before any upgrade. */
+export class Access {
+  readonly #tokens: [Role, Buffer][];
+  readonly #origins: Set<string>;
+  readonly #hosts: Set<string> | undefined;
+
+  constructor({ host, tokens, allowOrigin, allowHost }: AccessOptions) {
+    const given = Object.entries(tokens).flatMap(([role, token]) =>
+      token === undefined ? [] : [[role as Role, token.trim()] as const],
+    );
+    for (const [role, token] of given) {
+      if (!/^[\x21-\x7e]+$/.test(token))
+        throw new Error(`The ${role} token must be one line of printable ASCII, with no spaces, and not empty.`);
+    }
+    if (new Set(given.map(([, token]) => token)).size < given.length)
+      throw new Error("The admin, agent and observer tokens must differ.");
+    this.#tokens = given.map(([role, token]) => [role, digestOf(token)]);
+    this.#origins = new Set(allowOrigin.flatMap(originsFrom));
+    this.#hosts = LOOPBACK.test(host) ? new Set(allowHost.map(hostnameOf)) : undefined;
+  }
+
+  /** Whether a web page on this origin may use the gateway. */
+  allowsOrigin(origin: string, host: string): boolean {
+    return this.#origins.has("*") || this.#origins.has(origin) || origin === `http://${host}` || origin === `https://${host}`;
+  }
+
+  identify({ headers }: IncomingMessage, url: URL): Role | Refusal {
+    const { host = "", origin, authorization } = headers;
+    // On a loopback bind, a foreign Host means that a page has rebound its own name to this machine.
+    if (this.#hosts && !LOOPBACK.test(hostnameOf(host)) && !this.#hosts.has(hostnameOf(host))) {
+      return { status: 403, reason: "host", message: "This Host is not allowed. See --allow-host." };
+    }
+    if (origin !== undefined && !this.allowsOrigin(origin, host)) {
+      return { status: 403, reason: "origin", message: "This Origin is not allowed. See --allow-origin." };
+    }
+    // A token has no spaces, so one in the query was a plus sign that nobody encoded.
+    const token = /^bearer\s+(.*)/i.exec(authorization ?? "")?.[1] ?? url.searchParams.get("token") ?? "";
+    const digest = digestOf(token.trim().replaceAll(" ", "+"));
+    const [match] = this.#tokens.filter(([, known]) => timingSafeEqual(known, digest));
+    const problem = token ? "The token is wrong." : "A token is needed: send Authorization: Bearer TOKEN, or add ?token=TOKEN.";
+    return match?.[0] ?? { status: 401, reason: "token", message: problem };
+  }
+}

@@ -1,0 +1,108 @@
+import type { Duplex } from "node:stream";
+import type { WebSocket } from "ws";
+import { batchWrites } from "../../browser/cdp/transport.js";
+import type { Role } from "../../rpc/define.js";
+import type { Limits } from "../../rpc/limits.js";
+import type { Observer } from "../observer.js";
+import { Peer } from "../peer.js";
+import type { Pipeline } from "../pipeline.js";
+import type { Listener } from "../sharing/events.js";
+
+const FRAME_BACKLOG_BYTES = 512 * 1024;
+const MISSED_HEARTBEATS = 3;
+const TRY_AGAIN_LATER = 1013;
+
+export interface Edge {
+  pipeline: Pipeline;
+  limits: Limits;
+  observer: Observer;
+}
+
+/** One WebSocket client. A reader that stalls loses its frames, then its connection, and never grows our memory. */
+export class Connection implements Listener {
+  readonly #peer: Peer;
+  #eventBacklog = 0;
+  #silences = 0;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly stream: Duplex,
+    identity: { role: Role; client: string | undefined },
+    private readonly edge: Edge,
+  ) {
+    this.#peer = new Peer(identity.role, identity.client, this);
+    const receive = edge.pipeline.receiverFor(this.#peer);
+    socket.on("message", (data) => {
+      this.#silences = 0;
+      if (this.#peer.gone) return;
+      receive(data.toString()).then(
+        (reply) => reply && this.#reply(reply),
+        (error: unknown) => edge.observer.fault("A message could not be answered", error),
+      );
+    });
+    socket.on("pong", () => {
+      this.#silences = 0;
+    });
+    // ws has already sent the close code that fits, such as 1009 for a message that is too large.
+    socket.on("error", () => this.#peer.disconnect());
+    socket.on("close", () => this.#peer.disconnect());
+  }
+
+  #reply(text: string): void {
+    const { socket } = this;
+    const { maxBacklogBytes, maxResultBytes } = this.edge.limits;
+    if (socket.bufferedAmount > maxBacklogBytes + maxResultBytes) this.#dropSlowReader();
+    if (this.#peer.gone) return;
+    batchWrites(this.stream);
+    if (socket.bufferedAmount + text.length <= maxBacklogBytes) socket.send(text);
+    else {
+      // No more calls are read from a client until it reads its replies.
+      socket.pause();
+      socket.send(text, () => {
+        this.#silences = 0;
+        if (socket.bufferedAmount <= maxBacklogBytes) socket.resume();
+      });
+    }
+  }
+
+  notify(message: string, kind: "live" | "frame" | "replay"): void {
+    const { maxBacklogBytes, maxResultBytes } = this.edge.limits;
+    const buffered = this.socket.bufferedAmount;
+    if (kind === "frame" && buffered > Math.min(FRAME_BACKLOG_BYTES, maxBacklogBytes)) return;
+    if (this.#eventBacklog > maxBacklogBytes || buffered > maxBacklogBytes + maxResultBytes) this.#dropSlowReader();
+    if (this.#peer.gone) return;
+    const counted = kind === "live" ? message.length : 0;
+    this.#eventBacklog += counted;
+    batchWrites(this.stream);
+    this.socket.send(message, () => {
+      this.#eventBacklog -= counted;
+      if (this.socket.isPaused && this.socket.bufferedAmount <= maxBacklogBytes) this.socket.resume();
+    });
+  }
+
+  #dropSlowReader(): void {
+    if (this.#peer.gone) return;
+    this.edge.observer.refused("slow reader");
+    this.#peer.gone = true;
+    this.close(TRY_AGAIN_LATER, "Too slow to read. Reconnect and subscribe with since.");
+    // Leaving publishes an event, which must not come between the listeners of this one.
+    queueMicrotask(() => this.#peer.disconnect());
+  }
+
+  heartbeat(): void {
+    if (this.#silences++ < MISSED_HEARTBEATS) this.socket.ping();
+    else {
+      this.edge.observer.refused("silent");
+      this.terminate();
+    }
+  }
+
+  close(code: number, reason: string): void {
+    this.socket.resume();
+    this.socket.close(code, reason);
+  }
+
+  terminate(): void {
+    this.socket.terminate();
+  }
+}

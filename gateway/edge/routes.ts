@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Role } from "../../rpc/define.js";
+import { Peer } from "../peer.js";
+import type { Edge } from "./connection.js";
+
+/** Filled in by the build, from liveview/. */
+declare const LIVE_VIEW_HTML: string;
+declare const LIVE_VIEW_SCRIPT: string;
+
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  role: Role;
+  client: string | undefined;
+}
+
+export function respond(response: ServerResponse, status: number, body = "", type = "text/plain; charset=utf-8"): void {
+  response
+    .writeHead(status, { "content-type": type, "cache-control": "no-store", "x-content-type-options": "nosniff" })
+    .end(body);
+}
+
+async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+  if (Number(request.headers["content-length"]) > maxBytes) return undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > maxBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+async function postRpc({ request, response, role, client }: Visit, { pipeline, limits }: Edge): Promise<void> {
+  const body = await readBody(request, limits.maxMessageBytes);
+  if (body === undefined) {
+    // The rest is read and thrown away, or the client would see a reset and not this answer.
+    request.resume();
+    return respond(response, 413, `A message may hold ${limits.maxMessageBytes} bytes (maxMessageBytes).\n`);
+  }
+  const peer = new Peer(role, client, undefined);
+  response.on("close", () => peer.disconnect());
+  const reply = await pipeline.receiverFor(peer)(body);
+  peer.disconnect();
+  respond(response, reply === undefined ? 204 : 200, reply, "application/json");
+}
+
+async function metrics({ response }: Visit, { observer: { registry } }: Edge): Promise<void> {
+  respond(response, 200, await registry.metrics(), registry.contentType);
+}
+
+async function liveView({ response }: Visit): Promise<void> {
+  const script = LIVE_VIEW_SCRIPT;
+  const hash = createHash("sha256").update(script).digest("base64");
+  const sources = `script-src 'sha256-${hash}'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'`;
+  response.setHeader("content-security-policy", `default-src 'none'; ${sources}; frame-ancestors 'none'`);
+  response.setHeader("referrer-policy", "no-referrer");
+  respond(response, 200, `${LIVE_VIEW_HTML}<script type="module">${script}</script>`, "text/html; charset=utf-8");
+}
+
+/** The routes that need a token. */
+export const ROUTES = new Map<string, (visit: Visit, edge: Edge) => Promise<void>>([
+  ["POST /rpc", postRpc],
+  ["GET /metrics", metrics],
+  ["GET /", liveView],
+]);

@@ -1,0 +1,138 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocketServer } from "ws";
+import type { Role } from "../../rpc/define.js";
+import { messageOf } from "../../rpc/errors.js";
+import type { Access, Refusal } from "./access.js";
+import { Connection, type Edge } from "./connection.js";
+import { ROUTES, respond } from "./routes.js";
+
+const MAX_NAME = 200;
+const GOING_AWAY = 1001;
+const GOODBYE_MS = 1000;
+
+const urlOf = ({ url = "/" }: IncomingMessage): URL => new URL(`http://gateway/${url.replace(/^\/+/, "")}`);
+
+/** The HTTP and WebSocket listener. */
+export class Server {
+  readonly connections = new Set<Connection>();
+  #posts = 0;
+  #heartbeat: ReturnType<typeof setInterval> | undefined;
+  readonly #http = createServer((request, response) => this.#serve(request, response));
+  readonly #sockets: WebSocketServer;
+
+  constructor(
+    private readonly edge: Edge,
+    private readonly access: Access,
+    private readonly isHealthy: () => boolean,
+  ) {
+    this.#sockets = new WebSocketServer({
+      noServer: true,
+      perMessageDeflate: false,
+      clientTracking: false,
+      maxPayload: edge.limits.maxMessageBytes,
+    });
+    this.#http.on("upgrade", (request, stream, head) => this.#upgrade(request, stream, head));
+  }
+
+  /** Returns the port. */
+  async listen(port: number, host: string): Promise<number> {
+    try {
+      await once(this.#http.listen({ port, host, backlog: 2048 }), "listening");
+    } catch (error) {
+      const inUse = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
+      throw new Error(
+        inUse
+          ? `Port ${port} on ${host} is already in use. Pass another with --port.`
+          : `Cannot listen on ${host}:${port}: ${messageOf(error)}`,
+      );
+    }
+    this.#http.on("error", (error) => this.edge.observer.fault("The listener failed", error));
+    this.#heartbeat = setInterval(() => {
+      for (const connection of this.connections) connection.heartbeat();
+    }, this.edge.limits.heartbeatMs);
+    return (this.#http.address() as AddressInfo).port;
+  }
+
+  #admit(request: IncomingMessage, url: URL): { role: Role; client: string | undefined } | Refusal {
+    const role = this.access.identify(request, url);
+    if (typeof role !== "string") return role;
+    const { maxConnections } = this.edge.limits;
+    const client = url.searchParams.get("client") || undefined;
+    if (client && client.length > MAX_NAME)
+      return { status: 400, reason: "name", message: `A client's name may have ${MAX_NAME} characters.` };
+    if (url.pathname !== "/rpc") return { role, client };
+    if (this.edge.pipeline.draining) return { status: 503, reason: "draining", message: "The gateway is shutting down." };
+    if (this.connections.size + this.#posts < maxConnections) return { role, client };
+    return { status: 503, reason: "full", message: `There may be ${maxConnections} connections (maxConnections).` };
+  }
+
+  #upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    stream.on("error", () => stream.destroy());
+    const url = urlOf(request);
+    let verdict = this.#admit(request, url);
+    if ("role" in verdict && url.pathname !== "/rpc")
+      verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc." };
+    if ("status" in verdict) {
+      const { status, reason, message } = verdict;
+      this.edge.observer.refused(reason);
+      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${message.length + 1}`;
+      stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}\n`, () => stream.destroy());
+      return;
+    }
+    const identity = verdict;
+    this.#sockets.handleUpgrade(request, stream, head, (socket) => {
+      const connection = new Connection(socket, stream, identity, this.edge);
+      this.connections.add(connection);
+      socket.on("close", () => this.connections.delete(connection));
+    });
+  }
+
+  #serve(request: IncomingMessage, response: ServerResponse): void {
+    const url = urlOf(request);
+    if (url.pathname === "/healthz") {
+      const healthy = this.isHealthy();
+      respond(response, healthy ? 200 : 503, JSON.stringify({ status: healthy ? "ok" : "unavailable" }), "application/json");
+      return;
+    }
+    const { origin, host = "" } = request.headers;
+    if (origin && this.access.allowsOrigin(origin, host)) {
+      response
+        .setHeader("access-control-allow-origin", origin)
+        .setHeader("access-control-allow-headers", "authorization, content-type");
+      if (request.method === "OPTIONS") {
+        respond(response, 204);
+        return;
+      }
+    }
+    const verdict = this.#admit(request, url);
+    const route = ROUTES.get(`${request.method} ${url.pathname}`);
+    if ("status" in verdict) {
+      this.edge.observer.refused(verdict.reason);
+      respond(response, verdict.status, `${verdict.message}\n`);
+    } else if (!route)
+      respond(
+        response,
+        url.pathname === "/rpc" ? 405 : 404,
+        `The routes are ${[...ROUTES.keys()].join(", ")} and GET /healthz.\n`,
+      );
+    else {
+      this.#posts++;
+      route({ request, response, ...verdict }, this.edge)
+        .catch(() => response.destroy())
+        .finally(() => this.#posts--);
+    }
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#heartbeat);
+    this.#http.close();
+    for (const connection of this.connections) connection.close(GOING_AWAY, "The gateway is shutting down.");
+    for (let waited = 0; this.connections.size + this.#posts > 0 && waited < GOODBYE_MS; waited += 10) await sleep(10);
+    for (const connection of this.connections) connection.terminate();
+    this.#http.closeAllConnections();
+  }
+}

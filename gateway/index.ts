@@ -1,0 +1,2 @@
+export type { Gateway, ServeOptions } from "./options.js";
+export { serve } from "./serve.js";

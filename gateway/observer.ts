@@ -1,0 +1,78 @@
+import { type Logger, pino } from "pino";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { messageOf } from "../rpc/errors.js";
+
+export interface Gauges {
+  connections: number;
+  sessions: number;
+  tabs: number;
+  browsers_connected: number;
+}
+
+const GAUGE_HELP = {
+  connections: "Open WebSocket connections.",
+  sessions: "Open sessions.",
+  tabs: "Open tabs.",
+  browsers_connected: "Browsers that the gateway is connected to.",
+};
+
+/** Logs and metrics. Neither is ever given params, results or tokens. */
+export class Observer {
+  readonly log: Logger;
+  readonly registry = new Registry();
+  readonly #calls: Counter<"method" | "outcome">;
+  readonly #seconds: Histogram<"method">;
+  readonly #refusals: Counter<"reason">;
+
+  constructor(level: string, gauges: () => Gauges) {
+    this.log = pino({ level, base: undefined }, process.stderr);
+    const registers = [this.registry];
+    this.#calls = new Counter({
+      name: "tabwire_calls_total",
+      help: "Calls, by outcome: ok or an error kind.",
+      labelNames: ["method", "outcome"],
+      registers,
+    });
+    this.#seconds = new Histogram({
+      name: "tabwire_call_duration_seconds",
+      help: "Time to answer a call, the queue included.",
+      labelNames: ["method"],
+      buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30],
+      registers,
+    });
+    this.#refusals = new Counter({
+      name: "tabwire_refusals_total",
+      help: "Connections refused or dropped.",
+      labelNames: ["reason"],
+      registers,
+    });
+    const gauge = (name: string, help: string, read: () => number): Gauge =>
+      new Gauge({
+        name: `tabwire_${name}`,
+        help,
+        registers,
+        collect() {
+          this.set(read());
+        },
+      });
+    for (const [name, help] of Object.entries(GAUGE_HELP)) gauge(name, help, () => gauges()[name as keyof Gauges]);
+    gauge("resident_memory_bytes", "The gateway's resident memory.", () => process.memoryUsage().rss);
+    gauge("heap_used_bytes", "The gateway's JavaScript heap in use.", () => process.memoryUsage().heapUsed);
+  }
+
+  callEnded(method: string, kind: string | undefined, ms: number): void {
+    const outcome = kind ?? "ok";
+    this.#calls.inc({ method, outcome });
+    this.#seconds.observe({ method }, ms / 1000);
+    this.log.debug({ method, outcome, ms: Math.round(ms) }, "call");
+  }
+
+  refused(reason: string): void {
+    this.#refusals.inc({ reason });
+    this.log.info({ reason }, "refused a connection");
+  }
+
+  fault(message: string, error: unknown): void {
+    this.log.error({ cause: error instanceof Error ? error.stack : messageOf(error) }, message);
+  }
+}

@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import type { Call } from "../rpc/call.js";
+import type { Role } from "../rpc/define.js";
+import { TabwireError } from "../rpc/errors.js";
+import type { Listener } from "./sharing/events.js";
+import type { Member, Session } from "./sharing/session.js";
+
+export interface RunningCall {
+  id: unknown;
+  /** It has an idempotency key, and runs on when the connection drops. */
+  durable: boolean;
+}
+
+/** One connection, or one POST request: who it is, where it has joined, and what it has running. */
+export class Peer implements Member {
+  readonly anonymousName = `anon-${randomBytes(4).toString("hex")}`;
+  readonly sessions = new Set<Session>();
+  readonly calls = new Map<Call, RunningCall>();
+  /** The size of the messages whose calls are still unanswered. */
+  pendingBytes = 0;
+  gone = false;
+
+  constructor(
+    readonly role: Role,
+    public name: string | undefined,
+    /** Undefined for a POST request, which cannot be sent events. */
+    readonly outlet: Listener | undefined,
+  ) {}
+
+  notify(...[message, kind]: Parameters<Listener["notify"]>): void {
+    this.outlet?.notify(message, kind);
+  }
+
+  clientIn(session: Session): string {
+    return session.nameOf(this) ?? this.name ?? this.anonymousName;
+  }
+
+  /** Returns the name that it goes by there. */
+  join(session: Session, client: string = this.clientIn(session)): string {
+    if (!this.gone) session.join(this, client);
+    return client;
+  }
+
+  cancel(id: unknown): void {
+    for (const [call, running] of this.calls) {
+      if (id !== undefined && running.id === id) call.abort(new TabwireError("CANCELLED", "The call was cancelled."));
+    }
+  }
+
+  disconnect(): void {
+    this.gone = true;
+    for (const [call, { durable }] of this.calls)
+      if (!durable) call.abort(new TabwireError("CANCELLED", "The connection closed."));
+    for (const session of this.sessions) session.leave(this);
+  }
+}

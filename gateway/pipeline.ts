@@ -1,0 +1,151 @@
+import { HANDLERS } from "../handlers/index.js";
+import type { Scope, Services } from "../handlers/scope.js";
+import { Call } from "../rpc/call.js";
+import { type Dispatcher, Envelope } from "../rpc/envelope.js";
+import { type ErrorData, TabwireError } from "../rpc/errors.js";
+import type { Limits } from "../rpc/limits.js";
+import { isTabMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { Signal } from "../rpc/signal.js";
+import type { Observer } from "./observer.js";
+import type { Peer } from "./peer.js";
+import { admit, type Request } from "./request.js";
+import { PeerServices, type Shared } from "./services.js";
+import { Idempotency } from "./sharing/idempotency.js";
+import { runOnTab } from "./tab-calls.js";
+
+/** A connection may have this many messages of the largest size unanswered. */
+const PENDING_MESSAGES = 3;
+
+export type Receiver = (text: string) => Promise<string | undefined>;
+
+/** The one way in for every call: validate, authorise, join or queue, run under the deadline, and map the error. */
+export class Pipeline {
+  draining = false;
+  readonly #running = new Set<Call>();
+  readonly #finished = new Signal();
+  readonly #envelope: Envelope;
+  readonly #idempotency = new Idempotency();
+
+  constructor(
+    private readonly shared: Shared,
+    private readonly limits: Limits,
+    private readonly observer: Observer,
+  ) {
+    this.#envelope = new Envelope(limits);
+  }
+
+  receiverFor(peer: Peer): Receiver {
+    const services = new PeerServices(peer, this.shared);
+    const dispatcher: Dispatcher = {
+      run: (name, params, id) => this.#run(peer, services, name, params, id),
+      cancel: (id) => peer.cancel(id),
+    };
+    return async (text) => {
+      peer.pendingBytes += text.length;
+      try {
+        return await this.#envelope.receive(text, dispatcher);
+      } finally {
+        peer.pendingBytes -= text.length;
+      }
+    };
+  }
+
+  #requireRoom(peer: Peer): void {
+    const { maxInFlight, maxMessageBytes } = this.limits;
+    if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
+    if (peer.calls.size < maxInFlight && peer.pendingBytes <= Math.max(maxMessageBytes * PENDING_MESSAGES, maxInFlight * 1000))
+      return;
+    const what = peer.calls.size < maxInFlight ? "too many bytes of calls" : `${maxInFlight} calls (maxInFlight)`;
+    throw new TabwireError("LIMIT_EXCEEDED", `This connection has ${what} unanswered.`, {
+      retryable: true,
+      hint: "Wait for some replies first.",
+    });
+  }
+
+  async #run(peer: Peer, services: Services, name: MethodName, written: unknown, id: unknown): Promise<unknown> {
+    const started = performance.now();
+    let call: Call | undefined;
+    let failure: TabwireError | undefined;
+    try {
+      const request = admit(peer.role, name, written);
+      this.#requireRoom(peer);
+      call = new Call(request.params.timeoutMs);
+      peer.calls.set(call, { id, durable: false });
+      this.#running.add(call);
+      return await call.race(this.#once(peer, services, request, call));
+    } catch (error) {
+      failure = this.#explain(error, name, call);
+      throw failure;
+    } finally {
+      if (call) {
+        call.end();
+        peer.calls.delete(call);
+        this.#running.delete(call);
+        this.#finished.emit();
+      }
+      this.observer.callEnded(name, failure?.kind, performance.now() - started);
+    }
+  }
+
+  #once(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
+    const { name, params } = request;
+    const { tabs, closedTabs, byName, closedSessions } = this.shared.sessions;
+    if (params.idempotencyKey === undefined) return this.#start(peer, services, request, call);
+    const session = params.tab === undefined ? byName.get(params.session ?? "") : tabs.get(params.tab)?.session;
+    // Opening comes before its session, so it goes by the name alone.
+    const scope =
+      session?.epoch ??
+      closedTabs.get(params.tab ?? "") ??
+      closedSessions.get(params.session ?? "") ??
+      `${peer.role} ${params.name}`;
+    let isFirst = false;
+    if (session) peer.join(session);
+    const outcome = this.#idempotency.once(`${scope}\0${params.idempotencyKey}`, name, params, call, () => {
+      isFirst = true;
+      Object.assign(peer.calls.get(call) ?? {}, { durable: true });
+      return call
+        .race(this.#start(peer, services, request, call))
+        .catch((error: unknown) => Promise.reject(this.#explain(error, name, call)));
+    });
+    session?.keepAliveFor(outcome);
+    if (isFirst || name !== "session.open") return outcome;
+    // A repeated open must still join its new connection to the session.
+    return outcome.then((opened) => {
+      const same = byName.get((opened as { session: string }).session);
+      peer.name ??= params.client;
+      if (same) peer.join(same, params.client);
+      return opened;
+    });
+  }
+
+  async #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
+    const { name, method, params } = request;
+    if (!isTabMethod(name)) return (HANDLERS[name] as (params: unknown, scope: Scope) => unknown)(params, { call, services });
+    const { sessions } = this.shared;
+    const id = params.tab as string;
+    const shared = sessions.tabs.get(id);
+    if (shared) return runOnTab({ shared, client: peer.join(shared.session), services }, request, call);
+    const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
+    if (!result) throw sessions.missingTab(id);
+    return result;
+  }
+
+  #explain(error: unknown, name: MethodName, call: Call | undefined): TabwireError {
+    if (!(error instanceof TabwireError)) this.observer.fault(`${name} failed unexpectedly`, error);
+    const known = error instanceof TabwireError ? error : new TabwireError("INTERNAL_ERROR", "Internal error.");
+    const added: Partial<ErrorData> = { ...call?.progress.unit };
+    if (METHODS[name].policy.action || name === "tab.run")
+      added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
+    return known.with(added);
+  }
+
+  /** Refuses new calls, gives the running ones until `drainMs`, and cancels what is left. */
+  async drain(): Promise<void> {
+    this.draining = true;
+    const patience = new Call(this.limits.drainMs + 1000);
+    await this.#finished.until(patience, () => this.#running.size === 0, this.limits.drainMs).finally(() => patience.end());
+    for (const call of this.#running) call.abort(new TabwireError("CANCELLED", "The gateway is shutting down."));
+    // Lets the last replies be written.
+    await new Promise((done) => setImmediate(done));
+  }
+}

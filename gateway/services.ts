@@ -1,0 +1,103 @@
+import type { ReadingMemory } from "../browser/snapshot/memory.js";
+import type { Tab } from "../browser/tab/tab.js";
+import type { Services } from "../handlers/scope.js";
+import type { Call } from "../rpc/call.js";
+import { TabwireError } from "../rpc/errors.js";
+import type { ParsedParams, Result } from "../rpc/methods/index.js";
+import type { Peer } from "./peer.js";
+import type { Session } from "./sharing/session.js";
+import type { Sessions } from "./sharing/sessions.js";
+import type { SharedTab } from "./sharing/shared-tab.js";
+import { runSteps } from "./tab-calls.js";
+
+export interface Shared {
+  sessions: Sessions;
+  memory: ReadingMemory;
+  status(): Result<"gateway.status">;
+}
+
+export class PeerServices implements Services {
+  readonly memory: ReadingMemory;
+  readonly status: Shared["status"];
+  readonly #sessions: Sessions;
+
+  constructor(
+    private readonly peer: Peer,
+    { sessions, memory, status }: Shared,
+  ) {
+    this.#sessions = sessions;
+    this.memory = memory;
+    this.status = status;
+  }
+
+  sessions(): Session[] {
+    return [...this.#sessions.byName.values()];
+  }
+
+  async session(name: string): Promise<Session> {
+    const session = this.#sessions.named(name);
+    session.touch();
+    await session.ready;
+    return session;
+  }
+
+  async openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">> {
+    const { peer } = this;
+    const existing = params.create ? this.#sessions.byName.get(params.name ?? "") : this.#sessions.named(params.name ?? "");
+    if (!existing && peer.role === "observer")
+      throw new TabwireError("FORBIDDEN", "An observer can join a session, but not create one.");
+    const session = existing ?? this.#sessions.create(params);
+    peer.name ??= params.client;
+    const client = peer.join(session, params.client);
+    await session.ready;
+    if (session.tabs.size === 0 && peer.role === "observer")
+      throw new TabwireError("TAB_NOT_FOUND", "The session has no open tab.");
+    const tab = await session.firstTab(call, client);
+    return { session: session.name, tab: tab.id, created: !existing, epoch: session.epoch };
+  }
+
+  async closeSession(call: Call, { session: name, force }: ParsedParams<"session.close">): Promise<void> {
+    const session = this.#sessions.named(name);
+    const client = this.peer.clientIn(session);
+    const turnOn = async ({ queue }: SharedTab): Promise<void> => {
+      await queue.enter(client, call);
+      turns.push(() => queue.leave());
+    };
+    const turns: (() => void)[] = [];
+    try {
+      if (!force) await Promise.allSettled([...session.tabs.values()].map(turnOn));
+      call.throwIfAborted();
+      for (const { lease } of session.tabs.values()) lease.admit(client);
+      await this.#sessions.close(session);
+    } finally {
+      for (const leave of turns) leave();
+    }
+  }
+
+  async openTab(call: Call, name: string): Promise<Tab> {
+    const session = await this.session(name);
+    return session.newTab(call, this.peer.join(session));
+  }
+
+  runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {
+    const shared = this.#sessions.tabs.get(params.tab) as SharedTab;
+    return runSteps({ shared, client: this.peer.clientIn(shared.session), services: this }, this.peer.role, call, params);
+  }
+
+  subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe"> {
+    if (!this.peer.outlet) {
+      throw new TabwireError("UNSUPPORTED", "Events cannot be sent over POST /rpc.", { hint: "Subscribe on a WebSocket." });
+    }
+    const session = this.#sessions.named(params.session);
+    const { tab } = params;
+    // A closed tab's events can still be replayed.
+    if (tab !== undefined && !session.tabs.has(tab) && this.#sessions.closedTabs.get(tab) !== session.epoch)
+      throw this.#sessions.missingTab(tab);
+    this.peer.join(session);
+    return session.subscribe(this.peer, params);
+  }
+
+  unsubscribe(name: string): void {
+    this.#sessions.named(name).unsubscribe(this.peer);
+  }
+}

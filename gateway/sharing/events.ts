@@ -1,0 +1,69 @@
+import { serialise } from "../../rpc/envelope.js";
+import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
+import { Ring } from "../../rpc/ring.js";
+
+export interface Listener {
+  /** A `frame` may be dropped for a slow reader; a `replay` does not count against it. */
+  notify(message: string, kind: "live" | "frame" | "replay"): void;
+}
+
+export interface Filter {
+  tab?: string;
+  types?: readonly EventType[];
+}
+
+interface Published {
+  seq: number;
+  type: EventType;
+  tab: string | undefined;
+  message: string;
+}
+
+const wants = ({ tab, types }: Filter, event: Published): boolean =>
+  (types ? types.includes(event.type) : !OPT_IN_EVENTS.includes(event.type)) && (!tab || !event.tab || tab === event.tab);
+
+/** One session's ordered stream of events. Each is serialised once, however many listen. */
+export class EventStream {
+  seq = 0;
+  readonly #listeners = new Map<Listener, Filter>();
+  // Kept apart, so that a page that floods its console cannot push the other events out.
+  readonly #buffers: Record<"main" | "console" | "network", Ring<Published>>;
+
+  constructor(
+    private readonly session: string,
+    capacity: number,
+  ) {
+    this.#buffers = { main: new Ring(capacity), console: new Ring(capacity), network: new Ring(capacity) };
+  }
+
+  #bufferFor(type: EventType): Ring<Published> {
+    return this.#buffers[type === "console" || type === "network" ? type : "main"];
+  }
+
+  /** With `only`, the event goes to that one listener. */
+  publish({ type, tab, by, data }: EventBody, only?: Listener): void {
+    const seq = ++this.seq;
+    const message = serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
+    const event = { seq, type, tab, message };
+    if (type !== "screencast") this.#bufferFor(type).push(event);
+    for (const [listener, filter] of this.#listeners) {
+      if ((only ?? listener) === listener && wants(filter, event))
+        listener.notify(message, type === "screencast" ? "frame" : "live");
+    }
+  }
+
+  /** Replays what came after `since`, then goes live. True where the buffers no longer reach back so far. */
+  listen(listener: Listener, filter: Filter, since: number | undefined): boolean {
+    this.#listeners.set(listener, filter);
+    if (since === undefined) return false;
+    const replayable = (filter.types ?? ["action"]).filter((type) => type !== "screencast");
+    const buffers = [...new Set(replayable.map((type) => this.#bufferFor(type)))];
+    const backlog = buffers.flatMap((buffer) => buffer.after(since)).sort((a, b) => a.seq - b.seq);
+    for (const event of backlog) if (wants(filter, event)) listener.notify(event.message, "replay");
+    return since > this.seq || buffers.some((buffer) => buffer.lostUpTo > since);
+  }
+
+  stop(listener: Listener): void {
+    this.#listeners.delete(listener);
+  }
+}

@@ -1,0 +1,70 @@
+import type { TabLease } from "../../handlers/scope.js";
+import type { Call } from "../../rpc/call.js";
+import { quoted, TabwireError } from "../../rpc/errors.js";
+import type { EventData } from "../../rpc/events.js";
+import { Signal } from "../../rpc/signal.js";
+
+export class Lease implements TabLease {
+  holder: string | undefined;
+  #expiresAt = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #closed = false;
+  readonly #freed = new Signal();
+
+  /** `onChange` also gets the client that has just lost the lease. */
+  constructor(private readonly onChange: (state: EventData<"lease">, former: string | undefined) => void) {}
+
+  /** Throws where another client holds the lease. */
+  admit(client: string): void {
+    const { holder } = this;
+    if (holder === undefined || holder === client) return;
+    throw new TabwireError("TAB_LEASED", `The tab is leased by ${quoted(holder)}.`, {
+      diagnostics: { holder, expiresAt: this.#expiresAt },
+    });
+  }
+
+  async take(
+    call: Call,
+    client: string,
+    { ttlMs, waitMs, force }: { ttlMs: number; waitMs: number; force?: boolean },
+  ): Promise<number> {
+    let expiresAt = 0;
+    // Taken within the check itself, so that waiters get it in order and nothing slips in between.
+    const tryTaking = (): boolean => {
+      if (!expiresAt && !this.#closed && !call.reason && (force || (this.holder ?? client) === client))
+        expiresAt = this.#grant(client, ttlMs);
+      return expiresAt > 0 || this.#closed;
+    };
+    call.progress.waitingFor = "another client's lease to end";
+    await this.#freed.until(call, tryTaking, waitMs);
+    if (this.#closed) throw new TabwireError("TAB_NOT_FOUND", "The tab has closed.");
+    if (!tryTaking()) this.admit(client);
+    return expiresAt;
+  }
+
+  #grant(client: string, ttlMs: number): number {
+    const former = this.holder === client ? undefined : this.holder;
+    clearTimeout(this.#timer);
+    this.holder = client;
+    this.#expiresAt = Date.now() + ttlMs;
+    this.#timer = setTimeout(() => this.end(), ttlMs);
+    this.onChange({ holder: client, expiresAt: this.#expiresAt }, former);
+    return this.#expiresAt;
+  }
+
+  end(): void {
+    const former = this.holder;
+    if (former === undefined) return;
+    clearTimeout(this.#timer);
+    this.holder = undefined;
+    this.onChange({ holder: null }, former);
+    this.#freed.emit();
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    this.holder = undefined;
+    this.#freed.emit();
+  }
+}

@@ -1,0 +1,55 @@
+import type { Call } from "../../rpc/call.js";
+
+/** One call at a time on a tab. Each client's calls keep their order, and clients take turns. */
+export class TabQueue {
+  #busy = false;
+  readonly #tasks: (() => void)[] = [];
+  readonly #lanes = new Map<string, Set<() => void>>();
+
+  /** Undefined where the turn is free now. Whoever gets the turn must `leave`. */
+  enter(client: string, call: Call): Promise<void> | undefined {
+    if (!this.#busy) {
+      this.#busy = true;
+      return undefined;
+    }
+    const { progress } = call;
+    const { waitingFor } = progress;
+    progress.waitingFor = "its turn behind other calls on the tab";
+    const lane = this.#lanes.get(client) ?? new Set();
+    this.#lanes.set(client, lane);
+    return new Promise((resolve, reject) => {
+      const start = (): void => {
+        stopListening();
+        progress.waitingFor = waitingFor;
+        resolve();
+      };
+      lane.add(start);
+      const stopListening = call.onAbort((reason) => {
+        lane.delete(start);
+        if (lane.size === 0) this.#lanes.delete(client);
+        reject(reason);
+      });
+    });
+  }
+
+  /** Runs a short task between two calls, ahead of all that wait. */
+  between(task: () => void): void {
+    if (this.#busy) this.#tasks.push(task);
+    else task();
+  }
+
+  leave(): void {
+    for (const task of this.#tasks.splice(0)) task();
+    const [client, lane] = this.#lanes.entries().next().value ?? [];
+    const start = lane?.values().next().value;
+    if (client === undefined || !lane || !start) {
+      this.#busy = false;
+      return;
+    }
+    lane.delete(start);
+    // To the back of the line.
+    this.#lanes.delete(client);
+    if (lane.size > 0) this.#lanes.set(client, lane);
+    start();
+  }
+}

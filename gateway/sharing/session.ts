@@ -1,0 +1,190 @@
+import { randomBytes } from "node:crypto";
+import type { BrowserContext } from "../../browser/context.js";
+import type { Tab } from "../../browser/tab/tab.js";
+import type { SharedSession } from "../../handlers/scope.js";
+import type { Call } from "../../rpc/call.js";
+import type { EventBody } from "../../rpc/events.js";
+import type { ParsedParams, Result } from "../../rpc/methods/index.js";
+import { Signal } from "../../rpc/signal.js";
+import { EventStream, type Listener } from "./events.js";
+import type { Lease } from "./lease.js";
+import { SharedTab } from "./shared-tab.js";
+
+/** A connection, as a session sees it. */
+export interface Member extends Listener {
+  /** The name that it has while it has given none. */
+  readonly anonymousName: string;
+  readonly sessions: Set<Session>;
+}
+
+interface Subscription {
+  tab?: string;
+  network: boolean;
+  /** Each switches off a costly CDP domain that this subscription switched on. */
+  holds: Map<Tab, (() => void)[]>;
+}
+
+export class Session implements SharedSession {
+  readonly epoch = randomBytes(6).toString("hex");
+  readonly events: EventStream;
+  readonly tabs = new Map<string, SharedTab>();
+  readonly tabAdded = new Signal<SharedTab>();
+  readonly tabRemoved = new Signal<SharedTab>();
+  ready: Promise<void> = Promise.resolve();
+  #opener: string | undefined;
+  #firstTab: Promise<Tab> | undefined;
+  #idleTimer: ReturnType<typeof setTimeout> | undefined;
+  #closed = false;
+  #running = 0;
+  readonly #members = new Map<Member, string>();
+  readonly #subscriptions = new Map<Member, Subscription>();
+
+  constructor(
+    readonly name: string,
+    readonly context: BrowserContext,
+    private readonly idle: { ms: number; expire(): void },
+  ) {
+    this.events = new EventStream(name, context.upstream.settings.limits.eventBuffer);
+    context.events.on((event) => this.#relay(event));
+  }
+
+  get clients(): string[] {
+    return [...new Set(this.#members.values())];
+  }
+
+  leaseOf(tab: Tab): Lease | undefined {
+    return this.tabs.get(tab.id)?.lease;
+  }
+
+  #relay(event: EventBody): void {
+    const shared = event.type === "tab.opened" ? this.#add(event.tab) : this.tabs.get(event.tab ?? "");
+    const cause =
+      event.type === "tab.opened" ? (event.data.opener ? this.tabs.get(event.data.opener)?.actor : this.#opener) : shared?.actor;
+    const hasCause = /^(navigated|dialog|download|tab\.(opened|closed))$/.test(event.type);
+    this.events.publish({ ...event, by: hasCause ? cause : undefined });
+    if (event.type !== "tab.closed" || !shared) return;
+    shared.lease.close();
+    this.tabs.delete(shared.tab.id);
+    for (const { holds } of this.#subscriptions.values()) holds.delete(shared.tab);
+    this.tabRemoved.emit(shared);
+  }
+
+  #add(id: string | undefined): SharedTab {
+    const shared = new SharedTab(this, [...this.context.tabs].find((tab) => tab.id === id) as Tab);
+    this.tabs.set(shared.tab.id, shared);
+    for (const subscription of this.#subscriptions.values()) this.#watchNetwork(subscription, shared.tab);
+    this.tabAdded.emit(shared);
+    return shared;
+  }
+
+  async newTab(call: Call, client: string): Promise<Tab> {
+    this.#opener = client;
+    try {
+      return await this.context.newTab(call);
+    } finally {
+      this.#opener = undefined;
+    }
+  }
+
+  /** A session whose tabs have all closed gets a new one, and only one however many ask at once. */
+  async firstTab(call: Call, client: string): Promise<Tab> {
+    const [first] = this.context.tabs;
+    if (first) return first;
+    this.#firstTab ??= this.newTab(call, client).finally(() => {
+      this.#firstTab = undefined;
+    });
+    return this.#firstTab;
+  }
+
+  nameOf(member: Member): string | undefined {
+    return this.#members.get(member);
+  }
+
+  #isPresent(client: string): boolean {
+    for (const name of this.#members.values()) if (name === client) return true;
+    return false;
+  }
+
+  join(member: Member, client: string): void {
+    const former = this.#members.get(member);
+    if (former === client || this.#closed) return;
+    const isNew = !this.#isPresent(client);
+    this.#members.set(member, client);
+    member.sessions.add(this);
+    if (former !== undefined) this.#departed(member, former);
+    if (isNew) this.events.publish({ type: "client.joined", by: client, data: { client } });
+    this.touch();
+  }
+
+  leave(member: Member): void {
+    const client = this.#members.get(member);
+    this.unsubscribe(member);
+    this.#members.delete(member);
+    member.sessions.delete(this);
+    if (client !== undefined) this.#departed(member, client);
+    this.touch();
+  }
+
+  #departed(member: Member, client: string): void {
+    if (this.#isPresent(client) || this.#closed) return;
+    for (const shared of this.tabs.values()) {
+      shared.releaseInput(client);
+      // A named client may come back to its lease; a nameless one cannot.
+      if (client === member.anonymousName && shared.lease.holder === client) shared.lease.end();
+    }
+    this.events.publish({ type: "client.left", by: client, data: { client } });
+  }
+
+  /** Starts the idle time again. */
+  touch(): void {
+    clearTimeout(this.#idleTimer);
+    if (this.#members.size === 0 && this.#running === 0 && !this.#closed)
+      this.#idleTimer = setTimeout(this.idle.expire, this.idle.ms);
+  }
+
+  /** Keeps the session alive for a call that runs on without its connection. */
+  keepAliveFor(work: Promise<unknown>): void {
+    const done = (): void => {
+      this.#running--;
+      this.touch();
+    };
+    this.#running++;
+    work.then(done, done);
+  }
+
+  #watchNetwork({ network, tab: only, holds }: Subscription, tab: Tab): void {
+    if (network && (only ?? tab.id) === tab.id) holds.set(tab, [...(holds.get(tab) ?? []), tab.network.hold()]);
+  }
+
+  subscribe(
+    member: Member,
+    { tab, types, since, epoch = this.epoch }: ParsedParams<"events.subscribe">,
+  ): Result<"events.subscribe"> {
+    const subscription: Subscription = { tab, network: !!types?.includes("network"), holds: new Map() };
+    const watched = types?.includes("screencast") ? this.tabs.get(tab ?? "")?.tab : undefined;
+    if (watched) subscription.holds.set(watched, [watched.screencast.hold()]);
+    for (const each of this.context.tabs) this.#watchNetwork(subscription, each);
+    this.unsubscribe(member);
+    this.#subscriptions.set(member, subscription);
+    // A seq from another epoch means nothing here, so all that is kept is replayed.
+    const sameEpoch = epoch === this.epoch;
+    const missed = this.events.listen(member, { tab, types }, sameEpoch || since === undefined ? since : 0) || !sameEpoch;
+    const result = { seq: this.events.seq, epoch: this.epoch, missed };
+    if (watched?.screencast.latest) this.events.publish({ type: "screencast", tab, data: watched.screencast.latest }, member);
+    return result;
+  }
+
+  unsubscribe(member: Member): void {
+    for (const release of [...(this.#subscriptions.get(member)?.holds.values() ?? [])].flat()) release();
+    this.#subscriptions.delete(member);
+    this.events.stop(member);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    const closing = this.context.close();
+    for (const member of [...this.#members.keys()]) this.leave(member);
+    this.touch();
+    await closing;
+  }
+}

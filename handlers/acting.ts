@@ -1,0 +1,34 @@
+import { act } from "../browser/input/action.js";
+import { drag } from "../browser/input/drag.js";
+import { answerDialog, check, fill, select } from "../browser/input/forms.js";
+import { click, hover, rawPointer, tap } from "../browser/input/pointer.js";
+import { scroll } from "../browser/input/scroll.js";
+import { press, rawKey, type } from "../browser/input/typing.js";
+import { upload } from "../browser/input/upload.js";
+import { quoted, TabwireError } from "../rpc/errors.js";
+import { actingMethods } from "../rpc/methods/acting.js";
+import type { Handlers } from "./scope.js";
+
+export const actingHandlers: Handlers<typeof actingMethods> = {
+  "input.click": (params, actor) => act(actor, params, click),
+  "input.tap": (params, actor) => act(actor, params, tap),
+  "input.hover": (params, actor) => act(actor, params, hover),
+  "input.fill": (params, actor) => act(actor, params, fill),
+  "input.type": (params, actor) => act(actor, params, type),
+  "input.press": (params, actor) => act(actor, params, press),
+  "input.select": (params, actor) => act(actor, params, select),
+  "input.check": (params, actor) => act(actor, params, check),
+  "input.upload": (params, actor) => act(actor, params, upload),
+  "input.scroll": (params, actor) => act(actor, params, scroll),
+  "input.drag": (params, actor) => act(actor, params, drag),
+  "input.pointer": (params, actor) => act(actor, params, rawPointer),
+  "input.key": (params, actor) => act(actor, params, rawKey),
+  "dialog.answer": (params, actor) =>
+    actor.tab.perform(actor.call, actingMethods["dialog.answer"].policy, () => act(actor, params, answerDialog)),
+
+  "download.read"({ download, offset }, { call, services }) {
+    const owner = services.sessions().find(({ context }) => context.downloads.has(download));
+    if (!owner) throw new TabwireError("NOT_FOUND", `There is no download ${quoted(download)}.`);
+    return owner.context.downloads.read(call, download, offset);
+  },
+};

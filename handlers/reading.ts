@@ -1,0 +1,58 @@
+import { find } from "../browser/snapshot/find.js";
+import { compoundsIn } from "../browser/snapshot/memory.js";
+import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
+import { readMarkdown, takeSnapshot } from "../browser/snapshot/snapshot.js";
+import { evaluate } from "../browser/tab/evaluate.js";
+import { goThroughHistory, navigate, reload } from "../browser/tab/navigation.js";
+import { locate } from "../browser/tab/target.js";
+import { waitFor } from "../browser/tab/wait.js";
+import type { readingMethods } from "../rpc/methods/reading.js";
+import type { Handlers } from "./scope.js";
+
+export const readingHandlers: Handlers<typeof readingMethods> = {
+  "page.navigate": ({ url, waitUntil }, { tab, call }) => navigate(tab, call, url, waitUntil),
+  "page.back": ({ waitUntil }, { tab, call }) => goThroughHistory(tab, call, -1, waitUntil),
+  "page.forward": ({ waitUntil }, { tab, call }) => goThroughHistory(tab, call, 1, waitUntil),
+  "page.reload": ({ waitUntil }, { tab, call }) => reload(tab, call, waitUntil),
+
+  async "page.snapshot"(params, { tab, call, client, services: { memory } }) {
+    const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
+    const page = await memory.page(`snapshot ${tab.id}`, params, async () => {
+      const snapshot = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
+      // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
+      const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
+      return { ...snapshot, text: memory.advance(baseline, snapshot.text, diff) };
+    });
+    return { ...page, compounds: compoundsIn(page) };
+  },
+
+  "page.find": (params, { tab, call }) => find(tab, call, params),
+
+  async "page.get"(params, { tab, call }) {
+    const { world, target } = await locate(tab, call, params);
+    return world.call(call, "get", target, params.what, { maxDepth: params.maxDepth, maxNodes: params.maxNodes });
+  },
+
+  async "page.read"(params, { tab, call, services: { memory } }) {
+    const { text, ...rest } = await memory.page(`read ${tab.id}`, params, () => readMarkdown(tab, call, params));
+    return { markdown: text, ...rest };
+  },
+
+  "page.screenshot": (params, { tab, call }) => screenshot(tab, call, params),
+  "page.pdf": (_, { tab }) => printToPdf(tab),
+  "page.frames": (_, { tab }) => ({
+    frames: tab.frames.all().map(({ name, url, parent }) => ({ frame: name, url, parent: parent?.name })),
+  }),
+  "page.evaluate": async ({ expression, args, frame }, { tab, call }) => ({
+    value: await evaluate(tab.frames.named(frame), call, expression, args),
+  }),
+
+  async "page.wait"(params, { tab, call }) {
+    await waitFor(tab, call, params);
+    return {};
+  },
+
+  "page.console": ({ filter, since }, { tab }) => ({ entries: tab.console.list(filter, since) }),
+  "page.network": ({ filter, since }, { tab }) => ({ entries: tab.network.list(filter, since) }),
+  "page.response": ({ request }, { tab, call }) => tab.network.response(call, request),
+};

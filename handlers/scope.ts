@@ -1,0 +1,50 @@
+import type { BrowserContext } from "../browser/context.js";
+import type { Actor } from "../browser/input/action.js";
+import type { ReadingMemory } from "../browser/snapshot/memory.js";
+import type { Tab } from "../browser/tab/tab.js";
+import type { Call } from "../rpc/call.js";
+import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
+
+export interface TabLease {
+  readonly holder: string | undefined;
+  take(call: Call, client: string, terms: { ttlMs: number; waitMs: number; force?: boolean }): Promise<number>;
+  end(): void;
+}
+
+export interface SharedSession {
+  readonly name: string;
+  readonly epoch: string;
+  readonly context: BrowserContext;
+  readonly clients: string[];
+  leaseOf(tab: Tab): TabLease | undefined;
+}
+
+/** What the gateway does for a handler, on behalf of the connection that called. */
+export interface Services {
+  memory: ReadingMemory;
+  sessions(): SharedSession[];
+  session(name: string): Promise<SharedSession>;
+  openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">>;
+  closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;
+  openTab(call: Call, session: string): Promise<Tab>;
+  runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]>;
+  subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
+  unsubscribe(session: string): void;
+  status(): Result<"gateway.status">;
+}
+
+export interface Scope {
+  call: Call;
+  services: Services;
+}
+
+export interface TabScope extends Scope, Actor {
+  lease: TabLease;
+}
+
+export type Handler<M extends MethodName> = (
+  params: ParsedParams<M>,
+  scope: M extends TabMethod ? TabScope : Scope,
+) => Result<M> | Promise<Result<M>>;
+
+export type Handlers<Definitions> = { [M in keyof Definitions & MethodName]: Handler<M> };

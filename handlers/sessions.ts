@@ -1,0 +1,80 @@
+import { saveStorage } from "../browser/storage.js";
+import { navigate } from "../browser/tab/navigation.js";
+import { waitForPopup } from "../browser/tab/wait.js";
+import { type Call, withDeadline } from "../rpc/call.js";
+import { isKind } from "../rpc/errors.js";
+import type { sessionMethods } from "../rpc/methods/sessions.js";
+import type { Handlers } from "./scope.js";
+
+const CLEAN_UP_MS = 5000;
+
+export const sessionHandlers: Handlers<typeof sessionMethods> = {
+  "session.open": (params, { call, services }) => services.openSession(call, params),
+
+  "session.list": (_, { services }) => ({
+    sessions: services.sessions().map(({ name, context, clients }) => ({
+      session: name,
+      tabs: [...context.tabs].map((tab) => tab.id),
+      clients,
+    })),
+  }),
+
+  async "session.close"(params, { call, services }) {
+    await services.closeSession(call, params);
+    return {};
+  },
+
+  "session.storageState": async ({ session }, { call, services }) => saveStorage((await services.session(session)).context, call),
+
+  async "tab.open"({ session, url }, { call, services }) {
+    if (url !== undefined) (await services.session(session)).context.upstream.settings.policy.admit(url);
+    const tab = await services.openTab(call, session);
+    try {
+      // Under a call of its own, since a dialog aborts the load but not the opening.
+      const load = (loading: Call, to: string): Promise<unknown> =>
+        tab.perform(loading, { role: "agent" }, () => navigate(tab, loading, to, "domcontentloaded"));
+      if (url !== undefined) await withDeadline(undefined, (loading) => load(loading, url), call);
+    } catch (error) {
+      if (isKind(error, "DIALOG_OPEN")) return { tab: tab.id };
+      // The caller never learns this tab's id, so it must not be left open.
+      await withDeadline(CLEAN_UP_MS, (cleanUp) => tab.close(cleanUp));
+      throw error;
+    }
+    return { tab: tab.id };
+  },
+
+  async "tab.list"({ session: name }, { services }) {
+    const session = await services.session(name);
+    const titles = await session.context.titles();
+    return {
+      tabs: [...session.context.tabs].map((tab) => ({
+        tab: tab.id,
+        url: tab.url,
+        title: titles.get(tab.targetId) ?? "",
+        opener: tab.opener,
+        leasedBy: session.leaseOf(tab)?.holder,
+      })),
+    };
+  },
+
+  async "tab.close"(_, { tab, call }) {
+    await tab.close(call);
+    return {};
+  },
+
+  async "tab.wait"(params, { tab, call }) {
+    if (params.for === "popup") return { tab: (await waitForPopup(tab, call)).id };
+    call.progress.waitingFor = "the tab to close";
+    await tab.changed.until(call, () => tab.closed);
+    return { tab: tab.id };
+  },
+
+  "tab.lease": async (terms, { call, client, lease }) => ({ expiresAt: await lease.take(call, client, terms) }),
+
+  "tab.release"(_, { lease }) {
+    lease.end();
+    return {};
+  },
+
+  "tab.run": async (params, { call, services }) => ({ results: await services.runSteps(call, params) }),
+};

@@ -1,0 +1,165 @@
+import type { Point } from "../../rpc/shapes.js";
+import { isInteractive } from "../aria/clickable.js";
+import { isWidget } from "../aria/roles.js";
+import { frameIdOf, frameMatrix, mapped, ownerOfFrame } from "../dom/frames.js";
+import {
+  area,
+  boxesOf,
+  clipOf,
+  clips,
+  elementAt,
+  holds,
+  intersect,
+  metric,
+  rectOf,
+  styleOf,
+  surfaceOf,
+  viewportRect,
+} from "../dom/layout.js";
+import { closest, contains, parentOf } from "../dom/nodes.js";
+import { isInert } from "../dom/query.js";
+import { sketch } from "../dom/selector.js";
+import { Obstacle } from "../obstacle.js";
+import { describe } from "../refs/describe.js";
+import { resolve } from "../refs/target.js";
+import type { Aim, AimOptions, Alignment, PageApi, PageTarget } from "../wire.js";
+import { arm, mark } from "./guard.js";
+import { heldElement, hold } from "./held.js";
+import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./reach.js";
+import { controlFor, requireEnabled, requireVisible, requireWritable, stillness, titleOf, unfit } from "./readiness.js";
+import { rememberScroll, scrollIntoView } from "./scrolling.js";
+
+/** Sticky bars sit at an edge, so one of these leaves the element clear of them. */
+const ALIGNMENTS: Alignment[] = ["center", "end", "start"];
+const POINTS_OFFERED = 12;
+
+/** A placeholder or a styled face that the field's own wrapper lays over it. It keeps no keyboard input away. */
+function isDecoration(found: Element, field: Element): boolean {
+  const wrapper = parentOf(parentOf(field) ?? field) ?? field;
+  const snug = (element: Element): boolean => rectOf(element).h <= rectOf(field).h * 3 + 20;
+  return (
+    [parentOf(field) ?? field, wrapper].some((each) => each !== document.body && snug(each) && contains(each, found)) &&
+    snug(found)
+  );
+}
+
+function obscured(surface: Element, point: Point): Obstacle {
+  const found = elementAt(point);
+  let cause = `is covered by ${found ? sketch(found) : "something"}`;
+  if (found && contains(found, surface)) {
+    cause = isInert(surface) ? "is inert" : styleOf(surface).pointerEvents === "none" ? "has pointer-events: none" : cause;
+  }
+  return new Obstacle("ELEMENT_OBSCURED", `${titleOf(surface)} ${cause}.`, () =>
+    coverDiagnostics(surface, point, found),
+  ).mayPass();
+}
+
+export function unreachable(surface: Element): Obstacle {
+  const box = shownBoxes(surface)[0];
+  if (box) return obscured(surface, centreOf(box));
+  const collapsed = closest(surface, (each) => clips(each) && metric(each, "clientHeight") * metric(each, "clientWidth") === 0);
+  if (collapsed) return unfit("ELEMENT_HIDDEN", surface, "is hidden", "it is in a collapsed section").mayPass();
+  return unfit("OUTSIDE_VIEWPORT", surface, "cannot be reached", "no scrolling brings it on screen")
+    .advise("Open the menu, drawer or slide that it belongs to.")
+    .mayPass();
+}
+
+export function mostlyShown(surface: Element): boolean {
+  const box = rectOf(surface);
+  return area(intersect(box, viewportRect())) >= Math.min(area(box), area(viewportRect())) / 2;
+}
+
+function findPoints(element: Element, surface: Element, options: AimOptions): { points: Point[]; scrolled: boolean } {
+  const needsPointer = options.purpose === "pointer" || options.purpose === "check";
+  const accepts = (found: Element | undefined): boolean =>
+    reaches(found, surface) ||
+    reaches(found, element) ||
+    (!needsPointer && !!found && (contains(surface, found) || isDecoration(found, surface)));
+  const wanted = options.inFrame ? POINTS_OFFERED : 1;
+  if (options.align) scrollIntoView(surface, options.align);
+  const inPlace = pointsOn(surface, accepts, wanted);
+  if (inPlace.length > 0 && (options.align || mostlyShown(surface))) return { points: inPlace, scrolled: !!options.align };
+  const wasShown = area(intersect(rectOf(surface), clipOf(surface))) > 0;
+  const scrollBack = rememberScroll(surface);
+  for (const alignment of ALIGNMENTS) {
+    scrollIntoView(surface, alignment);
+    const points = pointsOn(surface, accepts, wanted);
+    if (points.length > 0) return { points, scrolled: true };
+  }
+  if (wasShown) scrollBack();
+  else scrollIntoView(surface, "center");
+  if (inPlace.length > 0) return { points: inPlace, scrolled: true };
+  throw unreachable(surface);
+}
+
+function requireAt(element: Element, surface: Element, point: Point): Point[] {
+  const found = elementAt(point);
+  if (reaches(found, surface) || reaches(found, element)) return [point];
+  if (boxesOf(surface).some((box) => holds(box, point)) && found && !contains(surface, found)) throw obscured(surface, point);
+  const message = `${titleOf(surface)} is not at that point; ${found ? sketch(found) : "nothing"} is.`;
+  throw new Obstacle("CLICK_MISSED", message, () => coverDiagnostics(surface, point, found)).advise(
+    "Click inside targetRect, or click the element by its ref.",
+  );
+}
+
+/** Finds the target, checks it, brings it into view, and picks points that reach it. */
+export async function aim(target: PageTarget, options: AimOptions): Promise<Aim> {
+  const { purpose } = options;
+  let resolved = resolve(target);
+  const { matchLevel } = resolved;
+  const waiting = stillness(resolved.element);
+  if (waiting) {
+    await waiting;
+    resolved = resolve(target);
+  }
+  const element = controlFor(resolved.element, purpose);
+  const surface = surfaceOf(element);
+  requireVisible(surface);
+  if (purpose !== "look") requireEnabled(element);
+  if (purpose === "fill") requireWritable(element);
+  const { points, scrolled } = options.at
+    ? { points: requireAt(element, surface, options.at), scrolled: false }
+    : findPoints(element, surface, options);
+  const hit = describe(element);
+  hold(element, hit.ref);
+  mark({ element, surface, ref: hit.ref, byRef: target.ref !== undefined, minMatch: target.minMatch });
+  if (options.guard) arm(options.guard);
+  return { points, hit, matchLevel, scrolled };
+}
+
+/** For input that no guard saw. */
+export const refuseUnseen: PageApi["refuseUnseen"] = (message, known) => {
+  const surface = surfaceOf(heldElement());
+  const point = centreOf(rectOf(surface));
+  throw new Obstacle("CLICK_MISSED", message, () => ({ ...coverDiagnostics(surface, point, elementAt(point)), ...known }));
+};
+
+export const describePoint: PageApi["describePoint"] = (point) => {
+  const found = elementAt(point);
+  const frame = found && frameIdOf(found);
+  if (found && frame) return { frame, inner: mapped(frameMatrix(found).inverse(), point) };
+  return { hit: found && describe(closest(found, isWidget) ?? closest(found, isInteractive) ?? found) };
+};
+
+function requireOwner(frame: string): Element {
+  const owner = ownerOfFrame(frame);
+  if (!owner) throw new Obstacle("STALE_REF", "The element's frame left the page.", () => ({ candidates: [] }));
+  return owner;
+}
+
+/** Carries a child frame's points into this document, keeping those where the frame is on top. */
+export const pointsThroughFrame: PageApi["pointsThroughFrame"] = (frame, inner, hitTest) => {
+  const owner = requireOwner(frame);
+  const matrix = frameMatrix(owner);
+  const points = inner.map((point) => mapped(matrix, point));
+  if (!hitTest) return points;
+  requireVisible(owner);
+  const clear = points.filter((point) => elementAt(point) === owner);
+  if (clear.length > 0) return clear;
+  const onScreen = points.find((point) => holds(clipOf(owner), point));
+  if (onScreen) throw obscured(owner, onScreen);
+  throw unfit("OUTSIDE_VIEWPORT", owner, "cannot show the element", "no scrolling brings it on screen").mayPass();
+};
+
+export const pointIntoFrame: PageApi["pointIntoFrame"] = (frame, point) =>
+  mapped(frameMatrix(requireOwner(frame)).inverse(), point);

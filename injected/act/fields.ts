@@ -1,0 +1,188 @@
+import { roleOf } from "../aria/roles.js";
+import { checkedState, isPassword } from "../aria/states.js";
+import { compoundOf, isDateControl } from "../compound.js";
+import { contains, focusedElement, is, squash } from "../dom/nodes.js";
+import { endPass } from "../dom/pass.js";
+import { sketch } from "../dom/selector.js";
+import { visibleText } from "../dom/walk.js";
+import { Obstacle } from "../obstacle.js";
+import type { FillPlan, PageApi } from "../wire.js";
+import { normaliseDate } from "./dates.js";
+import { heldElement } from "./held.js";
+import { chooseNative } from "./options.js";
+import { isContentEditable, requireWritable, titleOf, unfit } from "./readiness.js";
+import { announceChange, invalidValue, isReformatting } from "./values.js";
+
+const isTextControl = (element: Element): element is HTMLInputElement | HTMLTextAreaElement =>
+  is(element, "input") || is(element, "textarea");
+const contentOf = (element: Element): string => (isTextControl(element) ? element.value : visibleText(element));
+
+function hasFocus(element: Element): boolean {
+  const focused = focusedElement();
+  return !!focused && (contains(element, focused) || (isContentEditable(focused) && contains(focused, element)));
+}
+
+function takeFocus(element: Element): void {
+  let host = element;
+  while (isContentEditable(host) && host.parentElement && isContentEditable(host.parentElement)) host = host.parentElement;
+  if (element === document.body) (focusedElement() as HTMLElement | undefined)?.blur();
+  else (host as HTMLElement).focus({ preventScroll: true });
+  if (hasFocus(element)) return;
+  const thief = focusedElement();
+  const reason = thief && thief !== document.body ? `the focus stays on ${sketch(thief)}` : "it does not take the focus";
+  throw unfit("NOT_EDITABLE", element, "cannot take keys", reason).advise("Click it, then type with no target.");
+}
+
+/** Focuses the held element for keys. A field that did not have the focus gets the caret at its end. */
+export function focus(forText: boolean): void {
+  const element = heldElement();
+  if (forText) requireWritable(element);
+  if (hasFocus(element) && element !== document.body) return;
+  takeFocus(element);
+  if (!isContentEditable(element) && !isTextControl(element)) return;
+  selectContent(element);
+  // Unlike setSelectionRange, this also works in email and number inputs.
+  getSelection()?.modify("move", "forward", "documentboundary");
+}
+
+function colourOf(written: string): string | undefined {
+  const text = /^([\da-f]{3}){1,2}$/i.test(written) ? `#${written}` : written;
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  if (!pen || !CSS.supports("color", text)) return undefined;
+  pen.fillStyle = text;
+  return /^#/.test(pen.fillStyle) ? pen.fillStyle : undefined;
+}
+
+/** The value in the control's own form, tried on a detached copy so that a refusal leaves the field untouched. */
+function acceptedValue(input: HTMLInputElement, written: string): string {
+  const { type } = input;
+  const text = written.trim();
+  if (text === "" && type !== "range" && type !== "color") return "";
+  const wanted = isDateControl(type) ? normaliseDate(type, text) : type === "color" ? colourOf(text) : text.replace(/^\+/, "");
+  const copy = input.cloneNode() as HTMLInputElement;
+  copy.value = wanted ?? "";
+  const { rangeOverflow, rangeUnderflow } = copy.validity;
+  const format = compoundOf(input)?.format;
+  if (!wanted || copy.value === "") {
+    throw invalidValue(
+      input,
+      format
+        ? `it takes a real ${type} written as ${format}`
+        : `it takes a ${type === "color" ? "colour such as #336699" : "number"}`,
+    );
+  }
+  if (rangeOverflow || rangeUnderflow || (type === "range" && Number(copy.value) !== Number(wanted))) {
+    throw invalidValue(input, "the value is outside its min, max or step");
+  }
+  return type === "number" ? wanted : copy.value;
+}
+
+function setInPage(input: HTMLInputElement, value: string): FillPlan {
+  const before = input.value;
+  input.focus({ preventScroll: true });
+  // This world's setter bypasses the one that React puts on the node, so React sees a real change.
+  input.value = value;
+  announceChange(input);
+  if (input.value === value) return { method: "done", value };
+  const actual = input.value;
+  if (actual !== before) {
+    input.value = before;
+    announceChange(input);
+  }
+  throw invalidValue(input, "the page rejected the value", actual);
+}
+
+interface Filling {
+  before: string;
+  stolen: boolean;
+  stop: AbortController;
+}
+
+let filling: Filling | undefined;
+
+/** Cancels the text if the page moves the focus before it arrives, so that it never lands in another field. */
+function guardInput(element: Element, state: Filling): void {
+  const field = new WeakRef(element);
+  const check = (event: Event): void => {
+    const target = field.deref();
+    if (!event.isTrusted || (target && hasFocus(target))) return;
+    state.stolen = true;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener("beforeinput", check, { capture: true, once: true, signal: state.stop.signal });
+}
+
+function selectContent(element: Element): void {
+  if (isTextControl(element)) element.select();
+  else getSelection()?.selectAllChildren(element);
+}
+
+export function beginFill(written: string): FillPlan {
+  const element = heldElement();
+  if (is(element, "select")) return { method: "done", value: chooseNative(element, [written]).join(", ") };
+  let text = written;
+  if (is(element, "input") && compoundOf(element)) {
+    text = acceptedValue(element, written);
+    if (element.type !== "number") return setInPage(element, text);
+  } else if (isTextControl(element) && element.maxLength >= 0 && text.length > element.maxLength) {
+    throw invalidValue(element, `it takes at most ${element.maxLength} characters`);
+  }
+  endFill();
+  const before = contentOf(element);
+  takeFocus(element);
+  selectContent(element);
+  filling = { before, stolen: false, stop: new AbortController() };
+  guardInput(element, filling);
+  return { method: "insert", value: text };
+}
+
+export function endFill(): void {
+  filling?.stop.abort();
+  filling = undefined;
+}
+
+export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
+  const { before = "", stolen = false } = filling ?? {};
+  endFill();
+  // Lets a framework's queued render put its own value back first.
+  await new Promise((done) => setTimeout(done));
+  endPass();
+  const element = heldElement();
+  if (stolen) throw unfit("NOT_EDITABLE", element, "got no text", "the page moved the focus away");
+  const actual = contentOf(element);
+  const secret = isPassword(element);
+  const isSame = isTextControl(element) ? actual === wanted : squash(actual) === squash(wanted);
+  if (isSame || (!secret && isReformatting(wanted, actual, before))) return { value: secret ? undefined : actual };
+  if (actual !== before && hasFocus(element)) {
+    // Put back from within the page, since an earlier password may not leave it.
+    selectContent(element);
+    document.execCommand(before ? "insertText" : "delete", false, before);
+  }
+  throw invalidValue(element, "it dropped or rejected some of the text", actual);
+};
+
+let wasMixed = false;
+
+/** Whether a click took the box from mixed to the state that was not wanted. */
+export const leftMixedState = (checked: boolean): boolean => wasMixed && checkedState(heldElement()) === !checked;
+
+export function needsToggle(checked: boolean): boolean {
+  const element = heldElement();
+  wasMixed = checkedState(element) === "mixed";
+  if (checkedState(element) === checked) return false;
+  if (!checked && roleOf(element).endsWith("radio")) {
+    throw invalidValue(element, "a radio button cannot be unchecked").advise("Check another button of its group.");
+  }
+  return true;
+}
+
+export function confirmChecked(checked: boolean): void {
+  const element = heldElement();
+  const actual = checkedState(element);
+  if (actual === checked) return;
+  const message = `${titleOf(element)} was clicked, but the page left it ${actual ? "checked" : "unchecked"}.`;
+  throw new Obstacle("INVALID_VALUE", message, () => ({ actual }))
+    .advise("Take a snapshot to see why the page refused.")
+    .mayPass();
+}

@@ -1,0 +1,111 @@
+// Whether an element can take an action: visible, enabled, still, and of the right sort.
+
+import type { ProtocolErrorKind } from "../../rpc/errors.js";
+import { nameOf } from "../aria/names.js";
+import { roleOf } from "../aria/roles.js";
+import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
+import { rectOf, rounded, whyHidden } from "../dom/layout.js";
+import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
+import { nextFrames } from "../dom/pass.js";
+import { sketch } from "../dom/selector.js";
+import { Obstacle } from "../obstacle.js";
+import type { Purpose } from "../wire.js";
+
+export function titleOf(element: Element): string {
+  const name = cut(nameOf(element), 60);
+  return name ? `The ${roleOf(element) || "element"} ${JSON.stringify(name)}` : `The element ${sketch(element)}`;
+}
+
+export function unfit(kind: ProtocolErrorKind, element: Element, problem: string, reason: string): Obstacle {
+  return new Obstacle(kind, `${titleOf(element)} ${problem}: ${reason}.`, () => ({
+    targetRect: rounded(rectOf(element)),
+    reason,
+  }));
+}
+
+export function requireVisible(element: Element): void {
+  const reason = whyHidden(element);
+  if (reason) throw unfit("ELEMENT_HIDDEN", element, "is hidden", reason).mayPass();
+}
+
+export function requireEnabled(element: Element): void {
+  const control = is(element, "label") ? (element.control ?? element) : element;
+  if (isDisabled(control) || closest(control, (each) => matches(each, "button:disabled"))) {
+    throw unfit("ELEMENT_DISABLED", element, "cannot be used", "it is disabled").mayPass();
+  }
+}
+
+const NO_GEOMETRY =
+  /^(offset|computedOffset|easing|composite|opacity|filter|fill|stroke.*|visibility)$|olor$|hadow$|^background|^outline/;
+
+function animatesGeometry(animation: Animation, element: Element): boolean {
+  const effect = animation.effect as KeyframeEffect | null;
+  if (animation.playState !== "running" || !effect?.target || effect.pseudoElement) return false;
+  const properties = effect
+    .getKeyframes()
+    .flatMap(Object.keys)
+    .filter((name) => !NO_GEOMETRY.test(name));
+  // Another element's transform cannot move this one, but its size can.
+  return contains(effect.target, element)
+    ? properties.length > 0
+    : properties.some((name) => /height|width|margin|padding/i.test(name));
+}
+
+/** Undefined where nothing is animating the element, so that most actions wait for no frame. */
+export function stillness(element: Element): Promise<void> | undefined {
+  const roots = new Set<DocumentOrShadowRoot>([document, rootOf(element)]);
+  const running = [...roots].flatMap((root) => root.getAnimations()).filter((animation) => animatesGeometry(animation, element));
+  return running.length > 0 ? confirmStill(element) : undefined;
+}
+
+async function confirmStill(element: Element): Promise<void> {
+  // An animation that has only just been made starts on the next frame.
+  await nextFrames(1);
+  const before = rectOf(element);
+  await nextFrames(2);
+  const after = rectOf(element);
+  const drift = Math.hypot(after.x + after.w / 2 - before.x - before.w / 2, after.y + after.h / 2 - before.y - before.h / 2);
+  if (drift > 0.5) throw unfit("ELEMENT_MOVING", element, "is still moving", "an animation is running").mayPass();
+}
+
+export const isContentEditable = (element: Element): boolean => (element as HTMLElement).isContentEditable === true;
+
+const isFillable = (element: Element): boolean =>
+  is(element, "input")
+    ? !/^(checkbox|radio|file|button|submit|reset|image|hidden)$/.test(element.type)
+    : is(element, "textarea") || is(element, "select") || isContentEditable(element);
+
+const isChooser = (element: Element): boolean =>
+  /^(combobox|listbox)$/.test(roleOf(element)) || /^(listbox|true|menu)$/.test(attr(element, "aria-haspopup") ?? "");
+
+const FITS = {
+  fill: [isFillable, "it is no text field or compound control"],
+  select: [isChooser, "it is no select, combobox or listbox"],
+  check: [(element: Element) => checkedState(element) !== undefined, "it is no checkbox, radio button or switch"],
+} as const;
+
+function betterMethod(element: Element): string {
+  if (checkedState(element) !== undefined) return "input.check";
+  if (inputType(element) === "file") return "input.upload";
+  if (isChooser(element)) return "input.select";
+  return isFillable(element) ? "input.fill" : "input.click, or pick the field itself";
+}
+
+/** The control that takes the action: the element, the one it labels, or the one that an ARIA wrapper holds. */
+export function controlFor(element: Element, purpose: Purpose): Element {
+  if (purpose === "pointer" || purpose === "look") return element;
+  const label = closest(element, (each) => is(each, "label") || isFillable(each) || checkedState(each) !== undefined);
+  let control = label && is(label, "label") && label.control ? label.control : element;
+  if (purpose !== "select" && !isFillable(control) && /^(combobox|textbox|searchbox)$/.test(roleOf(control))) {
+    const [inner, another] = within(control, "input, textarea").filter(isFillable);
+    if (inner && !another) control = inner;
+  }
+  if (purpose !== "keys" && !FITS[purpose][0](control)) {
+    throw unfit("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).advise(`Use ${betterMethod(control)}.`);
+  }
+  return control;
+}
+
+export function requireWritable(element: Element): void {
+  if (isReadOnly(element)) throw unfit("NOT_EDITABLE", element, "cannot be changed", "it is read-only").mayPass();
+}

@@ -1,0 +1,86 @@
+import type { Point } from "../../rpc/shapes.js";
+import { area, elementAt, intersect, isScrollable, isVisible, metric, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import { closest, parentOf } from "../dom/nodes.js";
+import { nextFrames } from "../dom/pass.js";
+import { blockingDialog, everywhere } from "../dom/query.js";
+import { resolve } from "../refs/target.js";
+import type { PageApi, ScrollState } from "../wire.js";
+import { heldElement } from "./held.js";
+import { requireVisible } from "./readiness.js";
+
+export function scrollIntoView(element: Element, block: ScrollLogicalPosition): void {
+  Element.prototype.scrollIntoView.call(element, { block, inline: block, behavior: "instant" });
+}
+
+const positionOf = (scroller: Element): Point => ({ x: metric(scroller, "scrollLeft"), y: metric(scroller, "scrollTop") });
+
+function scrollTo(scroller: Element, { x, y }: Point): void {
+  (Element.prototype.scrollTo as (options: ScrollToOptions) => void).call(scroller, { left: x, top: y, behavior: "instant" });
+}
+
+/** Returns the function that scrolls every ancestor back to where it is now. */
+export function rememberScroll(element: Element): () => void {
+  const saved: [Element, Point][] = [];
+  for (let above = parentOf(element); above; above = parentOf(above)) saved.push([above, positionOf(above)]);
+  return () => {
+    for (const [scroller, position] of saved) scrollTo(scroller, position);
+  };
+}
+
+const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
+const scrollerAround = (element: Element | undefined): Element =>
+  closest(element, (each) => isScrollable(each)) ?? pageScroller();
+
+/** An application that does not scroll as a page has one large region that does. */
+function mainScroller(): Element {
+  const page = pageScroller();
+  const dialog = blockingDialog();
+  if (dialog && isScrollable(dialog)) return dialog;
+  if (metric(page, "scrollHeight") > innerHeight + 1 || metric(page, "scrollWidth") > innerWidth + 1) return page;
+  const shown = (element: Element): number => area(intersect(rectOf(element), viewportRect()));
+  const regions = everywhere("*").filter((element) => isScrollable(element) && isVisible(element));
+  return regions.sort((a, b) => shown(b) - shown(a))[0] ?? page;
+}
+
+function stateOf(scroller: Element, dx: number, dy: number): ScrollState {
+  const position = positionOf(scroller);
+  const [delta, at, room] =
+    dy === 0 && dx !== 0
+      ? [dx, Math.abs(position.x), metric(scroller, "scrollWidth") - metric(scroller, "clientWidth")]
+      : [dy, position.y, metric(scroller, "scrollHeight") - metric(scroller, "clientHeight")];
+  return { position, atEnd: delta < 0 ? at < 1 : at > room - 1 };
+}
+
+/** Leaves `state` out where the target is no scroller, and so should get a real wheel. */
+export const scroll: PageApi["scroll"] = (target, dx, dy) => {
+  const { element, matchLevel } = target ? resolve(target) : { element: mainScroller(), matchLevel: undefined };
+  const isScroller = element === pageScroller() || isScrollable(element);
+  if (target) requireVisible(surfaceOf(element));
+  if (target && dx === undefined && dy === undefined) {
+    scrollIntoView(surfaceOf(element), "center");
+    return { state: stateOf(scrollerAround(parentOf(element)), 0, 0), matchLevel };
+  }
+  if (!isScroller) return { matchLevel };
+  const down = dy ?? (dx === undefined ? Math.round(metric(element, "clientHeight") * 0.9) : 0);
+  const { x, y } = positionOf(element);
+  scrollTo(element, { x: x + (dx ?? 0), y: y + down });
+  return { state: stateOf(element, dx ?? 0, down), matchLevel };
+};
+
+let wheeled: WeakRef<Element> | undefined;
+
+/** The wheel will move the content, so its scroller has to be picked first. */
+export function beforeWheel(point: Point | undefined): void {
+  wheeled = new WeakRef(scrollerAround(point ? elementAt(point) : heldElement()));
+}
+
+/** A wheel scrolls over several frames. */
+export async function afterWheel(dx: number, dy: number): Promise<ScrollState> {
+  const scroller = wheeled?.deref() ?? pageScroller();
+  let last = "";
+  for (let tries = 0; tries < 30 && last !== JSON.stringify(positionOf(scroller)); tries++) {
+    last = JSON.stringify(positionOf(scroller));
+    await nextFrames(2);
+  }
+  return stateOf(scroller, dx, dy);
+}

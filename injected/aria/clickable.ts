@@ -1,0 +1,49 @@
+import { styleOf } from "../dom/layout.js";
+import { attr, hasAttrs, is, parentOf, tagOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
+
+const listeners = new WeakSet<Element>();
+
+/** Only CDP can see listeners, so the gateway hands over the elements that have one for presses. */
+export function adoptListeners(elements: Element[], present: boolean): void {
+  for (const element of elements) {
+    if (present) listeners.add(element);
+    else listeners.delete(element);
+  }
+}
+
+const hasPointerCursor = perPass((element: Element): boolean => styleOf(element).cursor === "pointer");
+
+const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
+const ROOT_IDS = /^_*(root|app|next|nuxt|main|page|container|wrapper|content|application)$/i;
+
+/**
+ * How sure it is that an element with no widget role reacts to a click. A listener or a tab stop is a weak sign,
+ * since a container may only be delegating for what is inside it.
+ */
+export function clickSign(element: Element): "strong" | "weak" | undefined {
+  const parent = parentOf(element);
+  if (!parent || element === document.body || (is(element, "label") && element.control)) return undefined;
+  if (hasPointerCursor(element) && !hasPointerCursor(parent)) return "strong";
+  const tag = tagOf(element);
+  if (tag === "li" && listeners.has(parent)) return "weak";
+  let signed = listeners.has(element);
+  if (hasAttrs(element)) {
+    if (attr(element, "draggable") === "true") return "strong";
+    signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
+  }
+  if (!signed || DELEGATING_TAGS.test(tag)) return undefined;
+  const role = roleOf(element);
+  const isRoot = parent === document.body && ROOT_IDS.test(attr(element, "id") ?? "");
+  return isRoot || (GROUP_ROLES.has(role) && role !== "article") ? undefined : "weak";
+}
+
+export const isInteractive = (element: Element): boolean => isWidget(element) || clickSign(element) !== undefined;
+
+/** The role as results show it. */
+export function shownRole(element: Element): string {
+  const role = roleOf(element);
+  if (isWidget(element) || (role && role !== "generic" && attr(element, "role"))) return role;
+  return clickSign(element) ? "clickable" : role || "generic";
+}

@@ -1,0 +1,136 @@
+import { displayOf, isScrollable, styleOf } from "../dom/layout.js";
+import {
+  attr,
+  childrenOf,
+  cut,
+  hasAttrs,
+  is,
+  isElement,
+  isText,
+  referencedBy,
+  renderedChildren,
+  squash,
+  tagOf,
+  textContentOf,
+} from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { labelsOf } from "../dom/query.js";
+import { isRendered, shownChildren } from "../dom/walk.js";
+import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
+import { fieldValue } from "./states.js";
+
+const MAX_NAME = 300;
+const MAX_DEPTH = 60;
+const LABELLED_TAGS = /^(input|select|textarea|button|meter|progress|output)$/;
+const CAPTION_TAGS: Record<string, string | undefined> = { fieldset: "legend", table: "caption", svg: "title" };
+
+/** One name computation: the element being named, and how the walk got here. */
+interface Naming {
+  subject: Element;
+  inReference: boolean;
+  includeHidden: boolean;
+}
+
+/** The accessible name. An element that ARIA leaves nameless goes by its text, unless it is a container. */
+export const nameOf = perPass((element: Element): string => {
+  const naming = { subject: element, inReference: false, includeHidden: false };
+  const name = authoredName(element, naming, 0) || (takesContent(element) ? squash(contentOf(element, naming, 0)) : "");
+  return cut(
+    name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || ""),
+    MAX_NAME,
+  );
+});
+
+function takesContent(element: Element): boolean {
+  const role = roleOf(element);
+  if (CONTENT_NAMED_ROLES.has(role)) return true;
+  if (WIDGET_ROLES.has(role) || GROUP_ROLES.has(role) || /^(list|img|progressbar|meter)$/.test(role)) return false;
+  return element !== document.body && element !== document.documentElement && !isScrollable(element);
+}
+
+function authoredName(element: Element, naming: Naming, depth: number): string {
+  if (hasAttrs(element)) {
+    if (!naming.inReference && attr(element, "aria-labelledby")) {
+      const name = joined(referencedBy(element, "aria-labelledby"), naming, depth);
+      if (name) return name;
+    }
+    const label = squash(attr(element, "aria-label") ?? "");
+    if (label) return label;
+  }
+  const tag = tagOf(element);
+  if (depth === 0 && LABELLED_TAGS.test(tag)) {
+    const name = joined(labelsOf(element), naming, depth);
+    if (name) return name;
+  }
+  if (is(element, "input")) return squash(buttonText(element));
+  if (tag === "img" || tag === "area") return squash(attr(element, "alt") ?? "");
+  if (is(element, "option")) return element.label;
+  const captionTag = Object.hasOwn(CAPTION_TAGS, tag) ? CAPTION_TAGS[tag] : undefined;
+  const caption = captionTag && [...childrenOf(element)].find((child) => tagOf(child) === captionTag);
+  if (!caption) return "";
+  return squash(tag === "svg" ? textContentOf(caption) : contentOf(caption, naming, depth + 1));
+}
+
+function buttonText(input: HTMLInputElement): string {
+  if (input.type === "image") return input.alt || input.value || input.title || "Submit";
+  if (input.type === "submit") return attr(input, "value") ?? "Submit";
+  if (input.type === "reset") return attr(input, "value") ?? "Reset";
+  return input.type === "button" ? input.value : "";
+}
+
+function joined(sources: Element[], { subject }: Naming, depth: number): string {
+  const texts = sources.map((source) => {
+    const includeHidden = !Element.prototype.checkVisibility.call(source, { visibilityProperty: true });
+    return contributionOf(source, { subject, inReference: true, includeHidden }, depth + 1);
+  });
+  return squash(texts.join(" "));
+}
+
+function contributionOf(element: Element, naming: Naming, depth: number): string {
+  const isField = /^(textbox|searchbox|combobox|slider|spinbutton)$/.test(roleOf(element));
+  // A value is no part of a name here, even embedded in a label: it would make refs go stale as fields are filled.
+  if (isField && element !== naming.subject) return naming.inReference && depth === 1 ? (fieldValue(element) ?? "") : "";
+  if (isField) return attr(element, "aria-label") ?? "";
+  const authored = authoredName(element, naming, depth);
+  if (authored) return ` ${authored} `;
+  const content = contentOf(element, naming, depth);
+  return content.trim() || !hasAttrs(element) ? content : (attr(element, "title") ?? content);
+}
+
+function generatedText(element: Element, pseudo: string): string {
+  const { content } = getComputedStyle(element, pseudo);
+  if (!content.includes('"') || content.startsWith("url(")) return "";
+  // After a slash comes the alternative text. Private-use characters are icon glyphs.
+  const spoken = content.split(/(?<=") \/ (?=")/).at(-1) ?? "";
+  const strings = spoken.match(/"(?:\\.|[^"\\])*"/g) ?? [];
+  return strings
+    .map((text) =>
+      text
+        .slice(1, -1)
+        .replace(/\\[\da-f]+ ?|\p{Co}/gu, "")
+        .replace(/\\(.)/g, "$1"),
+    )
+    .join("");
+}
+
+function contentOf(element: Element, naming: Naming, depth: number): string {
+  if (depth > MAX_DEPTH) return textContentOf(element).slice(0, MAX_NAME);
+  let text = "";
+  const showsText = naming.includeHidden || depth === 0 || styleOf(element).visibility === "visible";
+  for (const child of naming.includeHidden ? renderedChildren(element) : shownChildren(element)) {
+    if (text.length > MAX_NAME * 4 && squash(text).length > MAX_NAME) break;
+    if (isText(child)) {
+      if (showsText) text += child.data;
+    } else if (isElement(child) && child !== naming.subject && isSpoken(child, naming)) {
+      const inner = contributionOf(child, naming, depth + 1);
+      text += /^(inline|contents)$/.test(displayOf(child)) && !is(child, "br") ? inner : ` ${inner} `;
+    }
+  }
+  return generatedText(element, "::before") + text + generatedText(element, "::after");
+}
+
+function isSpoken(element: Element, naming: Naming): boolean {
+  if (naming.includeHidden) return !/^(script|style)$/.test(tagOf(element));
+  // A tree item's name leaves out the items beneath it.
+  return isRendered(element) && attr(element, "aria-hidden") !== "true" && !/^(group|menu)$/.test(attr(element, "role") ?? "");
+}

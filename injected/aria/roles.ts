@@ -1,0 +1,125 @@
+import { attr, closest, hasAttrs, matches, parentOf, tagOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+
+const words = (list: string): Set<string> => new Set(list.split(/\s+/));
+
+/** Roles of what can be acted on. The last are inputs that ARIA has no role for. */
+export const WIDGET_ROLES = words(`button link checkbox radio switch textbox searchbox combobox listbox option slider spinbutton
+  menuitem menuitemcheckbox menuitemradio tab treeitem date time datetime-local month week color file`);
+
+/** Roles that get a line of their own, with their content indented beneath. */
+export const GROUP_ROLES = words(`alert alertdialog article banner complementary contentinfo dialog form grid group log main menu
+  menubar navigation radiogroup region search status table tablist tabpanel toolbar tooltip tree treegrid`);
+
+export const CONTENT_NAMED_ROLES = words(`button link checkbox radio switch option menuitem menuitemcheckbox menuitemradio tab
+  treeitem heading cell gridcell columnheader rowheader`);
+
+const OTHER_ROLES = words(`application blockquote caption code definition document feed figure generic img list listitem marquee
+  math meter note paragraph progressbar row rowgroup scrollbar separator term timer`);
+
+const TAG_ROLES = new Map(
+  Object.entries({
+    article: "article",
+    aside: "complementary",
+    blockquote: "blockquote",
+    button: "button",
+    details: "group",
+    dialog: "dialog",
+    fieldset: "group",
+    figure: "figure",
+    form: "form",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    hr: "separator",
+    li: "listitem",
+    main: "main",
+    menu: "list",
+    meter: "meter",
+    nav: "navigation",
+    ol: "list",
+    option: "option",
+    output: "status",
+    p: "paragraph",
+    progress: "progressbar",
+    search: "search",
+    table: "table",
+    td: "cell",
+    textarea: "textbox",
+    tr: "row",
+    ul: "list",
+  }),
+);
+
+function inputRole(input: HTMLInputElement): string {
+  const { type } = input;
+  if (/^(button|submit|reset|image)$/.test(type)) return "button";
+  if (type === "range") return "slider";
+  if (type === "hidden") return "";
+  if (WIDGET_ROLES.has(type)) return type;
+  if (input.list) return "combobox";
+  if (type === "number") return "spinbutton";
+  return type === "search" ? "searchbox" : "textbox";
+}
+
+export function isEditingHost(element: Element): boolean {
+  const value = attr(element, "contenteditable");
+  return value !== null && /^(true|plaintext-only)?$/i.test(value);
+}
+
+const hasOwnName = (element: Element): boolean => !!(attr(element, "aria-label") ?? attr(element, "aria-labelledby"));
+const inSection = (element: Element): boolean =>
+  !!closest(parentOf(element), (each) => /^(article|aside|main|nav|section)$/.test(tagOf(each)));
+
+function nativeRole(element: Element): string {
+  const tag = tagOf(element);
+  switch (tag) {
+    case "a":
+    case "area":
+      return attr(element, "href") === null && attr(element, "xlink:href") === null ? "" : "link";
+    case "input":
+      return inputRole(element as HTMLInputElement);
+    case "select":
+      return (element as HTMLSelectElement).multiple || (element as HTMLSelectElement).size > 1 ? "listbox" : "combobox";
+    case "summary":
+      return matches(element, "details > :first-of-type") ? "button" : "";
+    case "img":
+      return attr(element, "alt") === "" && !hasOwnName(element) ? "" : "img";
+    case "svg":
+      return "img";
+    case "section":
+      return hasOwnName(element) ? "region" : "";
+    case "header":
+      return inSection(element) ? "" : "banner";
+    case "footer":
+      return inSection(element) ? "" : "contentinfo";
+    case "th":
+      return attr(element, "scope") === "row" || matches(element, ":has(~ td)") ? "rowheader" : "columnheader";
+    default:
+      return TAG_ROLES.get(tag) ?? "";
+  }
+}
+
+const isKnownRole = (role: string): boolean =>
+  (WIDGET_ROLES.has(role) && !/^(date|time|datetime-local|month|week|color|file)$/.test(role)) ||
+  GROUP_ROLES.has(role) ||
+  CONTENT_NAMED_ROLES.has(role) ||
+  OTHER_ROLES.has(role);
+
+/** The ARIA role, or "" for an element with none. */
+export const roleOf = perPass((element: Element): string => {
+  const native = nativeRole(element);
+  if (!hasAttrs(element)) return native;
+  for (const role of attr(element, "role")?.toLowerCase().split(/\s+/) ?? []) {
+    // What can take the focus keeps its role, whatever the author says.
+    if (role === "none" || role === "presentation") return WIDGET_ROLES.has(native) ? native : "";
+    if (role === "image") return "img";
+    if (isKnownRole(role)) return role;
+  }
+  return isEditingHost(element) && !WIDGET_ROLES.has(native) ? "textbox" : native;
+});
+
+export const isWidget = (element: Element): boolean => WIDGET_ROLES.has(roleOf(element));

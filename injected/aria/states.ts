@@ -1,0 +1,81 @@
+import { attr, closest, cut, hasAttrs, inputType, is, matches, parentOf, squash, textContentOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { visibleText } from "../dom/walk.js";
+import { isEditingHost, roleOf } from "./roles.js";
+
+const seenAsPassword = new WeakSet<Element>();
+
+/** A "show password" button turns the field into a text input, and it is still a password. */
+export function isPassword(element: Element): boolean {
+  if (!is(element, "input")) return false;
+  if (element.type === "password" || /(current|new)-password/.test(element.autocomplete)) seenAsPassword.add(element);
+  return seenAsPassword.has(element);
+}
+
+/** What a field holds; undefined for a password and for what is no field. */
+export function fieldValue(element: Element): string | undefined {
+  if (is(element, "input")) {
+    if (isPassword(element) || /^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return undefined;
+    return element.type === "file" ? [...(element.files ?? [])].map((file) => file.name).join(", ") : element.value;
+  }
+  if (is(element, "textarea")) return element.value;
+  if (is(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (is(element, "progress") || is(element, "meter")) return attr(element, "value") ?? undefined;
+  const role = roleOf(element);
+  if (isEditingHost(element) || role === "textbox" || role === "searchbox") return visibleText(element);
+  if (role === "combobox") return visibleText(element).split("\n")[0] || squash(textContentOf(element));
+  return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? undefined;
+}
+
+export function checkedState(element: Element): boolean | "mixed" | undefined {
+  if (is(element, "input") && /^(checkbox|radio)$/.test(element.type)) {
+    return element.type === "checkbox" && element.indeterminate ? "mixed" : element.checked;
+  }
+  const state = attr(element, "aria-checked");
+  if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return undefined;
+  return state === "mixed" ? state : state === "true";
+}
+
+const underAriaDisabled = perPass(
+  (parent: Element | undefined): boolean => !!closest(parent, (each) => attr(each, "aria-disabled") === "true"),
+);
+
+export function isDisabled(element: Element): boolean {
+  const own = attr(element, "aria-disabled");
+  return matches(element, ":disabled") || own === "true" || (own !== "false" && underAriaDisabled(parentOf(element)));
+}
+
+export const isReadOnly = (element: Element): boolean =>
+  attr(element, "aria-readonly") === "true" || ((is(element, "input") || is(element, "textarea")) && element.readOnly);
+
+export const isModal = (element: Element): boolean => attr(element, "aria-modal") === "true" || matches(element, "dialog:modal");
+
+const MAX_VALUE = 500;
+
+/** JSON leaves these line separators raw, and some readers split on them. */
+export const jsonString = (text: string): string =>
+  JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
+/** The value and states as they follow a name in a snapshot, each after a space. */
+export function statesOf(element: Element): string {
+  let states = "";
+  if (!is(element, "a") || attr(element, "role")) {
+    const value = fieldValue(element);
+    if (value) states += ` value=${jsonString(cut(value, MAX_VALUE))}`;
+    if (isPassword(element)) states += (element as HTMLInputElement).value ? " password filled" : " password";
+    const checked = checkedState(element);
+    if (checked) states += checked === true ? " checked" : " mixed";
+    if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states += " required";
+    if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
+    if (is(element, "summary")) states += matches(element, "[open] > *") ? " expanded" : " collapsed";
+  }
+  if (hasAttrs(element) && matches(element, "[aria-expanded],[aria-selected],[aria-pressed],[aria-invalid],[aria-current]")) {
+    const expanded = attr(element, "aria-expanded");
+    if (expanded === "true" || expanded === "false") states += expanded === "true" ? " expanded" : " collapsed";
+    for (const state of ["selected", "pressed", "invalid", "current"]) {
+      const value = attr(element, `aria-${state}`);
+      if (value && value !== "false") states += value === "mixed" ? " mixed" : ` ${state}`;
+    }
+  }
+  return isDisabled(element) ? `${states} disabled` : states;
+}

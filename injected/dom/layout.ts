@@ -1,0 +1,114 @@
+import type { Point, Rect } from "../../rpc/shapes.js";
+import { closest, inputType, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
+import { perPass } from "./pass.js";
+import { labelsOf } from "./query.js";
+
+export const styleOf = perPass((element: Element): CSSStyleDeclaration => getComputedStyle(element));
+export const displayOf = perPass((element: Element): string => styleOf(element).display);
+
+const { getBoundingClientRect, getClientRects, checkVisibility } = Element.prototype;
+const toRect = (box: DOMRect): Rect => ({ x: box.x, y: box.y, w: box.width, h: box.height });
+
+export const rectOf = (element: Element): Rect => toRect(getBoundingClientRect.call(element));
+export const viewportRect = (): Rect => ({ x: 0, y: 0, w: innerWidth, h: innerHeight });
+export const area = (rect: Rect): number => rect.w * rect.h;
+export const holds = (rect: Rect, { x, y }: Point): boolean =>
+  x >= rect.x && y >= rect.y && x < rect.x + rect.w && y < rect.y + rect.h;
+
+export function rounded({ x, y, w, h }: Rect): Rect {
+  return { x: Math.round(x), y: Math.round(y), w: Math.round(w), h: Math.round(h) };
+}
+
+export function intersect(a: Rect, b: Rect): Rect {
+  const x = Math.max(a.x, b.x);
+  const y = Math.max(a.y, b.y);
+  return { x, y, w: Math.max(0, Math.min(a.x + a.w, b.x + b.w) - x), h: Math.max(0, Math.min(a.y + a.h, b.y + b.h) - y) };
+}
+
+export function textRects(node: Text): Rect[] {
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()].map(toRect);
+}
+
+/** The boxes that an element paints: one for each line it wraps over, or its content's where it has none of its own. */
+export function boxesOf(element: Element, depth = 0): Rect[] {
+  const own = [...getClientRects.call(element)].map(toRect).filter((box) => area(box) > 0);
+  if (own.length > 0 || depth > 4 || styleOf(element).overflow !== "visible") return own;
+  return renderedChildren(element)
+    .flatMap((child) => (isElement(child) ? boxesOf(child, depth + 1) : isText(child) ? textRects(child) : []))
+    .filter((box) => area(box) > 0);
+}
+
+/** Reads a scroll or client metric in a way that a form's fields cannot shadow. */
+export function metric(element: Element, name: `${"scroll" | "client"}${"Width" | "Height" | "Top" | "Left"}`): number {
+  return Reflect.get(Element.prototype, name, element) as number;
+}
+
+/** The scroller of the viewport is not a region of the page. */
+const isPageScroller = (element: Element): boolean =>
+  element === document.documentElement || (element === document.body && styleOf(document.documentElement).overflow === "visible");
+
+export function isScrollable(element: Element, overflow: string = styleOf(element).overflow): boolean {
+  if (overflow === "visible" || isPageScroller(element)) return false;
+  const { overflowX, overflowY } = styleOf(element);
+  const scrolls = (value: string): boolean => value === "auto" || value === "scroll";
+  return (
+    (scrolls(overflowY) && metric(element, "scrollHeight") > metric(element, "clientHeight") + 1) ||
+    (scrolls(overflowX) && metric(element, "scrollWidth") > metric(element, "clientWidth") + 1)
+  );
+}
+
+export const clips = (element: Element): boolean =>
+  styleOf(element).overflow !== "visible" && !/^(inline|contents)$/.test(displayOf(element)) && !isPageScroller(element);
+
+/** The part of the viewport that the element's clipping ancestors leave to it. */
+export function clipOf(element: Element): Rect {
+  let clip = viewportRect();
+  let position = styleOf(element).position;
+  for (let above = parentOf(element); above && position !== "fixed"; above = parentOf(above)) {
+    const style = styleOf(above);
+    if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
+    if (clips(above)) clip = intersect(clip, rectOf(above));
+    position = style.position;
+  }
+  return clip;
+}
+
+/** Why a person could not see the element, or undefined if they could (after scrolling). */
+export function whyHidden(element: Element): string | undefined {
+  if (displayOf(element) !== "contents" && !checkVisibility.call(element)) {
+    return closest(element, (each) => displayOf(each) === "none")
+      ? "it or an ancestor has display: none"
+      : "it is in a closed section";
+  }
+  if (styleOf(element).visibility !== "visible") return "it has visibility: hidden";
+  return boxesOf(element).length === 0 ? "it has no size" : undefined;
+}
+
+export const isVisible = (element: Element): boolean => whyHidden(element) === undefined;
+
+/** What a person clicks: the element, or the label of a styled checkbox, radio or file input that is itself out of sight. */
+export function surfaceOf(element: Element): Element {
+  if (!/^(checkbox|radio|file)$/.test(inputType(element))) return element;
+  const { x, w, h } = rectOf(element);
+  const { clip, clipPath, pointerEvents } = styleOf(element);
+  const tucked = w <= 2 || h <= 2 || x + w + scrollX < 0 || clip !== "auto" || clipPath !== "none" || pointerEvents === "none";
+  return tucked || !isVisible(element) ? (labelsOf(element).find(isVisible) ?? element) : element;
+}
+
+/** The innermost element at a point, through every shadow root known. */
+export function elementAt({ x, y }: Point, start: Element | null = document.elementFromPoint(x, y)): Element | undefined {
+  let element = start ?? undefined;
+  while (element) {
+    const root = shadowOf(element);
+    // Over slotted text elementFromPoint gives the host, while the list starts with what wraps the slot.
+    const direct = root?.elementFromPoint(x, y);
+    const inner = direct === element ? root?.elementsFromPoint(x, y)[0] : direct;
+    if (!inner || inner === element || Node.prototype.getRootNode.call(inner) !== root) break;
+    element = inner;
+  }
+  return element;
+}
+
+export const isFrame = (element: Element): boolean => is(element, "iframe") || tagOf(element) === "frame";

@@ -1,0 +1,107 @@
+// A form's fields shadow its properties (<input name="children">) in every world, so any element that may be a form
+// is read through the prototypes. Frames can share wrappers, so tags stand in for instanceof.
+function getter<T>(prototype: object, name: string): (node: Node) => T {
+  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Node) => T;
+  return (node) => get.call(node);
+}
+
+export const typeOf = getter<number>(Node.prototype, "nodeType");
+export const firstChildOf = getter<Node | null>(Node.prototype, "firstChild");
+export const nextSiblingOf = getter<Node | null>(Node.prototype, "nextSibling");
+export const previousSiblingOf = getter<Node | null>(Node.prototype, "previousSibling");
+export const parentNodeOf = getter<Node | null>(Node.prototype, "parentNode");
+export const documentOf = getter<Document>(Node.prototype, "ownerDocument");
+export const textContentOf = getter<string>(Node.prototype, "textContent");
+const connected = getter<boolean>(Node.prototype, "isConnected");
+export const tagOf = getter<string>(Element.prototype, "localName");
+export const childrenOf = getter<HTMLCollection>(Element.prototype, "children");
+export const attributesOf = getter<NamedNodeMap>(Element.prototype, "attributes");
+export const previousElementOf = getter<Element | null>(Element.prototype, "previousElementSibling");
+export const nextElementOf = getter<Element | null>(Element.prototype, "nextElementSibling");
+const openRootOf = getter<ShadowRoot | null>(Element.prototype, "shadowRoot");
+const openSlotOf = getter<HTMLSlotElement | null>(Element.prototype, "assignedSlot");
+
+const { getAttribute, hasAttributes, matches: matchesSelector } = Element.prototype;
+export const attr = (element: Element, name: string): string | null => getAttribute.call(element, name);
+export const hasAttrs = (element: Element): boolean => hasAttributes.call(element);
+export const matches = (element: Element, selector: string): boolean => matchesSelector.call(element, selector);
+export const rootOf = (node: Node): Document | ShadowRoot => Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
+export const isLive = (node: Node): boolean => connected(node) && documentOf(node) === document;
+export const isElement = (node: Node): node is Element => typeOf(node) === Node.ELEMENT_NODE;
+export const isText = (node: Node): node is Text => typeOf(node) === Node.TEXT_NODE;
+export const within = (element: Element, selector: string): Element[] => [
+  ...(Element.prototype.querySelectorAll.call(element, selector) as NodeListOf<Element>),
+];
+
+export function is<K extends keyof HTMLElementTagNameMap>(element: Element, tag: K): element is HTMLElementTagNameMap[K] {
+  return tagOf(element) === tag;
+}
+
+/** The element's `type` if it is an input, and otherwise "". */
+export const inputType = (element: Element): string => (is(element, "input") ? element.type : "");
+
+const closedRoots = new WeakMap<Element, ShadowRoot>();
+let anyClosedRoot = false;
+
+export function adoptClosedRoot(root: ShadowRoot): void {
+  closedRoots.set(root.host, root);
+  anyClosedRoot = true;
+}
+
+export function shadowOf(element: Element): ShadowRoot | undefined {
+  return openRootOf(element) ?? (anyClosedRoot ? closedRoots.get(element) : undefined);
+}
+
+/** The parent as rendered: through slots and out of shadow roots. */
+export function parentOf(element: Element): Element | undefined {
+  const slot = openSlotOf(element);
+  if (slot) return slot;
+  const parent = parentNodeOf(element);
+  if (!parent) return undefined;
+  if (!isElement(parent)) return (parent as ShadowRoot).host;
+  const closedSlots = anyClosedRoot ? closedRoots.get(parent)?.querySelectorAll("slot") : undefined;
+  return (closedSlots && [...closedSlots].find((each) => each.assignedNodes().includes(element))) ?? parent;
+}
+
+/** The children as rendered: a host's shadow tree, or what is assigned to a slot. */
+export function renderedChildren(element: Element): Node[] {
+  if (is(element, "slot")) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  const children: Node[] = [];
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) children.push(child);
+  return children;
+}
+
+/** The element itself or its nearest rendered ancestor that passes the test. */
+export function closest(start: Element | undefined, test: (element: Element) => unknown): Element | undefined {
+  let element = start;
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+export const contains = (ancestor: Element, element: Element): boolean => !!closest(element, (each) => each === ancestor);
+
+export function focusedElement(): Element | undefined {
+  let focused = document.activeElement ?? undefined;
+  for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? undefined) focused = inner;
+  return focused;
+}
+
+/** The elements that an attribute such as aria-labelledby names. */
+export function referencedBy(element: Element, attribute: string): Element[] {
+  const ids = attr(element, attribute)?.trim();
+  if (!ids) return [];
+  const root = rootOf(element);
+  return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+const NEEDS_SQUASHING = /[^\S ]| {2}|^ | $|\u0085/;
+
+export function squash(text: string): string {
+  return NEEDS_SQUASHING.test(text) ? text.replace(/[\s\u0085]+/g, " ").trim() : text;
+}
+
+export const fold = (text: string): string => squash(text).normalize().toLowerCase();
+export const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);

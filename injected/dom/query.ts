@@ -1,0 +1,130 @@
+import { Obstacle } from "../obstacle.js";
+import { attr, closest, firstChildOf, isElement, matches, nextSiblingOf, parentNodeOf, rootOf, shadowOf } from "./nodes.js";
+import { perPass } from "./pass.js";
+
+type Root = Document | ShadowRoot;
+
+const rootsUnder = perPass((top: Root): Root[] => {
+  const roots: Root[] = [top];
+  for (const root of roots) {
+    const elements = root.querySelectorAll("*");
+    for (let index = 0; index < elements.length; index++) {
+      const shadow = shadowOf(elements[index] as Element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return roots;
+});
+
+/** The document and every shadow root known in it. */
+export const allRoots = (): Root[] => rootsUnder(document);
+
+/** Matches within each root, closed ones too, in no particular order. For the product's own selectors. */
+export const everywhere = (selector: string): Element[] => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+/** Counts as DOM.performSearch does, so that a difference gives away a closed shadow root. */
+export function countNodes(): number {
+  let count = 0;
+  for (const root of allRoots()) {
+    const top = root === document ? document.documentElement : root;
+    if (!top) continue;
+    if (root === document) count++;
+    for (const walker = document.createTreeWalker(top); walker.nextNode(); ) count++;
+  }
+  return count;
+}
+
+/** A user's selector: CSS, in document order, whose combinators also cross open shadow boundaries. */
+export const select = perPass((selector: string): Element[] => {
+  let plain: Element[];
+  try {
+    plain = [...document.querySelectorAll(selector)];
+  } catch {
+    throw new Obstacle("INVALID_SELECTOR", `${JSON.stringify(selector.slice(0, 200))} is not a valid CSS selector.`);
+  }
+  if (allRoots().length === 1) return plain;
+  const chains = splitChains(selector);
+  const found = new Set(plain);
+  return openElements().filter(
+    (element) =>
+      found.has(element) ||
+      (rootOf(element) !== document && (matches(element, selector) || chains.some((chain) => matchesChain(element, chain)))),
+  );
+});
+
+function openElements(): Element[] {
+  const elements: Element[] = [];
+  const stack: (Node | null)[] = [document.documentElement];
+  while (stack.length > 0) {
+    const node = stack.pop();
+    if (!node) continue;
+    stack.push(nextSiblingOf(node));
+    if (!isElement(node)) continue;
+    elements.push(node);
+    stack.push(firstChildOf(node));
+    const shadow = shadowOf(node);
+    if (shadow?.mode === "open") stack.push(shadow.firstChild);
+  }
+  return elements;
+}
+
+type Step = { selector: string; child: boolean };
+
+/** Splits at top-level commas, then at descendant and child combinators. Sibling combinators stay inside a step. */
+function splitChains(selector: string): Step[][] {
+  const tokens = selector.trim().match(/\\[\da-f]{1,6}\s?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\s*[>+~,]\s*|\s+|./gis) ?? [];
+  let step: Step = { selector: "", child: false };
+  const chains = [[step]];
+  let depth = 0;
+  for (const token of tokens) {
+    if (token === "(" || token === "[") depth++;
+    if (token === ")" || token === "]") depth--;
+    const mark = token.trim();
+    if (depth === 0 && (mark === "" || mark === ">" || mark === ",")) {
+      step = { selector: "", child: mark === ">" };
+      if (mark === ",") chains.push([step]);
+      else chains.at(-1)?.push(step);
+    } else step.selector += token;
+  }
+  return chains.filter((chain) => chain.length > 1);
+}
+
+function matchesChain(element: Element, chain: Step[], index: number = chain.length - 1): boolean {
+  const step = chain[index] as Step;
+  if (!matches(element, step.selector)) return false;
+  if (index === 0) return true;
+  for (let above = ownerOf(element); above; above = step.child ? undefined : ownerOf(above)) {
+    if (matchesChain(above, chain, index - 1)) return true;
+  }
+  return false;
+}
+
+/** The parent as written: the parent element, or the host. */
+export function ownerOf(element: Element): Element | undefined {
+  const parent = parentNodeOf(element);
+  return parent && isElement(parent) ? parent : (parent as ShadowRoot | null)?.host;
+}
+
+const labelsIn = perPass((root: Root): Map<Element, HTMLLabelElement[]> => {
+  const labels = new Map<Element, HTMLLabelElement[]>();
+  for (const label of root.querySelectorAll("label")) {
+    if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
+  }
+  return labels;
+});
+
+/** Like `labels`, which scans the whole document for each field. */
+export const labelsOf = (element: Element): HTMLLabelElement[] => labelsIn(rootOf(element)).get(element) ?? [];
+
+const modalIn = perPass((_: Document): Element | undefined => {
+  const open = everywhere("dialog:modal");
+  // Only the topmost of several takes the pointer, even over its backdrop.
+  const onTop =
+    open.length > 1 ? closest(document.elementFromPoint(0, 0) ?? undefined, (each) => open.includes(each)) : undefined;
+  return onTop ?? open.at(-1);
+});
+
+/** The native modal dialog that makes the rest of the page inert. */
+export const blockingDialog = (): Element | undefined => modalIn(document);
+
+export const isInert = (element: Element): boolean => !!closest(element, (each) => attr(each, "inert") !== null);

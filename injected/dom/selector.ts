@@ -1,0 +1,63 @@
+import { attr, childrenOf, cut, parentNodeOf, rootOf, tagOf } from "./nodes.js";
+import { perPass } from "./pass.js";
+import { allRoots, ownerOf, select } from "./query.js";
+
+const GENERATED = [
+  /^[:«_]r[\w-]*[:»_]$|[:«»]/i,
+  /^(ember|ext-|yui_|mui-|mat-|cdk-|ng-|radix-|headlessui-|react-|rc[-_]|downshift-|el-id-|v-|pv_id|j_id|gwt-uid|uid-|base-ui).*\d/i,
+  /(?=[a-f]*\d)[\da-f]{8}/i,
+  /(?:\d[a-z]+){2}|\d{5}/i,
+];
+
+/** Whether a framework seems to have made the id up, so that it may differ after the next render. */
+export const looksGenerated = (id: string): boolean => GENERATED.some((pattern) => pattern.test(id));
+
+export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+
+/** A short description such as `div#cookie.banner`. */
+export function sketch(element: Element): string {
+  const id = attr(element, "id");
+  const classes = attr(element, "class")?.trim().split(/\s+/, 3).filter(Boolean) ?? [];
+  return cut(`${tagOf(element)}${id ? `#${id}` : ""}${classes.map((name) => `.${name}`).join("")}`, 120);
+}
+
+const positionsIn = perPass((parent: ParentNode): Map<Element, number> => {
+  const children = parent === rootOf(parent) ? parent.children : childrenOf(parent);
+  return new Map([...children].map((child, index) => [child, index + 1]));
+});
+
+function anchorsOf(element: Element): string[] {
+  const id = attr(element, "id");
+  const anchors = id && !looksGenerated(id) ? [`#${CSS.escape(id)}`] : [];
+  for (const name of [...TEST_ID_ATTRIBUTES, "name", "aria-label"]) {
+    const value = attr(element, name);
+    if (value && value.length < 80)
+      anchors.push(`${CSS.escape(tagOf(element))}[${name}="${CSS.escape(value).replaceAll("\\ ", " ")}"]`);
+  }
+  return anchors;
+}
+
+const MAX_STEPS = 40;
+
+/** A selector that matches this element alone, or undefined where none can reach it. */
+export function selectorOf(element: Element): string | undefined {
+  let path = "";
+  let step: Element | undefined = element;
+  for (let count = 0; step && count < MAX_STEPS; count++, step = ownerOf(step)) {
+    if ((rootOf(step) as ShadowRoot).mode === "closed") return undefined;
+    const parent = parentNodeOf(step) as ParentNode | null;
+    if (!parent) return undefined;
+    const tag = CSS.escape(tagOf(step));
+    const isTop = step === document.body || step === document.documentElement;
+    const anchor = isTop ? tag : anchorsOf(step).find((candidate) => select(candidate).length === 1);
+    if (anchor) {
+      const selector = anchor + path;
+      // A host's own children and its shadow tree's can share a position.
+      const sure = allRoots().length === 1 ? [element] : select(selector);
+      return sure.length === 1 && sure[0] === element ? selector : undefined;
+    }
+    const positions = positionsIn(parent);
+    path = ` > ${tag}${positions.size > 1 ? `:nth-child(${positions.get(step)})` : ""}${path}`;
+  }
+  return undefined;
+}

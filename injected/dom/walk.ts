@@ -1,0 +1,85 @@
+import { clips, displayOf, metric, styleOf } from "./layout.js";
+import { attr, is, isElement, isText, renderedChildren, squash, tagOf } from "./nodes.js";
+
+export interface Visitor<State> {
+  /** Returns the state for the element's children, or undefined to pass over them. */
+  enter(element: Element, parent: State, visible: boolean): State | undefined;
+  text(node: Text, state: State): void;
+  leave?(element: Element, state: State, parent: State): void;
+}
+
+const NEVER_RENDERED = new Set(["noscript", "script", "style", "title", "desc", "defs", "metadata", "symbol", "datalist"]);
+const OPAQUE = new Set(["select", "textarea", "iframe", "video", "audio", "canvas", "progress", "meter"]);
+
+export const isInline = (element: Element): boolean => /^(inline|contents|ruby)/.test(displayOf(element));
+
+/** A closed accordion: it clips its content to nothing. */
+function isCollapsed(element: Element): boolean {
+  if (!clips(element) || (metric(element, "clientHeight") > 0 && metric(element, "clientWidth") > 0)) return false;
+  // A child that is positioned outside an empty box is not clipped by it.
+  return !renderedChildren(element).some((child) => isElement(child) && /fixed|absolute/.test(styleOf(child).position));
+}
+
+export function shownChildren(element: Element): Node[] {
+  const tag = tagOf(element);
+  if (OPAQUE.has(tag)) return [];
+  const children = renderedChildren(element);
+  if (tag === "details" && attr(element, "open") === null)
+    return children.filter((child) => isElement(child) && is(child, "summary"));
+  if (children.length === 0 || displayOf(element) === "inline") return children;
+  return styleOf(element).contentVisibility === "hidden" || isCollapsed(element) ? [] : children;
+}
+
+export const isRendered = (element: Element): boolean => !NEVER_RENDERED.has(tagOf(element)) && displayOf(element) !== "none";
+
+/** Visits what is rendered, in reading order. It keeps its own stack, since a DOM can be deeper than the call stack. */
+export function walk<State>(root: Element, initial: State, visitor: Visitor<State>): void {
+  type Level = { element: Element | undefined; children: Node[]; next: number; state: State; visible: boolean };
+  const stack: Level[] = [];
+  let level: Level | undefined = { element: undefined, children: [root], next: 0, state: initial, visible: true };
+  while (level) {
+    const node: Node | undefined = level.children[level.next++];
+    if (!node) {
+      const parent = stack.pop();
+      if (parent && level.element) visitor.leave?.(level.element, level.state, parent.state);
+      level = parent;
+    } else if (isText(node)) {
+      if (level.visible) visitor.text(node, level.state);
+    } else if (isElement(node) && isRendered(node)) {
+      const visible: boolean = styleOf(node).visibility === "visible";
+      const state = visitor.enter(node, level.state, visible);
+      if (state === undefined) continue;
+      stack.push(level);
+      level = { element: node, children: shownChildren(node), next: 0, state, visible };
+    }
+  }
+}
+
+/** The text that a person sees in the element, a line for each block. */
+export function visibleText(root: Element): string {
+  const lines: string[] = [];
+  let line = "";
+  let keepSpaces = false;
+  const breakLine = (): void => {
+    if (line.trim()) lines.push(keepSpaces ? line.trimEnd() : squash(line));
+    line = "";
+    keepSpaces = false;
+  };
+  const boundary = (element: Element): void => {
+    if (displayOf(element) === "table-cell") line += " ";
+    else if (!isInline(element) || is(element, "br")) breakLine();
+  };
+  walk(root, root, {
+    enter(element) {
+      boundary(element);
+      return element;
+    },
+    text(node, parent) {
+      line += node.data;
+      keepSpaces ||= node.data.includes("\n") && styleOf(parent).whiteSpace.startsWith("pre");
+    },
+    leave: boundary,
+  });
+  breakLine();
+  return lines.join("\n");
+}

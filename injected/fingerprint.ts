@@ -1,0 +1,216 @@
+import { nameOf } from "./aria/names.js";
+import { isWidget, roleOf } from "./aria/roles.js";
+import { attr, childrenOf, closest, inputType, referencedBy, squash, tagOf, textContentOf, within } from "./dom/nodes.js";
+import { perPass } from "./dom/pass.js";
+import { everywhere, labelsOf } from "./dom/query.js";
+import { looksGenerated, TEST_ID_ATTRIBUTES } from "./dom/selector.js";
+import { withoutCounters, withoutQuantities } from "./refs/numbers.js";
+import { headingOf, type Scope, scopesOf, settingOf, stillIn } from "./refs/record.js";
+import { keysOf } from "./refs/record-text.js";
+
+/** What an element was when its ref was issued. Value and state are no part of it. */
+export interface Fingerprint {
+  tag: string;
+  role: string;
+  /** Input type, radio value and record keys: never free to drift. */
+  marks: string;
+  label: string;
+  href: string | null;
+  /** Its id, test id and name, whether or not they were unique. */
+  ids: string[];
+  /** Those that were unique and not generated. */
+  strongIds: string[];
+  /** For an element with no label, what its icon looked like. */
+  icon: string;
+  /** No other element's label differed from this one's only by a counter. */
+  counterFree: boolean;
+  scopes: Scope[];
+  setting: string;
+  heading: string;
+  route: string;
+  /** Another element had the same fingerprint, so only this very node can be trusted. */
+  twinned: boolean;
+}
+
+const ID_ATTRIBUTES = ["id", "name", ...TEST_ID_ATTRIBUTES];
+const FIELD_TAGS = /^(input|select|textarea)$/;
+
+const idsOf = perPass((element: Element): string[] => {
+  const ids: string[] = [];
+  for (const name of ID_ATTRIBUTES) {
+    const value = attr(element, name);
+    if (value && !looksGenerated(value)) ids.push(`${name}=${value}`);
+  }
+  return ids;
+});
+
+// Ids such as row-3 go by position, so those that differ only in their numbers count as one.
+const idPattern = (id: string): string => id.replace(/\d+/g, "0");
+
+const idCounts = perPass(
+  (attribute: string): Map<string, number> =>
+    tally(everywhere(`[${attribute}]`).map((element) => idPattern(`${attribute}=${attr(element, attribute)}`))),
+);
+
+function tally(keys: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
+const isUnique = (id: string): boolean => idCounts(id.slice(0, id.indexOf("="))).get(idPattern(id)) === 1;
+
+function marksOf(element: Element): string {
+  const type = inputType(element);
+  const value = type === "radio" || type === "checkbox" || tagOf(element) === "button" ? attr(element, "value") : "";
+  // A "show password" button changes the type, not the field.
+  return `${type === "password" ? "text" : type} ${value ?? ""} ${keysOf(element)}`;
+}
+
+function iconOf(element: Element): string {
+  const parts = [element, ...within(element, "i, span, img, svg, use, path").slice(0, 4)];
+  return parts
+    .map((part) => attr(part, "d") ?? attr(part, "src") ?? attr(part, "href") ?? attr(part, "class"))
+    .join()
+    .slice(0, 300);
+}
+
+/** A label that needs no layout, so that hidden look-alikes count too. */
+const plainLabel = perPass((element: Element): string => {
+  const isField = FIELD_TAGS.test(tagOf(element));
+  const sources = [...referencedBy(element, "aria-labelledby"), ...(isField ? labelsOf(element) : [])];
+  const text = sources.length > 0 ? sources.map(textContentOf).join(" ") : isField ? "" : leadingText(element);
+  const fallback =
+    attr(element, "title") ?? attr(element, "placeholder") ?? (roleOf(element) === "button" ? attr(element, "value") : "");
+  return squash(attr(element, "aria-label") || text).slice(0, 100) || fallback || "";
+});
+
+/** Reading all the text of every container would take time quadratic in the page's depth. */
+function leadingText(element: Element): string {
+  let inner = element;
+  for (let hops = 0; childrenOf(inner).length > 0; hops++) {
+    if (hops === 6 || childrenOf(inner).length > 30) return `<${attr(element, "class")}`;
+    inner = childrenOf(inner)[0] as Element;
+  }
+  return textContentOf(element).slice(0, 400);
+}
+
+const elementsByTag = perPass((tag: string): Element[] => everywhere(CSS.escape(tag)));
+
+const lookAlikeGroups = perPass((tag: string): Map<Element, Element[]> => {
+  const groups = new Map<string, Element[]>();
+  const byElement = new Map<Element, Element[]>();
+  for (const element of elementsByTag(tag)) {
+    const signature = `${attr(element, "type")} ${attr(element, "href")} ${plainLabel(element)}`;
+    const group = groups.get(signature) ?? [];
+    groups.set(signature, group);
+    group.push(element);
+    byElement.set(element, group);
+  }
+  return byElement;
+});
+
+const lookAlikesOf = (element: Element): Element[] => lookAlikeGroups(tagOf(element)).get(element) ?? [element];
+
+const digitPatterns = perPass(
+  (tag: string): Map<string, number> =>
+    tally([...new Set(elementsByTag(tag).map(plainLabel))].map((label) => withoutCounters(label))),
+);
+
+function isCounterFree(element: Element): boolean {
+  const label = plainLabel(element);
+  return !/\d/.test(label) || (digitPatterns(tagOf(element)).get(withoutCounters(label)) ?? 0) <= 1;
+}
+
+const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "scopes" | "heading" | "setting"> => {
+  const strongIds = idsOf(element).filter(isUnique);
+  const traits = { labelledField: FIELD_TAGS.test(tagOf(element)) && plainLabel(element) !== "", strongId: strongIds.length > 0 };
+  return {
+    strongIds,
+    scopes: scopesOf(element, lookAlikesOf(element), traits),
+    heading: headingOf(element),
+    setting: settingOf(element),
+  };
+});
+
+const identityOf = perPass((element: Element): string => {
+  const { strongIds, scopes, heading, setting } = contextOf(element);
+  const records = scopes.map((scope) => (scope.strict ? scope.full : scope.key.join("\n")));
+  return JSON.stringify([marksOf(element), strongIds, heading, setting, records, plainLabel(element) ? "" : iconOf(element)]);
+});
+
+const identityCounts = perPass((lookAlikes: Element[]): Map<string, number> => tally(lookAlikes.map(identityOf)));
+
+export function hasTwin(element: Element): boolean {
+  const lookAlikes = lookAlikesOf(element);
+  return lookAlikes.length > 1 && (identityCounts(lookAlikes).get(identityOf(element)) ?? 0) > 1;
+}
+
+/** The URL without a fragment, unless the fragment is a route. */
+const currentRoute = perPass((_: Document): string => location.href.replace(/#(?![/!]).*/, ""));
+
+export function fingerprintOf(element: Element): Fingerprint {
+  const label = nameOf(element);
+  const { strongIds, scopes, heading, setting } = contextOf(element);
+  return {
+    tag: tagOf(element),
+    role: roleOf(element),
+    marks: marksOf(element),
+    label,
+    href: attr(element, "href"),
+    ids: idsOf(element),
+    strongIds,
+    icon: label ? "" : iconOf(element),
+    counterFree: isCounterFree(element),
+    scopes,
+    setting,
+    heading,
+    route: currentRoute(document),
+    twinned: hasTwin(element),
+  };
+}
+
+function onlyCounterDrifted(print: Fingerprint, element: Element): boolean {
+  // A clickable row is named by its own text, prices included.
+  const blank = (label: string): string => (isWidget(element) ? withoutCounters(label) : withoutQuantities(label, true));
+  return print.counterFree && blank(print.label) === blank(nameOf(element)) && isCounterFree(element);
+}
+
+const isSameSort = (print: Fingerprint, element: Element): boolean =>
+  roleOf(element) === print.role && marksOf(element) === print.marks && settingOf(element) === print.setting;
+
+const inSiteChrome = (element: Element): boolean =>
+  !!closest(element, (each) => /^(navigation|banner|contentinfo|complementary|tablist)$/.test(roleOf(each)));
+
+/** How well the node that the ref was issued for still fits its fingerprint. */
+export function compare(print: Fingerprint, element: Element): "exact" | "stable" | undefined {
+  if (!isSameSort(print, element)) return undefined;
+  // An application that changes route and heading is showing another record on the same nodes.
+  if (print.route !== currentRoute(document) && print.heading !== headingOf(element) && !inSiteChrome(element)) return undefined;
+  const ids = idsOf(element);
+  const label = nameOf(element);
+  const sameLabel = label === print.label;
+  if (!stillIn(element, print.scopes, { sameNode: true, labels: sameLabel ? undefined : [print.label, label] })) return undefined;
+  const unchanged = attr(element, "href") === print.href && print.ids.every((id) => ids.includes(id));
+  if (sameLabel && unchanged) return "exact";
+  if (print.strongIds.some((id) => ids.includes(id))) return "stable";
+  return unchanged && onlyCounterDrifted(print, element) ? "stable" : undefined;
+}
+
+/** The live elements that could be a redrawn copy of the original. Nothing about them may differ but quantities. */
+export function copiesOf(print: Fingerprint): Element[] {
+  if (print.route !== currentRoute(document)) return [];
+  return elementsByTag(print.tag).filter(
+    (element) =>
+      attr(element, "href") === print.href &&
+      idsOf(element).map(idPattern).join() === print.ids.map(idPattern).join() &&
+      print.strongIds.every((id) => idsOf(element).includes(id)) &&
+      isSameSort(print, element) &&
+      stillIn(element, print.scopes, { sameNode: false }) &&
+      headingOf(element) === print.heading &&
+      (nameOf(element) === print.label || onlyCounterDrifted(print, element)) &&
+      (print.label !== "" || print.strongIds.length > 0 || iconOf(element) === print.icon) &&
+      // A copy that is named by more records than the original was sits somewhere else.
+      (print.scopes.length > 0 || contextOf(element).scopes.length === 0),
+  );
+}

@@ -1,0 +1,117 @@
+// Markdown from the rendered tree. Converters that take HTML see neither shadow roots nor what CSS hides.
+import { fieldValue } from "../aria/states.js";
+import { displayOf, isFrame } from "../dom/layout.js";
+import { attr, childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";
+import { isInline, visibleText, walk } from "../dom/walk.js";
+import { resolve } from "../refs/target.js";
+import type { FrameSlot, PageApi } from "../wire.js";
+import { frameSlot, readableRoot } from "./snapshot.js";
+
+interface Block {
+  text: string;
+  /** For a table, its rows so far; for a row, its cells; for a list, a count of its items. */
+  rows: string[][];
+  items: number;
+}
+
+const FRAME_MARK = "\0";
+const EMPHASIS = new Map(Object.entries({ b: "**", strong: "**", i: "*", em: "*", del: "~~", s: "~~" }));
+
+const escaped = (text: string): string => text.replace(/[\s\0]+/g, " ").replace(/[\\`*[\]<]|(?<!\w)_|_(?!\w)/g, "\\$&");
+const address = (url: string): string => url.replace(/[()\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+const paragraph = (text: string): string => (text.trim() ? `\n\n${text.trim()}\n\n` : "");
+const tightened = (text: string): string => text.trim().replace(/ *\n(?: *\n)+/g, "\n");
+
+/** Marks go inside the spaces around a text, or they would not count as marks. */
+const wrapped = (text: string, open: string, close: string): string =>
+  text.trim() ? `${/^\s/.test(text) ? " " : ""}${open}${squash(text)}${close}${/\s$/.test(text) ? " " : ""}` : text;
+
+function fenced(code: string, least: number, padding: string): string {
+  const fence = "`".repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+  return fence + padding + code.replaceAll(FRAME_MARK, "") + padding + fence;
+}
+
+/** Markdown for an element whose children need no visit, or undefined for any other. */
+function leaf(element: Element): string | undefined {
+  if (is(element, "br")) return "\n";
+  if (is(element, "hr")) return paragraph("---");
+  if (is(element, "pre")) return paragraph(fenced(visibleText(element), 3, "\n"));
+  if (is(element, "code")) return visibleText(element) && fenced(squash(visibleText(element)), 1, "");
+  if (is(element, "img"))
+    return element.alt ? `![${escaped(element.alt)}](${element.src.startsWith("data:") ? "" : address(element.src)})` : "";
+  if (is(element, "input") && /^(checkbox|radio)$/.test(element.type)) return element.checked ? "[x] " : "[ ] ";
+  return /^(input|select|textarea)$/.test(tagOf(element)) ? ` ${escaped(fieldValue(element) ?? "")} ` : undefined;
+}
+
+function table(rows: string[][]): string {
+  const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
+  const line = (cells: string[]): string => `| ${Array.from({ length: width }, (_, index) => cells[index] ?? "").join(" | ")} |`;
+  return rows.map((row, index) => (index === 0 ? `${line(row)}\n${line(Array(width).fill("---"))}` : line(row))).join("\n");
+}
+
+function container(element: Element, block: Block, parent: Block): string {
+  const tag = tagOf(element);
+  const { text } = block;
+  if (tag === "td" || tag === "th") {
+    parent.rows[0] ??= [];
+    parent.rows[0].push(squash(text).replaceAll("|", "\\|"));
+    return "";
+  }
+  if (/^(tr|thead|tbody|tfoot)$/.test(tag)) {
+    for (const row of block.rows) parent.rows.push(row);
+    return "";
+  }
+  if (tag === "table") return paragraph(text) + paragraph(table(block.rows));
+  if (/^h[1-6]$/.test(tag)) return text.trim() && paragraph(`${"#".repeat(Number(tag[1]))} ${squash(text)}`);
+  if (is(element, "a") && typeof element.href === "string" && /^(https?|mailto|tel):/.test(element.href)) {
+    return wrapped(text, "[", `](${address(element.href)})`);
+  }
+  if (tag === "li" && text.trim()) {
+    const list = parentOf(element);
+    const marker = list && is(list, "ol") ? `${list.start + parent.items++}. ` : "- ";
+    return `${parent.text.endsWith("\n") ? "" : "\n"}${marker}${tightened(text).replaceAll("\n", `\n${" ".repeat(marker.length)}`)}\n`;
+  }
+  if (tag === "blockquote")
+    return paragraph(
+      text
+        .trim()
+        .replace(/\n{3,}/g, "\n\n")
+        .replace(/^/gm, "> "),
+    );
+  const mark = EMPHASIS.get(tag);
+  if (mark && childrenOf(element).length < 5) return wrapped(text, mark, mark);
+  if (!isInline(element)) return paragraph(text);
+  return /^(inline|contents)$/.test(displayOf(element)) ? text : `${text} `;
+}
+
+export const markdown: PageApi["markdown"] = (pageTarget) => {
+  const target = pageTarget && resolve(pageTarget);
+  const root = target?.element ?? readableRoot();
+  const frames: FrameSlot[] = [];
+  const top: Block = { text: "", rows: [], items: 0 };
+  if (root) {
+    walk(root, top, {
+      enter(element, parent, visible) {
+        if (attr(element, "aria-hidden") === "true") return undefined;
+        if (isFrame(element) && visible) {
+          frames.push(frameSlot(element, 0));
+          parent.text += paragraph(FRAME_MARK);
+          return undefined;
+        }
+        const text = visible ? leaf(element) : undefined;
+        parent.text += text ?? "";
+        return text === undefined ? { text: "", rows: [], items: 0 } : undefined;
+      },
+      text(node, block) {
+        const text = escaped(node.data);
+        block.text += text[0] === " " && /[ \n]/.test(block.text.slice(-1)) ? text.slice(1) : text;
+      },
+      leave(element, block, parent) {
+        parent.text += container(element, block, parent);
+      },
+    });
+  }
+  const texts = (top.text + table(top.rows)).split(FRAME_MARK).map((text) => text.replace(/ *\n(?: *\n)+/g, "\n\n").trim());
+  const parts = texts.flatMap((text, index) => [text, frames[index] ?? ""]).filter(Boolean);
+  return { parts, matchLevel: target?.matchLevel };
+};

@@ -1,0 +1,209 @@
+// Walks the page into a tree of what is worth a line in a snapshot.
+import type { Rect } from "../../rpc/shapes.js";
+import { clickSign, shownRole } from "../aria/clickable.js";
+import { nameOf } from "../aria/names.js";
+import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "../aria/roles.js";
+import { foldsInto, isPropagator } from "../dedup.js";
+import { frameIdOf } from "../dom/frames.js";
+import {
+  area,
+  clips,
+  displayOf,
+  intersect,
+  isFrame,
+  isScrollable,
+  isVisible,
+  rectOf,
+  styleOf,
+  surfaceOf,
+  textRects,
+  viewportRect,
+} from "../dom/layout.js";
+import { attr, hasAttrs, is, squash } from "../dom/nodes.js";
+import { isInline, type Visitor, walk } from "../dom/walk.js";
+
+const MAX_NESTING = 40;
+export const MAX_CLICKABLE_NAME = 80;
+
+export interface Item {
+  element: Element;
+  kind: "control" | "scroller" | "group" | "row" | "label" | "frame";
+  role: string;
+  children: (Item | string)[];
+  /** Text inside it that its name may already give. */
+  ownText: string;
+  /** Controls anywhere inside it. */
+  controls: number;
+  nesting: number;
+  clip?: Rect;
+}
+
+interface Place {
+  item: Item;
+  /** The item that takes the text here for its own, in place of a line. */
+  owner?: Item;
+  propagator?: Element;
+  clip?: Rect;
+  /** A label's text is already its control's name. */
+  silent?: boolean;
+}
+
+const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
+
+class Outliner implements Visitor<Place> {
+  #run = "";
+  #runItem: Item | undefined;
+  #cellBreak = false;
+
+  flush(): void {
+    if (!this.#run) return;
+    const text = squash(this.#run);
+    if (text) this.#runItem?.children.push(text);
+    this.#run = "";
+    this.#cellBreak = false;
+  }
+
+  text(node: Text, place: Place): void {
+    if (place.silent) return;
+    const { clip, owner } = place;
+    if (owner) owner.ownText += node.data;
+    else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
+      if (this.#runItem !== place.item) this.flush();
+      if (this.#cellBreak && node.data.trim()) {
+        if (this.#run.trim()) this.#run += " | ";
+        this.#cellBreak = false;
+      }
+      this.#runItem = place.item;
+      this.#run += node.data;
+    }
+  }
+
+  #boundary(element: Element, place: Place): void {
+    const display = displayOf(element);
+    if (display === "inline" && !is(element, "br")) return;
+    if (place.owner) place.owner.ownText += " ";
+    else if (display === "table-cell") this.#cellBreak = true;
+    else if (!isInline(element) || is(element, "br")) this.flush();
+    else if (display !== "contents") this.#run += " ";
+  }
+
+  #open(element: Element, kind: Item["kind"], role: string, parent: Place): Item {
+    this.flush();
+    const item: Item = { element, kind, role, children: [], ownText: "", controls: 0, nesting: parent.item.nesting + 1 };
+    parent.item.children.push(item);
+    return item;
+  }
+
+  enter(element: Element, parent: Place, visible: boolean): Place | undefined {
+    if (hasAttrs(element) && (attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null)) return undefined;
+    this.#boundary(element, parent);
+    let place = parent;
+    if (parent.clip) {
+      const { position } = styleOf(element);
+      const outer = position === "fixed" ? viewportRect() : parent.clip;
+      const shown = intersect(rectOf(element), outer);
+      place = { ...parent, clip: clips(element) ? shown : outer };
+      if (area(shown) === 0 && displayOf(element) !== "contents") return place;
+    }
+    return visible ? this.#classify(element, place) : place;
+  }
+
+  #classify(element: Element, place: Place): Place | undefined {
+    if (is(element, "label") && element.control) return this.#label(element, element.control, place);
+    if (isFrame(element) || frameIdOf(element)) {
+      if (area(rectOf(element)) > 1) this.#open(element, "frame", "iframe", place).clip = place.clip;
+      return undefined;
+    }
+    const role = roleOf(element);
+    const isWidget = WIDGET_ROLES.has(role);
+    const interactive = isWidget || clickSign(element) !== undefined;
+    if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
+    const { clip, silent } = place;
+    if (isWidget) {
+      if (is(element, "input") && surfaceOf(element) !== element) return undefined;
+      const item = this.#open(element, "control", role, place);
+      // A field's text is its value.
+      if (FIELD_ROLES.test(role)) return { item, clip, silent: true };
+      return {
+        item,
+        clip,
+        owner: CONTENT_NAMED_ROLES.has(role) ? item : undefined,
+        propagator: isPropagator(element) ? element : undefined,
+      };
+    }
+    if (interactive && !silent) {
+      return {
+        item: this.#open(element, "control", shownRole(element), place),
+        clip,
+        propagator: is(element, "a") ? element : undefined,
+      };
+    }
+    const outside = place.propagator ? { item: place.item, clip } : place;
+    if (displayOf(element) !== "inline" && isScrollable(element)) {
+      return { item: this.#open(element, "scroller", role || "generic", place), clip };
+    }
+    if (role === "" || place.item.nesting >= MAX_NESTING) return outside;
+    if (role === "heading" || role === "progressbar" || role === "meter" || (role === "img" && nameOf(element))) {
+      if (place.owner && role === "img") return undefined;
+      const item = this.#open(element, "label", role, place);
+      return { item, clip, owner: item };
+    }
+    if (GROUP_ROLES.has(role)) return { item: this.#open(element, "group", role, place), clip, silent };
+    if (role === "row" || role === "listitem") return { item: this.#open(element, "row", role, place), clip, silent };
+    return outside;
+  }
+
+  #label(label: Element, control: Element, place: Place): Place {
+    const surface = surfaceOf(control);
+    if (surface === label) {
+      this.#open(control, "control", roleOf(control), place);
+      place.item.controls++;
+    }
+    const isName = isVisible(surface) && !attr(control, "aria-label") && !attr(control, "aria-labelledby");
+    return isName && !nameOf(control).endsWith("…") ? { ...place, silent: true } : place;
+  }
+
+  leave(element: Element, place: Place, parent: Place): void {
+    const { item } = place;
+    if (item !== parent.item) {
+      this.flush();
+      if (item.kind === "control" && !WIDGET_ROLES.has(item.role) && onlyDelegates(item)) {
+        item.role = roleOf(element);
+        item.kind = isScrollable(element) ? "scroller" : "row";
+      }
+      parent.item.controls += item.controls + (item.kind === "control" ? 1 : 0);
+    }
+    this.#boundary(element, parent);
+  }
+}
+
+/** Whether a seemingly clickable container is only there for the controls inside it. */
+function onlyDelegates(item: Item): boolean {
+  const hasOwnContent = item.children.some((child) => typeof child === "string" || child.kind !== "control");
+  if (item.controls > 0 && !hasOwnContent) return true;
+  if (clickSign(item.element) === "strong") return false;
+  const fillsPage = area(rectOf(item.element)) > area(viewportRect()) / 2 && item.children.length > 1;
+  const limit = is(item.element, "li") && attr(item.element, "onclick") === null ? 1 : 4;
+  return fillsPage || item.controls >= limit;
+}
+
+/** With `clip`, only what shows within it. */
+export function outline(root: Element, clip?: Rect): Item {
+  const top: Item = { element: root, kind: "row", role: "", children: [], ownText: "", controls: 0, nesting: 0 };
+  const outliner = new Outliner();
+  walk(root, { item: top, clip }, outliner);
+  outliner.flush();
+  return top;
+}
+
+/** Every item that gets a ref, in reading order. */
+export function actionableItems(top: Item): Item[] {
+  const found: Item[] = [];
+  const stack: (Item | string)[] = [top];
+  for (let item = stack.pop(); item !== undefined; item = stack.pop()) {
+    if (typeof item === "string") continue;
+    if (item.kind === "control" || item.kind === "scroller") found.push(item);
+    for (let index = item.children.length - 1; index >= 0; index--) stack.push(item.children[index] as Item | string);
+  }
+  return found;
+}

@@ -1,0 +1,126 @@
+// Reads what a record says about itself. It goes by the DOM, not by style, so that hovering changes nothing.
+import { isEditingHost } from "../aria/roles.js";
+import { isPassword } from "../aria/states.js";
+import { attr, cut, hasAttrs, is, isElement, isText, renderedChildren, squash, tagOf, textContentOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { ID_LIKE, withoutQuantities } from "./numbers.js";
+
+const MAX_PIECES = 24;
+const MAX_PIECE = 160;
+const MAX_VISITS = 400;
+
+export interface Piece {
+  text: string;
+  parent: Element;
+  /** Feedback, a field's value, a verb on a button or a nested row: it tells rows apart only where nothing else does. */
+  minor: boolean;
+  /** It comes before the record's first control. */
+  leading: boolean;
+}
+
+const FEEDBACK_CLASS = /error|invalid|warning|feedback|hint|help|status|toast|alert|tooltip|spinner/i;
+const VERBS =
+  /^(un|de)?(edit|save|cancel|delete|remove|add|open|close|show|hide|more|less|view|follow|like|star|pin|select|copy|copied|play|pause|resume|start|stop|expand|collapse|enable|disable|done|ok|submit|send|load|sav|buy)(ing|e?d)?\b\W*(more|less|all|details|to cart)?\W*\d*\W*$/i;
+const NESTED_ROWS = /^(li|tr|article)$/;
+const CONTROLS = /^(button|input|select|textarea)$/;
+
+// Typing into a row must not make its other refs stale, while a script that swaps the value may mean another record.
+const typed = new WeakMap<EventTarget, { before: string; after?: string }>();
+const valueBeforeTyping = (input: HTMLInputElement): string => {
+  const edit = typed.get(input);
+  return edit?.after === input.value ? edit.before : input.value;
+};
+
+export function trackTyping(): void {
+  const track = (event: Event): void => {
+    const target = event.composedPath()[0] as Element;
+    if (!event.isTrusted || !isElement(target) || !is(target, "input") || isPassword(target)) return;
+    const edit = typed.get(target);
+    if (event.type === "beforeinput") typed.set(target, { before: valueBeforeTyping(target) });
+    // The field may reformat what was typed, in its own listener.
+    else if (edit) {
+      edit.after = target.value;
+      setTimeout(() => {
+        edit.after = target.value;
+      });
+    }
+  };
+  addEventListener("beforeinput", track, true);
+  addEventListener("input", track, true);
+}
+
+function isMinor(element: Element, tag: string): boolean {
+  if (tag === "output") return true;
+  const role = attr(element, "role");
+  if (tag === "button" || role === "button")
+    return attr(element, "aria-pressed") !== null || VERBS.test(textContentOf(element).trim());
+  if (!hasAttrs(element)) return false;
+  return (
+    /^(alert|status|timer|tooltip)$/.test(role ?? "") ||
+    !!attr(element, "aria-live") ||
+    FEEDBACK_CLASS.test(attr(element, "class") ?? "")
+  );
+}
+
+export const piecesOf = perPass((record: Element): Piece[] => {
+  const pieces: Piece[] = [];
+  let visits = 0;
+  let leading = true;
+  let named = false;
+  const add = (raw: string, parent: Element, minor: boolean): void => {
+    const text = squash(raw);
+    if (!text || pieces.length >= MAX_PIECES) return;
+    pieces.push({ text: cut(text, MAX_PIECE), parent, minor, leading });
+    named ||= !minor;
+  };
+  const visit = (element: Element, minor: boolean): void => {
+    let run = "";
+    for (const child of renderedChildren(element)) {
+      if (pieces.length >= MAX_PIECES || visits > MAX_VISITS) break;
+      if (isText(child)) run += child.data;
+      if (!isElement(child)) continue;
+      add(run, element, minor);
+      run = "";
+      visits++;
+      const tag = tagOf(child);
+      if (is(child, "input") && child.type === "hidden") {
+        if (/(^|[_[.-]|[a-z](?=I))(id|key|sku)\]?$/i.test(child.name)) add(`@${child.value}`, child, minor);
+        continue;
+      }
+      if (CONTROLS.test(tag)) leading = false;
+      if (is(child, "input")) {
+        if (/^(text|email|url|tel)$/.test(child.type) && !isPassword(child)) add(valueBeforeTyping(child), child, true);
+      } else if (tag === "img") add(attr(child, "alt") ?? "", child, minor);
+      else if (!/^(script|style|select|textarea|svg)$/.test(tag) && !isEditingHost(child)) {
+        visit(child, minor || isMinor(child, tag) || (named && NESTED_ROWS.test(tag)));
+      }
+    }
+    add(run, element, minor);
+  };
+  visit(record, false);
+  return pieces;
+});
+
+/** Attributes such as data-id, by which an application itself tells its records apart. */
+export function keysOf(element: Element): string[] {
+  const keys: string[] = [];
+  if (!hasAttrs(element)) return keys;
+  for (const name of Element.prototype.getAttributeNames.call(element)) {
+    if (/^data-(.+-)?(id|key|sku|uuid)$/.test(name) && name !== "data-test-id") keys.push(`@${attr(element, name)}`);
+  }
+  return keys;
+}
+
+/** A short number is a quantity unless its class or column says that it is an id. */
+function isLabelledAsId({ text, parent }: Piece): boolean {
+  if (!/^\d+$/.test(text)) return false;
+  const cell = Element.prototype.closest.call(parent, "td") as HTMLTableCellElement | null;
+  const header = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
+  return ID_LIKE.test(`${attr(parent, "class") ?? ""} ${header && is(header, "th") ? header.textContent : ""}`);
+}
+
+export function identityOf(pieces: Piece[]): string[] {
+  return pieces.map((piece, index) =>
+    piece.text.endsWith("?") || isLabelledAsId(piece) ? piece.text : withoutQuantities(piece.text, index === 0),
+  );
+}

@@ -1,0 +1,97 @@
+import { type InputSent, TabwireError } from "./errors.js";
+
+interface Progress {
+  inputSent: InputSent;
+  /** What the call is waiting for, so that a timeout can name it. */
+  waitingFor: string;
+  /** How far a `tab.run` has got. */
+  unit?: { step: number; results: unknown[] };
+}
+
+/** One request's deadline, cancellation and record of input sent. Everything a call waits on goes through it. */
+export class Call {
+  reason: TabwireError | undefined;
+  readonly deadline: number;
+  readonly progress: Progress;
+  readonly #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #abortListeners = new Set<(reason: TabwireError) => void>();
+  readonly #leaveParent: (() => void) | undefined;
+
+  /** With no timeout it is a part of its parent: it shares deadline and progress, and can be aborted alone. */
+  constructor(timeoutMs: number | undefined, parent?: Call) {
+    const whole = timeoutMs === undefined ? parent : undefined;
+    this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
+    this.progress = whole?.progress ?? { inputSent: "no", waitingFor: "the browser to answer" };
+    if (!whole) {
+      const timeOut = (): void =>
+        this.abort(new TabwireError("TIMEOUT", `Timed out after ${timeoutMs} ms waiting for ${this.progress.waitingFor}.`));
+      this.#timer = setTimeout(timeOut, timeoutMs);
+    }
+    this.#leaveParent = parent?.onAbort((reason) => this.abort(reason));
+  }
+
+  get remainingMs(): number {
+    return Math.max(0, this.deadline - performance.now());
+  }
+
+  abort(reason: TabwireError): void {
+    if (this.reason) return;
+    this.reason = reason;
+    for (const listener of this.#abortListeners) listener(reason);
+    this.end();
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+    this.#leaveParent?.();
+  }
+
+  throwIfAborted(): void {
+    if (this.reason) throw this.reason;
+  }
+
+  /** Returns the function that removes the listener. */
+  onAbort(listener: (reason: TabwireError) => void): () => void {
+    if (this.reason) listener(this.reason);
+    else this.#abortListeners.add(listener);
+    return () => this.#abortListeners.delete(listener);
+  }
+
+  race<T>(work: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const stopListening = this.onAbort(reject);
+      work.then(resolve, reject).then(stopListening);
+    });
+  }
+
+  async sleep(ms: number): Promise<void> {
+    await this.within(ms, new Promise<never>(() => {}));
+  }
+
+  /** The work's result, or undefined if it takes longer than `ms`. */
+  async within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const lapse = new Promise<undefined>((resolve) => {
+      timer = setTimeout(() => resolve(undefined), ms);
+    });
+    try {
+      return await this.race(Promise.race([work, lapse]));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+/** Runs work under a call of its own. */
+export async function withDeadline<T>(
+  timeoutMs: number | undefined,
+  work: (call: Call) => Promise<T>,
+  parent?: Call,
+): Promise<T> {
+  const call = new Call(timeoutMs, parent);
+  try {
+    return await call.race(work(call));
+  } finally {
+    call.end();
+  }
+}

@@ -1,0 +1,108 @@
+/** Each kind's code is its position here, counting from 1001, so new kinds go last. */
+export const ERROR_KINDS = {
+  ELEMENT_NOT_FOUND: [true, "Use a ref from similarElements, or take a snapshot to see what is on the page."],
+  AMBIGUOUS_TARGET: [false, "Pick one of the candidates by its ref, or pass nth."],
+  STALE_REF: [false, "Take a new snapshot and use a ref from it."],
+  ELEMENT_OBSCURED: [true, "Close what covers the element (dismiss lists its buttons), then try again."],
+  CLICK_MISSED: [true, "The page changed under the pointer. Take a snapshot, then try again."],
+  ELEMENT_HIDDEN: [true, "Reveal the element first (open its menu or section), or raise waitMs."],
+  ELEMENT_DISABLED: [true, "Do what enables the element, such as filling required fields, or raise waitMs."],
+  ELEMENT_MOVING: [true, "Raise waitMs to let the animation end, or click at x and y."],
+  NOT_EDITABLE: [false, "Pick an element that takes this kind of input."],
+  OUTSIDE_VIEWPORT: [false, "Scroll first, or use a ref or selector, which scrolls by itself."],
+  OPTION_NOT_FOUND: [false, "Pick one of the available options."],
+  INVALID_VALUE: [false, "Send a value that the field accepts."],
+  INVALID_SELECTOR: [false, "Selectors are plain CSS. To look for text, use page.find with text."],
+  DIALOG_OPEN: [true, "Answer the dialog with dialog.answer, then go on."],
+  NAVIGATION_FAILED: [true, "Check the URL and that its server is up."],
+  URL_BLOCKED: [false, "The gateway's operator decides this with --allow-domain, --block-domain and --allow-scheme."],
+  EVALUATION_FAILED: [false, "Fix the expression. Its result must be something that JSON can hold."],
+  TAB_LEASED: [true, "Wait for the lease to end (tab.lease with waitMs), or use another tab."],
+  TAB_NOT_FOUND: [false, "List the open tabs with tab.list, or get one with session.open."],
+  TAB_CRASHED: [false, "Navigate or reload to revive the tab."],
+  SESSION_NOT_FOUND: [false, "Create the session with session.open."],
+  BROWSER_LOST: [true, "The gateway is reconnecting. Look at the page before repeating input that may have arrived."],
+  TIMEOUT: [true, "Raise timeoutMs, or look at the page to see what it is waiting for."],
+  CANCELLED: [true, "Send the call again if it is still wanted."],
+  FORBIDDEN: [false, "Connect with a token that allows this."],
+  LIMIT_EXCEEDED: [false, "Send less, or raise the limit. gateway.status lists the limits."],
+  UNSUPPORTED: [false, "Use a browser that supports this, such as Chromium."],
+  CDP_ERROR: [false, "The browser refused the command; its reason is in the message."],
+  NO_DIALOG: [false, "There is nothing to answer. Go on."],
+  NOT_FOUND: [false, "It is unknown or has expired. Ask again for a current one."],
+} as const satisfies Record<string, readonly [retryable: boolean, hint: string]>;
+
+/** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
+const STANDARD_KINDS = {
+  PARSE_ERROR: [-32700, "Send valid JSON."],
+  INVALID_REQUEST: [-32600, 'Send {"jsonrpc": "2.0", "id": 1, "method": "...", "params": {...}}.'],
+  METHOD_NOT_FOUND: [-32601, "rpc.discover lists the methods."],
+  INVALID_PARAMS: [-32602, "rpc.discover lists each method's params."],
+  INTERNAL_ERROR: [-32603, "This is a fault in the gateway; its log has the details."],
+  DISCONNECTED: [-32000, 'Start a gateway with "tabwire serve", or set TABWIRE_URL and TABWIRE_TOKEN.'],
+} as const;
+
+export type ProtocolErrorKind = keyof typeof ERROR_KINDS;
+export type ErrorKind = ProtocolErrorKind | keyof typeof STANDARD_KINDS;
+export type InputSent = "no" | "maybe" | "yes";
+
+export interface ErrorData {
+  kind: ErrorKind;
+  retryable: boolean;
+  hint: string;
+  inputSent?: InputSent;
+  diagnostics?: Record<string, unknown>;
+  /** Set by `tab.run`: the step that failed, and the results of those before it. */
+  step?: number;
+  results?: unknown[];
+}
+
+export interface WireError {
+  code: number;
+  message: string;
+  data: ErrorData;
+}
+
+type KindFacts = { code: number; retryable: boolean; hint: string };
+
+export const KIND_FACTS = Object.fromEntries([
+  ...Object.entries(ERROR_KINDS).map(([kind, [retryable, hint]], index) => [kind, { code: 1001 + index, retryable, hint }]),
+  ...Object.entries(STANDARD_KINDS).map(([kind, [code, hint]]) => [kind, { code, retryable: false, hint }]),
+]) as Record<ErrorKind, KindFacts>;
+
+export class TabwireError extends Error {
+  override readonly name = "TabwireError";
+  readonly kind: ErrorKind;
+  readonly code: number;
+  readonly data: ErrorData;
+
+  constructor(kind: ErrorKind, message: string, data: Partial<ErrorData> = {}) {
+    super(message);
+    // A newer gateway may send a client a kind that it does not know.
+    const facts = KIND_FACTS[kind] ?? KIND_FACTS.INTERNAL_ERROR;
+    this.kind = kind;
+    this.code = facts.code;
+    this.data = { ...data, kind, retryable: data.retryable ?? facts.retryable, hint: data.hint ?? facts.hint };
+  }
+
+  with(data: Partial<ErrorData>): TabwireError {
+    return new TabwireError(this.kind, this.message, { ...this.data, ...data });
+  }
+
+  toJSON(): WireError {
+    return { code: this.code, message: this.message, data: this.data };
+  }
+}
+
+export function isKind(error: unknown, ...kinds: ErrorKind[]): error is TabwireError {
+  return error instanceof TabwireError && kinds.includes(error.kind);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Quotes a caller's text in a message, cut short so that a huge input does not come back whole. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
+}

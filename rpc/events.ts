@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { described } from "./define.js";
+import { consoleEntry, dialog, hit, networkEntry, point } from "./shapes.js";
+
+const nothing = v.object({});
+const place = v.object({ url: v.string(), opener: v.optional(v.string()) });
+const who = v.object({ client: v.string() });
+
+export const EVENTS = {
+  action: described(
+    v.object({
+      method: v.string(),
+      ok: v.boolean(),
+      kind: v.optional(v.string()),
+      point: v.optional(point),
+      hit: v.optional(hit),
+    }),
+    "A client acted on a tab. The text typed is never included.",
+  ),
+  navigated: described(place, "The tab's URL changed."),
+  "tab.opened": described(place, "A tab or popup opened."),
+  "tab.closed": described(nothing, "A tab closed."),
+  "tab.crashed": described(nothing, "A tab's renderer crashed. Navigating revives it."),
+  "browser.lost": described(nothing, "The connection to the browser dropped."),
+  "browser.restored": described(nothing, "The browser is back. Tabs that did not survive get tab.closed."),
+  dialog: described(dialog, "A dialog opened."),
+  download: described(
+    v.object({
+      download: v.string(),
+      filename: v.string(),
+      state: v.picklist(["started", "completed", "failed"]),
+      size: v.optional(v.number()),
+    }),
+    "A download started or ended.",
+  ),
+  lease: described(
+    v.object({ holder: v.nullable(v.string()), expiresAt: v.optional(v.number()) }),
+    "A lease was taken, renewed or ended.",
+  ),
+  "client.joined": described(who, "A client joined the session."),
+  "client.left": described(who, "A client's last connection left the session."),
+  console: described(consoleEntry, "A console entry. Sent only when named in types."),
+  network: described(networkEntry, "A request was answered or failed. Sent only when named in types."),
+  screencast: described(
+    v.object({ data: v.string(), width: v.number(), height: v.number() }),
+    "A JPEG frame, with the viewport's size. Sent only when named with a tab; never replayed.",
+  ),
+};
+
+export type EventType = keyof typeof EVENTS;
+export const EVENT_TYPES = Object.keys(EVENTS) as EventType[];
+export const OPT_IN_EVENTS: readonly EventType[] = ["console", "network", "screencast"];
+
+export type EventData<T extends EventType> = v.InferOutput<(typeof EVENTS)[T]>;
+export type EventBody = { [T in EventType]: { type: T; tab?: string; by?: string; data: EventData<T> } }[EventType];
+export type TabwireEvent = { session: string; seq: number } & EventBody;

@@ -1,0 +1,27 @@
+const MIB = 1024 * 1024;
+
+/** Each limit is also a flag, a variable, an option of `serve` and a row in the reference. */
+export const LIMITS = {
+  maxMessageBytes: [48 * MIB, "Bytes in one incoming message. Past it: close code 1009, or HTTP 413."],
+  maxDepth: [64, "Levels of nesting in params."],
+  maxBatch: [1000, "Calls in one batch."],
+  maxInFlight: [2000, "Unanswered calls on one connection."],
+  maxConnections: [2000, "Open connections. Past it: HTTP 503."],
+  maxSessions: [200, "Open sessions."],
+  maxTabs: [100, "Tabs in one session. Popups past it are closed."],
+  maxUploadBytes: [32 * MIB, "Bytes of files in one upload."],
+  maxDownloadBytes: [1024 * MIB, "Bytes of downloads kept for one session. A download past it fails."],
+  maxResultBytes: [48 * MIB, "Bytes in one reply."],
+  maxBacklogBytes: [8 * MIB, "Bytes of events waiting for a slow reader. Past it: close code 1013."],
+  eventBuffer: [5000, "Events kept for replay in one session, and as many console and network events."],
+  logBuffer: [1000, "Console entries, and network entries, kept for one tab."],
+  heartbeatMs: [10_000, "Time between pings. A client silent for three is dropped, and a --cdp browser silent for one."],
+  drainMs: [10_000, "Time that running calls get to finish after SIGTERM."],
+} as const;
+
+export type Limits = Record<keyof typeof LIMITS, number>;
+export const LIMIT_NAMES = Object.keys(LIMITS) as (keyof Limits)[];
+
+export function limitsFrom(chosen: Partial<Limits>): Limits {
+  return Object.fromEntries(LIMIT_NAMES.map((name) => [name, chosen[name] ?? LIMITS[name][0]])) as Limits;
+}

@@ -1,0 +1,221 @@
+import * as v from "valibot";
+import { ACT, coordinate, defaulted, described, integer, method, milliseconds, optional, READ } from "../define.js";
+import {
+  checkOptionalTarget,
+  checkTarget,
+  dispatch,
+  effects,
+  elementTarget,
+  hit,
+  loadState,
+  matchLevel,
+  mouseButton,
+  point,
+  pointerTarget,
+  tab,
+  upload,
+} from "../shapes.js";
+import { TARGET_ERRORS } from "./reading.js";
+
+const afterInput = {
+  waitUntil: defaulted(
+    v.picklist(["none", ...loadState.options]),
+    "domcontentloaded",
+    "How far a navigation that the input began must load. With none, return at the input's ack.",
+  ),
+  settle: optional(v.boolean(), "Also wait for the requests, short timers and DOM changes that follow, and return changes."),
+};
+const actionOptions = {
+  waitMs: defaulted(milliseconds(), 1000, "How long the element may take to be there, visible, enabled, still and uncovered."),
+  ...afterInput,
+};
+export const ACTION_PARAMS: readonly string[] = Object.keys(actionOptions);
+export type ActionOptions = v.InferOutput<v.ObjectSchema<typeof afterInput, undefined>>;
+
+export const actionResult = {
+  matchLevel: v.optional(matchLevel),
+  point: v.optional(point),
+  hit: v.optional(hit),
+  dispatch,
+  effects,
+  changes: optional(v.string(), "With settle: the snapshot diff. Empty means no visible effect."),
+  settled: optional(v.literal(false), "Present where the page was still busy when settle gave up."),
+};
+export type ActionResult = v.InferOutput<v.ObjectSchema<typeof actionResult, undefined>>;
+
+const ELEMENT_ERRORS = [
+  ...TARGET_ERRORS,
+  "ELEMENT_OBSCURED",
+  "CLICK_MISSED",
+  "ELEMENT_HIDDEN",
+  "ELEMENT_DISABLED",
+  "ELEMENT_MOVING",
+  "OUTSIDE_VIEWPORT",
+] as const;
+const onElement = { result: actionResult, policy: ACT, errors: ELEMENT_ERRORS, check: checkTarget };
+const onField = { ...onElement, errors: [...ELEMENT_ERRORS, "NOT_EDITABLE", "INVALID_VALUE"] } as const;
+const key = described(v.pipe(v.string(), v.minLength(1), v.maxLength(100)), "A key or chord, such as Enter, Esc or ctrl+a.");
+const prefixed = (param: string, problem: string | undefined): string | undefined => problem && `In "${param}": ${problem}`;
+
+export const actingMethods = {
+  "input.click": method({
+    description: "Click an element, checking that the click reaches it; or click whatever is at x, y.",
+    params: {
+      tab,
+      ...pointerTarget,
+      button: defaulted(mouseButton, "left", "The mouse button."),
+      count: defaulted(integer(1, 10), 1, "2 for a double click."),
+      modifiers: optional(v.pipe(v.array(v.string()), v.maxLength(4)), "Keys to hold: Alt, Control, Meta, Shift."),
+      expect: optional(v.strictObject(elementTarget), "With x and y: the {ref} or {selector} that must be there."),
+      ...actionOptions,
+    },
+    ...onElement,
+    check: (params) =>
+      checkTarget(params) ??
+      (params.expect &&
+        (params.x === undefined ? '"expect" goes with "x" and "y".' : prefixed("expect", checkTarget(params.expect)))),
+  }),
+  "input.tap": method({
+    description: "Touch an element or a point.",
+    params: { tab, ...pointerTarget, ...actionOptions },
+    ...onElement,
+  }),
+  "input.hover": method({
+    description: "Move the pointer onto an element or a point.",
+    params: { tab, ...pointerTarget, ...actionOptions },
+    ...onElement,
+  }),
+  "input.fill": method({
+    description: "Replace a field's content and read it back. Also sets dates, times, ranges and colours.",
+    params: { tab, ...elementTarget, value: described(v.string(), "The new content."), ...actionOptions },
+    ...onField,
+    result: { ...actionResult, value: optional(v.string(), "What the field now holds. Left out for a password.") },
+  }),
+  "input.type": method({
+    description: "Type with real key events, which follow the focus. With a target, focus it first.",
+    params: {
+      tab,
+      ...elementTarget,
+      text: described(v.pipe(v.string(), v.maxLength(100_000)), "Any Unicode text."),
+      delayMs: optional(milliseconds(), "A pause after each key, for pages that move the focus on a timer."),
+      ...actionOptions,
+    },
+    ...onField,
+    check: checkOptionalTarget,
+  }),
+  "input.press": method({
+    description: "Press a key or chord. With a target, focus it first.",
+    params: { tab, ...elementTarget, key, ...actionOptions },
+    ...onField,
+    check: checkOptionalTarget,
+  }),
+  "input.select": method({
+    description: "Choose options of a select, an ARIA combobox or a listbox, and read them back.",
+    params: {
+      tab,
+      ...elementTarget,
+      options: described(v.pipe(v.array(v.string()), v.maxLength(1000)), "Labels or values."),
+      ...actionOptions,
+    },
+    ...onField,
+    result: { ...actionResult, selected: optional(v.array(v.string()), "The labels now chosen.") },
+    errors: [...onField.errors, "OPTION_NOT_FOUND"],
+  }),
+  "input.check": method({
+    description: "Set a checkbox, radio button or switch with a real click, and read it back.",
+    params: { tab, ...elementTarget, checked: described(v.boolean(), "The state wanted."), ...actionOptions },
+    ...onField,
+    result: { ...actionResult, checked: v.optional(v.boolean()) },
+  }),
+  "input.upload": method({
+    description: "Give files to a file input, which may be hidden, or to a button that opens the file chooser.",
+    params: {
+      tab,
+      ...elementTarget,
+      files: described(v.pipe(v.array(upload), v.maxLength(1000)), "Each with its data in base64."),
+      ...actionOptions,
+    },
+    ...onField,
+    result: { ...actionResult, files: optional(v.array(v.string()), "The names that the input took.") },
+  }),
+  "input.scroll": method({
+    description: "Scroll the page, or the scrollable region at a target. With a target alone, bring it into view.",
+    params: {
+      tab,
+      ...pointerTarget,
+      dx: optional(coordinate, "Pixels to the right."),
+      dy: optional(coordinate, "Pixels down. With no target and no dx, the default is one screen."),
+      ...actionOptions,
+    },
+    ...onElement,
+    result: { ...actionResult, position: v.optional(point), atEnd: v.optional(v.boolean()) },
+    check: checkOptionalTarget,
+  }),
+  "input.drag": method({
+    description: "Drag from one target to another, for pointer-driven and HTML5 drag and drop alike.",
+    params: {
+      tab,
+      from: described(v.strictObject(pointerTarget), "A target: {ref}, {selector} or {x, y}."),
+      to: described(v.strictObject(pointerTarget), "A target: {ref}, {selector} or {x, y}."),
+      path: optional(v.pipe(v.array(point), v.maxLength(1000)), "Points to pass through."),
+      ...actionOptions,
+    },
+    ...onElement,
+    check: ({ from, to }) => prefixed("from", checkTarget(from)) ?? prefixed("to", checkTarget(to)),
+  }),
+  "input.pointer": method({
+    description: "Send raw, pipelined mouse events, for strokes and long presses.",
+    params: {
+      tab,
+      events: described(
+        v.pipe(
+          v.array(
+            v.strictObject({
+              type: v.picklist(["move", "down", "up", "wheel"]),
+              ...point.entries,
+              button: v.optional(mouseButton),
+              count: v.optional(integer(1, 10)),
+              dx: v.optional(coordinate),
+              dy: v.optional(coordinate),
+              delayMs: v.optional(milliseconds()),
+            }),
+          ),
+          v.maxLength(10_000),
+        ),
+        "delayMs is a pause before its event; count is 2 in the second half of a double click.",
+      ),
+      ...afterInput,
+    },
+    result: actionResult,
+    policy: ACT,
+  }),
+  "input.key": method({
+    description: "Hold or release a key. What a client holds is released when it disconnects or its lease ends.",
+    params: { tab, key, action: described(v.picklist(["down", "up"]), "Hold or release."), ...afterInput },
+    result: actionResult,
+    policy: ACT,
+  }),
+  "dialog.answer": method({
+    description: "Accept or dismiss the open alert, confirm, prompt or beforeunload dialog.",
+    params: {
+      tab,
+      accept: described(v.boolean(), "True for OK, false for Cancel."),
+      text: optional(v.string(), "The answer to a prompt. Default: the prompt's own."),
+      ...afterInput,
+    },
+    result: actionResult,
+    policy: { ...ACT, pageless: true },
+    errors: ["NO_DIALOG"],
+  }),
+  "download.read": method({
+    description: "Read a download in base64 chunks, waiting for its last byte.",
+    params: {
+      tab: optional(v.string(), "Any tab of the download's session. Not needed."),
+      download: described(v.string(), "The id from effects.download or a download event."),
+      offset: defaulted(integer(0, Number.MAX_SAFE_INTEGER), 0, "The nextOffset of the chunk before."),
+    },
+    result: { data: v.string(), size: v.number(), filename: v.string(), nextOffset: v.optional(v.number()) },
+    policy: { ...READ, pageless: true, waits: true },
+    errors: ["NOT_FOUND", "UNSUPPORTED"],
+  }),
+};

@@ -1,0 +1,59 @@
+import * as v from "valibot";
+import { described, integer, jsonObject, method, optional, READ } from "../define.js";
+import { EVENT_TYPES } from "../events.js";
+import { session, tab } from "../shapes.js";
+
+export const gatewayMethods = {
+  "events.subscribe": method({
+    description: "Receive a session's events as event notifications. A second call replaces the first.",
+    params: {
+      session,
+      tab: optional(v.string(), "Only this tab's events, and those of the whole session."),
+      types: optional(v.array(v.picklist(EVENT_TYPES)), "Default: all but console, network and screencast."),
+      since: optional(integer(0, Number.MAX_SAFE_INTEGER), "First replay what came after this seq."),
+      epoch: optional(v.string(), "The epoch that since belongs to."),
+    },
+    result: { seq: v.number(), epoch: v.string(), missed: v.boolean() },
+    policy: { ...READ, pageless: true },
+    check: ({ types, tab }) => (types?.includes("screencast") && tab === undefined ? 'A screencast needs a "tab".' : undefined),
+  }),
+  "events.unsubscribe": method({
+    description: "Stop receiving a session's events.",
+    params: { session },
+    result: {},
+    policy: READ,
+  }),
+  "gateway.status": method({
+    description: "Report the version, runtime, browsers, counts and limits.",
+    params: {},
+    result: {
+      version: v.string(),
+      runtime: v.string(),
+      upstreams: v.array(
+        v.object({
+          name: v.string(),
+          connected: v.boolean(),
+          product: v.optional(v.string()),
+          pid: v.optional(v.number()),
+          sessions: v.number(),
+        }),
+      ),
+      counts: v.object({ connections: v.number(), sessions: v.number(), tabs: v.number() }),
+      limits: v.record(v.string(), v.number()),
+    },
+    policy: READ,
+  }),
+  "cdp.send": method({
+    description: "Pass a raw CDP command to a tab over the shared socket. The result is the command's own.",
+    params: { tab, method: described(v.string(), "Such as Page.getLayoutMetrics."), params: optional(jsonObject, "Its params.") },
+    result: {},
+    policy: { role: "admin", changes: true },
+    errors: ["CDP_ERROR", "UNSUPPORTED"],
+  }),
+  "rpc.discover": method({
+    description: "Return the OpenRPC document for this gateway.",
+    params: {},
+    result: { openrpc: v.string(), info: jsonObject, methods: v.array(jsonObject) },
+    policy: READ,
+  }),
+};

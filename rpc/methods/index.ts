@@ -1,0 +1,23 @@
+import type * as v from "valibot";
+import type { Method } from "../define.js";
+import { actingMethods } from "./acting.js";
+import { gatewayMethods } from "./gateway.js";
+import { readingMethods } from "./reading.js";
+import { sessionMethods } from "./sessions.js";
+
+type Methods = typeof sessionMethods & typeof readingMethods & typeof actingMethods & typeof gatewayMethods;
+
+export type MethodName = keyof Methods;
+/** Params as a caller writes them. */
+export type Params<M extends MethodName> = v.InferInput<Methods[M]["params"]>;
+/** Params once validated, with their defaults. */
+export type ParsedParams<M extends MethodName> = v.InferOutput<Methods[M]["params"]>;
+export type Result<M extends MethodName> = M extends "cdp.send" ? Record<string, unknown> : v.InferOutput<Methods[M]["result"]>;
+/** The methods that name a tab. */
+export type TabMethod = { [M in MethodName]: Params<M> extends { tab: string } ? M : never }[MethodName];
+
+export const METHODS: Record<MethodName, Method> = { ...sessionMethods, ...readingMethods, ...actingMethods, ...gatewayMethods };
+export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
+
+export const isMethod = (name: string): name is MethodName => Object.hasOwn(METHODS, name);
+export const isTabMethod = (name: MethodName): name is TabMethod => METHODS[name].params.entries.tab?.type === "string";

@@ -1,0 +1,109 @@
+import * as v from "valibot";
+import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
+import { session, storageState, tab, viewport } from "../shapes.js";
+
+const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
+
+export const sessionMethods = {
+  "session.open": method({
+    description: "Create an isolated browser context, or join the one with this name. Observers can only join.",
+    params: {
+      name: optional(name, "Default: a generated name."),
+      create: defaulted(v.boolean(), true, "With false, fail where the session does not exist."),
+      client: optional(name, "This client's name, which owns its leases and diff baselines."),
+      viewport: optional(viewport, "Default: 1280×720. Used only on creation."),
+      storageState: optional(storageState, "Cookies and local storage in Playwright's format. Used only on creation."),
+      idleMs: optional(milliseconds(1), "How long the session lives with no client. Default: 10 minutes."),
+      attach: optional(v.boolean(), "Join the tabs and logins that a --cdp browser already has."),
+      recordNetwork: defaulted(v.boolean(), true, "With false, requests are watched only while something needs them."),
+    },
+    result: { session: v.string(), tab: v.string(), created: v.boolean(), epoch: v.string() },
+    policy: { role: "observer", changes: true },
+    errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED"],
+  }),
+  "session.list": method({
+    description: "List the sessions, with their tabs' ids and their clients' names.",
+    params: {},
+    result: { sessions: v.array(v.object({ session: v.string(), tabs: v.array(v.string()), clients: v.array(v.string()) })) },
+    policy: READ,
+  }),
+  "session.close": method({
+    description: "Close a session and its tabs. The tabs of an attached session stay open in their browser.",
+    params: { session, force },
+    result: {},
+    policy: CHANGE,
+    errors: ["TAB_LEASED"],
+  }),
+  "session.storageState": method({
+    description: "Save cookies and local storage in Playwright's storageState format.",
+    params: { session },
+    result: storageState.entries,
+    policy: { role: "agent" },
+  }),
+  "tab.open": method({
+    description: "Open a tab in a session.",
+    params: { session, url: optional(v.string(), "A page to load.") },
+    result: { tab: v.string() },
+    policy: CHANGE,
+    errors: ["NAVIGATION_FAILED", "URL_BLOCKED"],
+  }),
+  "tab.list": method({
+    description: "List a session's tabs, oldest first.",
+    params: { session },
+    result: {
+      tabs: v.array(
+        v.object({
+          tab: v.string(),
+          url: v.string(),
+          title: v.string(),
+          opener: v.optional(v.string()),
+          leasedBy: v.optional(v.string()),
+        }),
+      ),
+    },
+    policy: READ,
+  }),
+  "tab.close": method({
+    description: "Close a tab, even one whose page no longer answers.",
+    params: { tab, force },
+    result: {},
+    policy: { ...CHANGE, pageless: true, closes: true },
+  }),
+  "tab.wait": method({
+    description: "Wait for this tab's popup to be open, or for this tab to close.",
+    params: { tab, for: described(v.picklist(["popup", "closed"]), "What to wait for.") },
+    result: { tab: v.string() },
+    policy: { ...READ, pageless: true, waits: true },
+    onClosedTab: (params) => (params.for === "closed" ? { tab: params.tab } : undefined),
+  }),
+  "tab.lease": method({
+    description: "Reserve a tab across several calls. Other clients can still read it. Call again to renew.",
+    params: {
+      tab,
+      ttlMs: defaulted(milliseconds(1), 30_000, "How long the lease lasts."),
+      waitMs: defaulted(milliseconds(), 0, "How long to wait for another client's lease to end."),
+      force: optional(v.boolean(), "Take the lease from its holder. Needs the admin token."),
+    },
+    result: { expiresAt: described(v.number(), "Milliseconds since 1970.") },
+    policy: { ...CHANGE, pageless: true, waits: true, leases: true },
+    escalate: (params) => (params.force ? { role: "admin" } : undefined),
+  }),
+  "tab.release": method({
+    description: "End this client's lease.",
+    params: { tab },
+    result: {},
+    policy: { ...CHANGE, pageless: true },
+  }),
+  "tab.run": method({
+    description: "Run calls on one tab as a unit, stopping at the first error, whose data has step and results.",
+    params: {
+      tab,
+      steps: described(
+        v.pipe(v.array(v.strictObject({ method: v.string(), params: v.optional(jsonObject) })), v.maxLength(1000)),
+        "Methods that take a tab; their params may leave it out.",
+      ),
+    },
+    result: { results: v.array(v.unknown()) },
+    policy: { ...CHANGE, pageless: true },
+  }),
+};

@@ -1,0 +1,64 @@
+import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
+import type * as v from "valibot";
+import { KIND_FACTS, type ProtocolErrorKind } from "./errors.js";
+import { EVENT_TYPES, EVENTS } from "./events.js";
+import { LIMIT_NAMES, LIMITS } from "./limits.js";
+import { isTabMethod, METHOD_NAMES, METHODS, type MethodName } from "./methods/index.js";
+import { VERSION } from "./version.js";
+
+export interface ParamDescription {
+  name: string;
+  description: string;
+  required: boolean;
+  schema: JsonSchema;
+}
+
+function jsonSchemaOf(schema: v.GenericSchema): JsonSchema {
+  const { $schema: _dialect, ...rest } = toJsonSchema(schema);
+  return rest;
+}
+
+/** A method's params as JSON Schema. The CLI's options and the MCP tools are made from these too. */
+export function paramsOf(name: MethodName): ParamDescription[] {
+  const { properties = {}, required = [] } = jsonSchemaOf(METHODS[name].params);
+  return Object.entries(properties as Record<string, JsonSchema>).map(([param, { description = "", ...schema }]) => ({
+    name: param,
+    description,
+    required: required.includes(param),
+    schema,
+  }));
+}
+
+function errorsOf(name: MethodName): ProtocolErrorKind[] {
+  const { errors, policy, params } = METHODS[name];
+  const kinds = new Set<ProtocolErrorKind>(errors);
+  if ("session" in params.entries) kinds.add("SESSION_NOT_FOUND");
+  if (isTabMethod(name)) {
+    kinds.add("TAB_NOT_FOUND");
+    if (policy.changes) kinds.add("TAB_LEASED");
+    if (!policy.pageless) kinds.add("DIALOG_OPEN").add("TAB_CRASHED").add("BROWSER_LOST");
+  }
+  return [...kinds, "TIMEOUT", "CANCELLED", "FORBIDDEN", "LIMIT_EXCEEDED"];
+}
+
+export function openRpcDocument(): { openrpc: string; info: Record<string, unknown>; methods: Record<string, unknown>[] } {
+  const extensions = {
+    "x-errors": Object.entries(KIND_FACTS).map(([kind, facts]) => ({ kind, ...facts })),
+    "x-events": EVENT_TYPES.map((type) => ({ type, schema: jsonSchemaOf(EVENTS[type]) })),
+    "x-limits": LIMIT_NAMES.map((name) => ({ name, default: LIMITS[name][0], description: LIMITS[name][1] })),
+  };
+  return {
+    openrpc: "1.3.2",
+    info: { title: "Tabwire", version: VERSION, license: { name: "MIT" } },
+    methods: METHOD_NAMES.map((name) => ({
+      name,
+      description: METHODS[name].description,
+      paramStructure: "by-name",
+      params: paramsOf(name),
+      result: { name: "result", schema: jsonSchemaOf(METHODS[name].result) },
+      errors: errorsOf(name).map((kind) => ({ code: KIND_FACTS[kind].code, message: kind })),
+      "x-permission": METHODS[name].policy.role,
+    })),
+    ...extensions,
+  };
+}

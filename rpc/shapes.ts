@@ -1,0 +1,182 @@
+import * as v from "valibot";
+import { coordinate, described, integer, name, optional } from "./define.js";
+
+export const tab = described(v.string(), "The tab's id.");
+export const session = described(name, "The session's name.");
+export const frame = optional(v.string(), "A frame from page.frames. Default: the top one.");
+export const ref = integer(1, Number.MAX_SAFE_INTEGER);
+
+export const point = v.strictObject({ x: coordinate, y: coordinate });
+export type Point = v.InferOutput<typeof point>;
+
+export const rect = v.object({ x: v.number(), y: v.number(), w: v.number(), h: v.number() });
+export type Rect = v.InferOutput<typeof rect>;
+
+export const matchLevel = v.picklist(["exact", "stable", "reidentified"]);
+export type MatchLevel = v.InferOutput<typeof matchLevel>;
+
+export const loadState = v.picklist(["commit", "domcontentloaded", "load"]);
+export type LoadState = v.InferOutput<typeof loadState>;
+
+export const mouseButton = v.picklist(["left", "middle", "right"]);
+export type MouseButton = v.InferOutput<typeof mouseButton>;
+
+export const elementTarget = {
+  ref: optional(ref, "A ref from a snapshot or page.find."),
+  selector: optional(v.string(), "CSS, through open shadow roots."),
+  nth: optional(integer(0), "Which of the selector's visible matches, from 0."),
+  frame,
+  minMatch: optional(matchLevel, "The weakest match level to accept for a ref."),
+};
+export const pointerTarget = {
+  ...elementTarget,
+  x: optional(coordinate, "CSS pixels in the top viewport."),
+  y: optional(coordinate, "CSS pixels in the top viewport."),
+};
+export type Target = v.InferOutput<v.ObjectSchema<typeof pointerTarget, undefined>>;
+
+export const hasElement = (target: Target): boolean => target.ref !== undefined || target.selector !== undefined;
+
+export function checkOptionalTarget(target: Target): string | undefined {
+  if ((target.x === undefined) !== (target.y === undefined)) return '"x" and "y" go together.';
+  const given = (["ref", "selector", "x"] as const).filter((key) => target[key] !== undefined);
+  if (given.length > 1) return `Give one target, not both "${given[0]}" and "${given[1]}".`;
+  if (target.selector === undefined && target.nth !== undefined) return '"nth" goes with "selector".';
+  // A match from page.find has both a ref and a frame, and may be passed on as it is.
+  if (!hasElement(target) && target.frame !== undefined) return '"frame" goes with "selector".';
+  return undefined;
+}
+
+export function checkTarget(target: Target): string | undefined {
+  const missing = !hasElement(target) && target.x === undefined && target.y === undefined;
+  return missing ? 'Give a target: "ref", "selector" or, for pointer actions, "x" and "y".' : checkOptionalTarget(target);
+}
+
+const bound = v.optional(v.union([v.string(), v.number()]));
+export const compound = v.object({
+  control: v.picklist(["date", "time", "datetime-local", "month", "week", "select", "file", "range", "number", "color"]),
+  current: v.union([v.string(), v.array(v.string())]),
+  format: v.optional(v.string()),
+  min: bound,
+  max: bound,
+  step: bound,
+  multiple: v.optional(v.boolean()),
+  accept: v.optional(v.string()),
+  options: v.optional(
+    v.array(
+      v.object({
+        label: v.string(),
+        value: v.string(),
+        selected: v.boolean(),
+        disabled: v.optional(v.boolean()),
+        group: v.optional(v.string()),
+      }),
+    ),
+  ),
+  optionsTotal: v.optional(v.number()),
+});
+export type Compound = v.InferOutput<typeof compound>;
+
+export const hit = v.object({
+  ref,
+  role: v.string(),
+  name: v.string(),
+  selector: v.optional(v.string()),
+  frame: v.optional(v.string()),
+});
+export type Hit = v.InferOutput<typeof hit>;
+
+export const match = v.object({
+  ...hit.entries,
+  href: v.optional(v.string()),
+  rect,
+  visible: v.boolean(),
+  compound: v.optional(compound),
+});
+export type Match = v.InferOutput<typeof match>;
+
+/** An element that an error proposes instead. */
+export interface Suggestion extends Hit {
+  text: string;
+  rect: Rect;
+  /** The text of its row or card, which tells look-alikes apart. */
+  record?: string;
+}
+
+export const dialog = v.object({ type: v.string(), message: v.string() });
+export type Dialog = v.InferOutput<typeof dialog>;
+
+export const effects = v.object({
+  navigated: v.optional(v.object({ url: v.string(), error: v.optional(v.string()) })),
+  dialog: v.optional(dialog),
+  popup: v.optional(v.object({ tab: v.string() })),
+  download: v.optional(v.object({ download: v.string(), filename: v.string() })),
+  closed: v.optional(v.literal(true)),
+});
+export type Effects = v.InferOutput<typeof effects>;
+
+export const dispatch = v.picklist(["live", "reattached", "reconnected"]);
+export type Dispatch = v.InferOutput<typeof dispatch>;
+
+export const consoleEntry = v.object({
+  seq: v.number(),
+  time: v.number(),
+  level: v.string(),
+  text: v.string(),
+  url: v.optional(v.string()),
+});
+export type ConsoleEntry = v.InferOutput<typeof consoleEntry>;
+
+export const networkEntry = v.object({
+  seq: v.number(),
+  time: v.number(),
+  request: v.string(),
+  method: v.string(),
+  url: v.string(),
+  type: v.string(),
+  status: v.optional(v.number()),
+  error: v.optional(v.string()),
+});
+export type NetworkEntry = v.InferOutput<typeof networkEntry>;
+
+/** Playwright's format. Fields that later versions add are passed over, not refused. */
+export const storageState = v.object({
+  cookies: v.optional(
+    v.array(
+      v.object({
+        name: v.string(),
+        value: v.string(),
+        url: v.optional(v.string()),
+        domain: v.optional(v.string()),
+        path: v.optional(v.string()),
+        expires: v.optional(v.number()),
+        httpOnly: v.optional(v.boolean()),
+        secure: v.optional(v.boolean()),
+        sameSite: v.optional(v.picklist(["Strict", "Lax", "None"])),
+        partitionKey: v.optional(v.string()),
+        _crHasCrossSiteAncestor: v.optional(v.boolean()),
+      }),
+    ),
+    [],
+  ),
+  origins: v.optional(
+    v.array(v.object({ origin: v.string(), localStorage: v.array(v.object({ name: v.string(), value: v.string() })) })),
+    [],
+  ),
+});
+export type StorageState = v.InferOutput<typeof storageState>;
+
+export const viewport = v.strictObject({
+  width: integer(1, 10_000),
+  height: integer(1, 10_000),
+  scale: v.optional(v.pipe(v.number(), v.minValue(0.1), v.maxValue(8))),
+  touch: v.optional(v.boolean()),
+});
+export type Viewport = v.InferOutput<typeof viewport>;
+
+export const upload = v.strictObject({
+  name: v.pipe(v.string(), v.minLength(1), v.maxLength(1000)),
+  mimeType: v.optional(v.string()),
+  data: v.string(),
+});
+export type Upload = v.InferOutput<typeof upload>;

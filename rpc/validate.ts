@@ -1,0 +1,46 @@
+import * as v from "valibot";
+import type { Method } from "./define.js";
+import { quoted, TabwireError } from "./errors.js";
+
+export interface CommonParams {
+  timeoutMs: number;
+  idempotencyKey?: string;
+  tab?: string;
+  session?: string;
+  name?: string;
+  client?: string;
+  force?: boolean;
+}
+
+const FIRST_ISSUE = { abortEarly: true };
+
+export function parseParams(method: Method, params: unknown): CommonParams {
+  if (Array.isArray(params) && params.length > 0) throw invalidParams("Params go by name, in an object.");
+  const parsed = v.safeParse(method.params, Array.isArray(params) ? {} : (params ?? {}), FIRST_ISSUE);
+  if (!parsed.success) throw invalidParams(explain(misspelling(method, params) ?? parsed.issues[0], method));
+  const problem = method.check?.(parsed.output);
+  if (problem) throw invalidParams(problem);
+  return parsed.output as CommonParams;
+}
+
+export function invalidParams(message: string): TabwireError {
+  return new TabwireError("INVALID_PARAMS", message);
+}
+
+/** A misspelt param is also a missing one, and the misspelling is the more useful to name. */
+function misspelling(method: Method, params: unknown): string | undefined {
+  return Object.keys(params ?? {}).find((key) => !Object.hasOwn(method.params.entries, key));
+}
+
+/** Never repeats the value received: it may be a password. */
+function explain(issue: v.GenericIssue | string, method: Method): string {
+  if (typeof issue === "string") {
+    return `Unknown param ${quoted(issue)}. The params are: ${Object.keys(method.params.entries).join(", ")}.`;
+  }
+  const param = quoted(v.getDotPath(issue) ?? "params");
+  if (issue.expected === "never") return `Unknown param ${param}.`;
+  if (issue.input === undefined) return `Missing param ${param}.`;
+  if (issue.kind === "schema") return `Param ${param} must be ${issue.expected}.`;
+  if (issue.type.endsWith("_length")) return `Param ${param} must have a length ${issue.expected}.`;
+  return `Param ${param} must be ${issue.expected ?? `a valid ${issue.type}`}.`;
+}

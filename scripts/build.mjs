@@ -1,0 +1,50 @@
+// Builds dist/. The page scripts and the live view are bundled first, and go into the gateway as strings.
+import { execFileSync } from "node:child_process";
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { build } from "esbuild";
+
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+async function bundled(entry, options) {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    minify: true,
+    target: "es2022",
+    ...options,
+  });
+  return outputFiles[0].text;
+}
+
+/** An expression that evaluates to the entry's exports, and leaves no global behind. */
+const expression = async (entry) => `(()=>{${await bundled(entry, { format: "iife", globalName: "bundle" })};return bundle})()`;
+
+const constants = {
+  PACKAGE_VERSION: version,
+  INJECTED_BUNDLE: await expression("injected/index.ts"),
+  TIMERS_BUNDLE: await expression("injected/timers.ts"),
+};
+const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
+define.LIVE_VIEW_HTML = JSON.stringify(readFileSync("liveview/index.html", "utf8"));
+define.LIVE_VIEW_SCRIPT = JSON.stringify(await bundled("liveview/main.ts", { format: "esm" }));
+
+rmSync("dist", { recursive: true, force: true });
+const common = { bundle: true, format: "esm", target: "es2022", define };
+await build({
+  ...common,
+  entryPoints: { tabwire: "cli/main.ts", index: "gateway/index.ts", client: "client/node.ts" },
+  platform: "node",
+  packages: "external",
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
+  outdir: "dist",
+});
+await build({ ...common, entryPoints: ["client/browser.ts"], outfile: "dist/client.browser.js" });
+writeFileSync("dist/tabwire.js", `#!/usr/bin/env node\n${readFileSync("dist/tabwire.js", "utf8")}`);
+chmodSync("dist/tabwire.js", 0o755);
+
+const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "-p", "tsconfig.types.json"], { stdio: "inherit" });

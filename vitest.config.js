@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+// Each file runs a gateway and a browser of its own, so two at a time is what a small machine bears.
+const common = { testTimeout: 60_000, hookTimeout: 60_000 };
+const project = (name, include, more) => ({ test: { name, include, ...common, ...more } });
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      project("node", ["test/{gateway,reading,acting,sharing,clients,project}/*.test.js"]),
+      project("deno", ["test/{gateway,reading,acting,sharing}/*.test.js", "test/clients/cli.test.js"], {
+        env: { TEST_RUNTIME: "deno" },
+      }),
+      project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000 }),
+    ],
+  },
+});
