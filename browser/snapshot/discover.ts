@@ -39,7 +39,7 @@ export async function introduce(frame: Frame): Promise<void> {
 
 async function findListeners(frame: Frame): Promise<void> {
   const { world, cdp } = frame;
-  const objectId = await world.documentHandle();
+  const objectId = await world.pageDocument();
   const found = await cdp.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true }).catch(ignore);
   const kinds = new Map<number, Set<string>>();
   for (const { backendNodeId, type } of found?.listeners ?? []) {
@@ -90,7 +90,7 @@ async function findClosedRoots(call: Call, cdp: CdpSession, frames: Frame[]): Pr
   const hidden = await hiddenNodeCount(call, cdp, frames);
   if (!hidden || hidden === world.unexplainedNodes) return;
   const found = await inEachFrame(frames, async (frame) => {
-    const roots = await closedRootsUnder(cdp, { objectId: await frame.world.documentHandle() }).catch(() => []);
+    const roots = await closedRootsUnder(cdp, { objectId: await frame.world.pageDocument() }).catch(() => []);
     if (roots.length > 0) await frame.world.adopt("closedRoots", roots);
     return roots.length;
   });

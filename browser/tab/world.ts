@@ -4,7 +4,7 @@ import type { Adoption, PageApi, Reply } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
-import { CdpError, ignore } from "../cdp/errors.js";
+import { CdpError, ignore, unlessUnsupported } from "../cdp/errors.js";
 import type { Frame } from "./frames.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/index.ts. */
@@ -151,13 +151,17 @@ export class World {
     if (this.frame.parent && "role" in value) Object.assign(value, { frame: this.frame.name });
   }
 
-  async documentHandle(): Promise<string> {
+  /** The document in the page's own world. Asking for listeners through an isolated world's handle can crash the renderer. */
+  async pageDocument(): Promise<string> {
     const installation = await this.#installed();
     const { cdp, objectId } = installation;
-    installation.document ??= (
-      await cdp.send("Runtime.callFunctionOn", { objectId, functionDeclaration: "() => document" })
-    ).result.objectId;
-    return installation.document as string;
+    const find = async (): Promise<string | undefined> => {
+      const { result } = await cdp.send("Runtime.callFunctionOn", { objectId, functionDeclaration: "() => document" });
+      const { node } = await cdp.send("DOM.describeNode", { objectId: result.objectId, depth: 0 });
+      return (await cdp.send("DOM.resolveNode", { backendNodeId: node.backendNodeId })).object.objectId;
+    };
+    installation.document ??= await find().catch(unlessUnsupported);
+    return installation.document ?? "";
   }
 
   /** Hands the page nodes that only CDP can find. The handles are let go at once, so they keep no node alive. */
