@@ -122,7 +122,7 @@ export async function aim(target: PageTarget, options: AimOptions): Promise<Aim>
     : findPoints(element, surface, options);
   const hit = describe(element);
   hold(element, hit.ref);
-  mark({ element, surface, ref: hit.ref, byRef: target.ref !== undefined, minMatch: target.minMatch });
+  mark({ element, surface, points, ref: hit.ref, byRef: target.ref !== undefined, minMatch: target.minMatch });
   if (options.guard) arm(options.guard);
   return { points, hit, matchLevel, scrolled };
 }

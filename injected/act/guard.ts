@@ -28,6 +28,7 @@ interface Mark {
   surface: Element;
   ref: number;
   byRef: boolean;
+  points: Point[];
   minMatch?: MatchLevel;
 }
 
@@ -90,6 +91,8 @@ class Guard {
   #check(event: MouseEvent): void {
     const { gesture, presses } = this.options;
     const point = { x: event.clientX, y: event.clientY };
+    // After a scroll or a layout, the browser repeats a move at the pointer's old place.
+    if (gesture === "hover" && !this.target?.points.some(({ x, y }) => Math.hypot(x - point.x, y - point.y) < 4)) return;
     if (event.type === "pointerdown" || gesture === "hover") {
       const found = receiverOf(event, point);
       const problem = this.#pressProblem(found);

@@ -144,7 +144,6 @@ class Outliner implements Visitor<Place> {
     }
     if (role === "" || place.item.nesting >= MAX_NESTING) return outside;
     if (role === "heading" || role === "progressbar" || role === "meter" || (role === "img" && nameOf(element))) {
-      if (place.owner && role === "img") return undefined;
       const item = this.#open(element, "label", role, place);
       return { item, clip, owner: item };
     }

@@ -56,8 +56,8 @@ const readRow = perPass((root: Element): Reading => {
 const readTitle = perPass((root: Element): Reading => reading([...keysOf(root), ...identityOf(majorPieces(root).slice(0, 1))]));
 
 const readCaption = perPass((root: Element): Reading => {
-  const pieces = majorPieces(root).filter((piece) => piece.leading && /\p{L}/u.test(piece.text));
-  return reading(pieces.slice(0, 1).map((piece) => withoutQuantities(piece.text, false)));
+  const pieces = majorPieces(root).filter((piece) => piece.leading && /\p{L}|\d{3}/u.test(piece.text));
+  return reading(pieces.slice(0, 1).map(({ text }) => withoutQuantities(text, /^\d+$/.test(text))));
 });
 
 /** A form's messages come and go, so it goes by what stands above its fields, its headings and its hidden ids. */
@@ -189,7 +189,8 @@ export function scopesOf(
     } else if (kind === "form") add(root, hops, readForm);
     else if (kind === "dialog") add(root, hops, inRow ? readTitle : readDialog);
     else if (kind) add(root, hops, readTitle);
-    else if (hops > 0 && hops <= 2 && scopes.length === 0 && isCaptioned(root, traits.strongId)) add(root, hops, readCaption);
+    else if (hops > 0 && hops <= 3 && scopes.every(({ read }) => read === readCaption) && isCaptioned(root, traits.strongId))
+      add(root, hops, readCaption);
     if (isBranch && (!inRow || keySharedWithSibling(root))) {
       const { before, after } = layoutOf(fork);
       const isFork = (node: Node): boolean => fork.has(node);

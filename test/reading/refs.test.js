@@ -1,0 +1,233 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { button, eventually, failure, refIn, useGateway } from "../support/fixture.js";
+
+const world = useGateway();
+const REMOVE = "<button>Remove</button>";
+const list = (...rows) => `<ul>${rows.map((row) => `<li>${row} ${REMOVE}</li>`).join("")}</ul>`;
+const cards = (...rows) => rows.map((row) => `<div><h3>${row}</h3><div><span>In stock</span>${REMOVE}</div></div>`).join("");
+const table = (...rows) => `<table>${rows.map((row) => `<tr><td>${row.split("|").join("<td>")}<td>${REMOVE}`).join("")}</table>`;
+const flat = (...rows) => rows.map((row) => `<span>${row}</span>${REMOVE}`).join("");
+const plain = (label, more = "") => `<button ${more}>${label}</button>`;
+
+// `patch` keeps the nodes and changes what they show, as a virtual DOM does.
+const STAGE = `<div id=app></div><script>
+  function patchNode(node, model) {
+    if (node.nodeName !== model.nodeName) return node.replaceWith(model);
+    if (node.nodeType === 3) return void (node.data = model.data);
+    if (node !== app) for (const { name, value } of model.attributes) node.setAttribute(name, value);
+    const [have, want] = [[...node.childNodes], [...model.childNodes]];
+    want.forEach((child, index) => have[index] ? patchNode(have[index], child) : node.append(child));
+    for (const extra of have.slice(want.length)) extra.remove();
+  }
+  function patch(html) { const model = document.createElement("div"); model.innerHTML = html; patchNode(app, model) }
+  function redraw(html) { app.innerHTML = html }
+  onclick = (event) => saw([...app.querySelectorAll("button")].indexOf(event.target));
+</script>`;
+
+const STALE = ["STALE_REF"];
+// Before, how it changes, after, and the outcome for a ref to the first button: its level and the button now clicked.
+test.each([
+  ["a row moves", list("Ash", "Elm"), "redraw", list("Elm", "Ash"), ["reidentified", 1]],
+  ["a card moves", cards("Ash", "Elm", "Fir"), "redraw", cards("Fir", "Elm", "Ash"), ["reidentified", 2]],
+  ["the other cards go", cards("Ash", "Elm"), "redraw", cards("Ash"), ["reidentified", 0]],
+  ["a row of a flat grid moves", flat("Ash", "Elm"), "redraw", flat("Elm", "Ash"), ["reidentified", 1]],
+  ["a price ticks", table("Ash|$4", "Elm|$5"), "patch", table("Ash|$4.10", "Elm|$5"), ["exact", 0]],
+  [
+    "an age ticks",
+    table("Ash|2 minutes ago", "Elm|1 hour ago"),
+    "redraw",
+    table("Elm|2 hours ago", "Ash|1 hour ago"),
+    ["reidentified", 1],
+  ],
+  [
+    "a price ticks beside an order number",
+    table("Order 7|9.50", "Order 8|9.50"),
+    "patch",
+    table("Order 7|9.75", "Order 8|9.50"),
+    ["exact", 0],
+  ],
+  [
+    "a row gains a badge",
+    list("<b>Ash</b>", "<b>Elm</b>"),
+    "patch",
+    list("<b>Ash</b>", "<b>Elm</b>").replace("</li>", "<i>New</i></li>"),
+    ["exact", 0],
+  ],
+  ["a counter appears", plain("Inbox"), "patch", plain("Inbox (3)"), ["stable", 0]],
+  ["a count of things changes", plain("1 comment"), "patch", plain("2 comments"), ["stable", 0]],
+  [
+    "a label changes under a test id",
+    plain("Send", "data-testid=go"),
+    "patch",
+    plain("Envoyer", "data-testid=go"),
+    ["stable", 0],
+  ],
+  [
+    "a form's error goes",
+    `<form><input><p>Too short</p>${plain("Send", "type=button")}</form>`,
+    "patch",
+    `<form><input><p></p>${plain("Send", "type=button")}</form>`,
+    ["exact", 0],
+  ],
+  ["generated ids change", plain("Send", "id=:r1:"), "redraw", plain("Send", "id=:r7:"), ["reidentified", 0]],
+  ["a card is recycled", cards("Ash", "Elm"), "patch", cards("Oak", "Elm"), STALE],
+  ["the only card is recycled", cards("Ash"), "patch", cards("Oak"), STALE],
+  ["the only row is replaced", list("Ash"), "redraw", list("Oak"), STALE],
+  ["a flat grid is recycled", flat("Ash", "Elm"), "patch", flat("Elm", "Ash"), STALE],
+  ["a row's second cell changes", table("Ann|Tea", "Bo|Rum"), "patch", table("Ann|Gin", "Bo|Rum"), STALE],
+  ["an order number changes beside a name", table("Ann|10417", "Bo|10418"), "patch", table("Ann|10500", "Bo|10418"), STALE],
+  ["rows that differ only in price swap", table("Fare|$4", "Fare|$5"), "patch", table("Fare|$5", "Fare|$4"), STALE],
+  [
+    "rows that differ only in a field swap",
+    list("<input value=Ash>", "<input value=Elm>"),
+    "patch",
+    list("<input value=Elm>", "<input value=Ash>"),
+    STALE,
+  ],
+  [
+    "rows named by a link's picture swap",
+    list("<img alt=Ash>", "<img alt=Elm>"),
+    "patch",
+    list("<img alt=Elm>", "<img alt=Ash>"),
+    STALE,
+  ],
+  ["a row's key changes", `<p data-id=1>Ash ${REMOVE}</p>`, "patch", `<p data-id=2>Ash ${REMOVE}</p>`, STALE],
+  ["one of two equal rows is left", list("Ash", "Ash"), "redraw", list("Ash"), STALE],
+  ["one of two equal buttons is left", REMOVE + REMOVE, "redraw", REMOVE, STALE],
+  ["a hidden twin takes its place", `${REMOVE}<button hidden>Remove</button>`, "redraw", REMOVE, STALE],
+  ["a twin arrives with it", REMOVE, "redraw", REMOVE + REMOVE, STALE],
+  [
+    "the same row is left in another group",
+    `<h2>Mine</h2>${list("Ash")}<h2>Shared</h2>${list("Ash")}`,
+    "redraw",
+    `<h2>Shared</h2>${list("Ash")}`,
+    STALE,
+  ],
+  ["a dialog's button takes its place", REMOVE, "redraw", `<dialog open>${REMOVE}</dialog>`, STALE],
+  [
+    "a dialog asks about another record",
+    `<dialog open><h2>Sure</h2><p>Drop 7?</p>${plain("OK", "id=ok")}</dialog>`,
+    "patch",
+    `<dialog open><h2>Sure</h2><p>Drop 8?</p>${plain("OK", "id=ok")}</dialog>`,
+    STALE,
+  ],
+  [
+    "a form edits another record",
+    `<form><h2>Edit Ash</h2><input>${plain("Save", "id=save")}</form>`,
+    "patch",
+    `<form><h2>Edit Elm</h2><input>${plain("Save", "id=save")}</form>`,
+    STALE,
+  ],
+  ["a number that is no counter changes", plain("Remove report 7"), "patch", plain("Remove report 8"), STALE],
+  ["an amount changes", plain("Pay $10"), "patch", plain("Pay $100"), STALE],
+  ["a label changes under a generated id", plain("Keep", "id=ember12"), "patch", plain("Erase", "id=ember12"), STALE],
+  [
+    "a label changes under a positional id",
+    plain("Ash", "id=b-0") + plain("Elm", "id=b-1"),
+    "patch",
+    plain("Oak", "id=b-0") + plain("Elm", "id=b-1"),
+    STALE,
+  ],
+])("%s", async (_, before, how, after, [level, index]) => {
+  const page = await world.open(STAGE);
+  await page.eval("(html) => redraw(html)", { args: [before] });
+  const ref = Number(/\[(\d+)\] button/.exec(await page.text())[1]);
+  await page.eval(`(html) => ${how}(html)`, { args: [after] });
+  const outcome = await page.call("input.click", { ref, waitMs: 0 }).catch((error) => error);
+  expect(outcome.matchLevel ?? outcome.kind).toBe(level);
+  expect(await page.seen()).toEqual(index === undefined ? [] : [index]);
+});
+
+test("minMatch refuses weaker levels, and a reidentified ref moves", async () => {
+  const page = await world.open(`<div id=app>${button("Save")}</div>`);
+  const ref = await page.ref("Save");
+  await page.run("app.innerHTML += ''");
+  const refused = await failure(page.call("input.click", { ref, minMatch: "stable" }));
+  expect(refused).toMatchObject({ kind: "STALE_REF", inputSent: "no", diagnostics: { candidates: [{ text: "Save" }] } });
+  expect(await page.call("page.get", { ref, what: "text" })).toEqual({ value: "Save", matchLevel: "reidentified" });
+  expect((await page.call("input.click", { ref })).matchLevel).toBe("exact");
+});
+
+test("a ref is never recovered across a navigation, a route change or tabs", async () => {
+  const page = await world.open(`<main><h1 id=h>Order 7</h1>${button("Cancel")}</main>`);
+  const stale = async (on, ref) => expect((await failure(on.call("input.click", { ref, waitMs: 0 }))).kind).toBe("STALE_REF");
+  const first = await page.ref("Cancel");
+  await page.call("page.reload");
+  const second = await page.ref("Cancel");
+  expect(second).toBeGreaterThan(first);
+  await stale(page, first);
+  const { tab } = await page.peer.call("tab.open", { session: page.session, url: await page.eval("location.href") });
+  await page.call("page.snapshot", { tab });
+  await stale({ call: (method, params) => page.call(method, { ...params, tab }) }, second);
+  await page.run("history.pushState(0, '', '?order=8'); h.textContent = 'Order 8'");
+  await stale(page, second);
+  expect(await page.seen()).toEqual([]);
+});
+
+test("filling a row's field keeps its other refs", async () => {
+  const page = await world.open(
+    ["Ash", "Elm"].map((name) => `<li><input aria-label=Name value=${name}>${button("Save", name)}</li>`).join(""),
+  );
+  const text = await page.text();
+  await page.call("input.fill", { ref: refIn(text, "Name", 1), value: "Oak" });
+  await page.call("input.click", { ref: refIn(text, "Save", 1) });
+  expect(await page.seen()).toEqual(["Elm"]);
+});
+
+test("refs keep no dead nodes alive", async () => {
+  const page = await world.open(
+    `<div id=app>${list("Ash", "Elm")}<div id=d>Listens</div></div><script>d.onclick = () => {}</script>`,
+  );
+  await page.text();
+  await page.run("window.weak = [...app.children].map((node) => new WeakRef(node)); app.replaceChildren()");
+  await eventually(async () => {
+    await page.call("cdp.send", { method: "HeapProfiler.collectGarbage" });
+    return page.eval("weak.filter((ref) => ref.deref()).length");
+  }).toBe(0);
+});
+
+test("under random changes, a ref resolves to its own record or fails", async () => {
+  const page = await world.open(STAGE);
+  const other = page.via(await world.connect());
+  const NAMES = [(id) => ["Ash", "Elm", "Fir", "Oak", "Yew", "Ash tree"][id], (id) => `Invoice ${id}`, (id) => `${100 + id}`];
+  const step = fc.record({
+    how: fc.constantFrom("patch", "redraw"),
+    ids: fc.shuffledSubarray([0, 1, 2, 3, 4, 5]),
+    snapshot: fc.boolean(),
+    price: fc.nat(99),
+  });
+  let resolved = 0;
+  const property = fc.asyncProperty(
+    fc.constantFrom(list, cards, table, flat),
+    fc.constantFrom(...NAMES),
+    fc.array(step, { minLength: 2, maxLength: 5 }),
+    async (layout, nameOf, steps) => {
+      const held = new Map();
+      await page.call("page.reload");
+      for (const [index, { how, ids, snapshot, price }] of steps.entries()) {
+        const html = layout(...ids.map((id) => (layout === table ? `${nameOf(id)}|${price}.${id}0` : nameOf(id))));
+        // The attribute tells the test which record a button is in; fingerprints do not read it.
+        await page.eval(
+          `(html, ids) => { ${how}(html); app.querySelectorAll("button").forEach((node, at) => node.setAttribute("truth", ids[at])) }`,
+          { args: [html, ids] },
+        );
+        if (snapshot || index === 0) {
+          const refs = [...(await other.text()).matchAll(/\[(\d+)\] button/g)].map((match) => Number(match[1]));
+          for (const [at, ref] of refs.entries()) {
+            expect(held.get(ref) ?? ids[at]).toBe(ids[at]);
+            held.set(ref, ids[at]);
+          }
+        }
+        const reads = [...held].map(async ([ref, id]) => {
+          const outcome = await page.call("page.get", { ref, what: "attributes" }).catch((error) => error);
+          expect(outcome.kind ?? Number(outcome.value.truth)).toBeOneOf(["STALE_REF", id]);
+          if (outcome.matchLevel === "reidentified") resolved++;
+        });
+        await Promise.all(reads);
+      }
+    },
+  );
+  await fc.assert(property, { seed: 20, numRuns: 60 });
+  expect(resolved).toBeGreaterThan(50);
+});
