@@ -1,22 +1,10 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { processesOfGroup } from "../support/browser.js";
 import { driver, eventually } from "../support/fixture.js";
-import { runTabwire, startGateway } from "../support/gateway.js";
-
-async function started(args, options) {
-  const gateway = await startGateway(args, options);
-  onTestFinished(gateway.stop);
-  return gateway;
-}
-
-function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "tabwire-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
-  return folder;
-}
+import { runTabwire } from "../support/gateway.js";
+import { scratchFolder, scratchGateway } from "../support/scratch.js";
 
 test.each([
   [["--cdp", "127.0.0.1:1"], /Cannot reach a browser at http:\/\/127.0.0.1:1/],
@@ -33,27 +21,27 @@ test.each([
 });
 
 test("a port in use is named", async () => {
-  const { port } = await started();
+  const { port } = await scratchGateway();
   expect((await runTabwire(["serve", "--token", "t"], { env: { TABWIRE_PORT: String(port) } })).stderr).toContain(
     `Port ${port} on 127.0.0.1 is already in use`,
   );
 });
 
 test("a generated token is saved for its owner alone, and used again", async () => {
-  const env = { TABWIRE_HOME: join(scratch(), "new") };
-  const first = await started([], { token: "", env });
+  const env = { TABWIRE_HOME: join(scratchFolder(), "new") };
+  const first = await scratchGateway([], { token: "", env });
   const path = join(env.TABWIRE_HOME, "token");
   const token = readFileSync(path, "utf8").trim();
   expect(statSync(path).mode & 0o777).toBe(0o600);
   expect(first.stdout + first.stderr).not.toContain(token);
   await first.stop();
   writeFileSync(path, `\ufeff${token}\r\n`);
-  const peer = await (await started([], { token: "", env })).connect({ token });
+  const peer = await (await scratchGateway([], { token: "", env })).connect({ token });
   expect((await peer.call("gateway.status")).runtime).toContain(process.env.TEST_RUNTIME ?? "node");
 });
 
 test("SIGTERM lets a running call finish, then leaves no browser and no profile", async () => {
-  const gateway = await started();
+  const gateway = await scratchGateway();
   const peer = await gateway.connect();
   const page = driver(peer, await peer.call("session.open"));
   const running = page.eval("new Promise((done) => setTimeout(done, 500, 'finished'))");
@@ -72,7 +60,7 @@ test("SIGTERM lets a running call finish, then leaves no browser and no profile"
 });
 
 test("SIGKILL leaves no browser", async () => {
-  const gateway = await started([], { env: { TMPDIR: scratch() } });
+  const gateway = await scratchGateway([], { env: { TMPDIR: scratchFolder() } });
   const peer = await gateway.connect();
   await peer.call("session.open");
   const { pid } = (await peer.call("gateway.status")).upstreams[0];

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startBrowser } from "../support/browser.js";
 import { button, driver, eventually, failure } from "../support/fixture.js";
-import { startGateway } from "../support/gateway.js";
 import { startCdpProxy } from "../support/proxies.js";
+import { scratchGateway } from "../support/scratch.js";
 import { startSite } from "../support/site.js";
 
 let browser;
@@ -16,8 +16,7 @@ afterAll(async () => {
 });
 
 async function gatewayOn(...args) {
-  const gateway = await startGateway(args);
-  onTestFinished(gateway.stop);
+  const gateway = await scratchGateway(args);
   return { gateway, peer: await gateway.connect() };
 }
 

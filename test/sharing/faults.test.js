@@ -1,6 +1,6 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { button, eventually, failure, useGateway } from "../support/fixture.js";
-import { startGateway } from "../support/gateway.js";
+import { scratchGateway } from "../support/scratch.js";
 
 const world = useGateway();
 const typesSeen = (page) => page.peer.events.map(({ type }) => type).filter((type) => /^(tab|browser)\./.test(type));
@@ -56,8 +56,7 @@ test("a browser that is killed starts again, and its sessions go on with new tab
 });
 
 test("a peer that answers no heartbeat is dropped", async () => {
-  const gateway = await startGateway(["--heartbeat-ms", "200"]);
-  onTestFinished(gateway.stop);
+  const gateway = await scratchGateway(["--heartbeat-ms", "200"]);
   const [alive, dead] = [await gateway.connect(), await gateway.connect({ autoPong: false })];
   await dead.closed;
   await eventually(async () => (await alive.call("gateway.status")).counts.connections).toBe(1);

@@ -27,8 +27,8 @@ export const cleanEnv = (more) => ({
   ...more,
 });
 
-export function spawnTabwire(args, { env, runtime = process.env.TEST_RUNTIME, cwd } = {}) {
-  const [command, ...rest] = [...(runtime === "deno" ? DENO : [process.execPath]), BIN, ...args];
+export function spawnTabwire(args, { env, runtime = process.env.TEST_RUNTIME, cwd, bin = BIN } = {}) {
+  const [command, ...rest] = [...(runtime === "deno" ? DENO : [process.execPath]), bin, ...args];
   const child = spawn(command, rest, { stdio: ["ignore", "pipe", "pipe"], detached: true, env: cleanEnv(env), cwd });
   const run = { child, stdout: "", stderr: "", exited: once(child, "close").then(([code]) => code) };
   child.stdout.setEncoding("utf8").on("data", (text) => (run.stdout += text));

@@ -1,0 +1,59 @@
+// npm run bench -- [folder of .html pages] [--only point,input,…] [--chart FILE]
+import { writeFileSync } from "node:fs";
+import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { startBrowser } from "../test/support/browser.js";
+import { startSite } from "../test/support/site.js";
+import { chart } from "./chart.mjs";
+import { elementInput, pointClick } from "./input.mjs";
+import { coldStart, form, sessionOpen, throughput } from "./jobs.mjs";
+import { mcp } from "./mcp.mjs";
+import { rawTab } from "./raw-cdp.mjs";
+import { scaling, snapshots } from "./snapshots.mjs";
+import { playwright, puppeteerTool, tabwire } from "./tools.mjs";
+
+const PARTS = {
+  point: pointClick,
+  input: elementInput,
+  snapshot: snapshots,
+  scaling,
+  form,
+  session: sessionOpen,
+  calls: throughput,
+  start: coldStart,
+  mcp,
+};
+
+const { values, positionals } = parseArgs({
+  options: { only: { type: "string" }, chart: { type: "string" } },
+  allowPositionals: true,
+});
+const chosen = values.only?.split(",") ?? Object.keys(PARTS);
+if (!chosen.every((name) => PARTS[name])) throw new Error(`The parts are: ${Object.keys(PARTS).join(", ")}`);
+
+const [site, browser] = await Promise.all([startSite(), startBrowser()]);
+const tools = {};
+const cleanUp = async () => {
+  await Promise.allSettled(Object.values(tools).map((tool) => tool.close()));
+  await browser.stop();
+  site.close();
+};
+process.once("SIGINT", () => cleanUp().finally(() => process.exit(130)));
+
+try {
+  tools["Tabwire, Node"] = await tabwire(browser, "node");
+  tools["Tabwire, Deno"] = await tabwire(browser, "deno");
+  tools.Playwright = await playwright(browser);
+  tools.Puppeteer = await puppeteerTool(browser);
+  const raw = await rawTab(browser);
+  const statuses = await Promise.all(["Node", "Deno"].map((runtime) => tools[`Tabwire, ${runtime}`].peer.call("gateway.status")));
+  const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GB`;
+  console.log([machine, statuses[0].upstreams[0].product, ...statuses.map(({ runtime }) => runtime)].join("; "));
+  const tables = [];
+  for (const name of chosen) tables.push(await PARTS[name]({ site, browser, raw, tools, folder: positionals[0] }));
+  if (values.chart)
+    writeFileSync(values.chart, chart(tables.flat().filter((table) => table?.results.some(({ name }) => name === "Playwright"))));
+  raw.close();
+} finally {
+  await cleanUp();
+}

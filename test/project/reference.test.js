@@ -1,0 +1,43 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import Ajv from "ajv";
+import { expect, test } from "vitest";
+import { useGateway } from "../support/fixture.js";
+import { ROOT } from "../support/gateway.js";
+
+const world = useGateway();
+
+test("rpc.discover is valid by OpenRPC's meta-schema, and real results by its schemas", async () => {
+  const { $schema: _dialect, ...metaSchema } = createRequire(import.meta.url)("@open-rpc/meta-schema").openrpcDocument;
+  const ajv = new Ajv({ strict: false, validateFormats: false });
+  // The meta-schema refers to JSON Schema by an address of its own.
+  const draft7 = "http://json-schema.org/draft-07/schema";
+  const local = JSON.stringify(metaSchema)
+    .replace(/"https:\/\/meta\.json-schema\.tools\/?#\/definitions\/JSONSchemaObject/g, `"${draft7}#`)
+    .replace(/"https:\/\/meta\.json-schema\.tools\/?"/g, `"${draft7}"`);
+  const document = await world.admin.call("rpc.discover");
+  const isOpenRpc = ajv.compile(JSON.parse(local));
+  expect(isOpenRpc(document), ajv.errorsText(isOpenRpc.errors)).toBe(true);
+  expect(isOpenRpc({ ...document, methods: [{}] })).toBe(false);
+
+  const page = await world.open("<select><option>a</select><a href=#x>Link</a>");
+  const calls = {
+    "page.snapshot": {},
+    "page.find": { selector: "*" },
+    "input.click": { selector: "a", settle: true },
+    "page.screenshot": {},
+    "page.network": {},
+    "page.reload": {},
+  };
+  for (const [method, params] of Object.entries(calls)) {
+    const { result } = document.methods.find(({ name }) => name === method);
+    expect(ajv.validate(result.schema, await page.call(method, params)), ajv.errorsText()).toBe(true);
+  }
+});
+
+test("docs/reference.md is up to date (npm run docs)", () => {
+  expect(readFileSync(`${ROOT}docs/reference.md`, "utf8")).toBe(
+    execFileSync(process.execPath, [`${ROOT}scripts/reference.mjs`, "--print"], { encoding: "utf8" }),
+  );
+});
