@@ -49,8 +49,8 @@ export class Downloads {
     await root.send("Browser.setDownloadBehavior", { ...where, browserContextId: id, eventsEnabled: true }).catch(ignore);
   }
 
-  has(id: string): boolean {
-    return this.#downloads.has(id);
+  list(): { download: string; filename: string }[] {
+    return [...this.#downloads.values()].map(({ download, filename }) => ({ download, filename }));
   }
 
   begin(tab: Tab, { guid, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {

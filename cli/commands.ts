@@ -1,10 +1,12 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Command } from "commander";
 import type { Client, Params } from "../client/node.js";
-import { quoted, TabwireError } from "../rpc/errors.js";
+import { isKind, quoted, TabwireError } from "../rpc/errors.js";
 import { isMethod, METHOD_NAMES, METHODS, type MethodName } from "../rpc/methods/index.js";
 import { paramsOf } from "../rpc/openrpc.js";
 import { saveDownload } from "./files.js";
-import { addParamOptions, parseJson } from "./flags.js";
+import { addParamOptions, kebab, parseJson } from "./flags.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
 import { resultText } from "./text.js";
@@ -23,8 +25,12 @@ const argName = (slot: string): string => slot.replace(/[^\w]/g, "");
 /** The optional target comes first, so it is there only where no flag names one and there is a word to spare. */
 function assignArgs(slots: string[], words: string[], options: Values): Values {
   const required = slots.filter((slot) => slot.startsWith("<")).length;
-  const hasTarget =
-    words.length > required && options.ref === undefined && options.selector === undefined && options.x === undefined;
+  const flagsTarget = (options.ref ?? options.selector ?? options.x) !== undefined;
+  const hasTarget = words.length > required && !flagsTarget;
+  const isLoneRef = words.length === 1 && /^\d+$/.test(words[0] as string) && slots[0] === "[target]" && !flagsTarget;
+  if (isLoneRef && required === 1 && slots[1] !== "<key>") {
+    throw new Error(`Missing ${slots[1]}: ${words[0]} reads as a ref. The arguments are: ${slots.join(" ")}`);
+  }
   const values: Values = {};
   const rest = [...words];
   for (const slot of slots) {
@@ -41,6 +47,22 @@ function splitOptions({ gateway, token, session, tab, client, json, ...params }:
   return { where: { gateway, token, session, tab, client, json } as Where, params };
 }
 
+function commandName({ method, name }: Spec): string {
+  const [group = "", short = ""] = method.split(".");
+  return name ?? (GROUPS[group] ? short : `${group}-${short}`);
+}
+
+/** Hints name methods and params, and here those are commands and options. */
+export function inCommandTerms(hint: string): string {
+  const commandFor = (method: MethodName): string =>
+    `"tabwire ${commandName(SPECS.find((spec) => spec.method === method) ?? { method })}"`;
+  return hint
+    .replace(/^rpc\.discover lists each.*/, "Add --help for the command's usage.")
+    .replace(/\b[a-z]+\.[a-zA-Z]+\b/g, (word) => (isMethod(word) ? commandFor(word) : word))
+    .replace(/\b(waitMs|timeoutMs|nth)\b/g, (param) => `--${kebab(param)}`)
+    .replace(/^Send the call to the tab/, "Add --tab");
+}
+
 function addMethodCommand(program: Command, spec: Spec): void {
   const { method, args = "", fixed = {} } = spec;
   const [group = "", short = ""] = method.split(".");
@@ -49,7 +71,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
   const taken = [...PLACE_PARAMS, ...Object.keys(fixed), ...slots.filter((slot) => slot.startsWith("<")).map(argName)];
   const description = spec.description ?? METHODS[method].description;
   const command = program
-    .command(spec.name ?? (GROUPS[group] ? short : `${group}-${short}`))
+    .command(commandName(spec))
     .helpGroup(GROUPS[group] ?? OTHER_GROUP)
     .summary(description.split(/(?<=\.) /)[0] as string)
     .description(description)
@@ -69,9 +91,19 @@ function addMethodCommand(program: Command, spec: Spec): void {
     const given = { ...options, ...assignArgs(slots, command.args, options), ...fixed };
     const { file, ...params } = (await spec.prepare?.(given)) ?? given;
     await withClient(where, async (client) => {
-      const result = await call(client, method, await placed(client, where, method, params));
+      const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {
+        // Words that match nothing as a selector were probably text, or in the wrong order.
+        if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector))) throw error;
+        throw error.with({
+          hint: `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. ${error.data.hint}`,
+        });
+      });
       if (typeof file === "string") await spec.save?.(result as never, file);
-      print(where, result, () => (file ? `Saved ${file}` : resultText(method, result)));
+      print(where, result, () =>
+        file
+          ? `Saved ${file}`
+          : resultText(method, result).replace(/^A popup opened as the tab (\w+)$/m, "$&. Add --tab $1 to use it."),
+      );
     });
   });
 }
@@ -126,7 +158,13 @@ function addDownload(program: Command): void {
     command.argument("<download>", "its id").argument("[file]", "default: the page's name for it, never over an existing file"),
   ).action((download: string, file: string | undefined, where: Where) =>
     withClient(where, async (client) => {
-      const saved = await saveDownload(client, download, (suggested) => file ?? suggested, file !== undefined);
+      const isFolder = file === undefined || !!statSync(file, { throwIfNoEntry: false })?.isDirectory();
+      const saved = await saveDownload(
+        client,
+        download,
+        (suggested) => (isFolder ? join(file ?? ".", suggested) : (file as string)),
+        !isFolder,
+      );
       print(where, saved, () => `Saved ${saved.file} (${saved.size} bytes)`);
     }),
   );

@@ -20,9 +20,13 @@ try {
   if (process.argv[2] !== "serve") (await import("./commands.js")).addClientCommands(program);
   await program.parseAsync();
 } catch (error) {
-  const [{ errorText }, { forTerminal }] = await Promise.all([import("./text.js"), import("./remote.js")]);
+  const [{ errorText }, { forTerminal }, { inCommandTerms }] = await Promise.all([
+    import("./text.js"),
+    import("./remote.js"),
+    import("./commands.js"),
+  ]);
   if (!(error instanceof TabwireError) || process.argv[2] === "serve") console.error(`tabwire: ${messageOf(error)}`);
   else if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
-  else console.error(forTerminal(errorText(error)));
+  else console.error(forTerminal(errorText(error.with({ hint: inCommandTerms(error.data.hint) }))));
   process.exitCode = 1;
 }

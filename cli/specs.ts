@@ -28,6 +28,10 @@ export function parseTarget(written: string): Target {
   return x && y ? { x: Number(x), y: Number(y) } : { selector: written };
 }
 
+/** People and models often write the expression as a function, meaning it to be called. */
+export const callingFunctions = (values: Values): Values =>
+  /^\s*(async\s*)?(\(\s*\)\s*=>|function\s*\(\s*\))/.test(String(values.expression)) ? { args: [], ...values } : values;
+
 const saveData = (result: { data: string }, file: string): Promise<void> => writeFile(file, result.data, "base64");
 const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 
@@ -42,7 +46,7 @@ export const SPECS: Spec[] = [
   { method: "page.find", args: "[text]" },
   { method: "page.get", args: "[target] [what]", prepare: (values) => ({ what: "text", ...values }) },
   { method: "page.read", args: "[target]" },
-  { method: "page.evaluate", name: "eval", args: "<expression>" },
+  { method: "page.evaluate", name: "eval", args: "<expression>", prepare: callingFunctions },
   { method: "page.wait", args: "[text]" },
   {
     method: "page.screenshot",
@@ -99,7 +103,7 @@ export const SPECS: Spec[] = [
   },
   { method: "tab.list", name: "tabs" },
   { method: "tab.open", args: "[url]" },
-  { method: "tab.wait", args: "<for>" },
+  { method: "tab.wait", args: "<for>", description: 'Wait for "popup", or for this tab to be "closed".' },
   { method: "tab.run", args: "<steps>", prepare: (values) => ({ ...values, steps: parseJson(String(values.steps)) }) },
   { method: "gateway.status", name: "status" },
   { method: "cdp.send", name: "cdp", args: "<method>" },

@@ -37,7 +37,7 @@ function actionText(result: ActionResult): string {
       .join(" "),
     navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
     dialog && `A dialog is open (${dialog.type}): ${json(dialog.message)}. Answer it before anything else.`,
-    popup && `A popup opened: tab ${popup.tab}`,
+    popup && `A popup opened as the tab ${popup.tab}`,
     download && `Download ${download.download} started: ${json(download.filename)}`,
     closed && "The tab closed.",
     changes === "" ? Object.keys(effects).length === 0 && "No visible change." : changes,
@@ -45,10 +45,10 @@ function actionText(result: ActionResult): string {
   );
 }
 
-function arrivalText({ url, title, status, download }: Result<"page.navigate">): string {
+function arrivalText({ url, title, status, download, settled }: Result<"page.navigate">): string {
   return download
     ? `Download ${download.download} started: ${json(download.filename)}`
-    : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}`;
+    : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}`;
 }
 
 const valueText = ({ value }: { value?: unknown }): string =>
@@ -67,7 +67,13 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.find": ({ total, matches }) =>
     lines(
       ...matches.map((match) =>
-        [refLine(match), match.href, match.compound && compoundText(match.compound), !match.visible && "hidden"]
+        [
+          refLine(match),
+          match.record && `in ${json(match.record)}`,
+          match.href,
+          match.compound && compoundText(match.compound),
+          !match.visible && "hidden",
+        ]
           .filter(Boolean)
           .join(" "),
       ),

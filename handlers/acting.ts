@@ -27,8 +27,15 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
     actor.tab.perform(actor.call, actingMethods["dialog.answer"].policy, () => act(actor, params, answerDialog)),
 
   "download.read"({ download, offset }, { call, services }) {
-    const owner = services.sessions().find(({ context }) => context.downloads.has(download));
-    if (!owner) throw new TabwireError("NOT_FOUND", `There is no download ${quoted(download)}.`);
+    const owner = services.sessions().find(({ context }) => context.downloads.list().some((each) => each.download === download));
+    if (!owner) {
+      const known = services
+        .sessions()
+        .flatMap(({ context }) => context.downloads.list())
+        .slice(-10);
+      const hint = `Use an id. The latest are: ${known.map((each) => `${each.download} (${each.filename})`).join(", ") || "none"}.`;
+      throw new TabwireError("NOT_FOUND", `There is no download ${quoted(download)}.`, { hint });
+    }
     return owner.context.downloads.read(call, download, offset);
   },
 };

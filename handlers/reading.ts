@@ -1,3 +1,4 @@
+import { arriving } from "../browser/input/settle.js";
 import { find } from "../browser/snapshot/find.js";
 import { compoundsIn } from "../browser/snapshot/memory.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
@@ -10,10 +11,13 @@ import type { readingMethods } from "../rpc/methods/reading.js";
 import type { Handlers } from "./scope.js";
 
 export const readingHandlers: Handlers<typeof readingMethods> = {
-  "page.navigate": ({ url, waitUntil }, { tab, call }) => navigate(tab, call, url, waitUntil),
-  "page.back": ({ waitUntil }, { tab, call }) => goThroughHistory(tab, call, -1, waitUntil),
-  "page.forward": ({ waitUntil }, { tab, call }) => goThroughHistory(tab, call, 1, waitUntil),
-  "page.reload": ({ waitUntil }, { tab, call }) => reload(tab, call, waitUntil),
+  "page.navigate": ({ url, waitUntil, settle }, { tab, call }) =>
+    arriving(tab, call, settle, () => navigate(tab, call, url, waitUntil)),
+  "page.back": ({ waitUntil, settle }, { tab, call }) =>
+    arriving(tab, call, settle, () => goThroughHistory(tab, call, -1, waitUntil)),
+  "page.forward": ({ waitUntil, settle }, { tab, call }) =>
+    arriving(tab, call, settle, () => goThroughHistory(tab, call, 1, waitUntil)),
+  "page.reload": ({ waitUntil, settle }, { tab, call }) => arriving(tab, call, settle, () => reload(tab, call, waitUntil)),
 
   async "page.snapshot"(params, { tab, call, client, services: { memory } }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;

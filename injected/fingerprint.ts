@@ -1,12 +1,31 @@
 import { nameOf } from "./aria/names.js";
 import { isWidget, roleOf } from "./aria/roles.js";
-import { attr, childrenOf, closest, inputType, referencedBy, squash, tagOf, textContentOf, within } from "./dom/nodes.js";
+import {
+  attr,
+  childrenOf,
+  closest,
+  focusedElement,
+  inputType,
+  referencedBy,
+  squash,
+  tagOf,
+  textContentOf,
+  within,
+} from "./dom/nodes.js";
 import { perPass } from "./dom/pass.js";
 import { everywhere, labelsOf } from "./dom/query.js";
 import { looksGenerated, TEST_ID_ATTRIBUTES } from "./dom/selector.js";
 import { withoutCounters, withoutQuantities } from "./refs/numbers.js";
-import { headingOf, type Scope, scopesOf, settingOf, stillIn } from "./refs/record.js";
+import { type Heading, headingOf } from "./refs/readings.js";
+import { isInRow, nearestRecord, type Scope, scopesOf, settingOf, stillIn } from "./refs/record.js";
 import { keysOf } from "./refs/record-text.js";
+
+interface Place {
+  /** The path, and a fragment that is a route. */
+  route: string;
+  query: string;
+  language: string | null;
+}
 
 /** What an element was when its ref was issued. Value and state are no part of it. */
 export interface Fingerprint {
@@ -26,8 +45,8 @@ export interface Fingerprint {
   counterFree: boolean;
   scopes: Scope[];
   setting: string;
-  heading: string;
-  route: string;
+  heading: Heading;
+  place: Place;
   /** Another element had the same fingerprint, so only this very node can be trusted. */
   twinned: boolean;
 }
@@ -67,12 +86,17 @@ function marksOf(element: Element): string {
   return `${type === "password" ? "text" : type} ${value ?? ""} ${keysOf(element)}`;
 }
 
+/** Of classes only those that name a picture count, since others follow the element's state. */
 function iconOf(element: Element): string {
   const parts = [element, ...within(element, "i, span, img, svg, use, path").slice(0, 4)];
-  return parts
-    .map((part) => attr(part, "d") ?? attr(part, "src") ?? attr(part, "href") ?? attr(part, "class"))
-    .join()
-    .slice(0, 300);
+  const pictureOf = (part: Element): string | undefined =>
+    attr(part, "d") ??
+    attr(part, "src") ??
+    attr(part, "href") ??
+    attr(part, "class")
+      ?.match(/\S*icon\S*|\b(fa|bi|mdi|lucide)-\S+/gi)
+      ?.join();
+  return parts.map(pictureOf).join("").slice(0, 300);
 }
 
 /** A label that needs no layout, so that hidden look-alikes count too. */
@@ -117,14 +141,23 @@ const digitPatterns = perPass(
     tally([...new Set(elementsByTag(tag).map(plainLabel))].map((label) => withoutCounters(label))),
 );
 
+/** Within its own record, if it has one: every post in a feed may have its "Reply (3)". */
 function isCounterFree(element: Element): boolean {
   const label = plainLabel(element);
-  return !/\d/.test(label) || (digitPatterns(tagOf(element)).get(withoutCounters(label)) ?? 0) <= 1;
+  const pattern = withoutCounters(label);
+  if (!/\d/.test(label) || (digitPatterns(tagOf(element)).get(pattern) ?? 0) <= 1) return true;
+  const record = nearestRecord(element);
+  const isRival = (other: Element): boolean => plainLabel(other) !== label && withoutCounters(plainLabel(other)) === pattern;
+  return !!record && !within(record, CSS.escape(tagOf(element))).some(isRival);
 }
 
 const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "scopes" | "heading" | "setting"> => {
   const strongIds = idsOf(element).filter(isUnique);
-  const traits = { labelledField: FIELD_TAGS.test(tagOf(element)) && plainLabel(element) !== "", strongId: strongIds.length > 0 };
+  const traits = {
+    labelledField: FIELD_TAGS.test(tagOf(element)) && plainLabel(element) !== "",
+    strongId: strongIds.length > 0,
+    dayNumber: /^[1-3]?\d$/.test(plainLabel(element)),
+  };
   return {
     strongIds,
     scopes: scopesOf(element, lookAlikesOf(element), traits),
@@ -136,7 +169,14 @@ const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "s
 const identityOf = perPass((element: Element): string => {
   const { strongIds, scopes, heading, setting } = contextOf(element);
   const records = scopes.map((scope) => (scope.strict ? scope.full : scope.key.join("\n")));
-  return JSON.stringify([marksOf(element), strongIds, heading, setting, records, plainLabel(element) ? "" : iconOf(element)]);
+  return JSON.stringify([
+    marksOf(element),
+    strongIds,
+    heading.text,
+    setting,
+    records,
+    plainLabel(element) ? "" : iconOf(element),
+  ]);
 });
 
 const identityCounts = perPass((lookAlikes: Element[]): Map<string, number> => tally(lookAlikes.map(identityOf)));
@@ -146,8 +186,13 @@ export function hasTwin(element: Element): boolean {
   return lookAlikes.length > 1 && (identityCounts(lookAlikes).get(identityOf(element)) ?? 0) > 1;
 }
 
-/** The URL without a fragment, unless the fragment is a route. */
-const currentRoute = perPass((_: Document): string => location.href.replace(/#(?![/!]).*/, ""));
+const placeOf = perPass(
+  ({ location, documentElement }: Document): Place => ({
+    route: location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""),
+    query: location.search,
+    language: attr(documentElement, "lang"),
+  }),
+);
 
 export function fingerprintOf(element: Element): Fingerprint {
   const label = nameOf(element);
@@ -165,7 +210,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     scopes,
     setting,
     heading,
-    route: currentRoute(document),
+    place: placeOf(document),
     twinned: hasTwin(element),
   };
 }
@@ -182,24 +227,47 @@ const isSameSort = (print: Fingerprint, element: Element): boolean =>
 const inSiteChrome = (element: Element): boolean =>
   !!closest(element, (each) => /^(navigation|banner|contentinfo|complementary|tablist)$/.test(roleOf(each)));
 
+/** An application that changes its route, or the heading of a pane, is showing another record on the same nodes. */
+function pageMovedOn(print: Fingerprint, element: Element): boolean {
+  const { route, query } = placeOf(document);
+  const newHeading = print.heading.text !== headingOf(element).text;
+  const movedOn = print.place.route !== route || (newHeading && (print.heading.inPane || print.place.query !== query));
+  // These say for themselves where they lead or what they are about.
+  return (
+    movedOn &&
+    !isInRow(print.scopes) &&
+    !/^(?!#$|javascript:)./.test(print.href ?? "") &&
+    !inSiteChrome(element) &&
+    element !== focusedField()
+  );
+}
+
+function focusedField(): Element | undefined {
+  const focused = focusedElement();
+  return focused && roleOf(focused).match(/^(searchbox|combobox)$/) ? focused : undefined;
+}
+
 /** How well the node that the ref was issued for still fits its fingerprint. */
 export function compare(print: Fingerprint, element: Element): "exact" | "stable" | undefined {
   if (!isSameSort(print, element)) return undefined;
-  // An application that changes route and heading is showing another record on the same nodes.
-  if (print.route !== currentRoute(document) && print.heading !== headingOf(element) && !inSiteChrome(element)) return undefined;
   const ids = idsOf(element);
+  const hasStrongId = print.strongIds.some((id) => ids.includes(id));
+  // In another language every heading differs, and none of them means another record.
+  if (hasStrongId && print.place.language !== placeOf(document).language && !isInRow(print.scopes)) return "stable";
+  if (pageMovedOn(print, element)) return undefined;
   const label = nameOf(element);
-  const sameLabel = label === print.label;
+  const sameLabel = label === print.label && (label !== "" || iconOf(element) === print.icon);
   if (!stillIn(element, print.scopes, { sameNode: true, labels: sameLabel ? undefined : [print.label, label] })) return undefined;
   const unchanged = attr(element, "href") === print.href && print.ids.every((id) => ids.includes(id));
   if (sameLabel && unchanged) return "exact";
-  if (print.strongIds.some((id) => ids.includes(id))) return "stable";
-  return unchanged && onlyCounterDrifted(print, element) ? "stable" : undefined;
+  if (hasStrongId) return "stable";
+  return unchanged && label !== "" && onlyCounterDrifted(print, element) ? "stable" : undefined;
 }
 
 /** The live elements that could be a redrawn copy of the original. Nothing about them may differ but quantities. */
 export function copiesOf(print: Fingerprint): Element[] {
-  if (print.route !== currentRoute(document)) return [];
+  const { route, query } = placeOf(document);
+  if (print.place.route !== route || (print.place.query !== query && !isInRow(print.scopes) && !print.href)) return [];
   return elementsByTag(print.tag).filter(
     (element) =>
       attr(element, "href") === print.href &&
@@ -207,7 +275,7 @@ export function copiesOf(print: Fingerprint): Element[] {
       print.strongIds.every((id) => idsOf(element).includes(id)) &&
       isSameSort(print, element) &&
       stillIn(element, print.scopes, { sameNode: false }) &&
-      headingOf(element) === print.heading &&
+      headingOf(element).text === print.heading.text &&
       (nameOf(element) === print.label || onlyCounterDrifted(print, element)) &&
       (print.label !== "" || print.strongIds.length > 0 || iconOf(element) === print.icon) &&
       // A copy that is named by more records than the original was sits somewhere else.

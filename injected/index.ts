@@ -4,7 +4,7 @@ import { aimDrop, confirmDrop, dragState, watchDrag } from "./act/drag.js";
 import { beginFill, confirmChecked, confirmFill, endFill, focus, leftMixedState, needsToggle } from "./act/fields.js";
 import { adoptFileInput, holdFileInput, setFiles } from "./act/files.js";
 import { arm, disarm, shield } from "./act/guard.js";
-import { confirmListbox, listboxStep, selectNative } from "./act/options.js";
+import { confirmListbox, listboxStep, selectNative } from "./act/listbox.js";
 import { quiet } from "./act/quiet.js";
 import { afterWheel, beforeWheel, scroll } from "./act/scrolling.js";
 import { adoptListeners } from "./aria/clickable.js";
@@ -89,12 +89,12 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
   // CDP also reports nodes of this document's same-process child frames.
   const nodes = given.filter((node): node is Node => !!node && documentOf(node) === document);
   const elements = nodes.filter(isElement);
-  if (what === "listeners" || what === "formerListeners") adoptListeners(elements, what === "listeners");
-  else if (what === "closedRoots") for (const root of nodes) adoptClosedRoot(root as ShadowRoot);
-  else if (elements[0]) {
-    if (what === "fileInput") adoptFileInput(elements[0]);
-    else adoptFrame(what.frame, elements[0]);
-  }
+  const [first] = elements;
+  if (what === "closedRoots") for (const root of nodes) adoptClosedRoot(root as ShadowRoot);
+  else if (!first) return;
+  else if (what === "fileInput") adoptFileInput(first);
+  else if ("frame" in what) adoptFrame(what.frame, first);
+  else adoptListeners(elements, what.listening);
 }
 
 export function install(): object {

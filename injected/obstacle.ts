@@ -7,6 +7,7 @@ type Diagnose = () => Record<string, unknown>;
 export class Obstacle {
   passing = false;
   hint: string | undefined;
+  inputSent: "yes" | undefined;
 
   constructor(
     readonly kind: ProtocolErrorKind,
@@ -19,15 +20,21 @@ export class Obstacle {
     return this;
   }
 
+  /** The page has already seen the change, so a retry is not free. */
+  afterInput(): this {
+    this.inputSent = "yes";
+    return this;
+  }
+
   advise(hint: string): this {
     this.hint = hint;
     return this;
   }
 
   report(explain: boolean): ObstacleReport {
-    const { kind, message, passing, hint } = this;
+    const { kind, message, passing, hint, inputSent } = this;
     if (passing && !explain) return { kind, message, passing };
     const place = { viewport: { width: innerWidth, height: innerHeight }, scrollPosition: { x: scrollX, y: scrollY } };
-    return { kind, message, passing, hint, diagnostics: { ...this.diagnose(), ...place } };
+    return { kind, message, passing, hint, inputSent, diagnostics: { ...this.diagnose(), ...place } };
   }
 }

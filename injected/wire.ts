@@ -16,6 +16,7 @@ export interface ObstacleReport {
   /** It may clear if the caller waits. Its diagnostics are then worked out only on request. */
   passing: boolean;
   hint?: string;
+  inputSent?: "yes";
   diagnostics?: Record<string, unknown>;
 }
 
@@ -92,7 +93,11 @@ export interface ListboxProgress {
 }
 
 /** Click the control to open it, type to narrow it, click an option, or stop. */
-export type ListboxStep = "open" | "done" | { filter: string } | { option: { ref: number }; label: string; additive: boolean };
+export type ListboxStep =
+  | "open"
+  | "done"
+  | { filter: string; field: { ref: number }; before: string }
+  | { option: { ref: number }; label: string; additive: boolean };
 
 export interface ScrollState {
   position: Point;
@@ -130,22 +135,26 @@ export interface PageApi {
   dragState(): { started: boolean };
 
   focus(forText: boolean): void;
-  beginFill(value: string): FillPlan;
+  beginFill(value: string): Promise<FillPlan>;
   confirmFill(value: string): Promise<{ value?: string }>;
   endFill(): void;
-  selectNative(options: string[]): string[] | undefined;
-  listboxStep(options: string[], progress: ListboxProgress): ListboxStep;
+  /** Undefined for an ARIA control, which is then worked step by step. */
+  selectNative(options: string[]): Promise<string[] | undefined>;
+  listboxStep(options: string[], progress: ListboxProgress): Promise<ListboxStep>;
   confirmListbox(options: string[], clicked: string[]): string[];
   needsToggle(checked: boolean): boolean;
   leftMixedState(checked: boolean): boolean;
   confirmChecked(checked: boolean): void;
   holdFileInput(target: PageTarget): Matched<{ direct: boolean }>;
   setFiles(files: Upload[]): string[];
-  scroll(target: PageTarget | undefined, dx?: number, dy?: number): Matched<{ state?: ScrollState }>;
+  scroll(target: PageTarget | undefined, dx?: number, dy?: number): Matched<{ state?: ScrollState; frame?: string }>;
   beforeWheel(point: Point | undefined): void;
   afterWheel(dx: number, dy: number): Promise<ScrollState>;
   quiet(capMs: number): Promise<boolean>;
 }
 
+/** Whether an element listens for the click itself, or only for the press or release. */
+export type Listening = "click" | "press";
+
 /** Nodes that only CDP can find, handed to the page's isolated world. */
-export type Adoption = "listeners" | "formerListeners" | "closedRoots" | "fileInput" | { frame: string };
+export type Adoption = { listening: Listening | null } | "closedRoots" | "fileInput" | { frame: string };

@@ -92,6 +92,7 @@ export const match = v.object({
   rect,
   visible: v.boolean(),
   compound: v.optional(compound),
+  record: v.optional(v.string()),
 });
 export type Match = v.InferOutput<typeof match>;
 

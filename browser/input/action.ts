@@ -70,7 +70,7 @@ export class Action {
       return made;
     } catch (error) {
       const refused = error instanceof CdpError ? !error.mayHaveArrived : error instanceof TabwireError && !this.call.reason;
-      if (refused) progress.inputSent = before;
+      if (refused) progress.inputSent = (error as TabwireError).data.inputSent ?? before;
       throw error;
     }
   }
@@ -91,7 +91,7 @@ export class Action {
 
 async function carryOut<T>(action: Action, body: () => Promise<T>): Promise<void> {
   const { tab, call, options, settling, result } = action;
-  if (settling && !tab.dialog) await settling.begin(call);
+  await settling?.begin(call);
   try {
     Object.assign(result, await body());
   } catch (error) {
@@ -122,7 +122,8 @@ export async function act<P extends ElementActionOptions, T extends object | und
   tab.expectInterruption(call);
   // While a dialog is open the page acknowledges nothing, so the action ends there.
   const stopListening = tab.changed.on(() => {
-    if (tab.closed || (tab.dialog && tab.dialog !== earlierDialog)) part.abort(tab.obstruction() as TabwireError);
+    const obstruction = tab.dialog && tab.dialog === earlierDialog && !tab.closed ? undefined : tab.obstruction();
+    if (obstruction && !tab.crashed) part.abort(obstruction);
   });
   try {
     await part.race(carryOut(action, () => body(action, options))).catch((error: unknown) => {

@@ -1,4 +1,5 @@
 import type { Protocol } from "devtools-protocol";
+import { isKind } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
 import { ignore, unlessUnsupported } from "../cdp/errors.js";
@@ -60,17 +61,25 @@ async function grab(action: Action, from: Target): Promise<Point> {
   return pointOf(from);
 }
 
+/** Some drop zones appear only once a drag has begun. */
+function unlessHidden(error: unknown): undefined {
+  if (!isKind(error, "ELEMENT_HIDDEN")) throw error;
+}
+
 export async function drag(action: Action, { from, to, path = [] }: ParsedParams<"input.drag">): Promise<undefined> {
   const { tab, call, client } = action;
   for (const end of [from, to]) if (!hasElement(end)) await requireInViewport(action, pointOf(end));
   // Checked before the press, so that a bad drop target leaves the page untouched.
-  const goal = hasElement(to) ? await aimAt(action, to, { purpose: "look" }) : undefined;
+  const goal = hasElement(to) ? await locate(tab, call, to) : undefined;
+  const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
   const goalLevel = action.result.matchLevel;
   action.result.matchLevel = undefined;
   const dropPoint = async (): Promise<Point> => {
     if (!goal) return pointOf(to);
-    const { world, target } = await locate(tab, call, { ref: goal.hit.ref });
-    const { point, scrolled } = await world.call(call, "aimDrop", target);
+    const { world, target } = aimed ? await locate(tab, call, { ref: aimed.hit.ref }) : goal;
+    const { point, scrolled } = await patiently(call, action.waitMs, (explain) =>
+      world.attempt(call, explain, "aimDrop", target),
+    );
     if (scrolled) await layoutReachedBrowser(tab, call);
     const [{ x, y }] = (await toTopViewport(world.frame, call, [{ ...point, w: 0, h: 0 }])) as [Point & { w: number; h: number }];
     return { x, y };
@@ -98,7 +107,7 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
     action.accomplished = () => false;
     const source = (hasElement(from) && action.frame ? action.frame : tab.frames.main).world;
     await Promise.all([...new Set([source, goal?.world ?? source])].map((world) => world.call(call, "watchDrag")));
-    const heading = path[0] ?? goal?.point ?? pointOf(to);
+    const heading = path[0] ?? aimed?.point ?? pointOf(to);
     const distance = Math.hypot(heading.x - start.x, heading.y - start.y);
     await moving.moveTo(
       distance > 0 ? along(start, heading, Math.min(1, NUDGE_PX / distance)) : { ...start, x: start.x + NUDGE_PX },

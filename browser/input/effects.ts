@@ -7,7 +7,7 @@ import { popupLoaded } from "../tab/wait.js";
 
 /** Caps on waiting for something that the page has asked for, and the browser may yet refuse. */
 const START_MS = 1000;
-const DOWNLOAD_MS = 3000;
+const SIDE_LOAD_MS = 3000;
 const STOPPED_MS = 150;
 const CHILD_FRAME_MS = 200;
 
@@ -97,13 +97,15 @@ export class EffectsWatch {
       if (!(await tab.changed.until(call, () => isOver() || each.navigation !== "requested", START_MS)))
         each.navigation = undefined;
       const arrived = (): boolean => isOver() || (!each.navigation && (!this.#committed(each) || each.hasReached(waitUntil)));
-      await tab.changed.until(call, arrived);
+      // Another frame than the one acted in may be an advertisement that never loads.
+      const capMs = each.parent && each !== frame ? Math.min(SIDE_LOAD_MS, call.remainingMs / 2) : undefined;
+      if (!(await tab.changed.until(call, arrived, capMs))) continue;
       // A navigation that stops with no page may have become a download.
       if (tab.frames.main.moves === this.#moves)
         await tab.changed.until(call, () => isOver() || this.#committed(each), STOPPED_MS);
-      await tab.changed.until(call, arrived);
+      await tab.changed.until(call, arrived, capMs);
     }
-    if (this.#downloadRequested) await tab.changed.until(call, () => downloaded() || this.newDocument, DOWNLOAD_MS);
+    if (this.#downloadRequested) await tab.changed.until(call, () => downloaded() || this.newDocument, SIDE_LOAD_MS);
     if (tab.lastWindow !== this.#window) await tab.changed.until(call, () => this.#popup ?? downloaded(), START_MS);
     if (this.#popup) await popupLoaded(tab, this.#popup, call);
   }

@@ -3,6 +3,7 @@ import type { ListboxProgress } from "../../injected/wire.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Target } from "../../rpc/shapes.js";
+import { ignore } from "../cdp/errors.js";
 import { patiently } from "../tab/target.js";
 import type { World } from "../tab/world.js";
 import type { Action } from "./action.js";
@@ -55,24 +56,34 @@ export async function check(action: Action, params: ParsedParams<"input.check">)
 async function chooseInListbox(action: Action, world: World, control: Target, options: string[]): Promise<string[] | undefined> {
   const { call } = action;
   const progress: ListboxProgress = { opened: false, filtered: false, clicked: [] };
-  for (let steps = 0; steps < MAX_LISTBOX_STEPS; steps++) {
-    const step = await confirmed(action, (explain) => world.attempt(call, explain, "listboxStep", options, progress));
-    if (step === undefined || step === "done") break;
-    if (step === "open") {
-      await strike(action, control, clickStroke(action));
-      progress.opened = true;
-    } else if ("filter" in step) {
-      await aimAt(action, control, { purpose: "fill" });
-      await replaceContent(action, world, step.filter);
-      world.tell("endFill");
-      progress.filtered = true;
-    } else {
-      // Control adds to the choice where a plain click would replace it, and is ignored elsewhere.
-      await strike(action, step.option, clickStroke(action, "left", 1, step.additive ? [parseModifier("Control")] : []));
-      Object.assign(progress, { opened: false, filtered: false, clicked: [...progress.clicked, step.label] });
+  let undoFilter: (() => Promise<void>) | undefined;
+  const typeInto = async (field: Target, text: string): Promise<void> => {
+    await aimAt(action, field, { purpose: "fill" });
+    await replaceContent(action, world, text);
+    world.tell("endFill");
+  };
+  try {
+    for (let steps = 0; steps < MAX_LISTBOX_STEPS; steps++) {
+      const step = await confirmed(action, (explain) => world.attempt(call, explain, "listboxStep", options, progress));
+      if (step === undefined || step === "done") break;
+      if (step === "open") {
+        await strike(action, control, clickStroke(action));
+        progress.opened = true;
+      } else if ("filter" in step) {
+        undoFilter = () => typeInto(step.field, step.before);
+        await typeInto(step.field, step.filter);
+        progress.filtered = true;
+      } else {
+        // Control adds to the choice where a plain click would replace it, and is ignored elsewhere.
+        await strike(action, step.option, clickStroke(action, "left", 1, step.additive ? [parseModifier("Control")] : []));
+        Object.assign(progress, { opened: false, filtered: false, clicked: [...progress.clicked, step.label] });
+      }
     }
+    return await confirmed(action, (explain) => world.attempt(call, explain, "confirmListbox", options, progress.clicked));
+  } catch (error) {
+    await undoFilter?.().catch(ignore);
+    throw error;
   }
-  return confirmed(action, (explain) => world.attempt(call, explain, "confirmListbox", options, progress.clicked));
 }
 
 export async function select(action: Action, params: ParsedParams<"input.select">): Promise<{ selected?: string[] }> {

@@ -1,5 +1,6 @@
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
+import { inEachFrame, introduce } from "../snapshot/discover.js";
 import { locate, patiently } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt, layoutReachedBrowser, requireInViewport } from "./aim.js";
@@ -12,12 +13,19 @@ export async function scroll(action: Action, params: ParsedParams<"input.scroll"
   let point = pointOf(params);
   let { world } = tab.frames.main;
   if (params.x === undefined) {
-    const { state, matchLevel } = await patiently(call, action.waitMs, async (explain) => {
+    if (hasElement(params)) await inEachFrame(tab.frames.childrenOf((await locate(tab, call, params)).world.frame), introduce);
+    const {
+      state: own,
+      frame,
+      matchLevel,
+    } = await patiently(call, action.waitMs, async (explain) => {
       const located = hasElement(params) ? await locate(tab, call, params) : undefined;
       world = located?.world ?? world;
       return action.change(() => world.attempt(call, explain, "scroll", located?.target, params.dx, params.dy));
     });
     action.result.matchLevel = matchLevel;
+    if (frame) world = tab.frames.named(frame).world;
+    const state = frame ? (await world.call(call, "scroll", undefined, params.dx, params.dy)).state : own;
     if (state) {
       // Scroll listeners run with the next frame.
       await action.confirm(() => world.call(call, "frames", 1));

@@ -6,6 +6,7 @@ import { diffLines } from "../snapshot/diff.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
 import { inPageWorld } from "../tab/evaluate.js";
 import type { Frame } from "../tab/frames.js";
+import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/timers.ts. */
@@ -21,21 +22,26 @@ const unlessNavigated = (error: unknown): undefined => {
   throw error;
 };
 
+/** No snapshot can be taken under a dialog, so its answer's changes count from before the action that opened it. */
+const beforeDialog = new WeakMap<Tab, string>();
+
 /** Waits for the work that an action began, and says what it changed. */
 export class Settling {
   #before = "";
-  #requestsBefore = 0;
+  #requestsBefore: number;
   #timers: { cdp: CdpSession; objectId?: string; objectGroup: string } | undefined;
   #frame: Frame;
   readonly #releaseNetwork: () => void;
 
   constructor(private readonly tab: Tab) {
     this.#frame = tab.frames.main;
+    this.#requestsBefore = tab.network.seq;
     this.#releaseNetwork = tab.network.hold();
   }
 
   async begin(call: Call): Promise<void> {
-    this.#before = (await takeSnapshot(this.tab, call, { hideFocus: true })).text;
+    const { tab } = this;
+    this.#before = tab.dialog ? (beforeDialog.get(tab) ?? "") : (await takeSnapshot(tab, call, { hideFocus: true })).text;
   }
 
   /** Call just before the input. */
@@ -68,7 +74,7 @@ export class Settling {
   }
 
   /** False where the page was still busy at the cap. */
-  async wait(call: Call, followNavigation: () => Promise<void>): Promise<boolean> {
+  async wait(call: Call, followNavigation: () => Promise<unknown>): Promise<boolean> {
     const { tab } = this;
     const deadline = performance.now() + Math.min(CAP_MS, call.remainingMs * 0.7);
     const left = (): number => Math.max(0, deadline - performance.now());
@@ -99,8 +105,24 @@ export class Settling {
   }
 
   stop(): void {
+    if (this.tab.dialog) beforeDialog.set(this.tab, this.#before);
+    else beforeDialog.delete(this.tab);
     this.#releaseNetwork();
     this.#onTimers("stop");
     this.#timers?.cdp.send("Runtime.releaseObjectGroup", { objectGroup: this.#timers.objectGroup }).catch(ignore);
+  }
+}
+
+/** A navigation; with `settle`, also the requests and DOM changes that the new page goes on to make. */
+export async function arriving(tab: Tab, call: Call, settle: boolean | undefined, go: () => Promise<Arrival>): Promise<Arrival> {
+  if (!settle) return go();
+  const settling = new Settling(tab);
+  try {
+    const { download } = await go();
+    const loaded = (): Promise<unknown> => tab.changed.until(call, () => !tab.frames.main.navigation, CAP_MS);
+    const settled = await settling.wait(call, loaded);
+    return { ...(await arrive(tab, call, "commit")), download, settled: settled ? undefined : false };
+  } finally {
+    settling.stop();
   }
 }

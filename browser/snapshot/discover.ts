@@ -1,5 +1,6 @@
 // Tells each document what a script cannot see for itself: listeners, closed shadow roots, and which frame is which.
 import type { Protocol } from "devtools-protocol";
+import type { Listening } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
@@ -48,13 +49,16 @@ async function findListeners(frame: Frame): Promise<void> {
   const pressable = [...kinds].filter(
     ([, types]) => types.size < DELEGATOR_EVENT_KINDS && [...types].some((type) => PRESS_EVENTS.has(type)),
   );
-  const now = new Set(pressable.slice(0, MAX_LISTENERS).map(([id]) => id));
-  const added = [...now].filter((id) => !world.listeners.has(id));
-  const removed = [...world.listeners].filter((id) => !now.has(id));
-  await Promise.all([
-    added.length > 0 && world.adopt("listeners", added),
-    removed.length > 0 && world.adopt("formerListeners", removed),
-  ]);
+  const now = new Map(
+    pressable.slice(0, MAX_LISTENERS).map(([id, types]): [number, Listening] => [id, types.has("click") ? "click" : "press"]),
+  );
+  const changed = [...new Set([...now.keys(), ...world.listeners.keys()])].filter(
+    (id) => now.get(id) !== world.listeners.get(id),
+  );
+  for (const listening of ["click", "press", null] as const) {
+    const ids = changed.filter((id) => (now.get(id) ?? null) === listening);
+    if (ids.length > 0) await world.adopt({ listening }, ids);
+  }
   world.listeners = now;
 }
 

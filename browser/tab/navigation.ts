@@ -5,7 +5,7 @@ import type { LoadState } from "../../rpc/shapes.js";
 import { deliverOne, hasFault, ignore, unlessUnsupported } from "../cdp/errors.js";
 import type { Tab } from "./tab.js";
 
-type Arrival = Result<"page.navigate">;
+export type Arrival = Result<"page.navigate">;
 
 /** How long the events that follow a command's answer may take. */
 const AFTERMATH_MS = 2000;
@@ -21,7 +21,7 @@ async function pageFacts(tab: Tab): Promise<{ title: string; status: number | nu
   return { title: title ?? "", status: status || null };
 }
 
-async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promise<Arrival> {
+export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promise<Arrival> {
   const { main } = tab.frames;
   for (;;) {
     call.progress.waitingFor = `the page to reach "${waitUntil}"`;

@@ -5,6 +5,7 @@ import type { Tab } from "./tab.js";
 import { BINDING, WORLD_NAME } from "./world.js";
 
 const MAX_DIALOG_TEXT = 10_000;
+const BLOCKED_AFTER_MS = 500;
 
 /** Sends all set-up in one burst while the target is paused, then resumes it. A browser may lack any of it. */
 async function setUpFrames(tab: Tab, session: CdpSession, more: () => Promise<unknown>[] = () => []): Promise<void> {
@@ -50,12 +51,33 @@ function emulate(tab: Tab, session: CdpSession): Promise<unknown>[] {
   return commands;
 }
 
+/** Related tabs may share one renderer, and CDP does not say which do. One that stops answering does. */
+function findBlocked(asking: Tab): void {
+  const { dialog } = asking;
+  for (const other of asking.context.tabs) {
+    if (other === asking || !(other.opener || asking.opener)) continue;
+    const timer = setTimeout(() => {
+      if (asking.dialog !== dialog) return;
+      other.blockedBy = asking;
+      other.interrupt();
+    }, BLOCKED_AFTER_MS);
+    other.cdp
+      .send("Runtime.evaluate", { expression: "0" })
+      .catch(ignore)
+      .then(() => {
+        clearTimeout(timer);
+        other.blockedBy = undefined;
+      });
+  }
+}
+
 export function setUpPage(tab: Tab, session: CdpSession): Promise<void> {
   session.on("Page.javascriptDialogOpening", ({ type, message: whole, defaultPrompt }) => {
     const message = whole.slice(0, MAX_DIALOG_TEXT);
     tab.dialog = { type, message, defaultPrompt };
     tab.emit({ type: "dialog", data: { type, message } });
     tab.interrupt();
+    findBlocked(tab);
   });
   session.on("Page.javascriptDialogClosed", ({ result }) => {
     if (tab.dialog?.type === "beforeunload" && !result) tab.frames.abandonNavigations();

@@ -38,6 +38,8 @@ export class Tab {
   cdp!: CdpSession;
   ready!: Promise<void>;
   dialog: (Dialog & { defaultPrompt?: string }) | undefined;
+  /** A popup or opener whose dialog holds the renderer that this tab runs in too. */
+  blockedBy: Tab | undefined;
   lastDownload: Effects["download"];
   /** The latest window that the page asked for. */
   lastWindow: { url: string } | undefined;
@@ -98,10 +100,12 @@ export class Tab {
   obstruction(policy: Partial<Policy> = {}): TabwireError | undefined {
     if (this.closed) return new TabwireError("TAB_NOT_FOUND", `The tab ${quoted(this.id)} has closed.`);
     if (this.crashed && !policy.revives) return new TabwireError("TAB_CRASHED", "The tab's renderer crashed.");
-    if (!this.dialog) return undefined;
-    const { type, message } = this.dialog;
-    return new TabwireError("DIALOG_OPEN", `A dialog is open (${type}): ${quoted(message)}`, {
-      diagnostics: { dialog: { type, message } },
+    const asking = this.dialog ? this : this.blockedBy;
+    if (!asking?.dialog || asking.closed) return undefined;
+    const { type, message } = asking.dialog;
+    const where = asking === this ? "" : ` in the tab ${asking.id}, which shares this tab's process`;
+    return new TabwireError("DIALOG_OPEN", `A dialog is open${where} (${type}): ${quoted(message)}`, {
+      diagnostics: { dialog: { type, message }, tab: asking.id },
     });
   }
 

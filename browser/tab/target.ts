@@ -1,5 +1,6 @@
 import type { PageTarget } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
+import { isKind } from "../../rpc/errors.js";
 import type { Target } from "../../rpc/shapes.js";
 import type { Tab } from "./tab.js";
 import { PassingObstacle, type World } from "./world.js";
@@ -17,9 +18,12 @@ export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, 
   const local = tab.refs.toLocal(ref);
   if (local) return { world: local.world, target: { ref: local.ref, minMatch } };
   const owner = [...tab.context.tabs].find((other) => other.refs.toLocal(ref));
+  const hint = owner && `Send the call to the tab ${owner.id}.`;
   const history = ref < tab.context.nextRef ? "is from a page or frame that has since gone" : "was never issued";
   const message = `Ref ${ref} ${owner ? `belongs to the tab ${owner.id}` : history}.`;
-  return tab.frames.main.world.call(call, "refuse", "STALE_REF", message, { candidates: [] });
+  return tab.frames.main.world.call(call, "refuse", "STALE_REF", message, { candidates: [] }).catch((error: unknown) => {
+    throw hint && isKind(error, "STALE_REF") ? error.with({ hint }) : error;
+  });
 }
 
 /** Tries until `waitMs` is up while the obstacle is one that may pass. The last try explains it. */

@@ -71,8 +71,7 @@ const POPUP_LOAD_MS = 3000;
 export async function popupLoaded(opener: Tab, popup: Tab, call: Call): Promise<void> {
   const { main } = popup.frames;
   const isOver = (): boolean => popup.closed || !!popup.dialog || !!popup.lastDownload;
-  const cap = Math.min(POPUP_LOAD_MS, call.remainingMs / 2);
-  if (/^https?:/.test(opener.lastWindow?.url ?? ""))
-    await popup.changed.until(call, () => isOver() || main.url !== "about:blank", cap);
-  await popup.changed.until(call, () => isOver() || (!main.navigation && main.hasReached("domcontentloaded")), cap);
+  const isBlank = (): boolean => main.url === "about:blank" && /^https?:/.test(opener.lastWindow?.url ?? "");
+  const isLoaded = (): boolean => !isBlank() && !main.navigation && main.hasReached("domcontentloaded");
+  await popup.changed.until(call, () => isOver() || isLoaded(), Math.min(POPUP_LOAD_MS, call.remainingMs / 2));
 }

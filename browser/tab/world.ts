@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
-import type { Adoption, PageApi, Reply } from "../../injected/wire.js";
+import type { Adoption, Listening, PageApi, Reply } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
@@ -41,7 +41,7 @@ export class World {
   /** The child frames whose elements the page has been told of. */
   readonly knownFrames = new WeakSet<Frame>();
   /** The nodes that the page has been told have a listener, by backend id. */
-  listeners = new Set<number>();
+  listeners = new Map<number, Listening>();
   /** Nodes that CDP counts and no closed shadow root explains. */
   unexplainedNodes = 0;
   #installing: { cdp: CdpSession; done: Promise<Installation> } | undefined;
@@ -133,8 +133,8 @@ export class World {
     }
     this.#translate(reply);
     if (!("obstacle" in reply)) return reply.value;
-    const { kind, message, passing, hint, diagnostics } = reply.obstacle;
-    throw new (passing ? PassingObstacle : TabwireError)(kind, message, { hint, diagnostics });
+    const { kind, message, passing, hint, inputSent, diagnostics } = reply.obstacle;
+    throw new (passing ? PassingObstacle : TabwireError)(kind, message, { hint, inputSent, diagnostics });
   }
 
   globalRef(local: number): number {

@@ -8,6 +8,7 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
+import { invalidParams } from "../../rpc/validate.js";
 import { VERSION } from "../../rpc/version.js";
 import { errorText } from "../text.js";
 import { TOOLS } from "./tools.js";
@@ -20,6 +21,8 @@ const INSTRUCTIONS =
 /** Hints name methods, and a model knows them by their tools. */
 const inToolTerms = (hint: string): string =>
   hint
+    .replace(/^rpc\.discover lists each.*/, "See the tool's schema.")
+    .replace(/^Send the call to/, "With the tabs tool, use")
     .replace("dialog.answer", "the dialog tool")
     .replace("tab.list", "the tabs tool")
     .replace(/\b(?:page|input)\.(?=[a-z])/g, "")
@@ -41,6 +44,9 @@ export async function serveMcp(options: McpOptions): Promise<void> {
     const tool = TOOLS.find(({ listing }) => listing.name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${quoted(params.name)}.`);
     try {
+      const known = Object.keys(tool.listing.inputSchema.properties ?? {});
+      const unknown = Object.keys(params.arguments ?? {}).find((name) => !known.includes(name));
+      if (unknown) throw invalidParams(`Unknown param ${quoted(unknown)}. The params are: ${known.join(", ")}.`);
       const output = await tool.run(withNumericRefs(params.arguments ?? {}), workspace, signal);
       return { content: typeof output === "string" ? [{ type: "text", text: output }] : output };
     } catch (error) {

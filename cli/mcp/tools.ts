@@ -7,6 +7,7 @@ import { METHODS, type MethodName } from "../../rpc/methods/index.js";
 import { paramsOf } from "../../rpc/openrpc.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
+import { callingFunctions } from "../specs.js";
 import { resultText } from "../text.js";
 import type { Workspace } from "./workspace.js";
 
@@ -81,20 +82,27 @@ function derived(name: string, method: MethodName, params: string, run: Run = ca
 
 const navigate: Run = async ({ url }, workspace, signal) => {
   const method = url === "back" || url === "forward" || url === "reload" ? (`page.${url}` as const) : "page.navigate";
-  const result = await workspace.onTab(method, method === "page.navigate" ? { url } : {}, signal);
+  const result = await workspace.onTab(method, { url: method === "page.navigate" ? url : undefined, settle: true }, signal);
   if (result.download) return resultText(method, result);
   return `${(result.status ?? 0) >= 400 ? `Status ${result.status}\n` : ""}${await pageText(workspace, signal)}`;
 };
 
-function stepFor({ value, ...target }: Values): { method: MethodName; params: Values } {
-  if (typeof value === "boolean") return { method: "input.check", params: { ...target, checked: value } };
-  if (Array.isArray(value)) return { method: "input.select", params: { ...target, options: value } };
+/** A snapshot does not tell a native control from an ARIA one, so the page is asked which method fits. */
+async function stepFor({ value, ...target }: Values, workspace: Workspace): Promise<{ method: MethodName; params: Values }> {
+  const read = await workspace.onTab("page.get", { ...target, what: "attributes" }).catch(() => undefined);
+  const { role, type } = (read?.value ?? {}) as Values;
+  const kind = String(role ?? type);
+  const checked = /checkbox|radio|switch/.test(kind) && /^(true|false)$/.test(String(value)) ? String(value) === "true" : value;
+  if (typeof checked === "boolean") return { method: "input.check", params: { ...target, checked } };
+  if (Array.isArray(value) || /combobox|listbox/.test(kind))
+    return { method: "input.select", params: { ...target, options: [value].flat() } };
   return { method: "input.fill", params: { ...target, value: typeof value === "number" ? String(value) : value } };
 }
 
 const fillForm: Run = async ({ fields, submit }, workspace, signal) => {
+  await workspace.currentTab();
   if (!Array.isArray(fields) || fields.length === 0) throw invalidParams('Give "fields": a list of {ref, value}.');
-  const steps = fields.map((field) => stepFor({ ...field }));
+  const steps = await Promise.all(fields.map((field) => stepFor({ ...field }, workspace)));
   if (submit !== undefined) steps.push({ method: "input.click", params: { ref: submit } });
   const last = steps.at(-1) as (typeof steps)[number];
   last.params.settle = true;
@@ -173,8 +181,12 @@ export const TOOLS: McpTool[] = [
   ),
   derived("type", "input.type", `${TARGET} text`),
   derived("press", "input.press", "ref key"),
-  derived("select", "input.select", `${TARGET} options`),
-  derived("check", "input.check", `${TARGET} checked`),
+  derived("select", "input.select", `${TARGET} options`, ({ options, ...args }, ...rest) =>
+    callMethod("input.select")({ ...args, options: [options].flat() }, ...rest),
+  ),
+  derived("check", "input.check", `${TARGET} checked`, (args, ...rest) =>
+    callMethod("input.check")({ checked: true, ...args }, ...rest),
+  ),
   derived("hover", "input.hover", TARGET),
   derived("scroll", "input.scroll", "ref dx dy"),
   tool("drag", "Drag one ref onto another.", { from: ref, to: ref }, ["from", "to"], drag),
@@ -188,7 +200,9 @@ export const TOOLS: McpTool[] = [
   tool("download", "Save a download that an action reported.", { download: text }, ["download"], download),
   derived("dialog", "dialog.answer", "accept text"),
   derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
-  derived("evaluate", "page.evaluate", "expression"),
+  tool("evaluate", METHODS["page.evaluate"].description, { expression: text }, ["expression"], (args, ...rest) =>
+    callMethod("page.evaluate")(callingFunctions(args), ...rest),
+  ),
   tool(
     "tabs",
     "List the tabs. Or open a URL in a new one, use another, or close one.",

@@ -74,7 +74,7 @@ function findPoints(element: Element, surface: Element, options: AimOptions): { 
   const accepts = (found: Element | undefined): boolean =>
     reaches(found, surface) ||
     reaches(found, element) ||
-    (!needsPointer && !!found && (contains(surface, found) || isDecoration(found, surface)));
+    (!needsPointer && !!found && (contains(surface, found) || (options.purpose !== "look" && isDecoration(found, surface))));
   const wanted = options.inFrame ? POINTS_OFFERED : 1;
   if (options.align) scrollIntoView(surface, options.align);
   const inPlace = pointsOn(surface, accepts, wanted);
@@ -89,6 +89,9 @@ function findPoints(element: Element, surface: Element, options: AimOptions): { 
   if (wasShown) scrollBack();
   else scrollIntoView(surface, "center");
   if (inPlace.length > 0) return { points: inPlace, scrolled: true };
+  // A skip link comes on screen only once it has the focus.
+  if (options.purpose === "keys" && !options.inFrame && shownBoxes(surface).length === 0)
+    return { points: [{ x: 0, y: 0 }], scrolled: true };
   throw unreachable(surface);
 }
 

@@ -1,11 +1,12 @@
 import { elementAt, surfaceOf } from "../dom/layout.js";
+import { contains } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { resolve } from "../refs/target.js";
 import type { PageApi } from "../wire.js";
 import { mostlyShown, unreachable } from "./aim.js";
 import { heldElement, hold } from "./held.js";
-import { centreOf, coverDiagnostics, shownBoxes } from "./reach.js";
-import { titleOf } from "./readiness.js";
+import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./reach.js";
+import { requireVisible, titleOf } from "./readiness.js";
 import { scrollIntoView } from "./scrolling.js";
 
 let start: Event | undefined;
@@ -18,7 +19,7 @@ export function watchDrag(): void {
   start = undefined;
   dropped = false;
   const see = (event: Event): void => {
-    if (event.type === "drop") dropped = true;
+    if (event.type === "drop") dropped = contains(heldElement(), event.composedPath()[0] as Element);
     else start = event;
   };
   for (const type of ["dragstart", "drop"]) addEventListener(type, see, { capture: true, once: true, signal: watching.signal });
@@ -30,15 +31,17 @@ export function dragState(): { started: boolean } {
   return { started };
 }
 
-/** During a drag the dragged thing covers the drop target, so there is no hit test. */
+/** The target was hit-tested before the drag. Now the dragged thing or a shield may cover all of it, which is no fault. */
 export const aimDrop: PageApi["aimDrop"] = (target) => {
   const surface = surfaceOf(resolve(target).element);
+  requireVisible(surface);
   hold(surface);
   const scrolled = !mostlyShown(surface) || shownBoxes(surface).length === 0;
   if (scrolled) scrollIntoView(surface, "center");
   const box = shownBoxes(surface)[0];
   if (!box) throw unreachable(surface);
-  return { point: centreOf(box), scrolled };
+  const [clear] = pointsOn(surface, (found) => reaches(found, surface), 1);
+  return { point: clear ?? centreOf(box), scrolled };
 };
 
 /** In HTML5 drag and drop, a target that does not want the drop gets none. */

@@ -1,8 +1,10 @@
+import type { Point } from "../../rpc/shapes.js";
 import { roleOf } from "../aria/roles.js";
 import { checkedState, isPassword } from "../aria/states.js";
 import { compoundOf, isDateControl } from "../compound.js";
-import { contains, focusedElement, is, squash } from "../dom/nodes.js";
-import { endPass } from "../dom/pass.js";
+import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { closest, contains, focusedElement, is, isLive, squash } from "../dom/nodes.js";
+import { nextFrames, nextTask } from "../dom/pass.js";
 import { sketch } from "../dom/selector.js";
 import { visibleText } from "../dom/walk.js";
 import { Obstacle } from "../obstacle.js";
@@ -10,8 +12,9 @@ import type { FillPlan, PageApi } from "../wire.js";
 import { normaliseDate } from "./dates.js";
 import { heldElement } from "./held.js";
 import { chooseNative } from "./options.js";
+import { centreOf } from "./reach.js";
 import { isContentEditable, requireWritable, titleOf, unfit } from "./readiness.js";
-import { announceChange, invalidValue, isReformatting } from "./values.js";
+import { invalidValue, isReformatting, setInPage } from "./values.js";
 
 const isTextControl = (element: Element): element is HTMLInputElement | HTMLTextAreaElement =>
   is(element, "input") || is(element, "textarea");
@@ -24,8 +27,10 @@ function hasFocus(element: Element): boolean {
 
 function takeFocus(element: Element): void {
   let host = element;
-  while (isContentEditable(host) && host.parentElement && isContentEditable(host.parentElement)) host = host.parentElement;
-  if (element === document.body) (focusedElement() as HTMLElement | undefined)?.blur();
+  while (host !== document.body && isContentEditable(host) && host.parentElement && isContentEditable(host.parentElement))
+    host = host.parentElement;
+  if (window !== top) window.focus();
+  if (element === document.body && !isContentEditable(element)) (focusedElement() as HTMLElement | undefined)?.blur();
   else (host as HTMLElement).focus({ preventScroll: true });
   if (hasFocus(element)) return;
   const thief = focusedElement();
@@ -37,7 +42,7 @@ function takeFocus(element: Element): void {
 export function focus(forText: boolean): void {
   const element = heldElement();
   if (forText) requireWritable(element);
-  if (hasFocus(element) && element !== document.body) return;
+  if (hasFocus(element) && (element !== document.body || isContentEditable(element))) return;
   takeFocus(element);
   if (!isContentEditable(element) && !isTextControl(element)) return;
   selectContent(element);
@@ -67,7 +72,7 @@ function acceptedValue(input: HTMLInputElement, written: string): string {
     throw invalidValue(
       input,
       format
-        ? `it takes a real ${type} written as ${format}`
+        ? `that is no real ${type}, or has more than one reading; write it as ${format}`
         : `it takes a ${type === "color" ? "colour such as #336699" : "number"}`,
     );
   }
@@ -75,21 +80,6 @@ function acceptedValue(input: HTMLInputElement, written: string): string {
     throw invalidValue(input, "the value is outside its min, max or step");
   }
   return type === "number" ? wanted : copy.value;
-}
-
-function setInPage(input: HTMLInputElement, value: string): FillPlan {
-  const before = input.value;
-  input.focus({ preventScroll: true });
-  // This world's setter bypasses the one that React puts on the node, so React sees a real change.
-  input.value = value;
-  announceChange(input);
-  if (input.value === value) return { method: "done", value };
-  const actual = input.value;
-  if (actual !== before) {
-    input.value = before;
-    announceChange(input);
-  }
-  throw invalidValue(input, "the page rejected the value", actual);
 }
 
 interface Filling {
@@ -118,13 +108,13 @@ function selectContent(element: Element): void {
   else getSelection()?.selectAllChildren(element);
 }
 
-export function beginFill(written: string): FillPlan {
+export async function beginFill(written: string): Promise<FillPlan> {
   const element = heldElement();
-  if (is(element, "select")) return { method: "done", value: chooseNative(element, [written]).join(", ") };
+  if (is(element, "select")) return { method: "done", value: (await chooseNative(element, [written])).join(", ") };
   let text = written;
   if (is(element, "input") && compoundOf(element)) {
     text = acceptedValue(element, written);
-    if (element.type !== "number") return setInPage(element, text);
+    if (element.type !== "number") return { method: "done", value: await setInPage(element, text) };
   } else if (isTextControl(element) && element.maxLength >= 0 && text.length > element.maxLength) {
     throw invalidValue(element, `it takes at most ${element.maxLength} characters`);
   }
@@ -145,12 +135,16 @@ export function endFill(): void {
 export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
   const { before = "", stolen = false } = filling ?? {};
   endFill();
-  // Lets a framework's queued render put its own value back first.
-  await new Promise((done) => setTimeout(done));
-  endPass();
-  const element = heldElement();
+  await nextTask();
+  let element = heldElement();
   if (stolen) throw unfit("NOT_EDITABLE", element, "got no text", "the page moved the focus away");
-  const actual = contentOf(element);
+  let actual = contentOf(element);
+  // Some editors cancel the input, and draw it themselves a frame or two later.
+  for (let frames = 0; actual === before && actual !== wanted && frames < 4; frames++) {
+    await nextFrames(1);
+    element = heldElement();
+    actual = contentOf(element);
+  }
   const secret = isPassword(element);
   const isSame = isTextControl(element) ? actual === wanted : squash(actual) === squash(wanted);
   if (isSame || (!secret && isReformatting(wanted, actual, before))) return { value: secret ? undefined : actual };
@@ -163,6 +157,7 @@ export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
 };
 
 let wasMixed = false;
+let toggledAt: Point | undefined;
 
 /** Whether a click took the box from mixed to the state that was not wanted. */
 export const leftMixedState = (checked: boolean): boolean => wasMixed && checkedState(heldElement()) === !checked;
@@ -170,6 +165,7 @@ export const leftMixedState = (checked: boolean): boolean => wasMixed && checked
 export function needsToggle(checked: boolean): boolean {
   const element = heldElement();
   wasMixed = checkedState(element) === "mixed";
+  toggledAt = centreOf(rectOf(surfaceOf(element)));
   if (checkedState(element) === checked) return false;
   if (!checked && roleOf(element).endsWith("radio")) {
     throw invalidValue(element, "a radio button cannot be unchecked").advise("Check another button of its group.");
@@ -180,7 +176,10 @@ export function needsToggle(checked: boolean): boolean {
 export function confirmChecked(checked: boolean): void {
   const element = heldElement();
   const actual = checkedState(element);
-  if (actual === checked) return;
+  // A switch that is redrawn with a new label is no copy of its old self, but it is in its place.
+  const successor =
+    isLive(element) || !toggledAt ? undefined : closest(elementAt(toggledAt), (each) => roleOf(each) === roleOf(element));
+  if (actual === checked || (successor && checkedState(successor) === checked)) return;
   const message = `${titleOf(element)} was clicked, but the page left it ${actual ? "checked" : "unchecked"}.`;
   throw new Obstacle("INVALID_VALUE", message, () => ({ actual }))
     .advise("Take a snapshot to see why the page refused.")

@@ -1,5 +1,6 @@
 // Checks the real events as they arrive, and cancels those that are about to land on the wrong element.
 import type { MatchLevel, Point, Rect } from "../../rpc/shapes.js";
+import { listeningOf } from "../aria/clickable.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf, surfaceOf } from "../dom/layout.js";
@@ -134,11 +135,19 @@ class Guard {
   #releaseProblem({ element, surface, ref }: Mark, found: Element | undefined, point: Point): string | undefined {
     // With pointer capture the event goes to the capturing element, wherever the pointer is.
     if ([found, elementAt(point)].some((each) => reaches(each, surface) || reaches(each, element))) return undefined;
-    if (!isLive(element)) return lookUp(ref).element ? "the page redrew it between press and release" : undefined;
-    // Menus open, and suggestions are picked, on the press alone.
-    const opensMenu = attr(element, "aria-haspopup") ?? attr(element, "aria-expanded");
-    const underMenu = closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)));
-    if (!isVisible(surface) || opensMenu !== null || underMenu || is(element, "select")) return undefined;
+    // Menus open, and suggestions are picked, on the press alone. A plain button needs its click.
+    const listening = listeningOf(element);
+    if (
+      listening === "press" ||
+      (attr(element, "aria-haspopup") ?? attr(element, "aria-expanded")) !== null ||
+      is(element, "select")
+    )
+      return undefined;
+    if (!isLive(element) && lookUp(ref).element) return "the page redrew it between press and release";
+    if (!isLive(element) || !isVisible(surface)) {
+      return listening === "click" || /^(button|link)$/.test(roleOf(element)) ? "it went between press and release" : undefined;
+    }
+    if (closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)))) return undefined;
     const cause = holds(rectOf(surface), point) ? `${found ? sketch(found) : "something"} covered it` : "it moved";
     return `${cause} between press and release`;
   }

@@ -17,7 +17,7 @@ import {
   styleOf,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, closest, contains, is, parentOf } from "../dom/nodes.js";
+import { attr, closest, contains, is, parentOf, tagOf } from "../dom/nodes.js";
 import { blockingDialog, everywhere, labelsOf } from "../dom/query.js";
 import { selectorOf, sketch } from "../dom/selector.js";
 import { actionableItems, outline } from "../read/outline.js";
@@ -29,7 +29,7 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
   const interactive = isWidget(inner) || isFrame(inner) || clickSign(inner) !== undefined;
   if (!interactive) return false;
   const fillsTarget = area(rectOf(inner)) >= 0.9 * area(rectOf(target));
-  if (!isPropagator(target)) return !fillsTarget || isWidget(target);
+  if (!isPropagator(target)) return !fillsTarget || isWidget(target) || is(target, "label");
   return isDistinctive(inner) || (!fillsTarget && (isWidget(inner) || attr(inner, "onclick") !== null));
 }
 
@@ -37,7 +37,7 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
 export function reaches(found: Element | undefined, target: Element): boolean {
   if (!found) return false;
   if (found === target) return true;
-  const labels: Element[] = /^(input|select|textarea|button)$/.test(target.localName) ? labelsOf(target) : [];
+  const labels: Element[] = /^(input|select|textarea|button)$/.test(tagOf(target)) ? labelsOf(target) : [];
   const receiver = closest(found, (each) => each === target || labels.includes(each));
   if (receiver) return closest(found, (each) => each === receiver || takesOwnClicks(each, receiver)) === receiver;
   if (is(target, "label")) return found === target.control;
@@ -45,7 +45,7 @@ export function reaches(found: Element | undefined, target: Element): boolean {
   return styleOf(target).pointerEvents === "none" && !isWidget(target) && found === closest(target, isPropagator);
 }
 
-const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
+const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92, 0.01];
 
 function spot(box: Rect, across: number, down: number): Point {
   const along = (start: number, size: number, share: number): number =>

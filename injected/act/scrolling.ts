@@ -1,16 +1,20 @@
-import type { Point } from "../../rpc/shapes.js";
-import { area, elementAt, intersect, isScrollable, isVisible, metric, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
-import { closest, parentOf } from "../dom/nodes.js";
+import type { Point, Rect } from "../../rpc/shapes.js";
+import { frameIdOf } from "../dom/frames.js";
+import { area, elementAt, intersect, isScrollable, metric, rectOf, styleOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import { closest, contains, parentOf } from "../dom/nodes.js";
 import { nextFrames } from "../dom/pass.js";
 import { blockingDialog, everywhere } from "../dom/query.js";
 import { resolve } from "../refs/target.js";
 import type { PageApi, ScrollState } from "../wire.js";
 import { heldElement } from "./held.js";
+import { centreOf } from "./reach.js";
 import { requireVisible } from "./readiness.js";
 
 export function scrollIntoView(element: Element, block: ScrollLogicalPosition): void {
   Element.prototype.scrollIntoView.call(element, { block, inline: block, behavior: "instant" });
 }
+
+const FAR = 1e7;
 
 const positionOf = (scroller: Element): Point => ({ x: metric(scroller, "scrollLeft"), y: metric(scroller, "scrollTop") });
 
@@ -31,24 +35,28 @@ const pageScroller = (): Element => document.scrollingElement ?? document.docume
 const scrollerAround = (element: Element | undefined): Element =>
   closest(element, (each) => isScrollable(each)) ?? pageScroller();
 
-/** An application that does not scroll as a page has one large region that does. */
+/** The page; or, where it is locked or does not scroll, the largest region on top that does. */
 function mainScroller(): Element {
   const page = pageScroller();
-  const dialog = blockingDialog();
-  if (dialog && isScrollable(dialog)) return dialog;
-  if (metric(page, "scrollHeight") > innerHeight + 1 || metric(page, "scrollWidth") > innerWidth + 1) return page;
-  const shown = (element: Element): number => area(intersect(rectOf(element), viewportRect()));
-  const regions = everywhere("*").filter((element) => isScrollable(element) && isVisible(element));
-  return regions.sort((a, b) => shown(b) - shown(a))[0] ?? page;
+  const isLocked = [page, document.body ?? page].some((element) => /hidden|clip/.test(styleOf(element).overflowY));
+  const overflows = metric(page, "scrollHeight") > innerHeight + 1 || metric(page, "scrollWidth") > innerWidth + 1;
+  if (overflows && !isLocked && !blockingDialog()) return page;
+  const shown = (element: Element): Rect => intersect(rectOf(element), viewportRect());
+  const isOnTop = (element: Element): boolean => contains(element, elementAt(centreOf(shown(element))) ?? page);
+  const regions = everywhere("*").filter((element) => isScrollable(element) && isOnTop(element));
+  return regions.sort((a, b) => area(shown(b)) - area(shown(a)))[0] ?? page;
 }
 
+/** Tries going further, since reversed and right-to-left scrollers count from the other end. */
 function stateOf(scroller: Element, dx: number, dy: number): ScrollState {
   const position = positionOf(scroller);
-  const [delta, at, room] =
-    dy === 0 && dx !== 0
-      ? [dx, Math.abs(position.x), metric(scroller, "scrollWidth") - metric(scroller, "clientWidth")]
-      : [dy, position.y, metric(scroller, "scrollHeight") - metric(scroller, "clientHeight")];
-  return { position, atEnd: delta < 0 ? at < 1 : at > room - 1 };
+  const sideways = dy === 0 && dx !== 0;
+  const step = (sideways ? dx : dy) < 0 ? -1 : 1;
+  const limit = { x: position.x + (sideways ? step * FAR : 0), y: position.y + (sideways ? 0 : step * FAR) };
+  scrollTo(scroller, limit);
+  const { x, y } = positionOf(scroller);
+  scrollTo(scroller, position);
+  return { position, atEnd: Math.hypot(x - position.x, y - position.y) < 1 };
 }
 
 /** Leaves `state` out where the target is no scroller, and so should get a real wheel. */
@@ -60,7 +68,7 @@ export const scroll: PageApi["scroll"] = (target, dx, dy) => {
     scrollIntoView(surfaceOf(element), "center");
     return { state: stateOf(scrollerAround(parentOf(element)), 0, 0), matchLevel };
   }
-  if (!isScroller) return { matchLevel };
+  if (!isScroller) return { matchLevel, frame: frameIdOf(element) };
   const down = dy ?? (dx === undefined ? Math.round(metric(element, "clientHeight") * 0.9) : 0);
   const { x, y } = positionOf(element);
   scrollTo(element, { x: x + (dx ?? 0), y: y + down });

@@ -1,5 +1,6 @@
 import { isPassword } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
+import { nextTask } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
 import { titleOf } from "./readiness.js";
 
@@ -16,23 +17,44 @@ export function announceChange(element: Element): void {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** The text without case and the separators that masks add or remove. */
-const skeleton = (text: string): string => text.toLowerCase().replace(/[\s\-–().,/+_:'’\u200b]/g, "");
+/** Sets a control that takes no text, and reads it back once the page has had its say. */
+export async function setInPage(input: HTMLInputElement, value: string): Promise<string> {
+  const before = input.value;
+  input.focus({ preventScroll: true });
+  // This world's setter bypasses the one that React puts on the node, so React sees a real change.
+  input.value = value;
+  announceChange(input);
+  await nextTask();
+  const actual = input.value;
+  if (actual === value) return value;
+  if (actual !== before) {
+    input.value = before;
+    announceChange(input);
+  }
+  throw invalidValue(input, "the page rejected the value", actual).afterInput();
+}
 
 /** The amounts that a formatted text may stand for, with a point or a comma as its decimal mark. */
 function amountsIn(text: string): number[] {
   const digits = text.replace(/[^\d.,-]/g, "");
-  return [digits.replaceAll(",", ""), digits.replaceAll(".", "").replace(",", ".")].map(Number);
+  const grouped = (mark: string): string => digits.replace(new RegExp(`[${mark}](?=\\d{3}(?!\\d))`, "g"), "");
+  return /\d/.test(digits) ? [grouped(","), grouped(".").replace(",", ".")].map(Number).filter(Number.isFinite) : [];
 }
+
+const hasDecimals = (text: string): boolean =>
+  /^\D*(\d+|\d{1,3}([ ,.']\d{3})+)?[.,](\d\d?|\d{4,})\D*$/.test(text) && amountsIn(text).length > 0;
 
 /** Whether the field holds all that was put in, in its own format, as a phone or currency mask does. */
 export function isReformatting(wanted: string, actual: string, before: string): boolean {
-  const [want, have] = [skeleton(wanted), skeleton(actual)];
-  if (want === "") return have === "" && (wanted.trim() === "" || actual.includes(wanted.trim()));
-  // A lost sign or decimal point changes the number, though every digit is there.
-  if (/^-?\d*\.\d+$|^-\d+$/.test(wanted.trim())) return /\d/.test(actual) && amountsIn(actual).includes(Number(wanted));
-  if (want === have) return true;
-  if (/^\d+$/.test(wanted.trim()) && /\d/.test(actual) && amountsIn(actual).includes(Number(wanted))) return true;
+  // Masks add and remove separators. Among words, most punctuation is content.
+  const separators = /\p{L}/u.test(wanted) ? (wanted.includes("@") ? /\s/g : /[\s\-–\u200b]/g) : /[\s\-–().,/+_:'’\u200b]/g;
+  const [want = "", have = ""] = [wanted, actual].map((text) => text.toLowerCase().replace(separators, ""));
+  if (want === "") return wanted.trim() === "" ? !/[\p{L}1-9]/u.test(actual) : actual.includes(wanted.trim());
+  const isSameAmount = amountsIn(wanted).some((amount) => amountsIn(actual).includes(amount));
+  // A sign or decimal mark that comes or goes changes the number, though every digit is there.
+  const isAmount = !/\p{L}/u.test(wanted) && (hasDecimals(wanted) || hasDecimals(actual) || /^\s*-\d|^\d*\.\d+$/.test(wanted));
+  if (isAmount) return isSameAmount;
+  if (want === have || (/^\d+$/.test(wanted.trim()) && isSameAmount)) return true;
   // A mask may add a country code or a unit. A field that did not change has added nothing.
   const added = have.replace(want, "");
   return actual !== before && have.includes(want) && added.length <= 4 && (want.length >= 7 || !/\d/.test(added));

@@ -1,16 +1,25 @@
 import { styleOf } from "../dom/layout.js";
 import { attr, hasAttrs, is, parentOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
 
-const listeners = new WeakSet<Element>();
+const listeners = new WeakMap<Element, Listening>();
 
 /** Only CDP can see listeners, so the gateway hands over the elements that have one for presses. */
-export function adoptListeners(elements: Element[], present: boolean): void {
+export function adoptListeners(elements: Element[], listening: Listening | null): void {
   for (const element of elements) {
-    if (present) listeners.add(element);
+    if (listening) listeners.set(element, listening);
     else listeners.delete(element);
   }
+}
+
+/** What the element itself listens for, as far as is known. */
+export function listeningOf(element: Element): Listening | undefined {
+  if (attr(element, "onclick") !== null) return "click";
+  return (
+    listeners.get(element) ?? ((attr(element, "onmousedown") ?? attr(element, "onpointerdown")) === null ? undefined : "press")
+  );
 }
 
 const hasPointerCursor = perPass((element: Element): boolean => styleOf(element).cursor === "pointer");
@@ -30,7 +39,7 @@ export function clickSign(element: Element): "strong" | "weak" | undefined {
   if (tag === "li" && listeners.has(parent)) return "weak";
   let signed = listeners.has(element);
   if (hasAttrs(element)) {
-    if (attr(element, "draggable") === "true") return "strong";
+    if (attr(element, "draggable") === "true" || attr(element, "controls") !== null) return "strong";
     signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
   }
   if (!signed || DELEGATING_TAGS.test(tag)) return undefined;

@@ -67,7 +67,7 @@ function inputRole(input: HTMLInputElement): string {
 
 export function isEditingHost(element: Element): boolean {
   const value = attr(element, "contenteditable");
-  return value !== null && /^(true|plaintext-only)?$/i.test(value);
+  return value === null ? element === document.body && document.designMode === "on" : /^(true|plaintext-only)?$/i.test(value);
 }
 
 const hasOwnName = (element: Element): boolean => !!(attr(element, "aria-label") ?? attr(element, "aria-labelledby"));
@@ -112,7 +112,7 @@ const isKnownRole = (role: string): boolean =>
 /** The ARIA role, or "" for an element with none. */
 export const roleOf = perPass((element: Element): string => {
   const native = nativeRole(element);
-  if (!hasAttrs(element)) return native;
+  if (!hasAttrs(element) && tagOf(element) !== "body") return native;
   for (const role of attr(element, "role")?.toLowerCase().split(/\s+/) ?? []) {
     // What can take the focus keeps its role, whatever the author says.
     if (role === "none" || role === "presentation") return WIDGET_ROLES.has(native) ? native : "";

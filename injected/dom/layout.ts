@@ -1,5 +1,5 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
-import { closest, inputType, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
+import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
 import { perPass } from "./pass.js";
 import { labelsOf } from "./query.js";
 
@@ -35,6 +35,9 @@ export function textRects(node: Text): Rect[] {
 export function boxesOf(element: Element, depth = 0): Rect[] {
   const own = [...getClientRects.call(element)].map(toRect).filter((box) => area(box) > 0);
   if (own.length > 0 || depth > 4 || styleOf(element).overflow !== "visible") return own;
+  // An empty "stretched" link covers its card with a pseudo-element.
+  const card = is(element, "a") && getComputedStyle(element, "::after").position === "absolute" ? element.offsetParent : null;
+  if (card) return [rectOf(card)];
   return renderedChildren(element)
     .flatMap((child) => (isElement(child) ? boxesOf(child, depth + 1) : isText(child) ? textRects(child) : []))
     .filter((box) => area(box) > 0);
@@ -88,13 +91,20 @@ export function whyHidden(element: Element): string | undefined {
 
 export const isVisible = (element: Element): boolean => whyHidden(element) === undefined;
 
-/** What a person clicks: the element, or the label of a styled checkbox, radio or file input that is itself out of sight. */
-export function surfaceOf(element: Element): Element {
-  if (!/^(checkbox|radio|file)$/.test(inputType(element))) return element;
+function isTuckedAway(element: Element): boolean {
   const { x, w, h } = rectOf(element);
   const { clip, clipPath, pointerEvents } = styleOf(element);
-  const tucked = w <= 2 || h <= 2 || x + w + scrollX < 0 || clip !== "auto" || clipPath !== "none" || pointerEvents === "none";
-  return tucked || !isVisible(element) ? (labelsOf(element).find(isVisible) ?? element) : element;
+  return w <= 2 || h <= 2 || x + w + scrollX < 0 || clip !== "auto" || clipPath !== "none" || pointerEvents === "none";
+}
+
+/** What a person clicks: the element, or the label or face of a styled control whose input is out of sight. */
+export function surfaceOf(element: Element): Element {
+  if (!is(element, "input")) return element;
+  if (attr(element, "role") === "combobox" && checkVisibility.call(element) && isTuckedAway(element)) {
+    return closest(parentOf(element), (each) => !isTuckedAway(each)) ?? element;
+  }
+  if (!/^(checkbox|radio|file)$/.test(element.type)) return element;
+  return isTuckedAway(element) || !isVisible(element) ? (labelsOf(element).find(isVisible) ?? element) : element;
 }
 
 /** The innermost element at a point, through every shadow root known. */

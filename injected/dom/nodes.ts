@@ -1,3 +1,5 @@
+import { passCache } from "./pass.js";
+
 // A form's fields shadow its properties (<input name="children">) in every world, so any element that may be a form
 // is read through the prototypes. Frames can share wrappers, so tags stand in for instanceof.
 function getter<T>(prototype: object, name: string): (node: Node) => T {
@@ -81,9 +83,31 @@ export function closest(start: Element | undefined, test: (element: Element) => 
   return element;
 }
 
+/** A value that each element derives from its parent's. Each is worked out once in a pass, and without recursion. */
+export function inherited<T>(outermost: T, derive: (element: Element, above: T) => T): (element: Element) => T {
+  const known = passCache<Element, T>();
+  return (start) => {
+    const path: Element[] = [];
+    let value: T | undefined;
+    for (let element: Element | undefined = start; element; element = parentOf(element)) {
+      value = known.get(element);
+      if (value !== undefined) break;
+      path.push(element);
+    }
+    value ??= outermost;
+    for (let element = path.pop(); element; element = path.pop()) {
+      value = derive(element, value);
+      known.set(element, value);
+    }
+    return value;
+  };
+}
+
 export const contains = (ancestor: Element, element: Element): boolean => !!closest(element, (each) => each === ancestor);
 
 export function focusedElement(): Element | undefined {
+  // A frame's active element stays set while the focus is elsewhere.
+  if (window !== top && !document.hasFocus()) return undefined;
   let focused = document.activeElement ?? undefined;
   for (let inner = focused; inner; inner = shadowOf(inner)?.activeElement ?? undefined) focused = inner;
   return focused;

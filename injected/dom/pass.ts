@@ -1,9 +1,14 @@
 // A pass is one synchronous look at the page, during which nothing changes and so everything can be cached.
 const caches: Map<unknown, unknown>[] = [];
 
-export function perPass<K, V>(compute: (key: K) => V): (key: K) => V {
+export function passCache<K, V>(): Map<K, V> {
   const cache = new Map<K, V>();
   caches.push(cache);
+  return cache;
+}
+
+export function perPass<K, V>(compute: (key: K) => V): (key: K) => V {
+  const cache = passCache<K, V>();
   return (key) => {
     let value = cache.get(key);
     if (value === undefined && !cache.has(key)) {
@@ -19,15 +24,24 @@ export function endPass(): void {
   for (const cache of caches) if (cache.size > 0) cache.clear();
 }
 
-/** Waits for rendered frames. A hidden or throttled frame renders none, so a timer stands behind each. */
+/** Calls back after a delay, even in a frame sandboxed without scripts, where no timer of ours would fire. */
+const after = (ms: number, callback: () => void): void => AbortSignal.timeout(ms).addEventListener("abort", callback);
+
+/** Waits for the renders and zero-delay timers that the page has queued. */
+export async function nextTask(): Promise<void> {
+  await new Promise<void>((resolve) => {
+    setTimeout(resolve);
+    after(20, resolve);
+  });
+  endPass();
+}
+
+/** Waits for rendered frames. A hidden or throttled frame renders none, so a delay stands behind each. */
 export async function nextFrames(count: number): Promise<void> {
   for (let frame = 0; frame < count; frame++) {
     await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, 100);
-      requestAnimationFrame(() => {
-        clearTimeout(timer);
-        setTimeout(resolve);
-      });
+      requestAnimationFrame(() => setTimeout(resolve));
+      after(100, resolve);
     });
   }
   endPass();

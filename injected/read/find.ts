@@ -7,7 +7,7 @@ import { isVisible, rectOf, rounded, surfaceOf } from "../dom/layout.js";
 import { attr, closest, fold, is, parentOf } from "../dom/nodes.js";
 import { select } from "../dom/query.js";
 import { isInline, visibleText, walk } from "../dom/walk.js";
-import { describe } from "../refs/describe.js";
+import { describe, recordTextOf } from "../refs/describe.js";
 import type { PageApi } from "../wire.js";
 import { actionableItems, outline } from "./outline.js";
 
@@ -81,6 +81,7 @@ export function find(query: Query): { total: number; matches: Match[] } {
       rect: rounded(rectOf(surface)),
       visible: isVisible(surface),
       compound: compoundOf(element),
+      record: recordTextOf(element),
     };
   });
   return { total: elements.length, matches };

@@ -120,7 +120,7 @@ class Outliner implements Visitor<Place> {
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
     const { clip, silent } = place;
     if (isWidget) {
-      if (is(element, "input") && surfaceOf(element) !== element) return undefined;
+      if (is(element, "input") && is(surfaceOf(element), "label")) return undefined;
       const item = this.#open(element, "control", role, place);
       // A field's text is its value.
       if (FIELD_ROLES.test(role)) return { item, clip, silent: true };

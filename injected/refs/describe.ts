@@ -3,11 +3,12 @@ import { isInteractive, shownRole } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { isVisible, rectOf, rounded, surfaceOf } from "../dom/layout.js";
-import { attr, closest, cut, fold, parentOf, tagOf } from "../dom/nodes.js";
+import { attr, cut, fold, squash, tagOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { selectorOf, TEST_ID_ATTRIBUTES } from "../dom/selector.js";
-import { visibleText } from "../dom/walk.js";
 import type { Fingerprint } from "../fingerprint.js";
+import { majorPieces, rowAround } from "./readings.js";
+import { nearestRecord } from "./record.js";
 import { refOf } from "./table.js";
 
 const SUGGESTIONS = 5;
@@ -17,11 +18,23 @@ export function describe(element: Element): Hit {
   return { ref: refOf(element), role: shownRole(element), name: cut(nameOf(element), 100), selector: selectorOf(element) };
 }
 
+/** The text of the element's row, which tells it from its look-alikes. */
+export function recordTextOf(element: Element): string | undefined {
+  const row = rowAround(element) ?? nearestRecord(element);
+  const text =
+    row &&
+    squash(
+      majorPieces(row)
+        .map((piece) => piece.text)
+        .filter((piece) => !piece.startsWith("@"))
+        .join(" "),
+    );
+  return text && text !== nameOf(element) ? cut(text, 80) : undefined;
+}
+
 export function suggest(element: Element): Suggestion {
   const hit = describe(element);
-  const row = closest(parentOf(element), (each) => /^(row|listitem|article)$/.test(roleOf(each)));
-  const record = row && cut(visibleText(row).replaceAll("\n", " "), 80);
-  return { ...hit, text: hit.name, rect: rounded(rectOf(surfaceOf(element))), record: record === hit.name ? undefined : record };
+  return { ...hit, text: hit.name, rect: rounded(rectOf(surfaceOf(element))), record: recordTextOf(element) };
 }
 
 function pairsOf(text: string): Set<string> {
@@ -77,12 +90,12 @@ export function similarTo(selector: string): Suggestion[] {
 }
 
 /** What the holder of a stale ref may want instead, best first. */
-export function candidatesFor(print: Fingerprint): Suggestion[] {
+export function candidatesFor(print: Fingerprint, original: Element | undefined): Suggestion[] {
   const sameRole = (element: Element): boolean => roleOf(element) === print.role && (print.role !== "" || isInteractive(element));
   const recordName = print.scopes[0]?.key[0];
-  const score = (element: Element): number => {
-    const row = recordName ? closest(element, (each) => /^(row|listitem|article)$/.test(roleOf(each))) : undefined;
-    return similarity(print.label, nameOf(element)) + (row && recordName && visibleText(row).includes(recordName) ? 0.5 : 0);
-  };
-  return best(everywhere(`${CSS.escape(print.tag)}, ${CONTROLS}`).filter(sameRole), score, 0);
+  const score = (element: Element): number =>
+    (nameOf(element) === print.label ? 1 : similarity(print.label, nameOf(element))) +
+    (recordName && recordTextOf(element)?.includes(recordName) ? 0.5 : 0) +
+    (element === original || print.strongIds.includes(`id=${attr(element, "id")}`) ? 0.3 : 0);
+  return best(everywhere(`${CSS.escape(print.tag)}, ${CONTROLS}`).filter(sameRole), score, 0.3);
 }

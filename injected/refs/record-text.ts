@@ -12,7 +12,7 @@ const MAX_VISITS = 400;
 export interface Piece {
   text: string;
   parent: Element;
-  /** Feedback, a field's value, a verb on a button or a nested row: it tells rows apart only where nothing else does. */
+  /** Feedback, a field's value, an address, a verb on a button or a nested row: it tells rows apart only where nothing else does. */
   minor: boolean;
   /** It comes before the record's first control. */
   leading: boolean;
@@ -65,6 +65,7 @@ function isMinor(element: Element, tag: string): boolean {
 export const piecesOf = perPass((record: Element): Piece[] => {
   const pieces: Piece[] = [];
   let visits = 0;
+  let links = 0;
   let leading = true;
   let named = false;
   const add = (raw: string, parent: Element, minor: boolean): void => {
@@ -88,9 +89,11 @@ export const piecesOf = perPass((record: Element): Piece[] => {
         continue;
       }
       if (CONTROLS.test(tag)) leading = false;
+      if (tag === "a" && links++ === 0) add(attr(child, "href") ?? "", child, true);
       if (is(child, "input")) {
         if (/^(text|email|url|tel)$/.test(child.type) && !isPassword(child)) add(valueBeforeTyping(child), child, true);
-      } else if (tag === "img") add(attr(child, "alt") ?? "", child, minor);
+      } else if (tag === "img")
+        add(attr(child, "alt") || (attr(child, "src") ?? "").slice(-MAX_PIECE), child, minor || !attr(child, "alt"));
       else if (!/^(script|style|select|textarea|svg)$/.test(tag) && !isEditingHost(child)) {
         visit(child, minor || isMinor(child, tag) || (named && NESTED_ROWS.test(tag)));
       }
@@ -106,7 +109,7 @@ export function keysOf(element: Element): string[] {
   const keys: string[] = [];
   if (!hasAttrs(element)) return keys;
   for (const name of Element.prototype.getAttributeNames.call(element)) {
-    if (/^data-(.+-)?(id|key|sku|uuid)$/.test(name) && name !== "data-test-id") keys.push(`@${attr(element, name)}`);
+    if (/^(data-(.+-)?(id|key|sku|uuid)|row-id)$/.test(name) && name !== "data-test-id") keys.push(`@${attr(element, name)}`);
   }
   return keys;
 }

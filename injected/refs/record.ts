@@ -3,32 +3,35 @@ import { roleOf } from "../aria/roles.js";
 import {
   attr,
   childrenOf,
-  cut,
-  isElement,
-  isText,
+  closest,
+  inherited,
   nextElementOf,
   nextSiblingOf,
   parentOf,
   previousElementOf,
   previousSiblingOf,
-  squash,
   tagOf,
-  textContentOf,
-  within,
 } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { withoutQuantities } from "./numbers.js";
-import { identityOf, keysOf, type Piece, piecesOf } from "./record-text.js";
+import {
+  isHeading,
+  majorPieces,
+  type Reading,
+  readCaption,
+  readColumn,
+  readDialog,
+  readForm,
+  readMenu,
+  readMonth,
+  readNeighbours,
+  readRow,
+  readTitle,
+  run,
+} from "./readings.js";
+import { keysOf } from "./record-text.js";
 
 const MAX_HOPS = 60;
 const MAX_RUN = 8;
-
-interface Reading {
-  /** What names the record: its text without quantities and feedback. */
-  key: string[];
-  /** All of its text. */
-  full: string;
-}
 
 /**
  * One record, as found `hops` ancestors above the element. It is checked by reading the same ancestor the same way,
@@ -41,68 +44,18 @@ export interface Scope extends Reading {
   strict: boolean;
 }
 
-const reading = (key: string[]): Reading => ({ key, full: key.join("\n") });
-const majorPieces = (root: Element): Piece[] => piecesOf(root).filter((piece) => !piece.minor);
-const isHeading = (element: Element): boolean => /^(h[1-6]|legend)$/.test(tagOf(element)) || attr(element, "role") === "heading";
-
-const readRow = perPass((root: Element): Reading => {
-  const keys = keysOf(root);
-  return {
-    key: [...keys, ...identityOf(majorPieces(root))],
-    full: [...keys, ...piecesOf(root).map((piece) => piece.text)].join("\n"),
-  };
-});
-
-const readTitle = perPass((root: Element): Reading => reading([...keysOf(root), ...identityOf(majorPieces(root).slice(0, 1))]));
-
-const readCaption = perPass((root: Element): Reading => {
-  const pieces = majorPieces(root).filter((piece) => piece.leading && /\p{L}|\d{3}/u.test(piece.text));
-  return reading(pieces.slice(0, 1).map(({ text }) => withoutQuantities(text, /^\d+$/.test(text))));
-});
-
-/** A form's messages come and go, so it goes by what stands above its fields, its headings and its hidden ids. */
-const readForm = perPass((root: Element): Reading => {
-  const pieces = majorPieces(root).filter((piece) => piece.leading || isHeading(piece.parent) || piece.text.startsWith("@"));
-  const names = [attr(root, "aria-label"), attr(root, "action")].flatMap((name) => name || []);
-  return reading([...keysOf(root), ...names, ...identityOf(pieces)]);
-});
-
-const readDialog = perPass((root: Element): Reading => {
-  const hasFields = within(root, "input:not([type=hidden]), select, textarea").length > 0;
-  return hasFields ? readForm(root) : reading([attr(root, "aria-label") ?? "", ...readRow(root).key]);
-});
-
-/** For rows with no element of their own, as in a CSS grid: the text of the nodes on each side. */
-function readNeighbours(before: number, after: number): (root: Element) => Reading {
-  return (root) => {
-    const texts = [...run(root, previousSiblingOf, before).reverse(), ...run(root, nextSiblingOf, after)].map(shortText);
-    const hasName = texts.some((text) => /\p{L}/u.test(text));
-    return reading(hasName ? texts.map((text) => withoutQuantities(text, true)) : texts);
-  };
-}
-
-const shortText = (node: Node): string => cut(squash(textContentOf(node).slice(0, 400)), 80);
-
-/** The siblings with text in one direction, up to a count or to the first that `stop` picks. */
-function run(start: Node, step: (node: Node) => Node | null, count: number, stop?: (node: Node) => boolean): Node[] {
-  const nodes: Node[] = [];
-  for (let node = step(start); node && nodes.length < count && !stop?.(node); node = step(node)) {
-    if ((isText(node) || (isElement(node) && !/^(script|style|button)$/.test(tagOf(node)))) && shortText(node)) nodes.push(node);
-  }
-  return nodes;
-}
-
 const shapeOf = perPass((element: Element): string => {
   const children = Array.prototype.slice.call(childrenOf(element), 0, 6) as Element[];
   return `${tagOf(element)}.${attr(element, "class")?.split(" ", 1)}>${children.map(tagOf)}`;
 });
 
-type Kind = "row" | "repeated" | "card" | "form" | "dialog" | undefined;
+type Kind = "row" | "repeated" | "card" | "form" | "dialog" | "menu" | undefined;
 
 const kindOf = perPass((element: Element): Kind => {
   const role = roleOf(element);
   if (/^(row|listitem|article|treeitem)$/.test(role) || /^(tr|li)$/.test(tagOf(element))) return "row";
   if (role === "form" || tagOf(element) === "fieldset") return "form";
+  if (role === "menu") return "menu";
   const classes = attr(element, "class") ?? "";
   if (role.endsWith("dialog") || /(^|[\s_-])(modal|dialog)(\s|$)/i.test(classes)) return "dialog";
   if (!/^(div|section|p|label|a|details)$|-/.test(tagOf(element))) return undefined;
@@ -153,18 +106,24 @@ const layoutOf = perPass((branches: Set<Node>): { before: boolean; after: boolea
 
 /** The kinds of record around the element. A move to another kind is a move to another record. */
 export function settingOf(element: Element): string {
-  let setting = "";
-  for (let above = parentOf(element), hops = 1; above && hops <= MAX_HOPS; above = parentOf(above), hops++) {
-    const kind = kindOf(above);
-    if (kind === "row" || kind === "form" || kind === "dialog") setting += kind[0];
-  }
-  return setting;
+  const parent = parentOf(element);
+  return parent ? settingWithin(parent) : "";
 }
+
+const settingWithin = inherited("", (element, above: string): string => {
+  const kind = kindOf(element);
+  return (kind === "row" || kind === "form" || kind === "dialog") && above.length < MAX_HOPS ? above + kind[0] : above;
+});
+
+export const nearestRecord = (element: Element): Element | undefined =>
+  closest(parentOf(element), (each) => /^(row|repeated|card)$/.test(kindOf(each) ?? ""));
+
+export const isInRow = (scopes: Scope[]): boolean => scopes.some(({ read }) => read === readRow);
 
 export function scopesOf(
   element: Element,
   lookAlikes: Element[],
-  traits: { labelledField: boolean; strongId: boolean },
+  traits: { labelledField: boolean; strongId: boolean; dayNumber: boolean },
 ): Scope[] {
   const scopes: Scope[] = [];
   const add = (root: Element, hops: number, read: Scope["read"]): boolean => {
@@ -177,6 +136,7 @@ export function scopesOf(
   const branches = lookAlikes.length > 1 ? branchesOf(lookAlikes) : undefined;
   let inRow = false;
   let forked = false;
+  let needsMonth = traits.dayNumber;
   let root: Element | undefined = element;
   for (let hops = 0; root && root !== document.body && hops <= MAX_HOPS; hops++, root = parentOf(root)) {
     const kind = hops > 0 ? kindOf(root) : undefined;
@@ -188,9 +148,12 @@ export function scopesOf(
       inRow = add(root, hops, readRow) || inRow;
     } else if (kind === "form") add(root, hops, readForm);
     else if (kind === "dialog") add(root, hops, inRow ? readTitle : readDialog);
+    else if (kind === "menu") add(root, hops, readMenu);
     else if (kind) add(root, hops, readTitle);
     else if (hops > 0 && hops <= 3 && scopes.every(({ read }) => read === readCaption) && isCaptioned(root, traits.strongId))
       add(root, hops, readCaption);
+    if (isBranch && tagOf(root) === "td") add(root, hops, readColumn);
+    if (needsMonth && hops > 0 && hops <= MAX_RUN) needsMonth = !add(root, hops, readMonth);
     if (isBranch && (!inRow || keySharedWithSibling(root))) {
       const { before, after } = layoutOf(fork);
       const isFork = (node: Node): boolean => fork.has(node);
@@ -236,27 +199,4 @@ function isSubsequence(part: string[], whole: string[]): boolean {
   let found = 0;
   for (const text of whole) if (text === part[found]) found++;
   return found === part.length;
-}
-
-const headingsUnder = perPass((parent: Element): Map<Element, string> => {
-  const headings = new Map<Element, string>();
-  let latest = "";
-  for (const child of childrenOf(parent)) {
-    if (latest) headings.set(child, latest);
-    const first = /^(div|header|hgroup)$/.test(tagOf(child)) ? childrenOf(child)[0] : undefined;
-    const heading = isHeading(child) ? child : first && isHeading(first) ? first : undefined;
-    if (heading) latest = withoutQuantities(shortText(heading), true);
-  }
-  return headings;
-});
-
-/** The nearest heading above the element in reading order. */
-export function headingOf(element: Element): string {
-  for (let child = element, parent = parentOf(element), hops = 0; parent && hops < MAX_HOPS; hops++) {
-    const heading = headingsUnder(parent).get(child);
-    if (heading) return heading;
-    child = parent;
-    parent = parentOf(parent);
-  }
-  return "";
 }

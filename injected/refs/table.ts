@@ -51,7 +51,7 @@ export function sweep(): void {
 
 export type Lookup =
   | { element: Element; matchLevel: MatchLevel; keep(): void }
-  | { element?: undefined; why: "expired" | "changed" | "gone" | "ambiguous"; print?: Fingerprint };
+  | { element?: undefined; why: "expired" | "changed" | "gone" | "ambiguous"; print?: Fingerprint; original?: Element };
 
 export function lookUp(ref: number): Lookup {
   const entry = entries.get(ref);
@@ -60,7 +60,7 @@ export function lookUp(ref: number): Lookup {
   const original = entry.node.deref();
   if (original && isLive(original)) {
     const matchLevel = compare(print, original);
-    return matchLevel ? { element: original, matchLevel, keep() {} } : { why: "changed", print };
+    return matchLevel ? { element: original, matchLevel, keep() {} } : { why: "changed", print, original };
   }
   const [copy, another] = copiesOf(print);
   if (!copy) return { why: "gone", print };

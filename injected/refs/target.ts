@@ -15,7 +15,7 @@ const STRENGTH: Record<MatchLevel, number> = { exact: 2, stable: 1, reidentified
 
 const STALE_REASONS = {
   expired: "is no longer known",
-  changed: "now has another label, or its row or form shows another record",
+  changed: "now has another label, or its row, form or page shows another record",
   gone: "is no longer on the page",
   ambiguous: "is gone, and what is left cannot be told from its look-alikes",
 };
@@ -29,11 +29,16 @@ export function resolve(target: PageTarget): Resolved {
 function byRef(ref: number, minMatch: MatchLevel = "reidentified"): Resolved {
   const found = lookUp(ref);
   if (!found.element) {
-    const { print, why } = found;
+    const { print, why, original } = found;
+    const record = print?.scopes[0]?.key.find((text) => !text.startsWith("@"));
     const what = print ? `The ${print.role || "element"} ${JSON.stringify(print.label.slice(0, 80))}` : "The element";
-    const obstacle = new Obstacle("STALE_REF", `${what} ${STALE_REASONS[why]}.`, () => ({
-      candidates: print ? candidatesFor(print) : [],
-    }));
+    const obstacle = new Obstacle(
+      "STALE_REF",
+      `${what}${record ? ` in ${JSON.stringify(record.slice(0, 60))}` : ""} ${STALE_REASONS[why]}.`,
+      () => ({
+        candidates: print ? candidatesFor(print, original) : [],
+      }),
+    );
     throw why === "gone" ? obstacle.mayPass() : obstacle;
   }
   const { element, matchLevel } = found;

@@ -17,13 +17,17 @@ import {
 
 export const TARGET_ERRORS = ["ELEMENT_NOT_FOUND", "AMBIGUOUS_TARGET", "STALE_REF", "INVALID_SELECTOR", "NOT_FOUND"] as const;
 
-const waitUntil = defaulted(loadState, "domcontentloaded", "How far the page must have loaded.");
+const loading = {
+  waitUntil: defaulted(loadState, "domcontentloaded", "How far the page must have loaded."),
+  settle: optional(v.boolean(), "Also wait, under a cap, for the requests and DOM changes that follow."),
+};
 const navigation = {
   result: {
     url: v.string(),
     title: v.string(),
     status: described(v.nullable(v.number()), "The HTTP status; null where there was no response."),
     download: v.optional(v.object({ download: v.string(), filename: v.string() })),
+    settled: optional(v.literal(false), "Present where the page was still busy when settle gave up."),
   },
   policy: { ...ACT, revives: true },
   errors: ["NAVIGATION_FAILED", "URL_BLOCKED"],
@@ -39,12 +43,12 @@ const WAIT_CONDITIONS = ["text", "selector", "url", "expression", "networkIdle"]
 export const readingMethods = {
   "page.navigate": method({
     description: "Load a URL. A URL that turns out to be a download returns it in download.",
-    params: { tab, url: described(v.string(), "With no scheme: https, or http for a local host, an IP or a port."), waitUntil },
+    params: { tab, url: described(v.string(), "With no scheme: https, or http for a local host, an IP or a port."), ...loading },
     ...navigation,
   }),
-  "page.back": method({ description: "Go back in the tab's history.", params: { tab, waitUntil }, ...navigation }),
-  "page.forward": method({ description: "Go forward in the tab's history.", params: { tab, waitUntil }, ...navigation }),
-  "page.reload": method({ description: "Load the page again.", params: { tab, waitUntil }, ...navigation }),
+  "page.back": method({ description: "Go back in the tab's history.", params: { tab, ...loading }, ...navigation }),
+  "page.forward": method({ description: "Go forward in the tab's history.", params: { tab, ...loading }, ...navigation }),
+  "page.reload": method({ description: "Load the page again.", params: { tab, ...loading }, ...navigation }),
   "page.snapshot": method({
     description: 'Read the page as text. What can be acted on is a line like [7] button "Pay", where 7 is its ref.',
     params: {

@@ -1,0 +1,154 @@
+// ARIA comboboxes and listboxes. The page script decides each step, and the gateway takes it with real input.
+import { nameOf } from "../aria/names.js";
+import { roleOf } from "../aria/roles.js";
+import { fieldValue, isReadOnly } from "../aria/states.js";
+import { isScrollable, isVisible, metric } from "../dom/layout.js";
+import { attr, closest, contains, focusedElement, fold, is, matches, parentOf, referencedBy, within } from "../dom/nodes.js";
+import { nextFrames } from "../dom/pass.js";
+import { everywhere } from "../dom/query.js";
+import { visibleText } from "../dom/walk.js";
+import { Obstacle } from "../obstacle.js";
+import { refOf } from "../refs/table.js";
+import type { PageApi } from "../wire.js";
+import { heldElement, keepHeld } from "./held.js";
+import { type Choice, chooseNative, chooseSuggestion, matchesOf, pick } from "./options.js";
+import { titleOf } from "./readiness.js";
+import { invalidValue } from "./values.js";
+
+const OPTIONS = "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
+const LISTS = "[role=listbox], [role=menu], [role=tree]";
+const MAX_SCROLLS = 200;
+
+/** Clicking an option makes that the held element, so the control is kept apart. */
+let chooser = heldElement;
+let shownBefore: string[] = [];
+let listsBeforeOpening = new WeakSet<Element>();
+/** The options on offer before a filter narrowed them, for the error if none fits. */
+let unfiltered: Omit<Choice, "element">[] = [];
+let scrolledThrough = false;
+
+export const selectNative: PageApi["selectNative"] = async (wanted) => {
+  const element = heldElement();
+  if (is(element, "select")) return chooseNative(element, wanted);
+  if (is(element, "input") && element.list) return chooseSuggestion(element, element.list, wanted);
+  chooser = keepHeld();
+  shownBefore = shownBy(element, []);
+  unfiltered = [];
+  scrolledThrough = false;
+  return undefined;
+};
+
+/** The control's own lists. One that it does not name counts only if opening the control made it appear. */
+function listsOf(control: Element, opened: boolean): Element[] {
+  if (roleOf(control) === "listbox") return [control];
+  const owners = [control, ...within(control, "input"), closest(control, (each) => roleOf(each) === "combobox") ?? control];
+  const named = owners.flatMap((owner) => [...referencedBy(owner, "aria-controls"), ...referencedBy(owner, "aria-owns")]);
+  const own = [...named, ...within(control, LISTS)];
+  if (own.length > 0) return own;
+  const visible = everywhere(LISTS).filter(isVisible);
+  if (opened) return visible.filter((list) => !listsBeforeOpening.has(list));
+  if (attr(control, "aria-expanded") === "true" && visible.length === 1) return visible;
+  listsBeforeOpening = new WeakSet(visible);
+  return [];
+}
+
+function choicesIn(lists: Element[]): Choice[] {
+  const options = everywhere(OPTIONS).filter((option) => lists.some((list) => contains(list, option)));
+  return options.map((element) => {
+    const label = nameOf(element);
+    const value = attr(element, "data-value") ?? attr(element, "value") ?? label;
+    return { element, label, value, title: visibleText(element).split("\n")[0] };
+  });
+}
+
+const visibleChoices = (lists: Element[]): Choice[] => choicesIn(lists).filter((choice) => isVisible(choice.element));
+const isChosen = (choice: Choice): boolean => matches(choice.element, "[aria-selected=true], [aria-checked=true]");
+
+/** A long list may draw only the options that are in view. */
+async function scrollToOption(lists: Element[], wanted: string): Promise<void> {
+  const scroller = closest(choicesIn(lists)[0]?.element, (each) => isScrollable(each));
+  const isDrawn = (): boolean => matchesOf(visibleChoices(lists), wanted).length > 0;
+  const drawnHeight = visibleChoices(lists).reduce((sum, { element }) => sum + metric(element, "clientHeight"), 0);
+  if (!scroller || scrolledThrough || isDrawn() || drawnHeight > metric(scroller, "scrollHeight") * 0.7) return;
+  scrolledThrough = true;
+  for (let page = 0; page < MAX_SCROLLS && !isDrawn(); page++) {
+    const top = page * scroller.clientHeight;
+    if (top > scroller.scrollHeight) return;
+    scroller.scrollTo({ top, behavior: "instant" });
+    await nextFrames(2);
+  }
+}
+
+/** The control itself, or the search box that opening it gave the focus to. */
+function filterField(control: Element, opened: boolean): HTMLInputElement | undefined {
+  const field = is(control, "input") ? control : opened ? focusedElement() : undefined;
+  const takesText = field && is(field, "input") && /^(text|search)$/.test(field.type) && !isReadOnly(field);
+  return takesText && (field === control || field.value === "") ? field : undefined;
+}
+
+export const listboxStep: PageApi["listboxStep"] = async (wanted, { opened, filtered, clicked }) => {
+  const control = chooser();
+  const lists = listsOf(control, opened);
+  const additive = lists.some((list) => attr(list, "aria-multiselectable") === "true");
+  const isListbox = roleOf(control) === "listbox";
+  const isDone = (text: string): boolean =>
+    clicked.some((label) => fold(label) === fold(text)) ||
+    matchesOf(choicesIn(lists), text).some((choice) => clicked.includes(choice.label));
+  const next = wanted.find((text) => !isDone(text));
+  if (!additive && clicked.length >= wanted.length) return "done";
+  if (visibleChoices(lists).length === 0 && !isListbox) {
+    // Clicking the option that is already chosen would clear it in some controls.
+    const isShown = !is(control, "input") && wanted.length === 1 && shownBefore[0] === fold(next ?? "");
+    if (next === undefined || isShown) return "done";
+    if (!opened) return "open";
+  }
+  const field = filtered ? undefined : filterField(control, opened);
+  if (next !== undefined && field && matchesOf(visibleChoices(lists), next).length === 0) {
+    unfiltered = visibleChoices(lists).map(({ label, value }) => ({ label, value }));
+    return { filter: next, field: { ref: refOf(field) }, before: field.value };
+  }
+  if (next !== undefined) await scrollToOption(lists, next);
+  const choices = visibleChoices(lists);
+  if (!additive && wanted.length !== 1 && choices.length > 0) throw invalidValue(control, "it takes exactly one option");
+  const stale = unfiltered.filter(({ label }) => !choices.some((choice) => choice.label === label));
+  const picked = wanted.filter((text) => !isDone(text)).map((text) => pick(control, choices, text, stale));
+  const isWanted = (choice: Choice): boolean => wanted.some((text) => matchesOf(choices, text).includes(choice));
+  const [choice] = additive
+    ? choices.filter((each) => isChosen(each) !== isWanted(each) && !clicked.includes(each.label))
+    : picked.filter((each) => !(isListbox && isChosen(each)));
+  return choice ? { option: { ref: refOf(choice.element) }, label: choice.label, additive } : "done";
+};
+
+/** The texts that the control shows for its choice. One that has emptied its input shows it beside that. */
+function shownBy(control: Element, open: Choice[]): string[] {
+  const face = is(control, "input") && !control.value ? (parentOf(parentOf(control) ?? control) ?? control) : control;
+  // While the list is open, an input holds only what was typed to filter it.
+  if (roleOf(control) === "listbox" || (open.length > 0 && is(control, "input") && control.value)) return [];
+  const showsList = open.some((choice) => contains(face, choice.element));
+  return [fieldValue(control) ?? "", ...(showsList ? [] : visibleText(face).split("\n"))].map(fold).filter(Boolean);
+}
+
+const wordsOf = (text: string): string => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+
+/** Reads the choice back: from the options' states, or from what the control now shows. */
+export const confirmListbox: PageApi["confirmListbox"] = (wanted, clicked) => {
+  const control = chooser();
+  const lists = listsOf(control, true);
+  const choices = choicesIn(lists);
+  const chosen = choices.filter(isChosen);
+  const shown = shownBy(control, visibleChoices(lists));
+  const labels = wanted.map((text, index) => matchesOf(choices, text)[0]?.label ?? clicked[index] ?? text);
+  // A text that has just changed may be a longer or shorter form of the label; one that has not must be the label.
+  const standsFor = (text: string, label: string): boolean =>
+    text === label ||
+    (!shownBefore.includes(text) && (wordsOf(text).includes(wordsOf(label)) || wordsOf(label).includes(wordsOf(text))));
+  // In an open combobox aria-selected marks the option under the pointer.
+  const trustsStates = !is(control, "input") || lists.some((list) => attr(list, "aria-multiselectable") === "true");
+  const isShown = (label: string): boolean =>
+    (trustsStates && chosen.some((choice) => choice.label === label)) || shown.some((text) => standsFor(text, fold(label)));
+  if (labels.every(isShown) && (roleOf(control) !== "listbox" || chosen.length === new Set(labels).size)) return labels;
+  const actual = chosen.map((choice) => choice.label).join(", ") || fieldValue(control);
+  throw new Obstacle("INVALID_VALUE", `${titleOf(control)} does not show the option after it was clicked.`, () => ({ actual }))
+    .advise("Take a snapshot to see what the page did.")
+    .mayPass();
+};
