@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { interleave, report } from "./measure.mjs";
 import { CONTROLS } from "./pages.mjs";
 import { rawCdp } from "./raw-cdp.mjs";
@@ -10,7 +12,7 @@ const EVENTS = [
   { type: "mouseReleased", button: "left", clickCount: 1, ...POINT },
 ];
 const dispatch = (cdp, event) => cdp.send("Input.dispatchMouseEvent", event);
-const burst = (cdp) => Promise.all(EVENTS.map((event) => dispatch(cdp, event)));
+export const burst = (cdp) => Promise.all(EVENTS.map((event) => dispatch(cdp, event)));
 
 /** Contestants that click, each checked against the count that its page kept. */
 async function clicking(title, rows, options) {
@@ -32,6 +34,8 @@ export async function pointClick({ site, raw, tools }) {
   const url = site.page(CONTROLS);
   for (const tool of [raw, ...Object.values(tools)]) await tool.goto(url);
   const { "Tabwire, Node": node, "Tabwire, Deno": deno, Playwright, Puppeteer } = tools;
+  const relayProcess = fork(new URL("relay.mjs", import.meta.url), [raw.pageUrl]);
+  const relay = await rawCdp((await once(relayProcess, "message"))[0]);
   const fresh = async (work) => {
     const cdp = await rawCdp(raw.pageUrl);
     await work(cdp);
@@ -42,6 +46,7 @@ export async function pointClick({ site, raw, tools }) {
   };
   const fast = {
     "raw CDP, pipelined": [raw, () => burst(raw)],
+    "raw CDP, through a bare relay process": [raw, () => relay.send("click")],
     'Tabwire, Node, waitUntil "none"': [node, () => node.call("input.click", { ...POINT, waitUntil: "none" })],
     'Tabwire, Deno, waitUntil "none"': [deno, () => deno.call("input.click", { ...POINT, waitUntil: "none" })],
     "Tabwire, Node, default": [node, () => node.call("input.click", POINT)],
@@ -52,6 +57,7 @@ export async function pointClick({ site, raw, tools }) {
     "raw CDP, three connections for each click": [raw, () => inTurn((event) => fresh((cdp) => dispatch(cdp, event))), true],
   };
   const results = await clicking("Point click", fast, { rounds: 20, block: 20, warmUp: 1000 });
+  relayProcess.disconnect();
   return report("Point click", results, "raw CDP, pipelined", { slower: true });
 }
 

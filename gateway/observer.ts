@@ -9,6 +9,8 @@ export interface Gauges {
   browsers_connected: number;
 }
 
+const COUNTING_BATCH = 200;
+
 const GAUGE_HELP = {
   connections: "Open WebSocket connections.",
   sessions: "Open sessions.",
@@ -19,14 +21,17 @@ const GAUGE_HELP = {
 /** Logs and metrics. Neither is ever given params, results or tokens. */
 export class Observer {
   readonly log: Logger;
-  readonly registry = new Registry();
+  readonly #ended: { method: string; outcome: string; ms: number }[] = [];
+  readonly #logsCalls: boolean;
+  readonly #registry = new Registry();
   readonly #calls: Counter<"method" | "outcome">;
   readonly #seconds: Histogram<"method">;
   readonly #refusals: Counter<"reason">;
 
   constructor(level: string, gauges: () => Gauges) {
     this.log = pino({ level, base: undefined }, process.stderr);
-    const registers = [this.registry];
+    const registers = [this.#registry];
+    this.#logsCalls = this.log.isLevelEnabled("debug");
     this.#calls = new Counter({
       name: "tabwire_calls_total",
       help: "Calls, by outcome: ok or an error kind.",
@@ -60,11 +65,23 @@ export class Observer {
     gauge("heap_used_bytes", "The gateway's JavaScript heap in use.", () => process.memoryUsage().heapUsed);
   }
 
+  /** Counted in batches, off the way of the reply. */
   callEnded(method: string, kind: string | undefined, ms: number): void {
     const outcome = kind ?? "ok";
-    this.#calls.inc({ method, outcome });
-    this.#seconds.observe({ method }, ms / 1000);
-    this.log.debug({ method, outcome, ms: Math.round(ms) }, "call");
+    if (this.#ended.push({ method, outcome, ms }) >= COUNTING_BATCH) this.#count();
+    if (this.#logsCalls) this.log.debug({ method, outcome, ms: Math.round(ms) }, "call");
+  }
+
+  #count(): void {
+    for (const { method, outcome, ms } of this.#ended.splice(0)) {
+      this.#calls.inc({ method, outcome });
+      this.#seconds.observe({ method }, ms / 1000);
+    }
+  }
+
+  async metrics(): Promise<{ body: string; type: string }> {
+    this.#count();
+    return { body: await this.#registry.metrics(), type: this.#registry.contentType };
   }
 
   refused(reason: string): void {

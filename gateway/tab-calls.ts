@@ -4,6 +4,7 @@ import type { Services, TabScope } from "../handlers/scope.js";
 import { Call } from "../rpc/call.js";
 import type { Role } from "../rpc/define.js";
 import { quoted, TabwireError } from "../rpc/errors.js";
+import type { EventData } from "../rpc/events.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
 import { isMethod, isTabMethod, type ParsedParams } from "../rpc/methods/index.js";
 import type { Point } from "../rpc/shapes.js";
@@ -27,19 +28,24 @@ async function inTurn(
   const scope: TabScope = { tab, lease, call, client, services };
   const handle = (): Promise<unknown> =>
     (HANDLERS[name] as (params: unknown, scope: TabScope) => Promise<unknown>)(params, scope);
-  const announce = (data: { ok: boolean; kind?: string; point?: Point; hit?: ActionResult["hit"] }): void =>
-    session.events.publish({ type: "action", tab: tab.id, by: client, data: { method: name, ...data } });
+  const announce = (data: EventData<"action">): void => session.events.publish({ type: "action", tab: tab.id, by: client, data });
   try {
     call.throwIfAborted();
     if (tab.closed) return method.onClosedTab?.(params) ?? Promise.reject(tab.obstruction());
     if (policy.changes && !policy.leases) lease.admit(client);
     const result = await call.race(policy.pageless ? Promise.resolve(handle()) : tab.perform(call, policy, handle));
-    if (policy.action) announce({ ok: true, point: (result as ActionResult).point, hit: (result as ActionResult).hit });
+    if (policy.action)
+      announce({ method: name, ok: true, point: (result as ActionResult).point, hit: (result as ActionResult).hit });
     return result;
   } catch (error) {
     const data = error instanceof TabwireError ? error.data : undefined;
     if (policy.action)
-      announce({ ok: false, kind: data?.kind ?? "INTERNAL_ERROR", point: data?.diagnostics?.clickedPoint as Point | undefined });
+      announce({
+        method: name,
+        ok: false,
+        kind: data?.kind ?? "INTERNAL_ERROR",
+        point: data?.diagnostics?.clickedPoint as Point | undefined,
+      });
     throw error;
   }
 }

@@ -179,11 +179,12 @@ const identityOf = perPass((element: Element): string => {
   ]);
 });
 
-const identityCounts = perPass((lookAlikes: Element[]): Map<string, number> => tally(lookAlikes.map(identityOf)));
+const byIdentity = perPass((lookAlikes: Element[]): Map<string, Element[]> => Map.groupBy(lookAlikes, identityOf));
 
-export function hasTwin(element: Element): boolean {
+/** The elements that no fingerprint could tell from this one, itself included. */
+export function twinsOf(element: Element): Element[] {
   const lookAlikes = lookAlikesOf(element);
-  return lookAlikes.length > 1 && (identityCounts(lookAlikes).get(identityOf(element)) ?? 0) > 1;
+  return lookAlikes.length > 1 ? (byIdentity(lookAlikes).get(identityOf(element)) ?? []) : lookAlikes;
 }
 
 const placeOf = perPass(
@@ -211,7 +212,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     setting,
     heading,
     place: placeOf(document),
-    twinned: hasTwin(element),
+    twinned: twinsOf(element).length > 1,
   };
 }
 

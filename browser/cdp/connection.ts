@@ -6,6 +6,7 @@ type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
 
 interface Pending {
+  session: CdpSession;
   method: string;
   resolve(result: unknown): void;
   reject(error: CdpError): void;
@@ -36,14 +37,14 @@ export class CdpSession {
     parent?.children.add(this);
   }
 
-  send<M extends keyof Commands>(method: M, ...[params]: Commands[M]["paramsType"]): Promise<Commands[M]["returnType"]> {
-    return this.sendRaw(method, params) as Promise<Commands[M]["returnType"]>;
+  send<M extends keyof Commands>(method: M, ...params: Commands[M]["paramsType"]): Promise<Commands[M]["returnType"]> {
+    return this.sendRaw(method, params[0]) as Promise<Commands[M]["returnType"]>;
   }
 
   sendRaw(method: string, params: unknown): Promise<unknown> {
     if (this.ended) return Promise.reject(this.#endError(false));
     return new Promise((resolve, reject) => {
-      this.#pending.add(this.connection.write(this, params, { method, resolve, reject }));
+      this.#pending.add(this.connection.write(params, { session: this, method, resolve, reject }));
     });
   }
 
@@ -89,7 +90,7 @@ export class CdpConnection {
   received = 0;
   #lastId = 0;
   readonly #sessions = new Map<string, CdpSession>();
-  readonly #pending = new Map<number, Pending & { session: CdpSession }>();
+  readonly #pending = new Map<number, Pending>();
 
   constructor(
     readonly transport: Transport,
@@ -113,14 +114,14 @@ export class CdpConnection {
     return session;
   }
 
-  write(session: CdpSession, params: unknown, pending: Pending): number {
+  write(params: unknown, pending: Pending): number {
     const id = ++this.#lastId;
-    this.#pending.set(id, { ...pending, session });
-    this.transport.send(JSON.stringify({ id, method: pending.method, params, sessionId: session.id }));
+    this.#pending.set(id, pending);
+    this.transport.send(JSON.stringify({ id, method: pending.method, params, sessionId: pending.session.id }));
     return id;
   }
 
-  takePending(id: number): (Pending & { session: CdpSession }) | undefined {
+  takePending(id: number): Pending | undefined {
     const pending = this.#pending.get(id);
     this.#pending.delete(id);
     pending?.session.answered(id);

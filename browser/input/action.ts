@@ -26,6 +26,8 @@ export class Action {
   frame: Frame | undefined;
   /** Whether the action has done its job, should it be cut short now. */
   accomplished = (): boolean => this.call.progress.inputSent !== "no";
+  /** The page has answered since the last input, so what that input began is already known. */
+  handled = false;
   readonly waitMs: number;
   #watch: EffectsWatch | undefined;
 
@@ -45,10 +47,11 @@ export class Action {
     return this.#watch;
   }
 
-  async #beforeInput(): Promise<void> {
-    if (this.settling && !this.tab.dialog)
-      await this.call.race(this.settling.watch(this.call, this.frame ?? this.tab.frames.main));
-    this.#watch ??= this.watch;
+  #beforeInput(): Promise<void> | undefined {
+    const { settling, tab, call } = this;
+    this.handled = false;
+    this.watch.moreInput();
+    return settling && !tab.dialog ? call.race(settling.watch(call, this.frame ?? tab.frames.main)) : undefined;
   }
 
   /** Sends a burst of input, and collects every ack. */
@@ -91,7 +94,7 @@ export class Action {
 
 async function carryOut<T>(action: Action, body: () => Promise<T>): Promise<void> {
   const { tab, call, options, settling, result } = action;
-  await settling?.begin(call);
+  if (settling) await settling.begin(call);
   try {
     Object.assign(result, await body());
   } catch (error) {
@@ -104,7 +107,10 @@ async function carryOut<T>(action: Action, body: () => Promise<T>): Promise<void
   const { waitUntil } = options;
   const follow = (): Promise<void> =>
     action.watch.finished(call, waitUntil === "none" ? "domcontentloaded" : waitUntil, action.frame);
-  if (call.progress.inputSent !== "no" && (waitUntil !== "none" || settling)) await follow();
+  if (call.progress.inputSent !== "no" && (waitUntil !== "none" || settling)) {
+    if (!action.handled) await action.watch.roundTrip(call, action.frame);
+    await follow();
+  }
   if (!settling) return;
   if (!(await settling.wait(call, follow))) result.settled = false;
   result.changes = await settling.changes(call, () => action.watch.newDocument);
@@ -129,7 +135,9 @@ export async function act<P extends ElementActionOptions, T extends object | und
     await part.race(carryOut(action, () => body(action, options))).catch((error: unknown) => {
       if (call.reason || error !== part.reason || !action.accomplished()) throw error;
     });
-    return { ...action.result, dispatch, effects: action.watch.effects() } as Outcome<T>;
+    action.result.dispatch = dispatch;
+    action.result.effects = action.watch.effects();
+    return action.result as Outcome<T>;
   } finally {
     stopListening();
     action.stop();

@@ -15,6 +15,7 @@ const CHILD_FRAME_MS = 200;
 export class EffectsWatch {
   #popup: Tab | undefined;
   #downloadRequested = false;
+  #asked: Promise<boolean> | undefined;
   readonly #before: Map<Frame, { requests: number; documents: number }>;
   readonly #moves: number;
   readonly #window: unknown;
@@ -62,25 +63,38 @@ export class EffectsWatch {
     return [...this.#before].filter(([frame, { requests }]) => began(frame, requests)).map(([frame]) => frame);
   }
 
+  async #askIfClosing(): Promise<boolean> {
+    const { cdp } = this.tab;
+    const answer = await cdp.send("Runtime.evaluate", { expression: "window.closed" }).catch(ignore);
+    return answer ? answer.result.value === true : cdp.ended === "detached";
+  }
+
+  /** Starts the round trip, for a caller who knows that the page is already handling the last of the input. */
+  askEarly(): void {
+    this.#asked = this.#askIfClosing();
+  }
+
+  moreInput(): void {
+    this.#asked = undefined;
+  }
+
   /**
    * The input's ack can overtake the page's word that it began a navigation; one more round trip cannot. That trip is
    * held back while a navigation is pending, so it races the word itself.
    */
-  async #roundTrip(call: Call, frame: Frame | undefined): Promise<void> {
+  async roundTrip(call: Call, frame: Frame | undefined): Promise<void> {
     const { tab } = this;
+    call.progress.waitingFor = "the page to handle the input";
     let closing: boolean | undefined;
     const others = frame ? [frame.cdp] : tab.frames.size > 1 ? tab.frames.all().map((each) => each.cdp) : [];
     const inFrames = [...new Set(others)]
       .filter((cdp) => cdp !== tab.cdp)
       .map((cdp) => cdp.send("Runtime.evaluate", { expression: "0" }).catch(ignore));
     if (inFrames.length > 0) await call.within(CHILD_FRAME_MS, Promise.all(inFrames));
-    tab.cdp
-      .send("Runtime.evaluate", { expression: "window.closed" })
-      .catch(ignore)
-      .then((answer) => {
-        closing = answer ? answer.result.value === true : tab.cdp.ended === "detached";
-        tab.changed.emit();
-      });
+    (this.#asked ?? this.#askIfClosing()).then((answer) => {
+      closing = answer;
+      tab.changed.emit();
+    });
     await tab.changed.until(call, () => closing !== undefined || this.#navigating().includes(tab.frames.main));
     if (closing) await tab.changed.until(call, () => tab.closed, START_MS);
   }
@@ -88,8 +102,6 @@ export class EffectsWatch {
   /** Waits until what the input began has got as far as `waitUntil`. */
   async finished(call: Call, waitUntil: LoadState, frame?: Frame): Promise<void> {
     const { tab } = this;
-    call.progress.waitingFor = "the page to handle the input";
-    await this.#roundTrip(call, frame);
     const downloaded = (): boolean => tab.lastDownload !== this.#download;
     for (const each of this.#navigating()) {
       call.progress.waitingFor = `the navigation that the input began to reach "${waitUntil}"`;

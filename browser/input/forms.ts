@@ -37,7 +37,9 @@ async function replaceContent(action: Action, world: World, text: string): Promi
 export async function fill(action: Action, params: ParsedParams<"input.fill">): Promise<{ value?: string } | undefined> {
   const { world } = await aimAt(action, params, { purpose: "fill" });
   const { value, inserted } = await replaceContent(action, world, params.value.toWellFormed().replace(/\r\n?/g, "\n"));
-  return inserted ? action.confirm(() => world.call(action.call, "confirmFill", value)) : { value };
+  const result = inserted ? await action.confirm(() => world.call(action.call, "confirmFill", value)) : { value };
+  action.handled = world.frame.cdp === action.tab.cdp;
+  return result;
 }
 
 export async function check(action: Action, params: ParsedParams<"input.check">): Promise<{ checked: boolean }> {

@@ -66,6 +66,7 @@ export class Keyboard {
 
   /** Sends `inner` with the keys down. All goes in one burst, so an abort cannot leave a key held. */
   holding(keys: Key[], client: string, inner: () => Promise<unknown>[] = () => []): Promise<unknown>[] {
+    if (keys.length === 0) return inner();
     const fresh = keys.filter((key) => !MODIFIER_BITS[key.key] || !this.isHeld(key));
     return [...fresh.map((key) => this.down(key, client)), ...inner(), ...fresh.toReversed().map((key) => this.up(key))];
   }

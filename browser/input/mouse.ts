@@ -18,14 +18,13 @@ export class Mouse {
     this.#position = { x, y };
     let buttons = 0;
     for (const button of this.#held.keys()) buttons |= BUTTON_BITS[button];
-    return this.tab.cdp.send("Input.dispatchMouseEvent", {
-      ...event,
-      x,
-      y,
-      buttons,
-      force: buttons ? 0.5 : undefined,
-      modifiers: this.tab.keyboard.modifiers,
-    });
+    const request = event as Protocol.Input.DispatchMouseEventRequest;
+    request.x = x;
+    request.y = y;
+    request.buttons = buttons;
+    request.force = buttons ? 0.5 : undefined;
+    request.modifiers = this.tab.keyboard.modifiers || undefined;
+    return this.tab.cdp.send("Input.dispatchMouseEvent", request);
   }
 
   move(point: Point): Promise<unknown> {

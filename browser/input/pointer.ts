@@ -86,7 +86,11 @@ export async function strike(
   const guarded: World[] = isPlain ? [tab.frames.main.world] : [];
   let outcome = "unseen" as Verdict["outcome"];
   const stopListening = tab.reports.on((report) => {
-    if (report !== "download" && report.id === guard.id && outcome !== "missed") outcome = report.outcome;
+    if (report === "download" || report.id !== guard.id || outcome === "missed") return;
+    outcome = report.outcome;
+    // The page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
+    if (outcome === "hit" && stroke.gesture === "click" && isPlain && action.options.waitUntil !== "none")
+      action.watch.askEarly();
   });
   const { accomplished } = action;
   action.accomplished = () => outcome === "hit" || outcome === "pressed";

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Compound, MatchLevel, Target } from "../../rpc/shapes.js";
@@ -30,13 +31,24 @@ async function readSlot(
   return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
 }
 
-export async function takeSnapshot(
-  tab: Tab,
-  call: Call,
-  options: Omit<SnapshotOptions, "depth" | "target">,
-  subtree: Target = {},
-): Promise<Snapshot> {
-  const answering = await discover(tab, call, { listeners: true });
+type Options = Omit<SnapshotOptions, "depth" | "target">;
+
+/**
+ * Discovery seldom has news for a page that has been read before. Then the walk goes in the same burst, ahead of the
+ * page's next paint, and is done again only if there was news after all.
+ */
+export async function takeSnapshot(tab: Tab, call: Call, options: Options, subtree: Target = {}): Promise<Snapshot> {
+  const { world } = tab.frames.main;
+  const { adoptions } = world;
+  const discovering = discover(tab, call, { listeners: true });
+  const isSimple = world.steady && tab.frames.size === 1 && !hasElement(subtree);
+  const early = isSimple ? setImmediate().then(() => readFrames(tab, call, options, subtree, new Set())) : undefined;
+  const [answering, snapshot] = await Promise.all([discovering, early]);
+  world.steady = world.adoptions === adoptions;
+  return snapshot && world.steady ? snapshot : readFrames(tab, call, options, subtree, answering);
+}
+
+async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {
   const snapshot: Snapshot = { url: tab.url, title: "", text: "", compounds: {} };
   const read = async ({ world, parent }: Frame, own: Partial<SnapshotOptions>): Promise<string> => {
     const { parts, compounds, title, matchLevel } = await world.call(call, "snapshot", { ...options, depth: 0, ...own });

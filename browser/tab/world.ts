@@ -44,6 +44,10 @@ export class World {
   listeners = new Map<number, Listening>();
   /** Nodes that CDP counts and no closed shadow root explains. */
   unexplainedNodes = 0;
+  /** How often the page has been handed nodes. */
+  adoptions = 0;
+  /** Whether the last snapshot's discovery had nothing to hand it. */
+  steady = false;
   #installing: { cdp: CdpSession; done: Promise<Installation> } | undefined;
   #mapped = 0;
   #ended = false;
@@ -168,6 +172,7 @@ export class World {
   async adopt(what: Adoption, backendNodeIds: number[]): Promise<void> {
     const { cdp, objectId, contextId: executionContextId } = await this.#installed();
     const objectGroup = randomUUID();
+    this.adoptions++;
     const resolved = await Promise.all(
       backendNodeIds.map((backendNodeId) =>
         cdp.send("DOM.resolveNode", { backendNodeId, executionContextId, objectGroup }).catch(ignore),

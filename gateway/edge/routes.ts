@@ -47,8 +47,9 @@ async function postRpc({ request, response, role, client }: Visit, { pipeline, l
   respond(response, reply === undefined ? 204 : 200, reply, "application/json");
 }
 
-async function metrics({ response }: Visit, { observer: { registry } }: Edge): Promise<void> {
-  respond(response, 200, await registry.metrics(), registry.contentType);
+async function metrics({ response }: Visit, { observer }: Edge): Promise<void> {
+  const { body, type } = await observer.metrics();
+  respond(response, 200, body, type);
 }
 
 async function liveView({ response }: Visit): Promise<void> {

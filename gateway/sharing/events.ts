@@ -16,7 +16,10 @@ interface Published {
   seq: number;
   type: EventType;
   tab: string | undefined;
-  message: string;
+  by: string | undefined;
+  data: object;
+  /** Made when first sent. */
+  message: string | undefined;
 }
 
 const wants = ({ tab, types }: Filter, event: Published): boolean =>
@@ -40,15 +43,19 @@ export class EventStream {
     return this.#buffers[type === "console" || type === "network" ? type : "main"];
   }
 
+  #messageOf(event: Published): string {
+    const { seq, type, tab, by, data } = event;
+    event.message ??= serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
+    return event.message;
+  }
+
   /** With `only`, the event goes to that one listener. */
   publish({ type, tab, by, data }: EventBody, only?: Listener): void {
-    const seq = ++this.seq;
-    const message = serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
-    const event = { seq, type, tab, message };
+    const event = { seq: ++this.seq, type, tab, by, data, message: undefined };
     if (type !== "screencast") this.#bufferFor(type).push(event);
     for (const [listener, filter] of this.#listeners) {
       if ((only ?? listener) === listener && wants(filter, event))
-        listener.notify(message, type === "screencast" ? "frame" : "live");
+        listener.notify(this.#messageOf(event), type === "screencast" ? "frame" : "live");
     }
   }
 
@@ -59,7 +66,7 @@ export class EventStream {
     const replayable = (filter.types ?? ["action"]).filter((type) => type !== "screencast");
     const buffers = [...new Set(replayable.map((type) => this.#bufferFor(type)))];
     const backlog = buffers.flatMap((buffer) => buffer.after(since)).sort((a, b) => a.seq - b.seq);
-    for (const event of backlog) if (wants(filter, event)) listener.notify(event.message, "replay");
+    for (const event of backlog) if (wants(filter, event)) listener.notify(this.#messageOf(event), "replay");
     return since > this.seq || buffers.some((buffer) => buffer.lostUpTo > since);
   }
 

@@ -10,7 +10,7 @@ import { sketch } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { report } from "../report.js";
-import type { GuardOptions, Verdict } from "../wire.js";
+import type { Gesture, GuardOptions, Verdict } from "../wire.js";
 import { coverDiagnostics, reaches } from "./reach.js";
 import { titleOf } from "./readiness.js";
 
@@ -21,6 +21,7 @@ const EVENTS = {
   grab: [...MOUSE_EVENTS, "dragstart"],
   hover: ["pointerover", "pointermove"],
 };
+const CHECKED_EVENTS = /^(pointer|mouse)/;
 /** In case the gateway goes away with a guard armed. */
 const BACKSTOP_MS = 60_000;
 
@@ -47,12 +48,15 @@ function receiverOf(event: Event, point: Point): Element | undefined {
   return node !== (window as unknown) && isElement(node) ? elementAt(point, node) : undefined;
 }
 
+// Adding or removing a pointer listener makes the page draw a frame, so they are added once and stay.
+const listenedFor = new Set<Gesture>();
+const toGuard = (event: Event): void => guard?.see(event);
+
 class Guard {
   outcome: Verdict["outcome"] = "unseen";
   miss: Obstacle | undefined;
   #releases = 0;
-  readonly #stop = new AbortController();
-  readonly #backstop = setTimeout(() => this.stop(), BACKSTOP_MS);
+  #armedUntil = performance.now() + BACKSTOP_MS;
 
   /** With no target it is a shield: the press is meant for a child frame, so any that arrives here is a miss. */
   constructor(
@@ -60,13 +64,13 @@ class Guard {
     private target?: Mark,
     private readonly aimedAt?: Rect,
   ) {
-    const listening = { capture: true, passive: false, signal: this.#stop.signal };
-    for (const type of EVENTS[options.gesture]) addEventListener(type, (event) => this.#see(event), listening);
+    if (listenedFor.has(options.gesture)) return;
+    listenedFor.add(options.gesture);
+    for (const type of EVENTS[options.gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
   }
 
   stop(): void {
-    this.#stop.abort();
-    clearTimeout(this.#backstop);
+    this.#armedUntil = 0;
     this.target = undefined;
   }
 
@@ -76,9 +80,9 @@ class Guard {
     report({ id: this.options.id, outcome });
   }
 
-  #see(event: Event): void {
-    if (!event.isTrusted) return;
-    if (!this.miss) {
+  see(event: Event): void {
+    if (performance.now() > this.#armedUntil || !event.isTrusted || !EVENTS[this.options.gesture].includes(event.type)) return;
+    if (!this.miss && CHECKED_EVENTS.test(event.type)) {
       endPass();
       this.#check(event as MouseEvent);
       endPass();
@@ -98,8 +102,7 @@ class Guard {
       const found = receiverOf(event, point);
       const problem = this.#pressProblem(found);
       if (problem) this.#missed(problem, point, found);
-      else if (gesture === "hover" || gesture === "grab") this.#decide("hit");
-      else if (this.outcome === "unseen") this.#decide("pressed");
+      else this.#pressed();
     } else if (event.type === (gesture === "tap" ? "mouseup" : "pointerup") && this.target && this.outcome === "pressed") {
       const found = receiverOf(event, point);
       const problem = this.#releaseProblem(this.target, found, point);
@@ -110,8 +113,13 @@ class Guard {
       const found = receiverOf(event, point);
       const problem = this.#pressProblem(found);
       if (problem) this.#missed(problem, point, found);
-      else this.#decide("pressed");
+      else this.#pressed();
     }
+  }
+
+  #pressed(): void {
+    if (this.outcome === "unseen") this.#decide("pressed");
+    if (this.options.gesture === "hover" || this.options.gesture === "grab") this.#decide("hit");
   }
 
   #pressProblem(found: Element | undefined): string | undefined {

@@ -1,6 +1,6 @@
+import { factsOf } from "../dom/facts.js";
 import { styleOf } from "../dom/layout.js";
 import { attr, hasAttrs, is, parentOf, tagOf } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
 import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
 
@@ -22,7 +22,11 @@ export function listeningOf(element: Element): Listening | undefined {
   );
 }
 
-const hasPointerCursor = perPass((element: Element): boolean => styleOf(element).cursor === "pointer");
+function hasPointerCursor(element: Element): boolean {
+  const facts = factsOf(element);
+  facts.pointerCursor ??= styleOf(element).cursor === "pointer";
+  return facts.pointerCursor;
+}
 
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
 const ROOT_IDS = /^_*(root|app|next|nuxt|main|page|container|wrapper|content|application)$/i;
@@ -31,9 +35,8 @@ const ROOT_IDS = /^_*(root|app|next|nuxt|main|page|container|wrapper|content|app
  * How sure it is that an element with no widget role reacts to a click. A listener or a tab stop is a weak sign,
  * since a container may only be delegating for what is inside it.
  */
-export function clickSign(element: Element): "strong" | "weak" | undefined {
-  const parent = parentOf(element);
-  if (!parent || element === document.body || (is(element, "label") && element.control)) return undefined;
+export function clickSign(element: Element, parent: Element | undefined = parentOf(element)): "strong" | "weak" | undefined {
+  if (!parent || tagOf(element) === "body" || (is(element, "label") && element.control)) return undefined;
   if (hasPointerCursor(element) && !hasPointerCursor(parent)) return "strong";
   const tag = tagOf(element);
   if (tag === "li" && listeners.has(parent)) return "weak";

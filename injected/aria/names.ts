@@ -1,3 +1,4 @@
+import { factsOf } from "../dom/facts.js";
 import { displayOf, isScrollable, styleOf } from "../dom/layout.js";
 import {
   attr,
@@ -13,9 +14,9 @@ import {
   tagOf,
   textContentOf,
 } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
 import { labelsOf } from "../dom/query.js";
 import { isRendered, shownChildren } from "../dom/walk.js";
+import { withGeneratedText } from "./generated.js";
 import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
 import { fieldValue } from "./states.js";
 
@@ -32,14 +33,20 @@ interface Naming {
 }
 
 /** The accessible name. An element that ARIA leaves nameless goes by its text, unless it is a container. */
-export const nameOf = perPass((element: Element): string => {
+export function nameOf(element: Element): string {
+  const facts = factsOf(element);
+  facts.name ??= computeName(element);
+  return facts.name;
+}
+
+function computeName(element: Element): string {
   const naming = { subject: element, inReference: false, includeHidden: false };
   const name = authoredName(element, naming, 0) || (takesContent(element) ? squash(contentOf(element, naming, 0)) : "");
   return cut(
     name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || ""),
     MAX_NAME,
   );
-});
+}
 
 function takesContent(element: Element): boolean {
   const role = roleOf(element);
@@ -97,22 +104,6 @@ function contributionOf(element: Element, naming: Naming, depth: number): string
   return content.trim() || !hasAttrs(element) ? content : (attr(element, "title") ?? content);
 }
 
-function generatedText(element: Element, pseudo: string): string {
-  const { content } = getComputedStyle(element, pseudo);
-  if (!content.includes('"') || content.startsWith("url(")) return "";
-  // After a slash comes the alternative text. Private-use characters are icon glyphs.
-  const spoken = content.split(/(?<=") \/ (?=")/).at(-1) ?? "";
-  const strings = spoken.match(/"(?:\\.|[^"\\])*"/g) ?? [];
-  return strings
-    .map((text) =>
-      text
-        .slice(1, -1)
-        .replace(/\\[\da-f]+ ?|\p{Co}/gu, "")
-        .replace(/\\(.)/g, "$1"),
-    )
-    .join("");
-}
-
 function contentOf(element: Element, naming: Naming, depth: number): string {
   if (depth > MAX_DEPTH) return textContentOf(element).slice(0, MAX_NAME);
   let text = "";
@@ -126,7 +117,7 @@ function contentOf(element: Element, naming: Naming, depth: number): string {
       text += /^(inline|contents)$/.test(displayOf(child)) && !is(child, "br") ? inner : ` ${inner} `;
     }
   }
-  return generatedText(element, "::before") + text + generatedText(element, "::after");
+  return withGeneratedText(element, text);
 }
 
 function isSpoken(element: Element, naming: Naming): boolean {

@@ -1,5 +1,5 @@
+import { factsOf } from "../dom/facts.js";
 import { attr, closest, hasAttrs, matches, parentOf, tagOf } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
@@ -67,7 +67,7 @@ function inputRole(input: HTMLInputElement): string {
 
 export function isEditingHost(element: Element): boolean {
   const value = attr(element, "contenteditable");
-  return value === null ? element === document.body && document.designMode === "on" : /^(true|plaintext-only)?$/i.test(value);
+  return value === null ? tagOf(element) === "body" && document.designMode === "on" : /^(true|plaintext-only)?$/i.test(value);
 }
 
 const hasOwnName = (element: Element): boolean => !!(attr(element, "aria-label") ?? attr(element, "aria-labelledby"));
@@ -110,7 +110,13 @@ const isKnownRole = (role: string): boolean =>
   OTHER_ROLES.has(role);
 
 /** The ARIA role, or "" for an element with none. */
-export const roleOf = perPass((element: Element): string => {
+export function roleOf(element: Element): string {
+  const facts = factsOf(element);
+  facts.role ??= computeRole(element);
+  return facts.role;
+}
+
+function computeRole(element: Element): string {
   const native = nativeRole(element);
   if (!hasAttrs(element) && tagOf(element) !== "body") return native;
   for (const role of attr(element, "role")?.toLowerCase().split(/\s+/) ?? []) {
@@ -120,6 +126,6 @@ export const roleOf = perPass((element: Element): string => {
     if (isKnownRole(role)) return role;
   }
   return isEditingHost(element) && !WIDGET_ROLES.has(native) ? "textbox" : native;
-});
+}
 
 export const isWidget = (element: Element): boolean => WIDGET_ROLES.has(roleOf(element));

@@ -1,5 +1,6 @@
-import { attr, closest, cut, hasAttrs, inputType, is, matches, parentOf, squash, textContentOf } from "../dom/nodes.js";
+import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, squash, textContentOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import { everywhere } from "../dom/query.js";
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
@@ -36,13 +37,15 @@ export function checkedState(element: Element): boolean | "mixed" | undefined {
   return state === "mixed" ? state : state === "true";
 }
 
-const underAriaDisabled = perPass(
-  (parent: Element | undefined): boolean => !!closest(parent, (each) => attr(each, "aria-disabled") === "true"),
-);
+const underAriaDisabled = inherited(false, (element, above: boolean): boolean => {
+  const own = attr(element, "aria-disabled");
+  return own === "true" || (above && own !== "false");
+});
+
+const anyAriaDisabled = perPass((_: Document): boolean => everywhere("[aria-disabled=true]").length > 0);
 
 export function isDisabled(element: Element): boolean {
-  const own = attr(element, "aria-disabled");
-  return matches(element, ":disabled") || own === "true" || (own !== "false" && underAriaDisabled(parentOf(element)));
+  return (!is(element, "a") && matches(element, ":disabled")) || (anyAriaDisabled(document) && underAriaDisabled(element));
 }
 
 export const isReadOnly = (element: Element): boolean =>
@@ -69,7 +72,7 @@ export function statesOf(element: Element): string {
     if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
     if (is(element, "summary")) states += matches(element, "[open] > *") ? " expanded" : " collapsed";
   }
-  if (hasAttrs(element) && matches(element, "[aria-expanded],[aria-selected],[aria-pressed],[aria-invalid],[aria-current]")) {
+  if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) {
     const expanded = attr(element, "aria-expanded");
     if (expanded === "true" || expanded === "false") states += expanded === "true" ? " expanded" : " collapsed";
     for (const state of ["selected", "pressed", "invalid", "current"]) {

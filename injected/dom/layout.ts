@@ -1,10 +1,25 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
+import { factsOf } from "./facts.js";
 import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
-import { perPass } from "./pass.js";
 import { labelsOf } from "./query.js";
 
-export const styleOf = perPass((element: Element): CSSStyleDeclaration => getComputedStyle(element));
-export const displayOf = perPass((element: Element): string => styleOf(element).display);
+export function styleOf(element: Element): CSSStyleDeclaration {
+  const facts = factsOf(element);
+  facts.style ??= getComputedStyle(element);
+  return facts.style;
+}
+
+export function displayOf(element: Element): string {
+  const facts = factsOf(element);
+  facts.display ??= styleOf(element).display;
+  return facts.display;
+}
+
+function overflowOf(element: Element): string {
+  const facts = factsOf(element);
+  facts.overflow ??= styleOf(element).overflow;
+  return facts.overflow;
+}
 
 const { getBoundingClientRect, getClientRects, checkVisibility } = Element.prototype;
 const toRect = (box: DOMRect): Rect => ({ x: box.x, y: box.y, w: box.width, h: box.height });
@@ -52,8 +67,8 @@ export function metric(element: Element, name: `${"scroll" | "client"}${"Width" 
 const isPageScroller = (element: Element): boolean =>
   element === document.documentElement || (element === document.body && styleOf(document.documentElement).overflow === "visible");
 
-export function isScrollable(element: Element, overflow: string = styleOf(element).overflow): boolean {
-  if (overflow === "visible" || isPageScroller(element)) return false;
+export function isScrollable(element: Element): boolean {
+  if (overflowOf(element) === "visible" || isPageScroller(element)) return false;
   const { overflowX, overflowY } = styleOf(element);
   const scrolls = (value: string): boolean => value === "auto" || value === "scroll";
   return (
@@ -63,7 +78,7 @@ export function isScrollable(element: Element, overflow: string = styleOf(elemen
 }
 
 export const clips = (element: Element): boolean =>
-  styleOf(element).overflow !== "visible" && !/^(inline|contents)$/.test(displayOf(element)) && !isPageScroller(element);
+  overflowOf(element) !== "visible" && !/^(inline|contents)$/.test(displayOf(element)) && !isPageScroller(element);
 
 /** The part of the viewport that the element's clipping ancestors leave to it. */
 export function clipOf(element: Element): Rect {

@@ -1,10 +1,10 @@
+import { factsOf } from "./facts.js";
 import { passCache } from "./pass.js";
 
 // A form's fields shadow its properties (<input name="children">) in every world, so any element that may be a form
 // is read through the prototypes. Frames can share wrappers, so tags stand in for instanceof.
 function getter<T>(prototype: object, name: string): (node: Node) => T {
-  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Node) => T;
-  return (node) => get.call(node);
+  return Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T);
 }
 
 export const typeOf = getter<number>(Node.prototype, "nodeType");
@@ -15,7 +15,6 @@ export const parentNodeOf = getter<Node | null>(Node.prototype, "parentNode");
 export const documentOf = getter<Document>(Node.prototype, "ownerDocument");
 export const textContentOf = getter<string>(Node.prototype, "textContent");
 const connected = getter<boolean>(Node.prototype, "isConnected");
-export const tagOf = getter<string>(Element.prototype, "localName");
 export const childrenOf = getter<HTMLCollection>(Element.prototype, "children");
 export const attributesOf = getter<NamedNodeMap>(Element.prototype, "attributes");
 export const previousElementOf = getter<Element | null>(Element.prototype, "previousElementSibling");
@@ -23,9 +22,19 @@ export const nextElementOf = getter<Element | null>(Element.prototype, "nextElem
 const openRootOf = getter<ShadowRoot | null>(Element.prototype, "shadowRoot");
 const openSlotOf = getter<HTMLSlotElement | null>(Element.prototype, "assignedSlot");
 
-const { getAttribute, hasAttributes, matches: matchesSelector } = Element.prototype;
-export const attr = (element: Element, name: string): string | null => getAttribute.call(element, name);
-export const hasAttrs = (element: Element): boolean => hasAttributes.call(element);
+const { getAttribute, getAttributeNames, matches: matchesSelector } = Element.prototype;
+
+export const tagOf = (element: Node): string => factsOf(element).tag;
+
+export function attributeNamesOf(element: Element): string[] {
+  const facts = factsOf(element);
+  facts.attributeNames ??= getAttributeNames.call(element);
+  return facts.attributeNames;
+}
+
+export const attr = (element: Element, name: string): string | null =>
+  attributeNamesOf(element).includes(name) ? getAttribute.call(element, name) : null;
+export const hasAttrs = (element: Element): boolean => attributeNamesOf(element).length > 0;
 export const matches = (element: Element, selector: string): boolean => matchesSelector.call(element, selector);
 export const rootOf = (node: Node): Document | ShadowRoot => Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
 export const isLive = (node: Node): boolean => connected(node) && documentOf(node) === document;

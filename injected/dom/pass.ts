@@ -1,9 +1,11 @@
 // A pass is one synchronous look at the page, during which nothing changes and so everything can be cached.
-const caches: Map<unknown, unknown>[] = [];
+const resets: (() => void)[] = [];
+
+export const onPassEnd = (reset: () => void): unknown => resets.push(reset);
 
 export function passCache<K, V>(): Map<K, V> {
   const cache = new Map<K, V>();
-  caches.push(cache);
+  onPassEnd(() => cache.size > 0 && cache.clear());
   return cache;
 }
 
@@ -21,7 +23,7 @@ export function perPass<K, V>(compute: (key: K) => V): (key: K) => V {
 
 /** Call whenever the page may have changed. It also lets go of the nodes that the caches hold. */
 export function endPass(): void {
-  for (const cache of caches) if (cache.size > 0) cache.clear();
+  for (const reset of resets) reset();
 }
 
 /** Calls back after a delay, even in a frame sandboxed without scripts, where no timer of ours would fire. */

@@ -24,12 +24,9 @@ export const everywhere = (selector: string): Element[] => allRoots().flatMap((r
 
 /** Counts as DOM.performSearch does, so that a difference gives away a closed shadow root. */
 export function countNodes(): number {
-  let count = 0;
-  for (const root of allRoots()) {
-    const top = root === document ? document.documentElement : root;
-    if (!top) continue;
-    if (root === document) count++;
-    for (const walker = document.createTreeWalker(top); walker.nextNode(); ) count++;
+  let count = document.evaluate("count(/*//node()) + count(/*)", document, null, XPathResult.NUMBER_TYPE).numberValue;
+  for (const root of allRoots().slice(1)) {
+    for (const walker = document.createTreeWalker(root); walker.nextNode(); ) count++;
   }
   return count;
 }

@@ -1,9 +1,9 @@
 import { clips, displayOf, metric, styleOf } from "./layout.js";
-import { attr, is, isElement, isText, renderedChildren, squash, tagOf } from "./nodes.js";
+import { attr, is, isElement, renderedChildren, squash, tagOf, typeOf } from "./nodes.js";
 
 export interface Visitor<State> {
   /** Returns the state for the element's children, or undefined to pass over them. */
-  enter(element: Element, parent: State, visible: boolean): State | undefined;
+  enter(element: Element, parent: State, visible: boolean, above: Element | undefined): State | undefined;
   text(node: Text, state: State): void;
   leave?(element: Element, state: State, parent: State): void;
 }
@@ -11,7 +11,10 @@ export interface Visitor<State> {
 const NEVER_RENDERED = new Set(["noscript", "script", "style", "title", "desc", "defs", "metadata", "symbol", "datalist"]);
 const OPAQUE = new Set(["select", "textarea", "iframe", "video", "audio", "canvas", "progress", "meter"]);
 
-export const isInline = (element: Element): boolean => /^(inline|contents|ruby)/.test(displayOf(element));
+export function isInline(element: Element): boolean {
+  const display = displayOf(element);
+  return display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
+}
 
 /** A closed accordion: it clips its content to nothing. */
 function isCollapsed(element: Element): boolean {
@@ -39,18 +42,20 @@ export function walk<State>(root: Element, initial: State, visitor: Visitor<Stat
   let level: Level | undefined = { element: undefined, children: [root], next: 0, state: initial, visible: true };
   while (level) {
     const node: Node | undefined = level.children[level.next++];
+    const type = node && typeOf(node);
+    const element = node as Element;
     if (!node) {
       const parent = stack.pop();
       if (parent && level.element) visitor.leave?.(level.element, level.state, parent.state);
       level = parent;
-    } else if (isText(node)) {
-      if (level.visible) visitor.text(node, level.state);
-    } else if (isElement(node) && isRendered(node)) {
-      const visible: boolean = styleOf(node).visibility === "visible";
-      const state = visitor.enter(node, level.state, visible);
+    } else if (type === Node.TEXT_NODE) {
+      if (level.visible) visitor.text(node as Text, level.state);
+    } else if (type === Node.ELEMENT_NODE && isRendered(element)) {
+      const visible: boolean = styleOf(element).visibility === "visible";
+      const state = visitor.enter(element, level.state, visible, level.element);
       if (state === undefined) continue;
       stack.push(level);
-      level = { element: node, children: shownChildren(node), next: 0, state, visible };
+      level = { element, children: shownChildren(element), next: 0, state, visible };
     }
   }
 }

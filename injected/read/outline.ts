@@ -94,7 +94,7 @@ class Outliner implements Visitor<Place> {
     return item;
   }
 
-  enter(element: Element, parent: Place, visible: boolean): Place | undefined {
+  enter(element: Element, parent: Place, visible: boolean, above: Element | undefined): Place | undefined {
     if (hasAttrs(element) && (attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null)) return undefined;
     this.#boundary(element, parent);
     let place = parent;
@@ -105,10 +105,10 @@ class Outliner implements Visitor<Place> {
       place = { ...parent, clip: clips(element) ? shown : outer };
       if (area(shown) === 0 && displayOf(element) !== "contents") return place;
     }
-    return visible ? this.#classify(element, place) : place;
+    return visible ? this.#classify(element, place, above) : place;
   }
 
-  #classify(element: Element, place: Place): Place | undefined {
+  #classify(element: Element, place: Place, above: Element | undefined): Place | undefined {
     if (is(element, "label") && element.control) return this.#label(element, element.control, place);
     if (isFrame(element) || frameIdOf(element)) {
       if (area(rectOf(element)) > 1) this.#open(element, "frame", "iframe", place).clip = place.clip;
@@ -116,7 +116,7 @@ class Outliner implements Visitor<Place> {
     }
     const role = roleOf(element);
     const isWidget = WIDGET_ROLES.has(role);
-    const interactive = isWidget || clickSign(element) !== undefined;
+    const interactive = isWidget || clickSign(element, above) !== undefined;
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
     const { clip, silent } = place;
     if (isWidget) {

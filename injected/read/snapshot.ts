@@ -7,7 +7,8 @@ import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
 import { intersect, isScrollable, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
-import { noteTwin, refOf } from "../refs/table.js";
+import { tick } from "../refs/changes.js";
+import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, Matched, SnapshotOptions, SnapshotPart } from "../wire.js";
 import { type Item, MAX_CLICKABLE_NAME, outline } from "./outline.js";
@@ -44,6 +45,7 @@ class Renderer {
   readonly compounds: SnapshotPart["compounds"] = [];
   modal: string | undefined;
   #lines: string[] = [];
+  readonly #time = tick();
   readonly #focused: Element | undefined;
 
   constructor(private readonly options: SnapshotOptions) {
@@ -102,8 +104,7 @@ class Renderer {
 
   #actionable(item: Item, depth: number): boolean {
     const { element, kind } = item;
-    const ref = refOf(element);
-    noteTwin(element);
+    const ref = refOf(element, this.#time);
     let name = nameOf(element);
     if (kind === "control" && !WIDGET_ROLES.has(item.role)) {
       name = cut(name, MAX_CLICKABLE_NAME);

@@ -1,7 +1,19 @@
 // Reads what a record says about itself. It goes by the DOM, not by style, so that hovering changes nothing.
 import { isEditingHost } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
-import { attr, cut, hasAttrs, is, isElement, isText, renderedChildren, squash, tagOf, textContentOf } from "../dom/nodes.js";
+import {
+  attr,
+  attributeNamesOf,
+  cut,
+  hasAttrs,
+  is,
+  isElement,
+  isText,
+  renderedChildren,
+  squash,
+  tagOf,
+  textContentOf,
+} from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { ID_LIKE, withoutQuantities } from "./numbers.js";
 
@@ -33,8 +45,8 @@ const valueBeforeTyping = (input: HTMLInputElement): string => {
 
 export function trackTyping(): void {
   const track = (event: Event): void => {
-    const target = event.composedPath()[0] as Element;
-    if (!event.isTrusted || !isElement(target) || !is(target, "input") || isPassword(target)) return;
+    const target = event.composedPath()[0] as HTMLInputElement;
+    if (!event.isTrusted || target.nodeName !== "INPUT" || target.type === "password") return;
     const edit = typed.get(target);
     if (event.type === "beforeinput") typed.set(target, { before: valueBeforeTyping(target) });
     // The field may reformat what was typed, in its own listener.
@@ -107,8 +119,7 @@ export const piecesOf = perPass((record: Element): Piece[] => {
 /** Attributes such as data-id, by which an application itself tells its records apart. */
 export function keysOf(element: Element): string[] {
   const keys: string[] = [];
-  if (!hasAttrs(element)) return keys;
-  for (const name of Element.prototype.getAttributeNames.call(element)) {
+  for (const name of attributeNamesOf(element)) {
     if (/^(data-(.+-)?(id|key|sku|uuid)|row-id)$/.test(name) && name !== "data-test-id") keys.push(`@${attr(element, name)}`);
   }
   return keys;

@@ -28,7 +28,7 @@ import {
   readTitle,
   run,
 } from "./readings.js";
-import { keysOf } from "./record-text.js";
+import { keysOf, piecesOf } from "./record-text.js";
 
 const MAX_HOPS = 60;
 const MAX_RUN = 8;
@@ -42,6 +42,8 @@ export interface Scope extends Reading {
   read: (root: Element) => Reading;
   /** Only the full text told it from its siblings, so none of it may change. */
   strict: boolean;
+  /** It is strict, and that text includes the value of a field. */
+  readsFields: boolean;
 }
 
 const shapeOf = perPass((element: Element): string => {
@@ -118,6 +120,16 @@ const settingWithin = inherited("", (element, above: string): string => {
 export const nearestRecord = (element: Element): Element | undefined =>
   closest(parentOf(element), (each) => /^(row|repeated|card)$/.test(kindOf(each) ?? ""));
 
+/** How many ancestors up a change can bear on these scopes. Some read beside their root, and not only within it. */
+export function reachOf(scopes: Scope[]): number {
+  let reach = 0;
+  for (const { hops, read } of scopes) {
+    const isWithin = read === readRow || read === readTitle || read === readCaption || read === readForm || read === readDialog;
+    reach = Math.max(reach, isWithin ? hops : read === readMenu ? MAX_HOPS : hops + (read === readColumn ? 3 : 1));
+  }
+  return reach;
+}
+
 export const isInRow = (scopes: Scope[]): boolean => scopes.some(({ read }) => read === readRow);
 
 export function scopesOf(
@@ -130,7 +142,15 @@ export function scopesOf(
     const { key, full } = read(root);
     // A row with no name may still differ from the others in a field's value.
     const strict = read === readRow && (key.length === 0 || keySharedWithSibling(root));
-    if (full) scopes.push({ hops, read, key, full, strict });
+    if (full)
+      scopes.push({
+        hops,
+        read,
+        key,
+        full,
+        strict,
+        readsFields: strict && piecesOf(root).some(({ parent }) => tagOf(parent) === "input"),
+      });
     return key.length > 0;
   };
   const branches = lookAlikes.length > 1 ? branchesOf(lookAlikes) : undefined;

@@ -1,6 +1,10 @@
 import type { MatchLevel } from "../../rpc/shapes.js";
+import { nameOf } from "../aria/names.js";
 import { isLive } from "../dom/nodes.js";
-import { compare, copiesOf, type Fingerprint, fingerprintOf, hasTwin } from "../fingerprint.js";
+import { perPass } from "../dom/pass.js";
+import { compare, copiesOf, type Fingerprint, fingerprintOf, twinsOf } from "../fingerprint.js";
+import { unchangedSince } from "./changes.js";
+import { reachOf } from "./record.js";
 
 /** Refs to nodes that are gone or have changed are kept this many, for recovery and for good errors. */
 const MAX_RETIRED = 5000;
@@ -10,6 +14,8 @@ interface Entry {
   ref: number;
   node: WeakRef<Element>;
   print: Fingerprint;
+  /** The time of the last snapshot that found the fingerprint to agree. */
+  checkedAt: number;
 }
 
 const entries = new Map<number, Entry>();
@@ -19,21 +25,34 @@ let sweepAt = MAX_RETIRED;
 
 export const issuedRefs = (): number => lastRef;
 
-/** The element's ref: the one it has while the fingerprint agrees, and otherwise a new one. */
-export function refOf(element: Element): number {
+/** The element's ref: the one it has while the fingerprint agrees, and otherwise a new one. A snapshot gives its time. */
+export function refOf(element: Element, time = 0): number {
   const known = latestEntry.get(element);
-  if (known && entries.has(known.ref) && compare(known.print, element) === "exact") return known.ref;
-  const entry = { ref: ++lastRef, node: new WeakRef(element), print: fingerprintOf(element) };
+  if (
+    known &&
+    entries.has(known.ref) &&
+    ((time > 0 && isUntouched(known, element)) || compare(known.print, element) === "exact")
+  ) {
+    known.checkedAt = time;
+    return known.ref;
+  }
+  const entry = { ref: ++lastRef, node: new WeakRef(element), print: fingerprintOf(element), checkedAt: time };
   entries.set(entry.ref, entry);
   latestEntry.set(element, entry);
+  if (entry.print.twinned) markTwinned(twinsOf(element));
   return entry.ref;
 }
 
-/** A twin that turned up later rules out recovery just as one that was there from the start. */
-export function noteTwin(element: Element): void {
-  const print = latestEntry.get(element)?.print;
-  if (print && !print.twinned) print.twinned = hasTwin(element);
+/** A name can change with no mutation, through CSS; so can the field values that a strict scope reads. */
+function isUntouched({ print, checkedAt }: Entry, element: Element): boolean {
+  if (print.scopes.some((scope) => scope.readsFields)) return false;
+  return unchangedSince(checkedAt, element, reachOf(print.scopes)) && nameOf(element) === print.label;
 }
+
+/** A twin that turns up later rules out recovery just as one that was there from the start. */
+const markTwinned = perPass((twins: Element[]): void => {
+  for (const twin of twins) Object.assign(latestEntry.get(twin)?.print ?? {}, { twinned: true });
+});
 
 export function sweep(): void {
   if (entries.size < sweepAt) return;
@@ -60,6 +79,7 @@ export function lookUp(ref: number): Lookup {
   const original = entry.node.deref();
   if (original && isLive(original)) {
     const matchLevel = compare(print, original);
+    if (matchLevel !== "exact") entry.checkedAt = 0;
     return matchLevel ? { element: original, matchLevel, keep() {} } : { why: "changed", print, original };
   }
   const [copy, another] = copiesOf(print);

@@ -152,6 +152,7 @@ test.each([
     "CLICK_MISSED",
     () => `<p onclick="saw('no')">${button("Save", "Save", `onmousedown="style.marginLeft = '200px'"`)}`,
   ],
+  ["that goes before its click", "CLICK_MISSED", () => button("Save", "Save", 'onmousedown="this.remove()"')],
   ["redrawn on the press", "CLICK_MISSED", () => `<p onmousedown="innerHTML += ''">${SAVE}</p>`],
   [
     "covered by a frame on hover",

@@ -95,6 +95,23 @@ test("dialogs from scripts, loads, fields and other dialogs end their calls too"
   expect(await page.call("tab.close")).toEqual({});
 });
 
+test("a popup's dialog does not hang the opener that shares its process", async () => {
+  const page = await world.open(onClick(`window.open('${world.site.page("<script>alert(1)</script>")}')`));
+  const { tab } = (await click(page)).effects.popup;
+  expect(await failure(page.eval("1"))).toMatchObject({ kind: "DIALOG_OPEN", diagnostics: { tab } });
+  await page.call("dialog.answer", { tab, accept: true });
+  expect(await page.eval("1")).toBe(1);
+});
+
+test("a navigation settles too", async () => {
+  const page = await world.open();
+  await page.call("page.navigate", {
+    url: world.site.page(`<body><script>fetch("${slowly("")}").then(() => document.body.append("Rows"))</script>`),
+    settle: true,
+  });
+  expect(await page.text()).toBe("Rows");
+});
+
 test("a tab stays usable and closable after a dismissed beforeunload", async () => {
   const away = world.site.page("Away");
   const html = `<a href="${away}">Go</a><p onclick="saw(1)">Stay</p><script>onbeforeunload = (event) => event.preventDefault()</script>`;

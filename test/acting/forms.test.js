@@ -35,6 +35,9 @@ test.each([
   [field(`value=1 oninput="value = value.replace(/\\D/g, '')"`), "12ab"],
   [field(`value=7 oninput="value = value.replace(/\\D/g, '')"`), "1.5"],
   [field('value=old1 onbeforeinput="return false"'), "old"],
+  [field(`value=0.07 oninput="value = (value.replace(/\\D/g, '') / 100).toFixed(2)"`), "1500"],
+  [field(`oninput="value = value.replace('+', '')"`), "a+b@c.test"],
+  [field(`type=date value=2027-01-05 oninput="queueMicrotask(() => value = '2027-01-05')"`), "2027-03-03"],
   [field("type=number value=3"), "three"],
   [field("type=number value=3 max=9"), "10"],
   [field("type=range value=20 step=10"), "35"],
@@ -83,6 +86,22 @@ test("fill and type work in rich text, shadow roots and cross-site frames", asyn
   }
   expect((await page.call("input.fill", { ref: await page.ref("Rich"), value: "a\nb" })).value).toBe("a\nb");
 });
+
+test.each(["<body contenteditable aria-label=Editor><p>old</p>", "<input aria-label=Editor>"])(
+  "text for a script-less frame with %s lands there",
+  async (html) => {
+    const page = await world.open(`<input id=f><iframe sandbox=allow-same-origin srcdoc="${html}"></iframe>`);
+    const ref = await page.ref("Editor");
+    for (const [method, params] of [
+      ["input.fill", { value: "new" }],
+      ["input.type", { text: "er" }],
+    ]) {
+      await page.run("f.focus()");
+      await page.call(method, { ref, ...params });
+    }
+    expect([await page.eval("f.value"), (await page.call("page.get", { ref, what: "value" })).value]).toEqual(["", "newer"]);
+  },
+);
 
 test("type sends real keys for any text, appends, and follows the focus", async () => {
   const page = await world.open(
@@ -142,6 +161,18 @@ test.each([
   const page = await world.open(html);
   expect((await page.call("input.select", { selector: "#c", options: ["cherry"] })).selected).toEqual(["Cherry"]);
   expect(await page.seen()).toEqual(["Cherry"]);
+});
+
+test.each([
+  ["<button id=c role=combobox aria-controls=l onclick='l.hidden = false'>Pineapple</button>", "Pineapple"],
+  ["<input id=c role=combobox aria-controls=l value=Old oninput='l.hidden = false'>", "Old"],
+])("select fails where %s ignores the option", async (control, shown) => {
+  const page = await world.open(`${control}<ul id=l role=listbox hidden>${OPTIONS}</ul>`);
+  expect(await failure(page.call("input.select", { selector: "#c", options: ["Apple"], waitMs: 0 }))).toMatchObject({
+    kind: "INVALID_VALUE",
+    inputSent: "yes",
+  });
+  expect(await page.eval("c.value || c.textContent")).toBe(shown);
 });
 
 test("select works an ARIA listbox, and fails on one that ignores the click", async () => {

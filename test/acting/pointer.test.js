@@ -55,6 +55,16 @@ test("drag serves HTML5 drag and drop, also to a target far below", async () => 
   expect(await page.seen()).toEqual(["card", "card"]);
 });
 
+test("a drop goes to a free part of its target", async () => {
+  const zone = (id, style) =>
+    `<div id=${id} style="position:absolute;${style}" ondragover="event.preventDefault()" ondrop="saw(id)"></div>`;
+  const page = await world.open(
+    `<p draggable=true style="${BOX}">Card</p>${zone("wanted", "left:200px;top:0;width:300px;height:300px")}${zone("trash", "left:300px;top:100px;width:100px;height:100px")}`,
+  );
+  await page.call("input.drag", { from: { selector: "p" }, to: { selector: "#wanted" } });
+  expect(await page.seen()).toEqual(["wanted"]);
+});
+
 test("drag serves pointer-driven pages, along a path", async () => {
   const page =
     await world.open(`<body style=margin:0><div id=a style="${BOX}" onpointerdown="setPointerCapture(event.pointerId); saw('down')"

@@ -9,6 +9,15 @@ const cards = (...rows) => rows.map((row) => `<div><h3>${row}</h3><div><span>In 
 const table = (...rows) => `<table>${rows.map((row) => `<tr><td>${row.split("|").join("<td>")}<td>${REMOVE}`).join("")}</table>`;
 const flat = (...rows) => rows.map((row) => `<span>${row}</span>${REMOVE}`).join("");
 const plain = (label, more = "") => `<button ${more}>${label}</button>`;
+const feed = (count) => `<article>Ash ${plain(`Reply (${count})`)}</article><article>Elm ${plain("Reply (8)")}</article>`;
+const pane = (title) => `<main><h2>${title}</h2><div><div><div>${plain("Cancel", "id=cancel")}</div></div></div></main>`;
+const month = (name) =>
+  `<div><p>${plain("Today", "hidden")}${name} 2027</p><table><tr><td>${plain(14)}<td>${plain(15)}</table></div>`;
+const plans = (first, second) => `<table><tr><th>${first}<th>${second}<tr><td>${plain("Buy")}<td>${plain("Buy")}</table>`;
+const pinned = (name) =>
+  `<div role=grid><div><div role=row aria-rowindex=1>${name}</div></div><div><div role=row aria-rowindex=1>${REMOVE}</div></div></div>`;
+const menu = (owner) =>
+  `<ul><li>Ash <b id=a>…</b><li>Elm <b id=b>…</b></ul><div role=menu aria-labelledby=${owner}>${REMOVE}</div>`;
 
 // `patch` keeps the nodes and changes what they show, as a virtual DOM does.
 const STAGE = `<div id=app></div><script>
@@ -71,6 +80,20 @@ test.each([
     ["exact", 0],
   ],
   ["generated ids change", plain("Send", "id=:r1:"), "redraw", plain("Send", "id=:r7:"), ["reidentified", 0]],
+  ["a counter changes in one post of a feed", feed(3), "patch", feed(4), ["stable", 0]],
+  ["a detail pane shows another record", pane("Order 1001"), "patch", pane("Order 1002"), STALE],
+  ["a calendar shows another month", month("March"), "patch", month("February"), STALE],
+  ["a table's columns shift", plans("Basic", "Pro"), "patch", plans("Pro", "Max"), STALE],
+  [
+    "rows that differ only in a link shift",
+    list("<a href=/1>New</a>", "<a href=/2>New</a>"),
+    "patch",
+    list("<a href=/2>New</a>", "<a href=/3>New</a>"),
+    STALE,
+  ],
+  ["a grid's pinned column is recycled", pinned("Ash"), "patch", pinned("Oak"), STALE],
+  ["a shared menu opens for another row", menu("a"), "redraw", menu("b"), STALE],
+  ["an icon changes", plain("<i class=icon-play></i>"), "patch", plain("<i class=icon-trash></i>"), STALE],
   ["a card is recycled", cards("Ash", "Elm"), "patch", cards("Oak", "Elm"), STALE],
   ["the only card is recycled", cards("Ash"), "patch", cards("Oak"), STALE],
   ["the only row is replaced", list("Ash"), "redraw", list("Oak"), STALE],
@@ -163,6 +186,25 @@ test("a ref is never recovered across a navigation, a route change or tabs", asy
   await page.run("history.pushState(0, '', '?order=8'); h.textContent = 'Order 8'");
   await stale(page, second);
   expect(await page.seen()).toEqual([]);
+});
+
+test("a later snapshot notices every way that a record can change", async () => {
+  const page = await world.open(
+    `<main><h2 id=h>Mine</h2><ul id=a><li><b id=n>Ash</b>${REMOVE}</ul><form id=f></form>${plain("Save")}</main>`,
+  );
+  const changes = {
+    "n.firstChild.data = 'Oak'": "Remove",
+    "n.parentNode.dataset.id = 7": "Remove",
+    "n.replaceWith('Elm')": "Remove",
+    "f.append(a)": "Remove",
+    "h.textContent = 'Shared'": "Save",
+  };
+  await page.run("n.parentNode.dataset.id = 6");
+  for (const [change, name] of Object.entries(changes)) {
+    const [, before] = [await page.ref(name), await page.ref(name)];
+    await page.run(change);
+    expect(await page.ref(name), change).toBeGreaterThan(before);
+  }
 });
 
 test("filling a row's field keeps its other refs", async () => {

@@ -71,12 +71,25 @@ test("reads shadow roots, slots and frames in reading order", async () => {
     await world.open(`${button("1")}<div><template shadowrootmode=open>${button("2")}<slot name=b></slot><slot></slot></template>${button("4")}<button slot=b>3</button><button slot=none>never</button></div>
     <iframe src="${site.crossPage(`${button("5")}<iframe src="${inner}"></iframe>`)}"></iframe><iframe srcdoc="<button>7</button>"></iframe>
     <div id=host>${button("9")}</div><iframe hidden srcdoc="<button>never</button>"></iframe>`);
-  await page.text();
+  for (const _ of [1, 2, 3]) await page.text();
   await page.run(`host.attachShadow({mode: "closed"}).innerHTML = "<button>8</button><slot></slot>"`);
   const text = await page.text();
   expect(refLines(text)).toEqual([..."123456789"].map((name) => `button "${name}"`));
   expect(new Set(text.match(/\[\d+\]/g)).size).toBe(9);
   expect(await page.text()).toBe(text);
+});
+
+test("a listener or closed root that comes late is found by the next snapshot", async () => {
+  const page = await world.open("<p id=p>Plain</p><div id=host></div>");
+  for (const [change, expected] of [
+    ["p.onclick = () => {}", ['clickable "Plain"']],
+    ["p.onclick = null", []],
+    ["host.attachShadow({mode: 'closed'}).innerHTML = '<button>Late</button>'", ['button "Late"']],
+  ]) {
+    for (const _ of [1, 2]) await page.text();
+    await page.run(change);
+    expect(refLines(await page.text())).toEqual(expected);
+  }
 });
 
 test("a frame that does not answer is marked, and holds nothing up", async () => {

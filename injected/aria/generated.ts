@@ -1,0 +1,45 @@
+// Text that CSS puts before or after an element, which is part of its name.
+import { perPass } from "../dom/pass.js";
+import { allRoots } from "../dom/query.js";
+
+const sheetFacts = new WeakMap<CSSStyleSheet, { rules: number; generates: boolean }>();
+
+function sheetGeneratesText(sheet: CSSStyleSheet): boolean {
+  try {
+    const { cssRules } = sheet;
+    if (sheetFacts.get(sheet)?.rules !== cssRules.length) {
+      const generates = [...cssRules].some(({ cssText }) =>
+        /^@import|[^-]content: (?!"(\p{Co}| )?";|none|normal)/u.test(cssText),
+      );
+      sheetFacts.set(sheet, { rules: cssRules.length, generates });
+    }
+    return sheetFacts.get(sheet)?.generates === true;
+  } catch {
+    // A sheet from another origin cannot be read.
+    return true;
+  }
+}
+
+/** Asking every element for its pseudo-elements is a quarter of a snapshot, and needless where no style puts text in one. */
+const generatesText = perPass((_: Document): boolean =>
+  allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(sheetGeneratesText)),
+);
+
+function generatedText(element: Element, pseudo: string): string {
+  const { content } = getComputedStyle(element, pseudo);
+  if (!content.includes('"') || content.startsWith("url(")) return "";
+  // After a slash comes the alternative text. Private-use characters are icon glyphs.
+  const spoken = content.split(/(?<=") \/ (?=")/).at(-1) ?? "";
+  const strings = spoken.match(/"(?:\\.|[^"\\])*"/g) ?? [];
+  return strings
+    .map((text) =>
+      text
+        .slice(1, -1)
+        .replace(/\\[\da-f]+ ?|\p{Co}/gu, "")
+        .replace(/\\(.)/g, "$1"),
+    )
+    .join("");
+}
+
+export const withGeneratedText = (element: Element, text: string): string =>
+  generatesText(document) ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
