@@ -11,10 +11,12 @@ import { mcp } from "./mcp.mjs";
 import { rawTab } from "./raw-cdp.mjs";
 import { scaling, snapshots } from "./snapshots.mjs";
 import { playwright, puppeteerTool, tabwire } from "./tools.mjs";
+import { roundTrips } from "./trips.mjs";
 
 const PARTS = {
   point: pointClick,
   input: elementInput,
+  trips: roundTrips,
   snapshot: snapshots,
   scaling,
   form,

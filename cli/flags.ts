@@ -6,7 +6,7 @@ import type { ParamDescription } from "../rpc/openrpc.js";
 
 export const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
-export function parseNumber(text: string): number {
+function parseNumber(text: string): number {
   if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
   return Number(text);
 }

@@ -1,7 +1,7 @@
 // The bundle's entry. The gateway holds the object that `install` returns, and calls nothing else.
 import { aim, describePoint, pointIntoFrame, pointsThroughFrame, refuseUnseen } from "./act/aim.js";
 import { aimDrop, confirmDrop, dragState, watchDrag } from "./act/drag.js";
-import { beginFill, confirmChecked, confirmFill, endFill, focus, leftMixedState, needsToggle } from "./act/fields.js";
+import { beginCheck, beginFill, confirmChecked, confirmFill, endFill, focus, isChecked } from "./act/fields.js";
 import { adoptFileInput, holdFileInput, setFiles } from "./act/files.js";
 import { arm, disarm, shield } from "./act/guard.js";
 import { confirmListbox, listboxStep, selectNative } from "./act/listbox.js";
@@ -58,8 +58,8 @@ const api: PageApi = {
   selectNative,
   listboxStep,
   confirmListbox,
-  needsToggle,
-  leftMixedState,
+  beginCheck,
+  isChecked,
   confirmChecked,
   holdFileInput,
   setFiles,

@@ -142,8 +142,8 @@ export interface PageApi {
   selectNative(options: string[]): Promise<string[] | undefined>;
   listboxStep(options: string[], progress: ListboxProgress): Promise<ListboxStep>;
   confirmListbox(options: string[], clicked: string[]): string[];
-  needsToggle(checked: boolean): boolean;
-  leftMixedState(checked: boolean): boolean;
+  beginCheck(checked: boolean): boolean | "mixed" | undefined;
+  isChecked(): boolean | "mixed" | undefined;
   confirmChecked(checked: boolean): void;
   holdFileInput(target: PageTarget): Matched<{ direct: boolean }>;
   setFiles(files: Upload[]): string[];

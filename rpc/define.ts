@@ -28,7 +28,7 @@ export const READ = { role: "observer" } as const;
 export const CHANGE = { role: "agent", changes: true } as const;
 export const ACT = { ...CHANGE, action: true } as const;
 
-export const DEFAULT_TIMEOUT_MS = 30_000;
+const DEFAULT_TIMEOUT_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const described = <S extends v.GenericSchema>(schema: S, description: string): S =>
@@ -48,7 +48,6 @@ const everyChange = {
   ...everyCall,
   idempotencyKey: optional(name, "A repeat with the same key joins the running call or returns its stored outcome."),
 };
-export const COMMON_PARAMS: readonly string[] = Object.keys(everyChange);
 
 type ParamsSchema<E extends v.ObjectEntries, P extends Policy> = v.StrictObjectSchema<
   E & (P extends { changes: true } ? typeof everyChange : typeof everyCall),

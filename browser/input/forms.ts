@@ -46,10 +46,11 @@ export async function check(action: Action, params: ParsedParams<"input.check">)
   const { call } = action;
   const { checked } = params;
   const { world, hit } = await aimAt(action, params, { purpose: "check" });
-  if (!(await world.call(call, "needsToggle", checked))) return { checked };
+  const before = await world.call(call, "beginCheck", checked);
+  if (before === checked) return { checked };
   await strike(action, { ref: hit.ref }, clickStroke(action), "check");
   // A box that was mixed may need a second click to come round.
-  if (await action.confirm(() => world.call(call, "leftMixedState", checked)))
+  if (before === "mixed" && (await action.confirm(() => world.call(call, "isChecked"))) === !checked)
     await strike(action, { ref: hit.ref }, clickStroke(action), "check");
   await confirmed(action, (explain) => world.attempt(call, explain, "confirmChecked", checked));
   return { checked };

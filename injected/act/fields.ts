@@ -156,22 +156,19 @@ export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
   throw invalidValue(element, "it dropped or rejected some of the text", actual);
 };
 
-let wasMixed = false;
 let toggledAt: Point | undefined;
 
-/** Whether a click took the box from mixed to the state that was not wanted. */
-export const leftMixedState = (checked: boolean): boolean => wasMixed && checkedState(heldElement()) === !checked;
+export const isChecked: PageApi["isChecked"] = () => checkedState(heldElement());
 
-export function needsToggle(checked: boolean): boolean {
+export const beginCheck: PageApi["beginCheck"] = (checked) => {
   const element = heldElement();
-  wasMixed = checkedState(element) === "mixed";
+  const state = checkedState(element);
   toggledAt = centreOf(rectOf(surfaceOf(element)));
-  if (checkedState(element) === checked) return false;
-  if (!checked && roleOf(element).endsWith("radio")) {
+  if (state !== checked && !checked && roleOf(element).endsWith("radio")) {
     throw invalidValue(element, "a radio button cannot be unchecked").advise("Check another button of its group.");
   }
-  return true;
-}
+  return state;
+};
 
 export function confirmChecked(checked: boolean): void {
   const element = heldElement();

@@ -141,8 +141,9 @@ class Guard {
   }
 
   #releaseProblem({ element, surface, ref }: Mark, found: Element | undefined, point: Point): string | undefined {
+    const isOnTarget = (each: Element | undefined): boolean => reaches(each, surface) || reaches(each, element);
     // With pointer capture the event goes to the capturing element, wherever the pointer is.
-    if ([found, elementAt(point)].some((each) => reaches(each, surface) || reaches(each, element))) return undefined;
+    if (isOnTarget(found) || isOnTarget(elementAt(point))) return undefined;
     // Menus open, and suggestions are picked, on the press alone. A plain button needs its click.
     const listening = listeningOf(element);
     if (

@@ -1,5 +1,5 @@
 // Text that CSS puts before or after an element, which is part of its name.
-import { perPass } from "../dom/pass.js";
+import { possibly } from "../dom/pass.js";
 import { allRoots } from "../dom/query.js";
 
 const sheetFacts = new WeakMap<CSSStyleSheet, { rules: number; generates: boolean }>();
@@ -21,7 +21,7 @@ function sheetGeneratesText(sheet: CSSStyleSheet): boolean {
 }
 
 /** Asking every element for its pseudo-elements is a quarter of a snapshot, and needless where no style puts text in one. */
-const generatesText = perPass((_: Document): boolean =>
+const generatesText = possibly(() =>
   allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(sheetGeneratesText)),
 );
 
@@ -42,4 +42,4 @@ function generatedText(element: Element, pseudo: string): string {
 }
 
 export const withGeneratedText = (element: Element, text: string): string =>
-  generatesText(document) ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
+  generatesText() ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;

@@ -4,17 +4,23 @@ import { perPass } from "./pass.js";
 
 type Root = Document | ShadowRoot;
 
+let hadShadowRoots = true;
+
 const rootsUnder = perPass((top: Root): Root[] => {
   const roots: Root[] = [top];
   for (const root of roots) {
-    const elements = root.querySelectorAll("*");
-    for (let index = 0; index < elements.length; index++) {
-      const shadow = shadowOf(elements[index] as Element);
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+    for (let element = walker.nextNode(); element; element = walker.nextNode()) {
+      const shadow = shadowOf(element as Element);
       if (shadow) roots.push(shadow);
     }
   }
+  hadShadowRoots = roots.length > 1;
   return roots;
 });
+
+/** The last scan found no shadow root. Only for what may be out of date, such as a selector that is offered. */
+export const seemedFlat = (): boolean => !hadShadowRoots;
 
 /** The document and every shadow root known in it. */
 export const allRoots = (): Root[] => rootsUnder(document);

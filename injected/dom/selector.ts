@@ -1,6 +1,6 @@
 import { attr, childrenOf, cut, parentNodeOf, rootOf, tagOf } from "./nodes.js";
 import { perPass } from "./pass.js";
-import { allRoots, ownerOf, select } from "./query.js";
+import { ownerOf, seemedFlat, select } from "./query.js";
 
 const GENERATED = [
   /^[:«_]r[\w-]*[:»_]$|[:«»]/i,
@@ -41,6 +41,8 @@ const MAX_STEPS = 40;
 
 /** A selector that matches this element alone, or undefined where none can reach it. */
 export function selectorOf(element: Element): string | undefined {
+  const isFlat = seemedFlat() && rootOf(element) === document;
+  const isUnique = (selector: string): boolean => (isFlat ? document.querySelectorAll(selector) : select(selector)).length === 1;
   let path = "";
   let step: Element | undefined = element;
   for (let count = 0; step && count < MAX_STEPS; count++, step = ownerOf(step)) {
@@ -49,11 +51,11 @@ export function selectorOf(element: Element): string | undefined {
     if (!parent) return undefined;
     const tag = CSS.escape(tagOf(step));
     const isTop = step === document.body || step === document.documentElement;
-    const anchor = isTop ? tag : anchorsOf(step).find((candidate) => select(candidate).length === 1);
+    const anchor = isTop ? tag : anchorsOf(step).find(isUnique);
     if (anchor) {
       const selector = anchor + path;
       // A host's own children and its shadow tree's can share a position.
-      const sure = allRoots().length === 1 ? [element] : select(selector);
+      const sure = isFlat ? [element] : select(selector);
       return sure.length === 1 && sure[0] === element ? selector : undefined;
     }
     const positions = positionsIn(parent);

@@ -29,7 +29,6 @@ const actionOptions = {
   waitMs: defaulted(milliseconds(), 1000, "How long the element may take to be there, visible, enabled, still and uncovered."),
   ...afterInput,
 };
-export const ACTION_PARAMS: readonly string[] = Object.keys(actionOptions);
 export type ActionOptions = v.InferOutput<v.ObjectSchema<typeof afterInput, undefined>>;
 
 export const actionResult = {

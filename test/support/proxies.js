@@ -22,7 +22,11 @@ export async function startCdpProxy(browserUrl) {
       await opened;
       if (!link.silent) far.send(String(data));
     });
-    far.on("message", (data) => link.silent || near.send(String(data)));
+    far.on("message", (data) => {
+      if (link.silent) return;
+      if (proxy.latencyMs) setTimeout(() => near.send(String(data)), proxy.latencyMs);
+      else near.send(String(data));
+    });
     for (const socket of [near, far]) {
       socket
         .on("error", () => {})
