@@ -2,7 +2,7 @@
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { fieldValue, isReadOnly } from "../aria/states.js";
-import { isScrollable, isVisible, metric } from "../dom/layout.js";
+import { area, clips, isVisible, metric, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, focusedElement, fold, is, matches, parentOf, referencedBy, within } from "../dom/nodes.js";
 import { nextFrames } from "../dom/pass.js";
 import { everywhere } from "../dom/query.js";
@@ -52,8 +52,18 @@ function listsOf(control: Element, opened: boolean): Element[] {
   return [];
 }
 
+/** A list with no size is only for screen readers, and the options that a person clicks stand beside it with no role. */
+function optionsIn(list: Element): Element[] {
+  const popup = clips(list) && area(rectOf(list)) === 0 && isVisible(parentOf(list) ?? list) ? parentOf(list) : undefined;
+  const standIns = popup ? within(popup, "[aria-selected]:not([role]), [aria-disabled]:not([role])") : [];
+  return standIns.length > 0 ? standIns : everywhere(OPTIONS).filter((option) => contains(list, option));
+}
+
+const takesSeveral = (control: Element, lists: Element[]): boolean =>
+  lists.some((list) => attr(list, "aria-multiselectable") === "true") || matches(control, "[class*=select-multiple] *");
+
 function choicesIn(lists: Element[]): Choice[] {
-  const options = everywhere(OPTIONS).filter((option) => lists.some((list) => contains(list, option)));
+  const options = [...new Set(lists.flatMap(optionsIn))];
   return options.map((element) => {
     const label = nameOf(element);
     const value = attr(element, "data-value") ?? attr(element, "value") ?? label;
@@ -62,11 +72,14 @@ function choicesIn(lists: Element[]): Choice[] {
 }
 
 const visibleChoices = (lists: Element[]): Choice[] => choicesIn(lists).filter((choice) => isVisible(choice.element));
-const isChosen = (choice: Choice): boolean => matches(choice.element, "[aria-selected=true], [aria-checked=true]");
+const isChosen = (choice: Choice): boolean =>
+  matches(choice.element, "[aria-selected=true], [aria-checked=true], [class*=option-selected]");
 
 /** A long list may draw only the options that are in view. */
 async function scrollToOption(lists: Element[], wanted: string): Promise<void> {
-  const scroller = closest(choicesIn(lists)[0]?.element, (each) => isScrollable(each));
+  const holdsMore = (box: Element): boolean =>
+    clips(box) && metric(box, "clientHeight") > 0 && metric(box, "scrollHeight") > metric(box, "clientHeight") + 1;
+  const scroller = closest(visibleChoices(lists)[0]?.element, holdsMore);
   const isDrawn = (): boolean => matchesOf(visibleChoices(lists), wanted).length > 0;
   const drawnHeight = visibleChoices(lists).reduce((sum, { element }) => sum + metric(element, "clientHeight"), 0);
   if (!scroller || scrolledThrough || isDrawn() || drawnHeight > metric(scroller, "scrollHeight") * 0.7) return;
@@ -89,7 +102,7 @@ function filterField(control: Element, opened: boolean): HTMLInputElement | unde
 export const listboxStep: PageApi["listboxStep"] = async (wanted, { opened, filtered, clicked }) => {
   const control = chooser();
   const lists = listsOf(control, opened);
-  const additive = lists.some((list) => attr(list, "aria-multiselectable") === "true");
+  const additive = takesSeveral(control, lists);
   const isListbox = roleOf(control) === "listbox";
   const isDone = (text: string): boolean =>
     clicked.some((label) => fold(label) === fold(text)) ||
@@ -111,7 +124,9 @@ export const listboxStep: PageApi["listboxStep"] = async (wanted, { opened, filt
   const choices = visibleChoices(lists);
   if (!additive && wanted.length !== 1 && choices.length > 0) throw invalidValue(control, "it takes exactly one option");
   const stale = unfiltered.filter(({ label }) => !choices.some((choice) => choice.label === label));
-  const picked = wanted.filter((text) => !isDone(text)).map((text) => pick(control, choices, text, stale));
+  // All must be on offer before the first is clicked, unless a filter is hiding the others.
+  const due = wanted.filter((text) => !isDone(text)).slice(0, filtered ? 1 : undefined);
+  const picked = due.map((text) => pick(control, choices, text, stale));
   const isWanted = (choice: Choice): boolean => wanted.some((text) => matchesOf(choices, text).includes(choice));
   const [choice] = additive
     ? choices.filter((each) => isChosen(each) !== isWanted(each) && !clicked.includes(each.label))
@@ -143,7 +158,7 @@ export const confirmListbox: PageApi["confirmListbox"] = (wanted, clicked) => {
     text === label ||
     (!shownBefore.includes(text) && (wordsOf(text).includes(wordsOf(label)) || wordsOf(label).includes(wordsOf(text))));
   // In an open combobox aria-selected marks the option under the pointer.
-  const trustsStates = !is(control, "input") || lists.some((list) => attr(list, "aria-multiselectable") === "true");
+  const trustsStates = !is(control, "input") || takesSeveral(control, lists);
   const isShown = (label: string): boolean =>
     (trustsStates && chosen.some((choice) => choice.label === label)) || shown.some((text) => standsFor(text, fold(label)));
   if (labels.every(isShown) && (roleOf(control) !== "listbox" || chosen.length === new Set(labels).size)) return labels;

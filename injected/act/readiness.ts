@@ -107,5 +107,9 @@ export function controlFor(element: Element, purpose: Purpose): Element {
 }
 
 export function requireWritable(element: Element): void {
-  if (isReadOnly(element)) throw unfit("NOT_EDITABLE", element, "cannot be changed", "it is read-only").mayPass();
+  // To keep autofill away, some fields are read-only until they get the focus.
+  if (!isReadOnly(element) || /readonly/i.test(attr(element, "onfocus") ?? "")) return;
+  throw unfit("NOT_EDITABLE", element, "cannot be changed", "it is read-only")
+    .advise("Click it: it may open a picker, or become editable.")
+    .mayPass();
 }

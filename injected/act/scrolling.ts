@@ -1,6 +1,17 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { frameIdOf } from "../dom/frames.js";
-import { area, elementAt, intersect, isScrollable, metric, rectOf, styleOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import {
+  area,
+  carrierOf,
+  elementAt,
+  intersect,
+  isScrollable,
+  metric,
+  rectOf,
+  styleOf,
+  surfaceOf,
+  viewportRect,
+} from "../dom/layout.js";
 import { closest, contains, parentOf } from "../dom/nodes.js";
 import { nextFrames } from "../dom/pass.js";
 import { blockingDialog, everywhere } from "../dom/query.js";
@@ -11,7 +22,7 @@ import { centreOf } from "./reach.js";
 import { requireVisible } from "./readiness.js";
 
 export function scrollIntoView(element: Element, block: ScrollLogicalPosition): void {
-  Element.prototype.scrollIntoView.call(element, { block, inline: block, behavior: "instant" });
+  Element.prototype.scrollIntoView.call(carrierOf(element), { block, inline: block, behavior: "instant" });
 }
 
 const FAR = 1e7;

@@ -9,7 +9,9 @@ const seenAsPassword = new WeakSet<Element>();
 /** A "show password" button turns the field into a text input, and it is still a password. */
 export function isPassword(element: Element): boolean {
   if (!is(element, "input")) return false;
-  if (element.type === "password" || /(current|new)-password/.test(element.autocomplete)) seenAsPassword.add(element);
+  // A combobox says "new-password" only to keep the browser's own suggestions away.
+  const saysSo = /(current|new)-password/.test(element.autocomplete) && roleOf(element) !== "combobox";
+  if (element.type === "password" || saysSo) seenAsPassword.add(element);
   return seenAsPassword.has(element);
 }
 
@@ -24,7 +26,8 @@ export function fieldValue(element: Element): string | undefined {
   if (is(element, "progress") || is(element, "meter")) return attr(element, "value") ?? undefined;
   const role = roleOf(element);
   if (isEditingHost(element) || role === "textbox" || role === "searchbox") return visibleText(element);
-  if (role === "combobox") return visibleText(element).split("\n")[0] || squash(textContentOf(element));
+  if (role === "combobox")
+    return (visibleText(element).split("\n")[0] || squash(textContentOf(element))).replaceAll("\u200b", "");
   return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? undefined;
 }
 

@@ -1,5 +1,6 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { factsOf } from "./facts.js";
+import { boundsOf, imageOf } from "./image-map.js";
 import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
 import { labelsOf } from "./query.js";
 
@@ -24,11 +25,20 @@ function overflowOf(element: Element): string {
 const { getBoundingClientRect, getClientRects, checkVisibility } = Element.prototype;
 const toRect = (box: DOMRect): Rect => ({ x: box.x, y: box.y, w: box.width, h: box.height });
 
-export const rectOf = (element: Element): Rect => toRect(getBoundingClientRect.call(element));
+export const rectOf = (element: Element): Rect =>
+  is(element, "area") ? regionOf(element) : toRect(getBoundingClientRect.call(element));
 export const viewportRect = (): Rect => ({ x: 0, y: 0, w: innerWidth, h: innerHeight });
 export const area = (rect: Rect): number => rect.w * rect.h;
 export const holds = (rect: Rect, { x, y }: Point): boolean =>
   x >= rect.x && y >= rect.y && x < rect.x + rect.w && y < rect.y + rect.h;
+
+/** The element that is laid out for this one: a map's area has no box but its image's. */
+export const carrierOf = (element: Element): Element => (is(element, "area") && imageOf(element)) || element;
+
+function regionOf(region: HTMLAreaElement): Rect {
+  const image = imageOf(region);
+  return image ? boundsOf(region, rectOf(image)) : { x: 0, y: 0, w: 0, h: 0 };
+}
 
 export function rounded({ x, y, w, h }: Rect): Rect {
   return { x: Math.round(x), y: Math.round(y), w: Math.round(w), h: Math.round(h) };
@@ -48,7 +58,9 @@ export function textRects(node: Text): Rect[] {
 
 /** The boxes that an element paints: one for each line it wraps over, or its content's where it has none of its own. */
 export function boxesOf(element: Element, depth = 0): Rect[] {
-  const own = [...getClientRects.call(element)].map(toRect).filter((box) => area(box) > 0);
+  const own = (is(element, "area") ? [rectOf(element)] : [...getClientRects.call(element)].map(toRect)).filter(
+    (box) => area(box) > 0,
+  );
   if (own.length > 0 || depth > 4 || styleOf(element).overflow !== "visible") return own;
   // An empty "stretched" link covers its card with a pseudo-element.
   const card = is(element, "a") && getComputedStyle(element, "::after").position === "absolute" ? element.offsetParent : null;
@@ -95,7 +107,7 @@ export function clipOf(element: Element): Rect {
 
 /** Why a person could not see the element, or undefined if they could (after scrolling). */
 export function whyHidden(element: Element): string | undefined {
-  if (displayOf(element) !== "contents" && !checkVisibility.call(element)) {
+  if (displayOf(element) !== "contents" && !checkVisibility.call(carrierOf(element))) {
     return closest(element, (each) => displayOf(each) === "none")
       ? "it or an ancestor has display: none"
       : "it is in a closed section";

@@ -1,4 +1,4 @@
-import { clips, displayOf, metric, styleOf } from "./layout.js";
+import { clips, displayOf, isVisible, metric, styleOf } from "./layout.js";
 import { attr, is, isElement, renderedChildren, squash, tagOf, typeOf } from "./nodes.js";
 
 export interface Visitor<State> {
@@ -33,7 +33,8 @@ export function shownChildren(element: Element): Node[] {
   return styleOf(element).contentVisibility === "hidden" || isCollapsed(element) ? [] : children;
 }
 
-export const isRendered = (element: Element): boolean => !NEVER_RENDERED.has(tagOf(element)) && displayOf(element) !== "none";
+export const isRendered = (element: Element): boolean =>
+  is(element, "area") ? isVisible(element) : !NEVER_RENDERED.has(tagOf(element)) && displayOf(element) !== "none";
 
 /** Visits what is rendered, in reading order. It keeps its own stack, since a DOM can be deeper than the call stack. */
 export function walk<State>(root: Element, initial: State, visitor: Visitor<State>): void {

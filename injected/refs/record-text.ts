@@ -31,6 +31,7 @@ export interface Piece {
 }
 
 const FEEDBACK_CLASS = /error|invalid|warning|feedback|hint|help|status|toast|alert|tooltip|spinner/i;
+const CHOICE_CLASS = /-placeholder\b|(single|multi)-?value|select2?-(content|selection)/i;
 const VERBS =
   /^(un|de)?(edit|save|cancel|delete|remove|add|open|close|show|hide|more|less|view|follow|like|star|pin|select|copy|copied|play|pause|resume|start|stop|expand|collapse|enable|disable|done|ok|submit|send|load|sav|buy)(ing|e?d)?\b\W*(more|less|all|details|to cart)?\W*\d*\W*$/i;
 const NESTED_ROWS = /^(li|tr|article)$/;
@@ -61,8 +62,12 @@ export function trackTyping(): void {
   addEventListener("input", track, true);
 }
 
+/** Where a custom dropdown shows its choice, which is a value like any field's. */
+const showsChoice = (element: Element): boolean =>
+  attr(element, "role") === "combobox" || CHOICE_CLASS.test(attr(element, "class") ?? "");
+
 function isMinor(element: Element, tag: string): boolean {
-  if (tag === "output") return true;
+  if (tag === "output" || (hasAttrs(element) && showsChoice(element))) return true;
   const role = attr(element, "role");
   if (tag === "button" || role === "button")
     return attr(element, "aria-pressed") !== null || VERBS.test(textContentOf(element).trim());
@@ -112,7 +117,7 @@ export const piecesOf = perPass((record: Element): Piece[] => {
     }
     add(run, element, minor);
   };
-  visit(record, false);
+  visit(record, showsChoice(record));
   return pieces;
 });
 

@@ -88,7 +88,13 @@ test.each([
     () =>
       `${SAVE}<script>for (const type of ["pointerdown", "pointerup"]) addEventListener(type, (e) => e.stopImmediatePropagation(), true)</script>`,
   ],
-  ["that goes on the press", () => `<button onmousedown="saw('Save'); remove()">Save</button>`],
+  ["that goes on the press", () => `<button onmousedown="saw('Save'); this.remove()">Save</button>`],
+  [
+    "in an image map",
+    () => `${GAP}<img usemap=#m width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">${GAP}
+      <map name=m><area shape=circle coords=150,100,30 href=# alt=Other onclick="saw('no')">
+      <area shape=poly coords="100,20 280,20 280,180" href=# alt=Save onclick="saw('Save')"></map>`,
+  ],
   [
     "in a rotated frame with padding",
     () =>

@@ -157,6 +157,12 @@ test.each([
     "that lists only what was typed",
     `<input id=c role=combobox aria-controls=l oninput="setTimeout(() => l.innerHTML = '<li role=option>Cherry', 50)"><ul id=l role=listbox onmousedown="saw(c.value = event.target.textContent); innerHTML = ''"></ul>`,
   ],
+  [
+    "whose list is only for screen readers",
+    `<div><input id=c role=combobox readonly autocomplete=new-password aria-controls=l onclick="p.hidden = false"></div>
+    <div id=p hidden onclick="saw(c.value = event.target.textContent); hidden = true">
+    <ul id=l role=listbox style="width:0;height:0;padding:0;overflow:hidden">${OPTIONS}</ul>${OPTIONS.replaceAll("role=option", "aria-disabled=false")}</div>`,
+  ],
 ])("select works an ARIA combobox %s", async (_, html) => {
   const page = await world.open(html);
   expect((await page.call("input.select", { selector: "#c", options: ["cherry"] })).selected).toEqual(["Cherry"]);
@@ -173,6 +179,24 @@ test.each([
     inputSent: "yes",
   });
   expect(await page.eval("c.value || c.textContent")).toBe(shown);
+});
+
+test("select takes several options from a combobox that lists only what was typed", async () => {
+  const page =
+    await world.open(`<div><div><span id=tags class=tag-multi-value>Select…</span><input id=c role=combobox aria-controls=l
+    oninput="l.innerHTML = '<li role=option>' + value"></div></div><ul id=l role=listbox aria-multiselectable=true
+    onclick="saw(c.value); tags.innerHTML = seen.join('<br>'); c.value = innerHTML = ''"></ul>`);
+  const [{ ref }] = (await page.call("page.find", { selector: "#c" })).matches;
+  await page.call("input.select", { ref, options: ["Apple", "Fig"] });
+  expect(await page.seen()).toEqual(["Apple", "Fig"]);
+  // What it shows is its value, and no part of its fingerprint.
+  expect((await page.call("input.hover", { ref })).matchLevel).toBe("exact");
+});
+
+test("fill works a field that is read-only until it has the focus", async () => {
+  const page = await world.open(`<input id=f readonly onfocus="this.removeAttribute('readonly')">`);
+  await page.call("input.fill", { selector: "#f", value: "Ada" });
+  expect(await page.eval("f.value")).toBe("Ada");
 });
 
 test("select works an ARIA listbox, and fails on one that ignores the click", async () => {
