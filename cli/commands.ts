@@ -68,7 +68,12 @@ function addMethodCommand(program: Command, spec: Spec): void {
   const [group = "", short = ""] = method.split(".");
   const slots = args.split(" ").filter(Boolean);
   const all = paramsOf(method);
-  const taken = [...PLACE_PARAMS, ...Object.keys(fixed), ...slots.filter((slot) => slot.startsWith("<")).map(argName)];
+  const taken = [
+    ...PLACE_PARAMS,
+    ...(spec.without ?? []),
+    ...Object.keys(fixed),
+    ...slots.filter((slot) => slot.startsWith("<")).map(argName),
+  ];
   const description = spec.description ?? METHODS[method].description;
   const command = program
     .command(commandName(spec))
@@ -79,7 +84,10 @@ function addMethodCommand(program: Command, spec: Spec): void {
     .allowExcessArguments();
   if (spec.name && GROUPS[group] && group !== "dialog" && !spec.fixed) command.alias(short);
   if (slots.includes("[target]"))
-    command.addHelpText("after", "\nA target is a ref from a snapshot (7) or a CSS selector; for the pointer, also x,y.");
+    command.addHelpText(
+      "after",
+      "\nA target is a ref from a snapshot (7) or a CSS selector; for the pointer, also x,y.\nPut -- before text that starts with a dash.",
+    );
   const settles = all.some(({ name }) => name === "settle");
   addParamOptions(
     command,
@@ -93,11 +101,13 @@ function addMethodCommand(program: Command, spec: Spec): void {
     await withClient(where, async (client) => {
       const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {
         // Words that match nothing as a selector were probably text, or in the wrong order.
-        if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector))) throw error;
+        if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector ?? "")))
+          throw error;
         throw error.with({
           hint: `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. ${error.data.hint}`,
         });
       });
+      spec.verify?.(result as never, params);
       if (typeof file === "string") await spec.save?.(result as never, file);
       print(where, result, () =>
         file

@@ -16,7 +16,9 @@ export async function saveDownload(
 ): Promise<{ file: string; size: number }> {
   let chunk = await client.call("download.read", { download });
   const file = placeOf(basename(chunk.filename));
-  const handle = await open(file, overwrite ? "w" : "wx");
+  const handle = await open(file, overwrite ? "w" : "wx").catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "EEXIST" ? new Error(`${file} already exists. Name the file to write, which may be that one.`) : error;
+  });
   try {
     for (;;) {
       await handle.appendFile(chunk.data, "base64");

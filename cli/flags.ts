@@ -27,8 +27,14 @@ export function addParamOptions(command: Command, params: ParamDescription[]): v
     const flag = `--${kebab(name)}`;
     const help = schema.default === undefined ? description : `${description} Default: ${schema.default}.`;
     if (schema.type === "boolean") {
-      command.addOption(new Option(flag, help));
-      command.addOption(new Option(`--no-${kebab(name)}`).hideHelp());
+      const isOn = schema.default === true;
+      command.addOption(new Option(flag, help).hideHelp(isOn));
+      command.addOption(
+        new Option(
+          `--no-${kebab(name)}`,
+          description.replace(/^With false, (.)/, (_, first) => first.toUpperCase()),
+        ).hideHelp(!isOn),
+      );
     } else if (schema.enum) command.addOption(new Option(`${flag} <choice>`, help).choices(schema.enum as string[]));
     else if (schema.type === "number" || schema.type === "integer") command.option(`${flag} <number>`, help, parseNumber);
     else if (schema.type === "string") command.option(`${flag} <text>`, help);

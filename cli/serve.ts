@@ -76,9 +76,18 @@ function savedToken(): string {
   return savedToken();
 }
 
-async function run({ tokenFile, ...options }: ServeOptions & { tokenFile?: string }): Promise<void> {
+/** A flag wins over a variable, which may only be there for clients. */
+function givenToken(command: Command): string | undefined {
+  const { token, tokenFile } = command.opts<{ token?: string; tokenFile?: string }>();
+  if (tokenFile === undefined) return token;
+  const source = command.getOptionValueSource("token");
+  if (source === command.getOptionValueSource("tokenFile")) throw new Error("Give --token or --token-file, not both.");
+  return source === "cli" ? token : readFileSync(tokenFile, "utf8");
+}
+
+async function run(options: ServeOptions, command: Command): Promise<void> {
   const { serve } = await import("../gateway/index.js");
-  const given = options.token ?? (tokenFile === undefined ? undefined : readFileSync(tokenFile, "utf8"));
+  const given = givenToken(command);
   const starting = serve({ ...options, token: given ?? savedToken() });
   let stopping = false;
   const stop = async (): Promise<void> => {
@@ -120,6 +129,7 @@ export function addServeCommands(program: Command): void {
     .description("Run an MCP server on stdio. It joins the gateway that the CLI would find, or runs one itself.")
     .addOption(flag("--session <name>", "Join this session. Default: one of its own, closed at exit."))
     .addOption(flag("--files <folder>", "Where uploads may be read from and downloads are saved. Default: the current folder."));
-  for (const option of browserFlags()) mcp.addOption(option.helpGroup("With any of these, it runs a gateway of its own:"));
+  for (const option of browserFlags())
+    mcp.addOption(option.helpGroup("For a gateway of its own, which all but --browser and --browser-arg make it run:"));
   mcp.action(async (options) => (await import("./mcp/server.js")).serveMcp(options));
 }

@@ -15,6 +15,10 @@ export interface Spec {
   /** Each argument is a param's name; or `target` for a ref, a selector or `x,y`; or `file`, which `save` gets. */
   args?: string;
   fixed?: Values;
+  /** Params that get no option. */
+  without?: string[];
+  /** Throws where a call succeeded without doing what the command was for. */
+  verify?(result: never, params: Values): void;
   /** Turns arguments that are not plain strings into params. */
   prepare?(values: Values): Values | Promise<Values>;
   save?(result: never, file: string): Promise<void>;
@@ -38,6 +42,14 @@ const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jp
 function parseAnswer({ accept, ...values }: Values): Values {
   if (!/^(accept|dismiss)$/.test(String(accept))) throw new Error('The answer must be "accept" or "dismiss".');
   return { ...values, accept: accept === "accept" };
+}
+
+function requireCreated({ session, created }: Result<"session.open">, { storageState, viewport }: Values): void {
+  if (created || !(storageState ?? viewport)) return;
+  const option = storageState ? "--storage-state" : "--viewport";
+  throw new Error(
+    `The session "${session}" is already open, so ${option} was not used. Close it first, or name another with --session.`,
+  );
 }
 
 export const SPECS: Spec[] = [
@@ -92,6 +104,7 @@ export const SPECS: Spec[] = [
     description: 'Answer the open dialog with "accept" or "dismiss".',
     prepare: parseAnswer,
   },
+  { method: "session.open", without: ["name"], verify: requireCreated },
   { method: "session.list", name: "sessions" },
   { method: "session.close", name: "close" },
   {

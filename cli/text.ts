@@ -138,6 +138,7 @@ function suggestionText(item: Partial<Suggestion> & { label?: string; value?: st
 
 export function errorText({ kind, message, data: { hint, inputSent, step, diagnostics = {} } }: TabwireError): string {
   const { compound, actual, movedBy } = diagnostics;
+  const control = compound && compoundText(compound as Compound);
   const lists = Object.entries(LISTS).map(([key, title]) => {
     const items = diagnostics[key];
     return Array.isArray(items) && items.length > 0 && lines(`${title}:`, ...items.map((item) => `  ${suggestionText(item)}`));
@@ -145,7 +146,7 @@ export function errorText({ kind, message, data: { hint, inputSent, step, diagno
   return lines(
     `${kind}${step === undefined ? "" : ` at step ${step}`}: ${message}`,
     ...lists,
-    !!compound && `The control: ${compoundText(compound as Compound)}`,
+    !!control && `The control: ${control}`,
     actual !== undefined && `The page made it: ${json(actual)}`,
     !!movedBy && `It moved by ${json(movedBy)}.`,
     inputSent && inputSent !== "no" && (inputSent === "yes" ? "Input was sent." : "Input may have been sent."),

@@ -25,7 +25,7 @@ def decide(snapshot):
 
 async def main(page):
     gateway = os.environ.get("TABWIRE_URL", "ws://127.0.0.1:9777/rpc")
-    token = quote(os.environ["TABWIRE_TOKEN"].strip())
+    token = quote((os.environ.get("TABWIRE_TOKEN") or sys.exit("Set TABWIRE_TOKEN to the gateway's token.")).strip())
     ids = itertools.count(1)
     async with websockets.connect(f"{gateway}?client=python&token={token}", max_size=None) as socket:
 

@@ -22,7 +22,7 @@ export const ERROR_KINDS = {
   TAB_CRASHED: [false, "Navigate or reload to revive the tab."],
   SESSION_NOT_FOUND: [false, "Create the session with session.open."],
   BROWSER_LOST: [true, "The gateway is reconnecting. Look at the page before repeating input that may have arrived."],
-  TIMEOUT: [true, "Raise timeoutMs, or look at the page to see what it is waiting for."],
+  TIMEOUT: [true, "Raise timeoutMs, or look at the page. If it no longer answers, close the tab and open another."],
   CANCELLED: [true, "Send the call again if it is still wanted."],
   FORBIDDEN: [false, "Connect with a token that allows this."],
   LIMIT_EXCEEDED: [false, "Send less, or raise the limit. gateway.status lists the limits."],

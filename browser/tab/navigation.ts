@@ -52,7 +52,7 @@ function failedPage(tab: Tab, errorText: string | undefined = tab.network.lastDo
 /** While a navigation is pending, Chromium holds back every command to the page, so one that is given up on is stopped. */
 async function stoppingIfAborted(tab: Tab, call: Call, navigate: () => Promise<Arrival>): Promise<Arrival> {
   const { documents } = tab.frames.main;
-  call.progress.waitingFor = "the server to answer";
+  call.progress.waitingFor = "the server to answer, or the old page to let go";
   const stopListening = call.onAbort(({ kind }) => {
     if ((kind === "TIMEOUT" || kind === "CANCELLED") && tab.frames.main.documents === documents)
       tab.cdp.send("Page.stopLoading").catch(ignore);

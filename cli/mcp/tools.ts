@@ -170,7 +170,7 @@ export const TOOLS: McpTool[] = [
   derived("find", "page.find", "text role selector"),
   derived("read", "page.read", `${TARGET} cursor`),
   derived("screenshot", "page.screenshot", "ref fullPage annotate", screenshot),
-  derived("click", "input.click", `${TARGET} x y button count`),
+  derived("click", "input.click", `${TARGET} x y button count minMatch waitMs`),
   derived("fill", "input.fill", `${TARGET} value`),
   tool(
     "fill_form",

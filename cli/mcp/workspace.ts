@@ -41,13 +41,14 @@ export class Workspace {
     const identity = { client: this.#name, session: this.session };
     const options = this.#serveOptions;
     // A rule such as --allow-domain would not hold on someone else's gateway.
-    if (Object.keys(options).length === 0) {
+    if (Object.keys(options).every((name) => name === "browser" || name === "browserArg")) {
       try {
         return await connect(identity);
       } catch (error) {
         if (process.env.TABWIRE_URL) throw error;
       }
     }
+    if (!this.#ownsSession) console.error(`Running a gateway of its own, so no other client can join ${quoted(this.session)}.`);
     if (!options.cdp && !options.browser)
       await (await import("../../browser/launch/install.js")).installBrowser(!!options.headed, console.error);
     this.#gateway ??= await (await import("../../gateway/index.js")).serve({ ...options, port: 0, logLevel: "warn" });

@@ -62,6 +62,10 @@ const MAX_VALUE = 500;
 export const jsonString = (text: string): string =>
   JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
+/** The browser's own bubble, which says why a form was not sent, is no part of the page. */
+const invalidState = (field: HTMLInputElement): string =>
+  isPassword(field) ? " invalid" : ` invalid=${jsonString(cut(field.validationMessage, MAX_VALUE))}`;
+
 /** The value and states as they follow a name in a snapshot, each after a space. */
 export function statesOf(element: Element): string {
   let states = "";
@@ -73,6 +77,9 @@ export function statesOf(element: Element): string {
     if (checked) states += checked === true ? " checked" : " mixed";
     if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states += " required";
     if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
+    if (matches(element, ":user-invalid") && attr(element, "aria-invalid") !== "true")
+      states += invalidState(element as HTMLInputElement);
+    if (is(element, "canvas")) states += " canvas";
     if (is(element, "summary")) states += matches(element, "[open] > *") ? " expanded" : " collapsed";
   }
   if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) {

@@ -193,6 +193,12 @@ test("select takes several options from a combobox that lists only what was type
   expect((await page.call("input.hover", { ref })).matchLevel).toBe("exact");
 });
 
+test("a submit that the browser refuses shows which field, and why", async () => {
+  const page = await world.open("<form><input aria-label=City required><button>Send</button></form>");
+  const { changes } = await page.call("input.click", { selector: "button", settle: true });
+  expect(changes).toMatch(/^\+ +\[\d+\] textbox "City" required invalid=".+"$/m);
+});
+
 test("fill works a field that is read-only until it has the focus", async () => {
   const page = await world.open(`<input id=f readonly onfocus="this.removeAttribute('readonly')">`);
   await page.call("input.fill", { selector: "#f", value: "Ada" });

@@ -67,6 +67,20 @@ test("it finds the saved local gateway, and says how to start one", async () => 
   });
 });
 
+test("a saved login loads into a new session, and is refused for an open one", async () => {
+  const file = join(scratchFolder(), "state.json");
+  await tabwire("open", world.site.page("<script>if (!document.cookie) document.cookie = 'id=' + Math.random()</script>"));
+  const [url, cookie] = JSON.parse(await tabwire("eval", "[location.href, document.cookie]"));
+  await tabwire("storage-state", file);
+  expect(await attempt("session-open", "--storage-state", file)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("already open"),
+  });
+  await tabwire("session-open", "--storage-state", file, "--session", "again");
+  await tabwire("open", url, "--session", "again");
+  expect(await tabwire("eval", "document.cookie", "--session", "again")).toBe(`${cookie}\n`);
+});
+
 test("help lists the commands, and each command's options", async () => {
   expect(await tabwire("--help")).toMatch(/serve.*mcp.*open.*snapshot.*click.*tab-lease.*call/s);
   expect(await tabwire("click", "--help")).toMatch(/--wait-ms.*--session/s);

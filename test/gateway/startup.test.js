@@ -12,6 +12,7 @@ test.each([
   [["--browser", "/bin/false"], /did not start/],
   [["--port", "http"], /whole number/],
   [["--agent-token", "t"], /must differ/],
+  [["--token-file", "token"], /not both/],
 ])("%j fails with the cause", async (args, message) => {
   expect(await runTabwire(["serve", "--port", "0", "--token", "t", ...args])).toMatchObject({
     code: 1,
@@ -38,6 +39,14 @@ test("a generated token is saved for its owner alone, and used again", async () 
   writeFileSync(path, `\ufeff${token}\r\n`);
   const peer = await (await scratchGateway([], { token: "", env })).connect({ token });
   expect((await peer.call("gateway.status")).runtime).toContain(process.env.TEST_RUNTIME ?? "node");
+});
+
+test("--token-file wins over a token in the environment", async () => {
+  const path = join(scratchFolder(), "token");
+  writeFileSync(path, "new\n");
+  const gateway = await scratchGateway(["--token-file", path], { token: "", env: { TABWIRE_TOKEN: "old" } });
+  expect((await (await gateway.connect({ token: "new" })).call("session.list")).sessions).toEqual([]);
+  await expect(gateway.connect({ token: "old" })).rejects.toThrow("401");
 });
 
 test("SIGTERM lets a running call finish, then leaves no browser and no profile", async () => {
