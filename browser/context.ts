@@ -79,20 +79,24 @@ export class BrowserContext {
     );
   }
 
-  async newTab(call: Call): Promise<Tab> {
+  async newTab(call: Call, by: string): Promise<Tab> {
     const { maxTabs } = this.upstream.settings.limits;
     if (this.tabs.size + this.#creating >= maxTabs) {
       throw new TabwireError("LIMIT_EXCEEDED", `A session may have ${maxTabs} tabs (maxTabs).`, { hint: "Close a tab first." });
     }
     this.#creating++;
     const tab = await this.upstream.targets
-      .create(this, (session, targetId) => this.#add(session, targetId))
+      .create(this, (session, targetId) => this.#add(session, targetId, undefined, by))
       .finally(() => this.#creating--);
     if (this.#closed) {
       tab.markClosed();
       throw new TabwireError("SESSION_NOT_FOUND", "The session has closed.");
     }
-    await call.race(tab.ready);
+    await call.race(tab.ready).catch((error: unknown) => {
+      // The caller never learns this tab's id.
+      tab.cdp.parent?.send("Target.closeTarget", { targetId: tab.targetId }).catch(ignore);
+      throw error;
+    });
     return tab;
   }
 
@@ -105,11 +109,11 @@ export class BrowserContext {
     }
   }
 
-  #add(session: CdpSession, targetId: string, opener?: Tab): Tab {
+  #add(session: CdpSession, targetId: string, opener?: Tab, by?: string): Tab {
     const tab = new Tab(this, targetId, session, opener?.id);
     this.tabs.add(tab);
     this.upstream.targets.tabs.set(targetId, tab);
-    tab.emit({ type: "tab.opened", data: { url: tab.url, opener: opener?.id } });
+    tab.emit({ type: "tab.opened", by, data: { url: tab.url, opener: opener?.id } });
     opener?.changed.emit();
     return tab;
   }
@@ -151,7 +155,7 @@ export class BrowserContext {
     for (const tab of tabs) tab.markClosed();
     const root = upstream.connected ? await upstream.root() : undefined;
     if (this.options.attach) for (const tab of tabs) letGo(tab.cdp);
-    else if (id) await root?.send("Target.disposeBrowserContext", { browserContextId: id }).catch(ignore);
+    else if (id) await upstream.dispose(id);
     else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
     await this.downloads.dispose();
   }

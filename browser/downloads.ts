@@ -121,7 +121,9 @@ export class Downloads {
     call.progress.waitingFor = "the download's last byte";
     await this.#changed.until(call, () => download.state !== "started");
     if (download.state === "failed") {
-      throw new TabwireError("NOT_FOUND", "The download failed, or went past maxDownloadBytes.", { hint: "Start it again." });
+      throw new TabwireError("NOT_FOUND", "The download failed, or went past maxDownloadBytes.", {
+        hint: "Start it again; in a new session, if this one's downloads have used up the limit.",
+      });
     }
     const file = await open(download.path).catch(() => {
       throw new TabwireError("UNSUPPORTED", "The browser saved the download where the gateway cannot read it.", {

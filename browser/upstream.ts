@@ -29,6 +29,8 @@ export class Upstream {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #retryMs = FIRST_RETRY_MS;
   #closed = false;
+  /** Contexts that were closed while the browser was out of reach. */
+  readonly #abandoned = new Set<string>();
 
   constructor(
     readonly source: BrowserSource,
@@ -77,8 +79,16 @@ export class Upstream {
   async #setUp(root: CdpSession): Promise<void> {
     const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.settings.policy.enforce(root)]);
     this.product = version?.product;
+    await Promise.all([...this.#abandoned].map((id) => this.dispose(id, root)));
     await Promise.all([...this.contexts].map((context) => context.restore(root)));
     await this.targets.watch(root);
+  }
+
+  /** Closes a context and its pages now, or else on the next connection. */
+  async dispose(browserContextId: string, root: CdpSession | undefined = this.#connection?.root): Promise<void> {
+    this.#abandoned.add(browserContextId);
+    await root?.send("Target.disposeBrowserContext", { browserContextId }).catch(ignore);
+    if (root && !root.ended) this.#abandoned.delete(browserContextId);
   }
 
   #adopt(connection: CdpConnection): void {

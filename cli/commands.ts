@@ -70,6 +70,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
   const all = paramsOf(method);
   const taken = [
     ...PLACE_PARAMS,
+    "keepFailure",
     ...(spec.without ?? []),
     ...Object.keys(fixed),
     ...slots.filter((slot) => slot.startsWith("<")).map(argName),

@@ -11,7 +11,7 @@ const HANDSHAKE_MS = 10_000;
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const url = gatewayUrl(options.url ?? String(DEFAULT_PORT), options);
   if (options.token) url.searchParams.set("token", options.token.trim());
-  const dial: Dial = (onMessage, onClose) =>
+  const dial: Dial = ({ onMessage, onClose }) =>
     new Promise((resolve, reject) => {
       const socket = new WebSocket(url);
       const timer = setTimeout(() => socket.close(), HANDSHAKE_MS);

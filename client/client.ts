@@ -62,8 +62,9 @@ export async function createClient(dial: Dial, { reconnectMs = 30_000, heartbeat
       method: M,
       ...[given, { signal } = {}]: [given?: object, options?: CallOptions]
     ): Promise<Result<M>> {
-      const params: { idempotencyKey?: string; session?: string; client?: string } = { ...given };
-      if (isMethod(method) && METHODS[method].policy.changes) params.idempotencyKey ??= `${keyPrefix}-${++keys}`;
+      const params: { idempotencyKey?: string; diff?: boolean; session?: string; client?: string } = { ...given };
+      if (params.idempotencyKey === undefined && isMethod(method) && (METHODS[method].policy.changes || params.diff))
+        Object.assign(params, { idempotencyKey: `${keyPrefix}-${++keys}`, keepFailure: true });
       const result = await link.request(method, params, signal);
       if (method === "session.open") joined.set((result as Result<"session.open">).session, params.client);
       if (method === "session.close") joined.delete(params.session ?? "");

@@ -16,7 +16,7 @@ export class Subscription implements EventStream {
   missed = false;
   #unread: TabwireEvent[] = [];
   #wake: (() => void) | undefined;
-  #end: TabwireError | "closed" | undefined;
+  #end: TabwireError | "closed" | "finished" | undefined;
   readonly #position: { since?: number; epoch?: string };
 
   constructor(
@@ -38,8 +38,9 @@ export class Subscription implements EventStream {
   #replayedUpTo = -1;
 
   async subscribe(): Promise<void> {
+    const types = this.params.types && [...new Set([...this.params.types, "session.closed"])];
     this.#replayedUpTo = -1;
-    this.#subscribing = this.link.request("events.subscribe", { ...this.params, ...this.#position });
+    this.#subscribing = this.link.request("events.subscribe", { ...this.params, ...this.#position, types });
     const { seq, epoch, missed } = (await this.#subscribing) as Result<"events.subscribe">;
     this.#subscribing = undefined;
     this.missed ||= missed;
@@ -53,9 +54,17 @@ export class Subscription implements EventStream {
     this.#position.since = event.seq;
     // Only the newest picture is worth reading.
     if (event.type === "screencast") this.#unread = this.#unread.filter((unread) => unread.type !== "screencast");
-    if (this.#unread.push(event) > MAX_UNREAD)
+    if (event.type === "session.closed") this.#finish(event);
+    else if (this.#unread.push(event) > MAX_UNREAD)
       this.link.close(new TabwireError("LIMIT_EXCEEDED", `${MAX_UNREAD} events went unread.`));
     this.#wake?.();
+  }
+
+  /** What is still unread can be read, and then the stream ends. */
+  #finish(last: TabwireEvent): void {
+    if (this.params.types?.includes(last.type) ?? true) this.#unread.push(last);
+    this.#end ??= "finished";
+    this.link.close();
   }
 
   close(): void {
@@ -68,6 +77,7 @@ export class Subscription implements EventStream {
       while (this.#end !== "closed") {
         const event = this.#unread.shift();
         if (event) yield event;
+        else if (this.#end === "finished") return;
         else if (this.#end) throw this.#end;
         else {
           await new Promise<void>((wake) => {

@@ -1,4 +1,5 @@
 import type { JSONRPCResponse } from "json-rpc-2.0";
+import { DEFAULT_TIMEOUT_MS } from "../rpc/define.js";
 import { type ErrorData, type InputSent, TabwireError } from "../rpc/errors.js";
 import type { TabwireEvent } from "../rpc/events.js";
 
@@ -7,8 +8,15 @@ export interface Socket {
   close(): void;
 }
 
+export interface SocketListeners {
+  onMessage(text: string): void;
+  /** For any bytes, where the platform shows them: a ping, or a part of a long message. */
+  onBytes(): void;
+  onClose(code: number): void;
+}
+
 /** Opens a socket, or rejects with a TabwireError. Node and browsers each have their own. */
-export type Dial = (onMessage: (text: string) => void, onClose: (code: number) => void) => Promise<Socket>;
+export type Dial = (listeners: SocketListeners) => Promise<Socket>;
 
 export interface LinkOptions {
   dial: Dial;
@@ -17,7 +25,11 @@ export interface LinkOptions {
 }
 
 interface Pending {
-  text: string;
+  textWithin(timeoutMs: number | undefined): string;
+  deadline: number;
+  /** How often it has been sent, and how long it was. */
+  sends: number;
+  length: number;
   cancelled?: boolean;
   resolve(result: unknown): void;
   reject(error: TabwireError): void;
@@ -28,6 +40,12 @@ const LONGEST_RETRY_MS = 2000;
 
 const cancelled = (inputSent: InputSent): TabwireError => new TabwireError("CANCELLED", "The call was cancelled.", { inputSent });
 const lost = (message: string): TabwireError => new TabwireError("DISCONNECTED", message, { inputSent: "maybe" });
+
+/** A gateway that does not know a resent call's tab cannot say what another one did with it. */
+function errorFrom(message: string, data: ErrorData, { sends }: Pending): TabwireError {
+  const isBlind = sends > 1 && data.inputSent === "no" && data.kind === "TAB_NOT_FOUND";
+  return new TabwireError(data.kind, message, isBlind ? { ...data, inputSent: "maybe" } : data);
+}
 
 /** A connection that comes back by itself, and then sends again whatever was not answered. */
 export class Link {
@@ -48,10 +66,11 @@ export class Link {
     let opened: Socket | undefined;
     // What a socket that was given up on still says is not heard.
     const isCurrent = (): boolean => !!opened && opened === this.#socket;
-    const socket = await this.options.dial(
-      (text) => isCurrent() && this.#receive(text),
-      (code) => isCurrent() && this.#dropped(code),
-    );
+    const socket = await this.options.dial({
+      onMessage: (text) => isCurrent() && this.#receive(text),
+      onBytes: () => isCurrent() && this.#heard(),
+      onClose: (code) => isCurrent() && this.#dropped(code),
+    });
     if (this.#ended) return socket.close();
     opened = socket;
     this.#socket = socket;
@@ -61,18 +80,22 @@ export class Link {
 
   /** A page cannot send a WebSocket ping, so a call stands in for one. */
   #heartbeat(socket: Socket): void {
-    this.#silences++;
-    if (this.#silences === 2) socket.send('{"jsonrpc":"2.0","id":0,"method":"$/cancelRequest"}');
-    if (this.#silences > 3) this.#dropped();
+    socket.send('{"jsonrpc":"2.0","id":0,"method":"$/cancelRequest"}');
+    if (++this.#silences > 3) this.#dropped();
+  }
+
+  #heard(): void {
+    this.#silences = 0;
   }
 
   #receive(text: string): void {
-    this.#silences = 0;
+    this.#heard();
     const message: JSONRPCResponse & { method?: string; params?: TabwireEvent } = JSON.parse(text);
     if (message.method === "event" && message.params) this.onEvent(message.params);
     const pending = this.#pending.get(message.id as number);
-    if (!message.error) pending?.resolve(message.result);
-    else pending?.reject(new TabwireError((message.error.data as ErrorData).kind, message.error.message, message.error.data));
+    if (!pending) return;
+    if (message.error) pending.reject(errorFrom(message.error.message, message.error.data, pending));
+    else pending.resolve(message.result);
   }
 
   #dropped(code?: number): void {
@@ -81,22 +104,44 @@ export class Link {
     this.#socket = undefined;
     socket?.close();
     // Sent again, the message that was too large would close the next connection too.
-    const [largest] = code === MESSAGE_TOO_BIG ? [...this.#pending.values()].sort((a, b) => b.text.length - a.text.length) : [];
+    const [largest] = code === MESSAGE_TOO_BIG ? [...this.#pending.values()].sort((a, b) => b.length - a.length) : [];
     largest?.reject(new TabwireError("LIMIT_EXCEEDED", "The message is larger than the gateway's maxMessageBytes."));
     for (const pending of this.#pending.values()) if (pending.cancelled) pending.reject(cancelled("maybe"));
     this.#reconnect(Date.now() + this.options.reconnectMs, 20);
   }
 
+  /** No call is sent after its deadline. */
+  #expire(): void {
+    for (const { deadline, sends, reject } of this.#pending.values()) {
+      if (Date.now() < deadline) continue;
+      reject(
+        new TabwireError("TIMEOUT", "Timed out waiting for the connection to come back.", {
+          inputSent: sends > 0 ? "maybe" : "no",
+        }),
+      );
+    }
+  }
+
+  #send(pending: Pending, timeoutMs?: number): void {
+    if (!this.#socket) return;
+    const text = pending.textWithin(timeoutMs);
+    pending.sends++;
+    pending.length = text.length;
+    this.#socket.send(text);
+  }
+
   #reconnect(deadline: number, delayMs: number): void {
     if (this.#ended) return;
+    this.#expire();
     if (Date.now() >= deadline) {
       this.close(lost("The connection to the gateway dropped, and did not come back."));
       return;
     }
     const resume = (): void => {
+      this.#expire();
       const unanswered = [...this.#pending.values()];
       this.onResume();
-      for (const { text } of unanswered) this.#socket?.send(text);
+      for (const pending of unanswered) this.#send(pending, Math.max(1, pending.deadline - Date.now()));
     };
     const retry = (error: TabwireError): void =>
       error.kind === "FORBIDDEN" ? this.close(error) : this.#reconnect(deadline, Math.min(delayMs * 2, LONGEST_RETRY_MS));
@@ -107,7 +152,9 @@ export class Link {
     if (this.#ended) return Promise.reject(this.#ended.with({ inputSent: "no" }));
     if (signal?.aborted) return Promise.reject(cancelled("no"));
     const id = ++this.#lastId;
-    const text = JSON.stringify({ jsonrpc: "2.0", id, method, params });
+    const textWithin = (timeoutMs?: number): string =>
+      JSON.stringify({ jsonrpc: "2.0", id, method, params: timeoutMs ? { ...params, timeoutMs } : params });
+    const deadline = Date.now() + ((params as { timeoutMs?: number }).timeoutMs ?? DEFAULT_TIMEOUT_MS);
     return new Promise((resolve, reject) => {
       const settling =
         <T>(settle: (value: T) => void) =>
@@ -116,16 +163,23 @@ export class Link {
           signal?.removeEventListener("abort", cancel);
           settle(value);
         };
-      const pending: Pending = { text, resolve: settling(resolve), reject: settling(reject) };
+      const pending: Pending = {
+        textWithin,
+        deadline,
+        sends: 0,
+        length: 0,
+        resolve: settling(resolve),
+        reject: settling(reject),
+      };
       // The gateway's answer says whether input was sent, so a cancelled call still waits for it.
       const cancel = (): void => {
         pending.cancelled = true;
         if (this.#socket) this.#socket.send(JSON.stringify({ jsonrpc: "2.0", method: "$/cancelRequest", params: { id } }));
         else pending.reject(cancelled("maybe"));
       };
+      this.#send(pending);
       signal?.addEventListener("abort", cancel, { once: true });
       this.#pending.set(id, pending);
-      this.#socket?.send(text);
     });
   }
 

@@ -46,10 +46,11 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
     handshakeTimeout: HANDSHAKE_MS,
     maxPayload: MAX_REPLY_BYTES,
   };
-  const dial: Dial = (onMessage, onClose) =>
+  const dial: Dial = ({ onMessage, onBytes, onClose }) =>
     new Promise((resolve, reject) => {
       const socket = new WebSocket(url, settings);
       socket.on("error", (error) => reject(refusal(url, error.message)));
+      socket.on("upgrade", (response) => socket.once("open", () => response.socket.on("data", onBytes)));
       socket.on("message", (data) => onMessage(data.toString()));
       socket.on("close", onClose);
       socket.on("open", () => resolve({ send: (text) => socket.send(text), close: () => socket.terminate() }));

@@ -52,7 +52,6 @@ export class Pipeline {
 
   #requireRoom(peer: Peer): void {
     const { maxInFlight, maxMessageBytes } = this.limits;
-    if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
     if (peer.calls.size < maxInFlight && peer.pendingBytes <= Math.max(maxMessageBytes * PENDING_MESSAGES, maxInFlight * 1000))
       return;
     const what = peer.calls.size < maxInFlight ? "too many bytes of calls" : `${maxInFlight} calls (maxInFlight)`;
@@ -92,22 +91,19 @@ export class Pipeline {
     const { tabs, closedTabs, byName, closedSessions } = this.shared.sessions;
     if (params.idempotencyKey === undefined) return this.#start(peer, services, request, call);
     const session = params.tab === undefined ? byName.get(params.session ?? "") : tabs.get(params.tab)?.session;
-    // Opening comes before its session, so it goes by the name alone.
-    const scope =
-      session?.epoch ??
-      closedTabs.get(params.tab ?? "") ??
-      closedSessions.get(params.session ?? "") ??
-      `${peer.role} ${params.name}`;
+    const epoch = session?.epoch ?? closedTabs.get(params.tab ?? "") ?? closedSessions.get(params.session ?? "");
+    // Opening comes before its session. A repeated close must not meet a later session of that name as a new call.
+    const scope = name === "session.close" ? `close ${params.session}` : (epoch ?? `${peer.role} ${params.name}`);
+    const client = session && peer.join(session);
     let isFirst = false;
-    if (session) peer.join(session);
-    const outcome = this.#idempotency.once(`${scope}\0${params.idempotencyKey}`, name, params, call, () => {
+    Object.assign(peer.calls.get(call) ?? {}, { durable: true });
+    const outcome = this.#idempotency.once(`${scope}\0${params.idempotencyKey}`, request, call, peer, () => {
       isFirst = true;
-      Object.assign(peer.calls.get(call) ?? {}, { durable: true });
       return call
         .race(this.#start(peer, services, request, call))
         .catch((error: unknown) => Promise.reject(this.#explain(error, name, call)));
     });
-    session?.keepAliveFor(outcome);
+    if (client !== undefined) session?.runOn(outcome, peer, client);
     if (isFirst || name !== "session.open") return outcome;
     // A repeated open must still join its new connection to the session.
     return outcome.then((opened) => {
@@ -120,6 +116,7 @@ export class Pipeline {
 
   async #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, method, params } = request;
+    if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
     if (!isTabMethod(name)) return (HANDLERS[name] as (params: unknown, scope: Scope) => unknown)(params, { call, services });
     const { sessions } = this.shared;
     const id = params.tab as string;

@@ -1,6 +1,7 @@
+import { ignore } from "../browser/cdp/errors.js";
 import type { ReadingMemory } from "../browser/snapshot/memory.js";
 import type { Tab } from "../browser/tab/tab.js";
-import type { Services } from "../handlers/scope.js";
+import type { Services, SharedSession } from "../handlers/scope.js";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
@@ -41,6 +42,10 @@ export class PeerServices implements Services {
     return session;
   }
 
+  join(session: SharedSession): void {
+    this.peer.join(session as Session);
+  }
+
   async openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">> {
     const { peer } = this;
     const existing = params.create ? this.#sessions.byName.get(params.name ?? "") : this.#sessions.named(params.name ?? "");
@@ -59,24 +64,35 @@ export class PeerServices implements Services {
   async closeSession(call: Call, { session: name, force }: ParsedParams<"session.close">): Promise<void> {
     const session = this.#sessions.named(name);
     const client = this.peer.clientIn(session);
+    const requireUnleased = (): void => {
+      for (const { lease } of session.tabs.values()) lease.admit(client);
+    };
+    const turns: (() => void)[] = [];
     const turnOn = async ({ queue }: SharedTab): Promise<void> => {
       await queue.enter(client, call);
       turns.push(() => queue.leave());
     };
-    const turns: (() => void)[] = [];
-    try {
-      if (!force) await Promise.allSettled([...session.tabs.values()].map(turnOn));
-      call.throwIfAborted();
-      for (const { lease } of session.tabs.values()) lease.admit(client);
-      await this.#sessions.close(session);
-    } finally {
-      for (const leave of turns) leave();
-    }
+    const close = async (): Promise<void> => {
+      try {
+        if (!force) await Promise.allSettled([...session.tabs.values()].map(turnOn));
+        call.throwIfAborted();
+        requireUnleased();
+        for (const shared of session.tabs.values()) shared.actor = client;
+        await this.#sessions.close(session);
+      } finally {
+        for (const leave of turns) leave();
+      }
+    };
+    requireUnleased();
+    if (force) return close();
+    const closing = session.closing ? session.closing.then(close) : close();
+    session.closing = closing.catch(ignore);
+    return closing;
   }
 
   async openTab(call: Call, name: string): Promise<Tab> {
     const session = await this.session(name);
-    return session.newTab(call, this.peer.join(session));
+    return session.context.newTab(call, this.peer.join(session));
   }
 
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {

@@ -53,7 +53,11 @@ async function inTurn(
 export async function runOnTab(tabCall: TabCall, request: Request, call: Call): Promise<unknown> {
   const { shared, client } = tabCall;
   const { policy, params } = request;
-  if (policy.closes && params.force) return inTurn(tabCall, request, call);
+  if (policy.closes && params.force) {
+    if ((shared.lease.holder ?? client) === client) shared.actor = client;
+    return inTurn(tabCall, request, call);
+  }
+  if (policy.leases) shared.lease.keepUntilRenewed(client, call);
   const turn = shared.queue.enter(client, call);
   if (turn) await turn;
   if (policy.changes) shared.actor = client;
@@ -91,17 +95,16 @@ export async function runSteps(
   });
   for (const [index, request] of requests.entries()) {
     unit.step = index;
-    const stepCall = new Call(
-      steps[index]?.params?.timeoutMs === undefined ? call.remainingMs + 1 : request.params.timeoutMs,
-      call,
-    );
+    const stepCall = new Call(steps[index]?.params?.timeoutMs === undefined ? call.remainingMs : request.params.timeoutMs, call);
     // If the whole unit times out in this step, it must already count as having sent input.
     const sentBefore = progress.inputSent;
     if (request.policy.changes && sentBefore === "no") progress.inputSent = "maybe";
     try {
       unit.results.push(await inTurn(tabCall, request, stepCall));
     } catch (error) {
-      throw error instanceof TabwireError ? error.with({ inputSent: stepCall.progress.inputSent }) : error;
+      // A retry would repeat the steps before this one, so their input counts too.
+      const inputSent = sentBefore === "no" ? stepCall.progress.inputSent : sentBefore;
+      throw error instanceof TabwireError ? error.with({ inputSent }) : error;
     } finally {
       stepCall.end();
       progress.inputSent = stepCall.progress.inputSent === "no" ? sentBefore : stepCall.progress.inputSent;

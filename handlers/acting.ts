@@ -36,6 +36,7 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
       const hint = `Use an id. The latest are: ${known.map((each) => `${each.download} (${each.filename})`).join(", ") || "none"}.`;
       throw new TabwireError("NOT_FOUND", `There is no download ${quoted(download)}.`, { hint });
     }
+    services.join(owner);
     return owner.context.downloads.read(call, download, offset);
   },
 };

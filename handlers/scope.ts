@@ -24,6 +24,7 @@ export interface Services {
   memory: ReadingMemory;
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
+  join(session: SharedSession): void;
   openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">>;
   closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;
   openTab(call: Call, session: string): Promise<Tab>;

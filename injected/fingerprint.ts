@@ -1,4 +1,4 @@
-import { nameOf } from "./aria/names.js";
+import { nameOf, restingNameOf } from "./aria/names.js";
 import { isWidget, roleOf } from "./aria/roles.js";
 import {
   attr,
@@ -6,6 +6,7 @@ import {
   closest,
   focusedElement,
   inputType,
+  matches,
   referencedBy,
   squash,
   tagOf,
@@ -21,7 +22,7 @@ import { isInRow, nearestRecord, type Scope, scopesOf, settingOf, stillIn } from
 import { keysOf } from "./refs/record-text.js";
 
 interface Place {
-  /** The path, and a fragment that is a route. */
+  /** The path, ids in the query, and a fragment that is a route. */
   route: string;
   query: string;
   language: string | null;
@@ -34,6 +35,8 @@ export interface Fingerprint {
   /** Input type, radio value and record keys: never free to drift. */
   marks: string;
   label: string;
+  /** Where the pointer was on it, and may have added to its label: its text, and its name without that. */
+  hovered: { text: string; name: string } | undefined;
   href: string | null;
   /** Its id, test id and name, whether or not they were unique. */
   ids: string[];
@@ -52,6 +55,7 @@ export interface Fingerprint {
 }
 
 const ID_ATTRIBUTES = ["id", "name", ...TEST_ID_ATTRIBUTES];
+const ID_PARAMS = /(?<=[?&])(\w*(_id|Id)|id)=[^&]*/g;
 const FIELD_TAGS = /^(input|select|textarea)$/;
 
 const idsOf = perPass((element: Element): string[] => {
@@ -189,7 +193,7 @@ export function twinsOf(element: Element): Element[] {
 
 const placeOf = perPass(
   ({ location, documentElement }: Document): Place => ({
-    route: location.pathname + (/^#[/!]/.test(location.hash) ? location.hash : ""),
+    route: location.pathname + (location.search.match(ID_PARAMS) ?? "") + (/^#[/!]/.test(location.hash) ? location.hash : ""),
     query: location.search,
     language: attr(documentElement, "lang"),
   }),
@@ -203,6 +207,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     role: roleOf(element),
     marks: marksOf(element),
     label,
+    hovered: matches(element, ":hover") ? { text: plainLabel(element), name: restingNameOf(element) } : undefined,
     href: attr(element, "href"),
     ids: idsOf(element),
     strongIds,
@@ -225,8 +230,14 @@ function onlyCounterDrifted(print: Fingerprint, element: Element): boolean {
 const isSameSort = (print: Fingerprint, element: Element): boolean =>
   roleOf(element) === print.role && marksOf(element) === print.marks && settingOf(element) === print.setting;
 
-const inSiteChrome = (element: Element): boolean =>
-  !!closest(element, (each) => /^(navigation|banner|contentinfo|complementary|tablist)$/.test(roleOf(each)));
+/** A side pane is chrome until its own heading changes. */
+const inSiteChrome = (element: Element, newHeading: boolean): boolean =>
+  !!closest(
+    element,
+    (each) =>
+      /^(navigation|banner|contentinfo|tablist)$/.test(roleOf(each)) ||
+      (roleOf(each) === "complementary" && !(newHeading && headingOf(each).text !== headingOf(element).text)),
+  );
 
 /** An application that changes its route, or the heading of a pane, is showing another record on the same nodes. */
 function pageMovedOn(print: Fingerprint, element: Element): boolean {
@@ -238,7 +249,7 @@ function pageMovedOn(print: Fingerprint, element: Element): boolean {
     movedOn &&
     !isInRow(print.scopes) &&
     !/^(?!#$|javascript:)./.test(print.href ?? "") &&
-    !inSiteChrome(element) &&
+    !inSiteChrome(element, newHeading) &&
     element !== focusedField()
   );
 }
@@ -246,6 +257,17 @@ function pageMovedOn(print: Fingerprint, element: Element): boolean {
 function focusedField(): Element | undefined {
   const focused = focusedElement();
   return focused && roleOf(focused).match(/^(searchbox|combobox)$/) ? focused : undefined;
+}
+
+function onlyHoverDiffers({ label, hovered }: Fingerprint, element: Element): boolean {
+  if (hovered) return hovered.name !== "" && hovered.name === nameOf(element) && hovered.text === plainLabel(element);
+  return label !== "" && matches(element, ":hover") && nameOf(element).includes(label) && restingNameOf(element) === label;
+}
+
+/** Whether the node's row, form or dialog still shows the same record, whatever became of its own label. */
+export function inSameRecord(print: Fingerprint, element: Element): boolean {
+  const label = nameOf(element);
+  return stillIn(element, print.scopes, { sameNode: true, labels: label === print.label ? undefined : [print.label, label] });
 }
 
 /** How well the node that the ref was issued for still fits its fingerprint. */
@@ -257,8 +279,8 @@ export function compare(print: Fingerprint, element: Element): "exact" | "stable
   if (hasStrongId && print.place.language !== placeOf(document).language && !isInRow(print.scopes)) return "stable";
   if (pageMovedOn(print, element)) return undefined;
   const label = nameOf(element);
-  const sameLabel = label === print.label && (label !== "" || iconOf(element) === print.icon);
-  if (!stillIn(element, print.scopes, { sameNode: true, labels: sameLabel ? undefined : [print.label, label] })) return undefined;
+  const sameLabel = label === print.label ? label !== "" || iconOf(element) === print.icon : onlyHoverDiffers(print, element);
+  if (!inSameRecord(print, element)) return undefined;
   const unchanged = attr(element, "href") === print.href && print.ids.every((id) => ids.includes(id));
   if (sameLabel && unchanged) return "exact";
   if (hasStrongId) return "stable";

@@ -1,10 +1,7 @@
 // The bundle's entry. The gateway holds the object that `install` returns, and calls nothing else.
 import { aim, describePoint, pointIntoFrame, pointsThroughFrame, refuseUnseen } from "./act/aim.js";
 import { aimDrop, confirmDrop, dragState, watchDrag } from "./act/drag.js";
-import { beginCheck, beginFill, confirmChecked, confirmFill, endFill, focus, isChecked } from "./act/fields.js";
-import { adoptFileInput, holdFileInput, setFiles } from "./act/files.js";
 import { arm, disarm, shield } from "./act/guard.js";
-import { confirmListbox, listboxStep, selectNative } from "./act/listbox.js";
 import { quiet } from "./act/quiet.js";
 import { afterWheel, beforeWheel, scroll } from "./act/scrolling.js";
 import { adoptListeners } from "./aria/clickable.js";
@@ -12,11 +9,14 @@ import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { countNodes } from "./dom/query.js";
+import { beginCheck, beginFill, confirmChecked, confirmFill, endFill, focus, isChecked } from "./forms/fields.js";
+import { adoptFileInput, holdFileInput, setFiles } from "./forms/files.js";
+import { confirmListbox, listboxStep, selectNative } from "./forms/listbox.js";
 import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
-import { annotate, box, boxes } from "./read/picture.js";
+import { annotate, box, boxes, scrollBack } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
 import { trackTyping } from "./refs/record-text.js";
 import { issuedRefs, sweep } from "./refs/table.js";
@@ -32,6 +32,7 @@ const api: PageApi = {
   shows,
   box,
   boxes,
+  scrollBack,
   annotate,
   refuse(kind, message, diagnostics) {
     throw new Obstacle(kind, message, () => diagnostics);

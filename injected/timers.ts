@@ -14,7 +14,7 @@ const MAX_CHAIN = 4;
 export function watchTimers(): TimerWatch {
   const { setTimeout: realSet, clearTimeout: realClear } = window;
   const pending = new Set<unknown>();
-  let running: { handler: unknown; chain: number } | undefined;
+  let running: { handler: unknown; chain: number; delay: number } | undefined;
   let onDrained: (() => void) | undefined;
   const done = (id: unknown): void => {
     if (pending.delete(id) && pending.size === 0) onDrained?.();
@@ -22,9 +22,10 @@ export function watchTimers(): TimerWatch {
   const set = new Proxy(realSet, {
     apply(target, self, [handler, delay, ...args]: [TimerHandler, number | undefined, ...unknown[]]): number {
       if (typeof handler !== "function" || Number(delay) > SHORT_MS) return target.call(self, handler, delay, ...args);
-      const chain = running?.handler === handler ? MAX_CHAIN : (running?.chain ?? 0);
+      // A ticker sets itself again for as long as before; a debounce, for what is left.
+      const chain = running?.handler === handler && Number(delay ?? 0) >= running.delay ? MAX_CHAIN : (running?.chain ?? 0);
       const fire = (): void => {
-        running = { handler, chain: chain + 1 };
+        running = { handler, chain: chain + 1, delay: Number(delay ?? 0) };
         try {
           handler.apply(window, args);
         } finally {

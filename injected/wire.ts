@@ -66,6 +66,8 @@ export interface Aim {
   hit: Hit;
   matchLevel?: MatchLevel;
   scrolled: boolean;
+  /** A javascript: link, which runs in a later task than its click. */
+  runsLater: boolean;
 }
 
 export interface GuardOptions {
@@ -112,6 +114,7 @@ export interface PageApi {
   get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
   shows(query: { selector?: string; text?: string }): boolean;
   box(target: PageTarget): Matched<{ rect: Rect }>;
+  scrollBack(): void;
   boxes(onScreenOnly: boolean): Box[];
   annotate(image: string, mimeType: string, boxes: { label: string; rect: Rect }[]): Promise<string>;
   /** Throws the obstacle with this page's viewport and scroll position. */

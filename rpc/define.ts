@@ -28,7 +28,7 @@ export const READ = { role: "observer" } as const;
 export const CHANGE = { role: "agent", changes: true } as const;
 export const ACT = { ...CHANGE, action: true } as const;
 
-const DEFAULT_TIMEOUT_MS = 30_000;
+export const DEFAULT_TIMEOUT_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const described = <S extends v.GenericSchema>(schema: S, description: string): S =>
@@ -44,10 +44,14 @@ export const name = v.pipe(v.string(), v.minLength(1), v.maxLength(200));
 export const jsonObject = v.record(v.string(), v.unknown());
 
 const everyCall = { timeoutMs: defaulted(milliseconds(1), DEFAULT_TIMEOUT_MS, "Deadline, time in the queue included.") };
-const everyChange = {
-  ...everyCall,
+export const repeatable = {
   idempotencyKey: optional(name, "A repeat with the same key joins the running call or returns its stored outcome."),
+  keepFailure: optional(
+    v.boolean(),
+    "With idempotencyKey: also store a failure from before any input, so that a resend cannot run out of turn.",
+  ),
 };
+const everyChange = { ...everyCall, ...repeatable };
 
 type ParamsSchema<E extends v.ObjectEntries, P extends Policy> = v.StrictObjectSchema<
   E & (P extends { changes: true } ? typeof everyChange : typeof everyCall),

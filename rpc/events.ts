@@ -39,6 +39,7 @@ export const EVENTS = {
   ),
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
+  "session.closed": described(nothing, "The session has closed, and this is its last event."),
   console: described(consoleEntry, "A console entry. Sent only when named in types."),
   network: described(networkEntry, "A request was answered or failed. Sent only when named in types."),
   screencast: described(

@@ -5,6 +5,7 @@ import { quoted, TabwireError } from "./errors.js";
 export interface CommonParams {
   timeoutMs: number;
   idempotencyKey?: string;
+  keepFailure?: boolean;
   tab?: string;
   session?: string;
   name?: string;

@@ -47,6 +47,7 @@ const SHARED = [
   "tab",
   "timeoutMs",
   "idempotencyKey",
+  "keepFailure",
   "ref",
   "selector",
   "nth",

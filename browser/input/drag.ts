@@ -95,7 +95,7 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
     if (dragging?.data)
       cdp.send("Input.dispatchDragEvent", { type: "dragCancel", ...dragging.at, data: dragging.data }).catch(ignore);
     dragging = undefined;
-    tab.mouse.release(client);
+    tab.mouse.release((holder) => holder === client);
     cdp.send("Input.setInterceptDrags", { enabled: false }).catch(ignore);
   };
   const stopCleaning = call.onAbort(cleanUp);

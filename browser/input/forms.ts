@@ -8,7 +8,7 @@ import { patiently } from "../tab/target.js";
 import type { World } from "../tab/world.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
-import { parseChord, parseModifier } from "./keys.js";
+import { parseChord, parseModifier } from "./devices/keys.js";
 import { clickStroke, strike } from "./pointer.js";
 
 /** A page that is going to accept a change shows it within this, even when the caller would not wait for the element. */

@@ -7,7 +7,7 @@ import { hasFault } from "../cdp/errors.js";
 import type { World } from "../tab/world.js";
 import type { Action } from "./action.js";
 import { type Aimed, aimAt, hitAt, inTopCoordinates, layoutReachedBrowser, requireInViewport } from "./aim.js";
-import { type Key, parseModifier } from "./keys.js";
+import { type Key, parseModifier } from "./devices/keys.js";
 
 export interface Stroke {
   gesture: Gesture;
@@ -85,12 +85,13 @@ export async function strike(
   if (isPlain) await layoutReachedBrowser(tab, call);
   const guarded: World[] = isPlain ? [tab.frames.main.world] : [];
   let outcome = "unseen" as Verdict["outcome"];
+  const awaitsEffects = stroke.gesture === "click" && action.options.waitUntil !== "none";
+  let runsLater = false;
   const stopListening = tab.reports.on((report) => {
     if (report === "download" || report.id !== guard.id || outcome === "missed") return;
     outcome = report.outcome;
     // The page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
-    if (outcome === "hit" && stroke.gesture === "click" && isPlain && action.options.waitUntil !== "none")
-      action.watch.askEarly();
+    if (outcome === "hit" && awaitsEffects && isPlain && !runsLater) action.watch.askEarly();
   });
   const { accomplished } = action;
   action.accomplished = () => outcome === "hit" || outcome === "pressed";
@@ -104,6 +105,7 @@ export async function strike(
       const shields = stroke.gesture === "hover" ? [] : guarded.slice(1);
       await Promise.all([aimed.world.call(call, "arm", guard), ...shields.map((world) => world.call(call, "shield", guard))]);
     }
+    runsLater = aimed.runsLater;
     action.result.hit ??= aimed.hit;
     action.result.point ??= aimed.point;
     await action.send(() => stroke.burst(aimed.point));
@@ -115,6 +117,7 @@ export async function strike(
     guarded.length = 0;
     if (outcome === "unseen" || outcome === "missed") await unseen(action, aimed);
     action.accomplished = accomplished;
+    if (runsLater && awaitsEffects) await action.confirm(() => aimed.world.call(call, "frames", 1));
     return aimed;
   } finally {
     stopListening();
@@ -173,7 +176,7 @@ export async function rawPointer(action: Action, { events }: ParsedParams<"input
     if (event.delayMs || bursts.length === 0) bursts.push([event]);
     else bursts.at(-1)?.push(event);
   }
-  call.onAbort(() => mouse.release(client));
+  call.onAbort(() => mouse.release((holder) => holder === client));
   if (events.some((event) => event.type === "down")) await layoutReachedBrowser(tab, call);
   for (const burst of bursts) {
     action.accomplished = () => false;

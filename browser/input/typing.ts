@@ -3,7 +3,7 @@ import { hasElement, type Target } from "../../rpc/shapes.js";
 import { patiently } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
-import { keyForCharacter, parseChord } from "./keys.js";
+import { keyForCharacter, parseChord } from "./devices/keys.js";
 
 /** Keys in one burst. Between bursts a cancel or a dialog can stop the rest. */
 const BURST_KEYS = 128;
@@ -35,7 +35,7 @@ export async function press(action: Action, params: ParsedParams<"input.press">)
 export async function rawKey(action: Action, params: ParsedParams<"input.key">): Promise<undefined> {
   const { tab, call, client } = action;
   const chord = parseChord(params.key);
-  call.onAbort(() => tab.keyboard.release(client));
+  call.onAbort(() => tab.keyboard.release((holder) => holder === client));
   await action.send(() =>
     params.action === "down"
       ? chord.map((key) => tab.keyboard.down(key, client))

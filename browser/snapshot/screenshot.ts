@@ -4,7 +4,7 @@ import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement, type MatchLevel, type Rect } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { Tab } from "../tab/tab.js";
-import { locate } from "../tab/target.js";
+import { type Located, locate } from "../tab/target.js";
 import { discover, inEachFrame } from "./discover.js";
 import { isShown, placedInTop } from "./find.js";
 
@@ -15,8 +15,9 @@ const MAX_SIDE = 16_000;
 const MAX_PIXELS = 50_000_000;
 const PAINT_MS = 2000;
 
-async function elementBox(tab: Tab, call: Call, options: Options): Promise<{ rect: Rect; matchLevel?: MatchLevel }> {
-  const { world, target } = await locate(tab, call, options);
+type Box = { rect: Rect; matchLevel?: MatchLevel };
+
+async function elementBox(tab: Tab, call: Call, { world, target }: Located): Promise<Box> {
   const box = await world.call(call, "box", target);
   // A scroll reaches a parent in another process a frame later.
   if (world.frame.parent) await tab.frames.main.world.call(call, "frames", 2);
@@ -32,8 +33,17 @@ async function capture(tab: Tab, call: Call, request: Protocol.Page.CaptureScree
 }
 
 export async function screenshot(tab: Tab, call: Call, options: Options): Promise<Result<"page.screenshot">> {
+  if (!hasElement(options)) return picture(tab, call, options);
+  const located = await locate(tab, call, options);
+  try {
+    return await picture(tab, call, options, await elementBox(tab, call, located));
+  } finally {
+    located.world.tell("scrollBack");
+  }
+}
+
+async function picture(tab: Tab, call: Call, options: Options, element?: Box): Promise<Result<"page.screenshot">> {
   const { format, fullPage, annotate } = options;
-  const element = hasElement(options) ? await elementBox(tab, call, options) : undefined;
   const [{ cssContentSize }, page] = await Promise.all([
     tab.cdp.send("Page.getLayoutMetrics"),
     tab.frames.main.world.call(call, "view"),

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { Ring } from "../../rpc/ring.js";
+import { clipped, Ring } from "../../rpc/ring.js";
 import type { ConsoleEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
@@ -36,8 +36,8 @@ export class ConsoleLog {
         seq: ++this.#seq,
         time: Math.round(time),
         level,
-        text: text.slice(0, MAX_TEXT),
-        url: url?.slice(0, MAX_TEXT) || undefined,
+        text: clipped(text, MAX_TEXT),
+        url: url ? clipped(url, MAX_TEXT) : undefined,
       };
       this.#entries.push(entry);
       this.tab.emit({ type: "console", data: entry });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, TabwireError } from "../../rpc/errors.js";
+import type { CdpSession } from "../cdp/connection.js";
 import { deliverOne, hasFault, ignore } from "../cdp/errors.js";
 import type { Frame } from "./frames.js";
 import type { Tab } from "./tab.js";
@@ -10,6 +11,7 @@ import { exceptionText } from "./world.js";
 type Evaluated = Protocol.Runtime.EvaluateResponse;
 
 const BY_VALUE = { returnByValue: true, awaitPromise: true, userGesture: true };
+const SPINNING_MS = 500;
 const APPLY = "function (json) { return this(...json) }";
 
 function resultOf({ result, exceptionDetails }: Evaluated): Protocol.Runtime.RemoteObject {
@@ -23,9 +25,19 @@ export function inPageWorld(frame: Frame, call: Call): { uniqueContextId?: strin
   return { uniqueContextId: frame.parent ? frame.pageContext : undefined, timeout: call.remainingMs + 50 };
 }
 
+/** A function call takes no timeout. Ending scripts on a page that is idle would end its next one. */
+function endIfSpinning(cdp: CdpSession): void {
+  const timer = setTimeout(() => cdp.send("Runtime.terminateExecution").catch(ignore), SPINNING_MS);
+  cdp
+    .send("Runtime.evaluate", { expression: "0" })
+    .catch(ignore)
+    .then(() => clearTimeout(timer));
+}
+
 async function callFunction(frame: Frame, call: Call, expression: string, args: unknown[]): Promise<Evaluated> {
   const { cdp } = frame;
   const objectGroup = randomUUID();
+  const stopListening = call.onAbort(({ kind }) => kind === "TIMEOUT" && endIfSpinning(cdp));
   try {
     // In parentheses, `function () {}` is an expression and not a nameless declaration.
     const source = { expression: `(${expression.replace(/;\s*$/, "")}\n)`, objectGroup, ...inPageWorld(frame, call) };
@@ -39,6 +51,7 @@ async function callFunction(frame: Frame, call: Call, expression: string, args: 
       ...BY_VALUE,
     });
   } finally {
+    stopListening();
     cdp.send("Runtime.releaseObjectGroup", { objectGroup }).catch(ignore);
   }
 }

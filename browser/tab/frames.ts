@@ -120,6 +120,8 @@ export class FrameTree {
     for (const each of this.all(frame)) {
       each.leaveDocument();
       this.#frames.delete(each.id);
+      // Chromium does not say that such a dialog has closed, and answering it would crash the browser.
+      if (this.tab.dialog?.frameId === each.id) this.tab.dialog = undefined;
     }
   }
 
@@ -167,11 +169,13 @@ export class FrameTree {
       this.#place(session, frame);
       for (const child of childFrames) add(child);
     };
-    const commits = this.main.documents;
+    const { documents: commits, url, loaderId } = this.main;
     const { frameTree } = await session.send("Page.getFrameTree");
     // A commit read in the same chunk as this answer is newer than it.
     if (commits === this.main.documents || frameTree.frame.id !== this.main.id || frameTree.frame.loaderId === this.main.loaderId)
       add(frameTree);
+    // It moved on while we were not attached.
+    if (loaderId !== undefined && commits === this.main.documents && url !== this.main.url) this.#moved(this.main);
   }
 
   watch(session: CdpSession): Promise<void> {

@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
-import { Ring } from "../../rpc/ring.js";
+import { clipped, Ring } from "../../rpc/ring.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
@@ -87,7 +87,7 @@ export class NetworkLog {
     }
     if (request.url.startsWith("data:")) return;
     const seq = ++this.seq;
-    const url = request.url.replace(/^(\w+:\/\/)[^/@]*@/, "$1").slice(0, MAX_URL);
+    const url = clipped(request.url.replace(/^(\w+:\/\/)[^/@]*@/, "$1"), MAX_URL);
     const type = (event.type ?? "other").toLowerCase();
     const entry = { seq, time: Math.round(event.wallTime * 1000), request: `r${seq}`, method: request.method, url, type };
     const exchange = { seq, entry, session, cdpId, frameId, loaderId };

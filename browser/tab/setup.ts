@@ -1,3 +1,4 @@
+import { clipped } from "../../rpc/ring.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
 import { AUTO_ATTACH, letGo } from "../targets.js";
@@ -72,9 +73,9 @@ function findBlocked(asking: Tab): void {
 }
 
 export function setUpPage(tab: Tab, session: CdpSession): Promise<void> {
-  session.on("Page.javascriptDialogOpening", ({ type, message: whole, defaultPrompt }) => {
-    const message = whole.slice(0, MAX_DIALOG_TEXT);
-    tab.dialog = { type, message, defaultPrompt };
+  session.on("Page.javascriptDialogOpening", ({ type, message: whole, defaultPrompt, frameId }) => {
+    const message = clipped(whole, MAX_DIALOG_TEXT);
+    tab.dialog = { type, message, defaultPrompt, frameId };
     tab.emit({ type: "dialog", data: { type, message } });
     tab.interrupt();
     findBlocked(tab);

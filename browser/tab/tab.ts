@@ -10,8 +10,9 @@ import { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
-import { Keyboard } from "../input/keyboard.js";
-import { Mouse } from "../input/mouse.js";
+import { Keyboard } from "../input/devices/keyboard.js";
+import { Mouse } from "../input/devices/mouse.js";
+import { letGo } from "../targets.js";
 import { ConsoleLog } from "./console.js";
 import { FrameTree } from "./frames.js";
 import { NetworkLog } from "./network.js";
@@ -37,7 +38,7 @@ export class Tab {
   readonly mouse: Mouse = new Mouse(this);
   cdp!: CdpSession;
   ready!: Promise<void>;
-  dialog: (Dialog & { defaultPrompt?: string }) | undefined;
+  dialog: (Dialog & { defaultPrompt?: string; frameId?: string }) | undefined;
   /** A popup or opener whose dialog holds the renderer that this tab runs in too. */
   blockedBy: Tab | undefined;
   lastDownload: Effects["download"];
@@ -48,6 +49,7 @@ export class Tab {
   /** How the running call reached the page. */
   dispatch: Dispatch = "live";
   #healed: Dispatch = "live";
+  #isSetUp = false;
   #reattaching: Promise<void> | undefined;
   /** Calls that need the page, and whether each can cope with a dialog or a close by itself. */
   readonly #running = new Map<Call, boolean>();
@@ -82,7 +84,18 @@ export class Tab {
     session.onEnd = () => {
       if (session.ended === "detached" && !this.closed) this.#reattach().catch(ignore);
     };
-    this.ready = setUpPage(this, session);
+    this.#isSetUp = false;
+    this.ready = setUpPage(this, session).then(() => {
+      this.#isSetUp = this.cdp === session;
+    });
+    if (this.crashed) this.#giveUp();
+  }
+
+  /** A CDP session whose set-up went to a dead renderer hears nothing from the next one, so the tab cannot be revived. */
+  #giveUp(): void {
+    if (this.context.options.attach) letGo(this.cdp);
+    else this.cdp.parent?.send("Target.closeTarget", { targetId: this.targetId }).catch(ignore);
+    this.markClosed();
   }
 
   #reattach(): Promise<void> {
@@ -121,7 +134,7 @@ export class Tab {
         this.#running.set(call, !!policy.pageless);
         if (this.#healed !== "live" || healings === 0) this.dispatch = this.#healed;
         this.#healed = "live";
-        if (!policy.pageless && !policy.revives) await call.race(this.ready);
+        if (!this.#isSetUp && !policy.pageless && !policy.revives) await this.#setUp(call);
         return await work();
       } catch (error) {
         if (hasFault(error, "stale-session")) this.cdp.end("detached");
@@ -136,6 +149,13 @@ export class Tab {
         this.#running.delete(call);
       }
     }
+  }
+
+  async #setUp(call: Call): Promise<void> {
+    const { waitingFor } = call.progress;
+    call.progress.waitingFor = "the page, which may be busy or showing a dialog from before the gateway attached";
+    await call.race(this.ready);
+    call.progress.waitingFor = waitingFor;
   }
 
   /** An action reports a dialog or a close as its effect, where any other call fails. */
@@ -157,6 +177,7 @@ export class Tab {
     this.emit({ type: "tab.crashed", data: {} });
     this.interrupt();
     this.cdp.failPending(new CdpError("refused", "The renderer crashed."));
+    if (!this.#isSetUp) this.#giveUp();
   }
 
   markClosed(): void {

@@ -32,17 +32,18 @@ export class Connection implements Listener {
   ) {
     this.#peer = new Peer(identity.role, identity.client, this);
     const receive = edge.pipeline.receiverFor(this.#peer);
-    socket.on("message", (data) => {
+    // Any byte counts, since a pong can be stuck behind a long upload.
+    stream.on("data", () => {
       this.#silences = 0;
+    });
+    socket.on("message", (data) => {
       if (this.#peer.gone) return;
       receive(data.toString()).then(
         (reply) => reply && this.#reply(reply),
         (error: unknown) => edge.observer.fault("A message could not be answered", error),
       );
     });
-    socket.on("pong", () => {
-      this.#silences = 0;
-    });
+
     // ws has already sent the close code that fits, such as 1009 for a message that is too large.
     socket.on("error", () => this.#peer.disconnect());
     socket.on("close", () => this.#peer.disconnect());

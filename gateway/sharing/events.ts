@@ -25,6 +25,12 @@ interface Published {
 const wants = ({ tab, types }: Filter, event: Published): boolean =>
   (types ? types.includes(event.type) : !OPT_IN_EVENTS.includes(event.type)) && (!tab || !event.tab || tab === event.tab);
 
+/** The parts of an event whose length a page decides. */
+function charsOf({ data }: Published): number {
+  const { url = "", text = "", message = "" } = data as Record<string, string | undefined>;
+  return url.length + text.length + message.length;
+}
+
 /** One session's ordered stream of events. Each is serialised once, however many listen. */
 export class EventStream {
   seq = 0;
@@ -36,7 +42,8 @@ export class EventStream {
     private readonly session: string,
     capacity: number,
   ) {
-    this.#buffers = { main: new Ring(capacity), console: new Ring(capacity), network: new Ring(capacity) };
+    const ring = (): Ring<Published> => new Ring(capacity, charsOf);
+    this.#buffers = { main: ring(), console: ring(), network: ring() };
   }
 
   #bufferFor(type: EventType): Ring<Published> {

@@ -42,12 +42,26 @@ export class Lease implements TabLease {
     return expiresAt;
   }
 
+  /** A renewal that was sent in time may wait in the tab's queue, behind its holder's own long action. */
+  keepUntilRenewed(client: string, call: Call): void {
+    if (this.holder !== client) return;
+    const expiresAt = this.#expiresAt;
+    clearTimeout(this.#timer);
+    call.onAbort(() => {
+      if (this.holder === client && this.#expiresAt === expiresAt) this.#expireIn(expiresAt - Date.now());
+    });
+  }
+
+  #expireIn(ms: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.end(), Math.max(0, ms));
+  }
+
   #grant(client: string, ttlMs: number): number {
     const former = this.holder === client ? undefined : this.holder;
-    clearTimeout(this.#timer);
     this.holder = client;
     this.#expiresAt = Date.now() + ttlMs;
-    this.#timer = setTimeout(() => this.end(), ttlMs);
+    this.#expireIn(ttlMs);
     this.onChange({ holder: client, expiresAt: this.#expiresAt }, former);
     return this.#expiresAt;
   }

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { BrowserContext } from "../../browser/context.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import type { SharedSession } from "../../handlers/scope.js";
-import type { Call } from "../../rpc/call.js";
+import { type Call, withDeadline } from "../../rpc/call.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
@@ -31,7 +31,8 @@ export class Session implements SharedSession {
   readonly tabAdded = new Signal<SharedTab>();
   readonly tabRemoved = new Signal<SharedTab>();
   ready: Promise<void> = Promise.resolve();
-  #opener: string | undefined;
+  /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
+  closing: Promise<unknown> | undefined;
   #firstTab: Promise<Tab> | undefined;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -58,8 +59,7 @@ export class Session implements SharedSession {
 
   #relay(event: EventBody): void {
     const shared = event.type === "tab.opened" ? this.#add(event.tab) : this.tabs.get(event.tab ?? "");
-    const cause =
-      event.type === "tab.opened" ? (event.data.opener ? this.tabs.get(event.data.opener)?.actor : this.#opener) : shared?.actor;
+    const cause = event.type === "tab.opened" ? (event.by ?? this.tabs.get(event.data.opener ?? "")?.actor) : shared?.actor;
     const hasCause = /^(navigated|dialog|download|tab\.(opened|closed))$/.test(event.type);
     this.events.publish({ ...event, by: hasCause ? cause : undefined });
     if (event.type !== "tab.closed" || !shared) return;
@@ -77,20 +77,12 @@ export class Session implements SharedSession {
     return shared;
   }
 
-  async newTab(call: Call, client: string): Promise<Tab> {
-    this.#opener = client;
-    try {
-      return await this.context.newTab(call);
-    } finally {
-      this.#opener = undefined;
-    }
-  }
-
   /** A session whose tabs have all closed gets a new one, and only one however many ask at once. */
   async firstTab(call: Call, client: string): Promise<Tab> {
     const [first] = this.context.tabs;
     if (first) return first;
-    this.#firstTab ??= this.newTab(call, client).finally(() => {
+    // Under a deadline of its own: others may be waiting for it when the first to ask cancels.
+    this.#firstTab ??= withDeadline(Math.ceil(call.remainingMs), (own) => this.context.newTab(own, client)).finally(() => {
       this.#firstTab = undefined;
     });
     return this.#firstTab;
@@ -125,13 +117,19 @@ export class Session implements SharedSession {
     this.touch();
   }
 
-  #departed(member: Member, client: string): void {
-    if (this.#isPresent(client) || this.#closed) return;
+  /** Lets go of what a client holds, unless it is here. */
+  #letGo(member: Member, client: string): void {
+    if (this.#isPresent(client)) return;
     for (const shared of this.tabs.values()) {
-      shared.releaseInput(client);
+      shared.releaseInput((holder) => holder === client);
       // A named client may come back to its lease; a nameless one cannot.
       if (client === member.anonymousName && shared.lease.holder === client) shared.lease.end();
     }
+  }
+
+  #departed(member: Member, client: string): void {
+    if (this.#isPresent(client) || this.#closed) return;
+    this.#letGo(member, client);
     this.events.publish({ type: "client.left", by: client, data: { client } });
   }
 
@@ -142,10 +140,11 @@ export class Session implements SharedSession {
       this.#idleTimer = setTimeout(this.idle.expire, this.idle.ms);
   }
 
-  /** Keeps the session alive for a call that runs on without its connection. */
-  keepAliveFor(work: Promise<unknown>): void {
+  /** Keeps the session alive for a call that runs on without its connection, and then tidies up after it. */
+  runOn(work: Promise<unknown>, member: Member, client: string): void {
     const done = (): void => {
       this.#running--;
+      if (!this.#members.has(member)) this.#letGo(member, client);
       this.touch();
     };
     this.#running++;
@@ -183,6 +182,7 @@ export class Session implements SharedSession {
   async close(): Promise<void> {
     this.#closed = true;
     const closing = this.context.close();
+    this.events.publish({ type: "session.closed", data: {} });
     for (const member of [...this.#members.keys()]) this.leave(member);
     this.touch();
     await closing;

@@ -16,15 +16,15 @@ export class SharedTab {
   ) {
     this.lease = new Lease((data, former) => {
       session.events.publish({ type: "lease", tab: tab.id, by: data.holder ?? former, data });
-      if (former !== undefined) this.releaseInput(former);
+      this.releaseInput((client) => (data.holder === null ? client === former : client !== data.holder));
     });
   }
 
-  /** Lets go of the keys and buttons that the client holds, between two calls. */
-  releaseInput(client: string): void {
+  /** Lets go of the keys and buttons that some clients hold, between two calls. */
+  releaseInput(whose: (client: string) => boolean): void {
     this.queue.between(() => {
-      this.tab.mouse.release(client);
-      this.tab.keyboard.release(client);
+      this.tab.mouse.release(whose);
+      this.tab.keyboard.release(whose);
     });
   }
 }

@@ -16,7 +16,7 @@ import {
   surfaceOf,
   viewportRect,
 } from "../dom/layout.js";
-import { closest, contains, parentOf } from "../dom/nodes.js";
+import { attr, closest, contains, parentOf } from "../dom/nodes.js";
 import { isInert } from "../dom/query.js";
 import { sketch } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
@@ -27,10 +27,11 @@ import { arm, mark } from "./guard.js";
 import { heldElement, hold } from "./held.js";
 import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./reach.js";
 import { controlFor, requireEnabled, requireVisible, requireWritable, stillness, titleOf, unfit } from "./readiness.js";
-import { rememberScroll, scrollIntoView } from "./scrolling.js";
+import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
 
 /** Sticky bars sit at an edge, so one of these leaves the element clear of them. */
 const ALIGNMENTS: Alignment[] = ["center", "end", "start"];
+const GAP_OFFSETS = [-0.17, 0.17, -0.33, 0.33];
 const POINTS_OFFERED = 12;
 
 /** A placeholder or a styled face that the field's own wrapper lays over it. It keeps no keyboard input away. */
@@ -86,6 +87,13 @@ function findPoints(element: Element, surface: Element, options: AimOptions): { 
     const points = pointsOn(surface, accepts, wanted);
     if (points.length > 0) return { points, scrolled: true };
   }
+  // Bars at both edges may leave a gap that is off the centre.
+  for (const share of options.inFrame ? [] : GAP_OFFSETS) {
+    scrollIntoView(surface, "center");
+    scrollAround(surface, share);
+    const points = pointsOn(surface, accepts, wanted);
+    if (points.length > 0) return { points, scrolled: true };
+  }
   if (wasShown) scrollBack();
   else scrollIntoView(surface, "center");
   if (inPlace.length > 0) return { points: inPlace, scrolled: true };
@@ -127,7 +135,8 @@ export async function aim(target: PageTarget, options: AimOptions): Promise<Aim>
   hold(element, hit.ref);
   mark({ element, surface, points, ref: hit.ref, byRef: target.ref !== undefined, minMatch: target.minMatch });
   if (options.guard) arm(options.guard);
-  return { points, hit, matchLevel, scrolled };
+  const runsLater = !!closest(element, (each) => /^\s*javascript:(?!\s*(void\W*0\W*|;)?$)/i.test(attr(each, "href") ?? ""));
+  return { points, hit, matchLevel, scrolled, runsLater };
 }
 
 /** For input that no guard saw. */

@@ -1,18 +1,17 @@
 // Checks the real events as they arrive, and cancels those that are about to land on the wrong element.
-import type { MatchLevel, Point, Rect } from "../../rpc/shapes.js";
-import { listeningOf } from "../aria/clickable.js";
-import { roleOf } from "../aria/roles.js";
+import type { Point, Rect } from "../../rpc/shapes.js";
 import { isDisabled } from "../aria/states.js";
-import { elementAt, holds, isVisible, rectOf, surfaceOf } from "../dom/layout.js";
-import { attr, closest, is, isElement, isLive } from "../dom/nodes.js";
+import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { closest, isElement, isLive } from "../dom/nodes.js";
 import { endPass, nextFrames } from "../dom/pass.js";
 import { sketch } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { report } from "../report.js";
-import type { Gesture, GuardOptions, Verdict } from "../wire.js";
-import { coverDiagnostics, reaches } from "./reach.js";
+import type { GuardOptions, Verdict } from "../wire.js";
+import { coverDiagnostics } from "./reach.js";
 import { titleOf } from "./readiness.js";
+import { type AtPress, isOn, judgeRelease, type Mark, notePress } from "./release.js";
 
 const MOUSE_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const EVENTS = {
@@ -21,18 +20,9 @@ const EVENTS = {
   grab: [...MOUSE_EVENTS, "dragstart"],
   hover: ["pointerover", "pointermove"],
 };
-const CHECKED_EVENTS = /^(pointer|mouse)/;
+const CHECKED_EVENTS = /^(pointer|mouse|click)/;
 /** In case the gateway goes away with a guard armed. */
 const BACKSTOP_MS = 60_000;
-
-interface Mark {
-  element: Element;
-  surface: Element;
-  ref: number;
-  byRef: boolean;
-  points: Point[];
-  minMatch?: MatchLevel;
-}
 
 let marked: { mark: WeakRef<Mark>; rect: Rect } | undefined;
 const marks = new WeakMap<Element, Mark>();
@@ -48,14 +38,17 @@ function receiverOf(event: Event, point: Point): Element | undefined {
   return node !== (window as unknown) && isElement(node) ? elementAt(point, node) : undefined;
 }
 
-// Adding or removing a pointer listener makes the page draw a frame, so they are added once and stay.
-const listenedFor = new Set<Gesture>();
+// Adding or removing a pointer listener makes the page draw a frame, so they stay. Adding one again does nothing,
+// unless document.open() has erased it.
 const toGuard = (event: Event): void => guard?.see(event);
 
 class Guard {
   outcome: Verdict["outcome"] = "unseen";
   miss: Obstacle | undefined;
   #releases = 0;
+  #atPress: AtPress = { state: "" };
+  /** Where the last release was, while the click that should follow it has not come. */
+  #clickDueAt: Point | undefined;
   #armedUntil = performance.now() + BACKSTOP_MS;
 
   /** With no target it is a shield: the press is meant for a child frame, so any that arrives here is a miss. */
@@ -64,14 +57,13 @@ class Guard {
     private target?: Mark,
     private readonly aimedAt?: Rect,
   ) {
-    if (listenedFor.has(options.gesture)) return;
-    listenedFor.add(options.gesture);
     for (const type of EVENTS[options.gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
   }
 
   stop(): void {
     this.#armedUntil = 0;
     this.target = undefined;
+    this.#atPress = { state: "" };
   }
 
   #decide(outcome: Verdict["outcome"]): void {
@@ -105,9 +97,16 @@ class Guard {
       else this.#pressed();
     } else if (event.type === (gesture === "tap" ? "mouseup" : "pointerup") && this.target && this.outcome === "pressed") {
       const found = receiverOf(event, point);
-      const problem = this.#releaseProblem(this.target, found, point);
-      if (problem) this.#missed(problem, point, found);
-      else if (++this.#releases === presses) this.#decide("hit");
+      const verdict = judgeRelease(this.target, this.#atPress, found, point);
+      if (typeof verdict === "string") this.#missed(verdict, point, found);
+      else if (++this.#releases < presses) return;
+      else if (verdict.needsClick && gesture === "click" && event.button === 0 && !event.ctrlKey) this.#clickDueAt = point;
+      else this.#decide("hit");
+    } else if (event.type === "click" && this.#clickDueAt && this.target) {
+      const found = receiverOf(event, point);
+      this.#clickDueAt = undefined;
+      if (isOn(this.target, found)) this.#decide("hit");
+      else this.#missed(`${found ? sketch(found) : "something else"} took its click`, point, found);
     } else if (event.type === "mousedown" && this.outcome === "unseen") {
       // One of the page's own listeners stopped the pointer event before it got here.
       const found = receiverOf(event, point);
@@ -117,7 +116,14 @@ class Guard {
     }
   }
 
+  /** The browser sends no click where what was pressed has since been replaced. */
+  requireClick(): void {
+    const point = this.#clickDueAt;
+    if (point) this.#missed("the page redrew or disabled it before its click", point, elementAt(point));
+  }
+
   #pressed(): void {
+    if (this.outcome === "unseen" && this.target) this.#atPress = notePress(this.target.element);
     if (this.outcome === "unseen") this.#decide("pressed");
     if (this.options.gesture === "hover" || this.options.gesture === "grab") this.#decide("hit");
   }
@@ -136,29 +142,8 @@ class Guard {
     }
     const { element, surface } = this.target as Mark;
     if (this.options.gesture === "hover") return found && closest(found, (each) => each === surface) ? undefined : intruder;
-    if (!reaches(found, surface) && !reaches(found, element)) return intruder;
+    if (!isOn(this.target as Mark, found)) return intruder;
     return isDisabled(element) ? "it became disabled" : undefined;
-  }
-
-  #releaseProblem({ element, surface, ref }: Mark, found: Element | undefined, point: Point): string | undefined {
-    const isOnTarget = (each: Element | undefined): boolean => reaches(each, surface) || reaches(each, element);
-    // With pointer capture the event goes to the capturing element, wherever the pointer is.
-    if (isOnTarget(found) || isOnTarget(elementAt(point))) return undefined;
-    // Menus open, and suggestions are picked, on the press alone. A plain button needs its click.
-    const listening = listeningOf(element);
-    if (
-      listening === "press" ||
-      (attr(element, "aria-haspopup") ?? attr(element, "aria-expanded")) !== null ||
-      is(element, "select")
-    )
-      return undefined;
-    if (!isLive(element) && lookUp(ref).element) return "the page redrew it between press and release";
-    if (!isLive(element) || !isVisible(surface)) {
-      return listening === "click" || /^(button|link)$/.test(roleOf(element)) ? "it went between press and release" : undefined;
-    }
-    if (closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)))) return undefined;
-    const cause = holds(rectOf(surface), point) ? `${found ? sketch(found) : "something"} covered it` : "it moved";
-    return `${cause} between press and release`;
   }
 
   #missed(problem: string, point: Point, found: Element | undefined): void {
@@ -194,6 +179,7 @@ export async function disarm(id: number): Promise<Verdict["outcome"]> {
   if (ending?.options.id !== id) return "unseen";
   // A tap becomes a click only after the touch has been acknowledged.
   for (let frames = 0; ending.options.gesture === "tap" && ending.outcome !== "hit" && frames < 3; frames++) await nextFrames(1);
+  ending.requireClick();
   ending.stop();
   if (guard === ending) guard = undefined;
   if (ending.miss) throw ending.miss;

@@ -1,7 +1,7 @@
 // The element that the running action is about. Actions on a tab never interleave, so one is enough.
 import { isLive } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
-import { lookUp } from "../refs/table.js";
+import { lookUp, wasRecycled } from "../refs/table.js";
 
 type Held = { node: WeakRef<Element>; ref: number | undefined };
 
@@ -13,6 +13,8 @@ export function hold(element: Element, ref?: number): void {
 
 /** The held element, or its copy if the action made the page redraw it. */
 export const heldElement = (): Element => elementOf(held);
+
+export const heldWasRecycled = (): boolean => held?.ref !== undefined && wasRecycled(held.ref, heldElement());
 
 /** Goes on giving the element that is held now, whatever is held later. */
 export function keepHeld(): () => Element {

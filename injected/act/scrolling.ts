@@ -46,6 +46,13 @@ const pageScroller = (): Element => document.scrollingElement ?? document.docume
 const scrollerAround = (element: Element | undefined): Element =>
   closest(element, (each) => isScrollable(each)) ?? pageScroller();
 
+/** Scrolls the box that holds the element by a share of its height. */
+export function scrollAround(element: Element, share: number): void {
+  const scroller = scrollerAround(parentOf(element));
+  const { x, y } = positionOf(scroller);
+  scrollTo(scroller, { x, y: y + share * metric(scroller, "clientHeight") });
+}
+
 /** The page; or, where it is locked or does not scroll, the largest region on top that does. */
 function mainScroller(): Element {
   const page = pageScroller();

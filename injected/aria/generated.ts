@@ -1,5 +1,5 @@
 // Text that CSS puts before or after an element, which is part of its name.
-import { possibly } from "../dom/pass.js";
+
 import { allRoots } from "../dom/query.js";
 
 const sheetFacts = new WeakMap<CSSStyleSheet, { rules: number; generates: boolean }>();
@@ -21,9 +21,13 @@ function sheetGeneratesText(sheet: CSSStyleSheet): boolean {
 }
 
 /** Asking every element for its pseudo-elements is a quarter of a snapshot, and needless where no style puts text in one. */
-const generatesText = possibly(() =>
-  allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(sheetGeneratesText)),
-);
+let generatesText: boolean | undefined;
+
+/** Reads call this, and actions go by its last answer, so that both give an element the same name. */
+export function lookForGeneratedText(): boolean {
+  generatesText ||= allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(sheetGeneratesText));
+  return generatesText;
+}
 
 function generatedText(element: Element, pseudo: string): string {
   const { content } = getComputedStyle(element, pseudo);
@@ -42,4 +46,6 @@ function generatedText(element: Element, pseudo: string): string {
 }
 
 export const withGeneratedText = (element: Element, text: string): string =>
-  generatesText() ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
+  (generatesText ?? lookForGeneratedText())
+    ? generatedText(element, "::before") + text + generatedText(element, "::after")
+    : text;

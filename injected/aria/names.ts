@@ -30,6 +30,8 @@ interface Naming {
   subject: Element;
   inReference: boolean;
   includeHidden: boolean;
+  /** Leaves out what hovering tends to add: generated text, tooltips and nested controls. */
+  atRest?: boolean;
 }
 
 /** The accessible name. An element that ARIA leaves nameless goes by its text, unless it is a container. */
@@ -47,6 +49,10 @@ function computeName(element: Element): string {
     MAX_NAME,
   );
 }
+
+/** The name that an element under the pointer would have without it. */
+export const restingNameOf = (element: Element): string =>
+  cut(squash(contentOf(element, { subject: element, inReference: false, includeHidden: false, atRest: true }, 0)), MAX_NAME);
 
 function takesContent(element: Element): boolean {
   const role = roleOf(element);
@@ -117,11 +123,12 @@ function contentOf(element: Element, naming: Naming, depth: number): string {
       text += /^(inline|contents)$/.test(displayOf(child)) && !is(child, "br") ? inner : ` ${inner} `;
     }
   }
-  return withGeneratedText(element, text);
+  return naming.atRest ? text : withGeneratedText(element, text);
 }
 
 function isSpoken(element: Element, naming: Naming): boolean {
   if (naming.includeHidden) return !/^(script|style)$/.test(tagOf(element));
+  if (naming.atRest && (WIDGET_ROLES.has(roleOf(element)) || /absolute|fixed/.test(styleOf(element).position))) return false;
   // A tree item's name leaves out the items beneath it.
   return isRendered(element) && attr(element, "aria-hidden") !== "true" && !/^(group|menu)$/.test(attr(element, "role") ?? "");
 }

@@ -1,6 +1,5 @@
 import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, squash, textContentOf } from "../dom/nodes.js";
-import { possibly } from "../dom/pass.js";
-import { everywhere } from "../dom/query.js";
+
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
@@ -45,10 +44,8 @@ const underAriaDisabled = inherited(false, (element, above: boolean): boolean =>
   return own === "true" || (above && own !== "false");
 });
 
-const anyAriaDisabled = possibly(() => everywhere("[aria-disabled=true]").length > 0);
-
 export function isDisabled(element: Element): boolean {
-  return (!is(element, "a") && matches(element, ":disabled")) || (anyAriaDisabled() && underAriaDisabled(element));
+  return (!is(element, "a") && matches(element, ":disabled")) || underAriaDisabled(element);
 }
 
 export const isReadOnly = (element: Element): boolean =>

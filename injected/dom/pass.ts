@@ -21,25 +21,6 @@ export function perPass<K, V>(compute: (key: K) => V): (key: K) => V {
   };
 }
 
-const FEW_QUESTIONS = 30;
-
-/**
- * Whether anything on the page may need a slow check. Scanning the page to rule it out pays in a walk, but not for
- * the few elements of an action, so the first questions of a pass are answered yes.
- */
-export function possibly(scan: () => boolean): () => boolean {
-  let asked = 0;
-  let found: boolean | undefined;
-  onPassEnd(() => {
-    asked = 0;
-    found = undefined;
-  });
-  return () => {
-    if (++asked > FEW_QUESTIONS) found ??= scan();
-    return found ?? true;
-  };
-}
-
 /** Call whenever the page may have changed. It also lets go of the nodes that the caches hold. */
 export function endPass(): void {
   for (const reset of resets) reset();

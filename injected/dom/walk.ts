@@ -16,11 +16,24 @@ export function isInline(element: Element): boolean {
   return display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
 }
 
-/** A closed accordion: it clips its content to nothing. */
-function isCollapsed(element: Element): boolean {
-  if (!clips(element) || (metric(element, "clientHeight") > 0 && metric(element, "clientWidth") > 0)) return false;
-  // A child that is positioned outside an empty box is not clipped by it.
-  return !renderedChildren(element).some((child) => isElement(child) && /fixed|absolute/.test(styleOf(child).position));
+/** A closed accordion, or the empty box round a positioned application: it clips its content to nothing. */
+const isCollapsed = (element: Element): boolean =>
+  clips(element) && (metric(element, "clientHeight") === 0 || metric(element, "clientWidth") === 0);
+
+/** What is positioned outside a box is not clipped by it. */
+function escapingFrom(box: Element): Element[] {
+  const escaping: Element[] = [];
+  const stack: [Element, boolean][] = [[box, false]];
+  for (let next = stack.pop(); next; next = stack.pop()) {
+    const [element, isContained] = next;
+    const { position } = styleOf(element);
+    if (element !== box && (position === "fixed" || (position === "absolute" && !isContained))) escaping.push(element);
+    else {
+      const children = renderedChildren(element).filter(isElement).filter(isRendered);
+      for (const child of children.reverse()) stack.push([child, isContained || position !== "static"]);
+    }
+  }
+  return escaping;
 }
 
 export function shownChildren(element: Element): Node[] {
@@ -30,7 +43,8 @@ export function shownChildren(element: Element): Node[] {
   if (tag === "details" && attr(element, "open") === null)
     return children.filter((child) => isElement(child) && is(child, "summary"));
   if (children.length === 0 || displayOf(element) === "inline") return children;
-  return styleOf(element).contentVisibility === "hidden" || isCollapsed(element) ? [] : children;
+  if (styleOf(element).contentVisibility === "hidden") return [];
+  return isCollapsed(element) ? escapingFrom(element) : children;
 }
 
 export const isRendered = (element: Element): boolean =>

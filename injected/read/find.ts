@@ -1,5 +1,6 @@
 import type { Match } from "../../rpc/shapes.js";
 import { isInteractive, shownRole } from "../aria/clickable.js";
+import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { compoundOf } from "../compound.js";
@@ -72,6 +73,7 @@ function matching({ selector, text, role }: Query): Element[] {
 }
 
 export function find(query: Query): { total: number; matches: Match[] } {
+  lookForGeneratedText();
   const elements = document.documentElement ? matching(query) : [];
   const matches = elements.slice(0, query.limit).map((element): Match => {
     const surface = surfaceOf(element);

@@ -1,6 +1,7 @@
 // Walks the page into a tree of what is worth a line in a snapshot.
 import type { Rect } from "../../rpc/shapes.js";
-import { clickSign, shownRole } from "../aria/clickable.js";
+import { clickSign, listeningOf, shownRole } from "../aria/clickable.js";
+import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { foldsInto, isPropagator } from "../dedup.js";
@@ -46,6 +47,7 @@ interface Place {
   clip?: Rect;
   /** A label's text is already its control's name. */
   silent?: boolean;
+  keepsLines?: boolean;
 }
 
 const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
@@ -53,14 +55,15 @@ const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
 class Outliner implements Visitor<Place> {
   #run = "";
   #runItem: Item | undefined;
-  #cellBreak = false;
+  /** Cells begun since the last text. Empty ones keep their place, or the columns would shift. */
+  #cells = 0;
 
   flush(): void {
+    this.#cells = 0;
     if (!this.#run) return;
     const text = squash(this.#run);
     if (text) this.#runItem?.children.push(text);
     this.#run = "";
-    this.#cellBreak = false;
   }
 
   text(node: Text, place: Place): void {
@@ -68,21 +71,32 @@ class Outliner implements Visitor<Place> {
     const { clip, owner } = place;
     if (owner) owner.ownText += node.data;
     else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
-      if (this.#runItem !== place.item) this.flush();
-      if (this.#cellBreak && node.data.trim()) {
-        if (this.#run.trim()) this.#run += " | ";
-        this.#cellBreak = false;
+      const [first = "", ...more] = place.keepsLines ? node.data.split("\n") : [node.data];
+      this.#append(first, place);
+      for (const line of more) {
+        this.flush();
+        this.#append(line, place);
       }
-      this.#runItem = place.item;
-      this.#run += node.data;
     }
   }
 
-  #boundary(element: Element, place: Place): void {
+  #append(text: string, place: Place): void {
+    if (this.#runItem !== place.item) this.flush();
+    if (this.#cells > 0 && text.trim()) {
+      if (this.#run.trim()) this.#run += " | ".repeat(this.#cells);
+      this.#cells = 0;
+    }
+    this.#runItem = place.item;
+    this.#run += text;
+  }
+
+  #boundary(element: Element, place: Place, isStart: boolean): void {
     const display = displayOf(element);
+    // An old price must not pass for the new one.
+    if (!place.owner && !place.silent && (is(element, "del") || is(element, "s"))) this.#append(isStart ? " ~~" : "~~ ", place);
     if (display === "inline" && !is(element, "br")) return;
     if (place.owner) place.owner.ownText += " ";
-    else if (display === "table-cell") this.#cellBreak = true;
+    else if (display === "table-cell") this.#cells += isStart ? 1 : 0;
     else if (!isInline(element) || is(element, "br")) this.flush();
     else if (display !== "contents") this.#run += " ";
   }
@@ -96,13 +110,13 @@ class Outliner implements Visitor<Place> {
 
   enter(element: Element, parent: Place, visible: boolean, above: Element | undefined): Place | undefined {
     if (hasAttrs(element) && (attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null)) return undefined;
-    this.#boundary(element, parent);
-    let place = parent;
+    this.#boundary(element, parent, true);
+    let place = is(element, "pre") ? { ...parent, keepsLines: true } : parent;
     if (parent.clip) {
       const { position } = styleOf(element);
       const outer = position === "fixed" ? viewportRect() : parent.clip;
       const shown = intersect(rectOf(element), outer);
-      place = { ...parent, clip: clips(element) ? shown : outer };
+      place = { ...place, clip: clips(element) ? shown : outer };
       if (area(shown) === 0 && displayOf(element) !== "contents") return place;
     }
     return visible ? this.#classify(element, place, above) : place;
@@ -131,7 +145,8 @@ class Outliner implements Visitor<Place> {
         propagator: isPropagator(element) ? element : undefined,
       };
     }
-    if (interactive && !silent) {
+    // Inside a label or a field, only a cursor of its own shows that something takes its own clicks.
+    if (interactive && (!silent || (clickSign(element, above) === "strong" && listeningOf(element)))) {
       return {
         item: this.#open(element, "control", shownRole(element), place),
         clip,
@@ -172,7 +187,7 @@ class Outliner implements Visitor<Place> {
       }
       parent.item.controls += item.controls + (item.kind === "control" ? 1 : 0);
     }
-    this.#boundary(element, parent);
+    this.#boundary(element, parent, false);
   }
 }
 
@@ -180,7 +195,7 @@ class Outliner implements Visitor<Place> {
 function onlyDelegates(item: Item): boolean {
   const hasOwnContent = item.children.some((child) => typeof child === "string" || child.kind !== "control");
   if (item.controls > 0 && !hasOwnContent) return true;
-  if (clickSign(item.element) === "strong") return false;
+  if (clickSign(item.element) === "strong" || is(item.element, "tr")) return false;
   const fillsPage = area(rectOf(item.element)) > area(viewportRect()) / 2 && item.children.length > 1;
   const limit = is(item.element, "li") && attr(item.element, "onclick") === null ? 1 : 4;
   return fillsPage || item.controls >= limit;
@@ -190,6 +205,7 @@ function onlyDelegates(item: Item): boolean {
 export function outline(root: Element, clip?: Rect): Item {
   const top: Item = { element: root, kind: "row", role: "", children: [], ownText: "", controls: 0, nesting: 0 };
   const outliner = new Outliner();
+  lookForGeneratedText();
   walk(root, { item: top, clip }, outliner);
   outliner.flush();
   return top;

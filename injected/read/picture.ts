@@ -1,12 +1,15 @@
-import { bytesOf } from "../act/files.js";
 import { requireVisible } from "../act/readiness.js";
-import { scrollIntoView } from "../act/scrolling.js";
-import { area, clipOf, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import { rememberScroll, scrollIntoView } from "../act/scrolling.js";
+import { area, clipOf, elementAt, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import { contains } from "../dom/nodes.js";
+import { bytesOf } from "../forms/files.js";
 import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { PageApi } from "../wire.js";
 import { actionableItems, outline } from "./outline.js";
 import { readableRoot } from "./snapshot.js";
+
+let undoScroll: (() => void) | undefined;
 
 /** The element's box, once it is scrolled into view. */
 export const box: PageApi["box"] = (target) => {
@@ -14,9 +17,23 @@ export const box: PageApi["box"] = (target) => {
   const surface = surfaceOf(element);
   requireVisible(surface);
   const rect = rectOf(surface);
-  if (window !== top || area(intersect(rect, clipOf(surface))) < area(rect)) scrollIntoView(surface, "nearest");
+  const isClear = (): boolean => {
+    const { x, y, w, h } = intersect(rectOf(surface), clipOf(surface));
+    const edges = [y + 1, y + h - 2].map((edge) => elementAt({ x: x + w / 2, y: edge }));
+    return w * h >= area(rect) - 1 && edges.every((found) => !found || contains(surface, found) || contains(found, surface));
+  };
+  undoScroll = rememberScroll(surface);
+  if (window !== top) scrollIntoView(surface, "nearest");
+  // Sticky bars sit at an edge.
+  if (!isClear()) scrollIntoView(surface, "center");
   return { rect: rectOf(surface), matchLevel };
 };
+
+/** A picture is a read, and another client may be relying on where the page is. */
+export function scrollBack(): void {
+  undoScroll?.();
+  undoScroll = undefined;
+}
 
 export const boxes: PageApi["boxes"] = (onScreenOnly) => {
   const root = readableRoot();

@@ -4,7 +4,7 @@ import { WIDGET_ROLES } from "../aria/roles.js";
 import { isModal, jsonString, statesOf } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
-import { intersect, isScrollable, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
+import { area, intersect, isScrollable, rectOf, styleOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
 import { tick } from "../refs/changes.js";
@@ -38,6 +38,14 @@ export function frameSlot(owner: Element, depth: number, clip?: Rect): FrameSlot
     ...slot,
     clip: { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), w: Math.abs(to.x - from.x), h: Math.abs(to.y - from.y) },
   };
+}
+
+/** A closed drawer or dialog often stays in the page, off screen or faded out. */
+function isPutAway(dialog: Element): boolean {
+  const { opacity, pointerEvents } = styleOf(dialog);
+  const box = rectOf(dialog);
+  const isOff = area(box) > 0 && area(intersect(box, { ...viewportRect(), y: box.y, h: box.h })) === 0;
+  return (isOff || (opacity === "0" && pointerEvents === "none")) && dialog.getAnimations().length === 0;
 }
 
 class Renderer {
@@ -87,7 +95,7 @@ class Renderer {
       return false;
     }
     if (kind === "control" || kind === "scroller") return this.#actionable(item, depth);
-    const modal = role.endsWith("dialog") && isModal(element);
+    const modal = role.endsWith("dialog") && isModal(element) && !isPutAway(element);
     if (this.options.interactive && !modal) return false;
     // A row's line is only worth its tokens where it ties controls to their text.
     if (kind === "row" && (!role || item.controls === 0 || children.length < 2)) return false;

@@ -1,54 +1,67 @@
 // Which parts of the DOM changed between two snapshots, so that the next one checks only the fingerprints there.
 // Only snapshots rely on this. A ref that is used is always checked in full.
-import { closest, isElement, isLive, isText, parentNodeOf, parentOf, within } from "../dom/nodes.js";
+import { childrenOf, closest, isElement, isText, parentNodeOf, parentOf, shadowOf, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { allRoots } from "../dom/query.js";
 import { isHeading } from "./readings.js";
 
-/** Past this many mutations, watching costs the page more than it saves, and stops until the next snapshot. */
-const MAX_RECORDS = 2000;
+/** Past this many changes, watching costs the page more than it saves, and stops until the next snapshot. */
+const MAX_CHANGES = 2000;
 
 let clock = 0;
 let allChangedAt = 0;
-let records = Number.POSITIVE_INFINITY;
+let changes = Number.POSITIVE_INFINITY;
 let address = "";
 const changedAt = new WeakMap<Element, number>();
+const knownRoots = new WeakSet<Node>();
 
 const holdsHeading = (node: Node): boolean =>
-  isElement(node) && (isHeading(node) || within(node, "h1,h2,h3,h4,h5,h6,[role=heading]").length > 0);
+  isElement(node) && (isHeading(node) || within(node, "h1,h2,h3,h4,h5,h6,legend,[role=heading]").length > 0);
 
-function note(mutations: MutationRecord[]): void {
-  for (const { target, attributeName, addedNodes, removedNodes } of mutations) {
-    if (++records > MAX_RECORDS) {
-      observer.disconnect();
-      return;
-    }
-    if (attributeName === "style") continue;
-    const node = isText(target) ? parentNodeOf(target) : target;
-    const start = node && isElement(node) ? node : (node as ShadowRoot | null)?.host;
-    // A heading bears on everything below it.
-    if (closest(start, isHeading) || [...addedNodes, ...removedNodes].some(holdsHeading)) allChangedAt = clock;
-    // What is removed and then added has moved, perhaps to another record.
-    for (const removed of removedNodes) if (isLive(removed)) allChangedAt = clock;
-    for (let element = start; element && changedAt.get(element) !== clock; element = parentOf(element))
-      changedAt.set(element, clock);
+/** What arrives may have been edited while it was away, and what changes its class may have become another kind of record. */
+function markSubtree(top: Element): void {
+  for (const element of [top, ...within(top, "*")]) {
+    if (++changes > MAX_CHANGES) return;
+    changedAt.set(element, clock);
+    if (shadowOf(element)) allChangedAt = clock;
   }
 }
 
-const observer = new MutationObserver((mutations) => {
+function note({ target, attributeName, addedNodes, removedNodes }: MutationRecord): void {
+  const node = isText(target) ? parentNodeOf(target) : target;
+  const start = node && isElement(node) ? node : (node as ShadowRoot | null)?.host;
+  const moved = [...addedNodes, ...removedNodes];
+  // A heading bears on everything below it, and so does what comes just before one in its box.
+  const [first, second] = start && moved.length > 0 ? childrenOf(start) : [];
+  const isAtHeading = start !== document.body && [first, second].some((child) => child && isHeading(child));
+  if (isAtHeading || closest(start, isHeading) || moved.some(holdsHeading)) allChangedAt = clock;
+  for (let element = start; element; element = parentOf(element)) changedAt.set(element, clock);
+  for (const added of addedNodes) if (isElement(added)) markSubtree(added);
+  if (start && (attributeName === "class" || attributeName === "role")) markSubtree(start);
+}
+
+function noteAll(mutations: MutationRecord[]): void {
   endPass();
-  note(mutations);
+  for (const mutation of mutations) if (++changes <= MAX_CHANGES && mutation.attributeName !== "style") note(mutation);
+  if (changes > MAX_CHANGES) observer.disconnect();
   endPass();
-});
+}
+
+const observer = new MutationObserver(noteAll);
 
 /** Starts a snapshot, and returns its time. */
 export function tick(): number {
-  note(observer.takeRecords());
-  if (records > MAX_RECORDS || address !== location.href) allChangedAt = clock;
-  records = 0;
+  const mutations = observer.takeRecords();
+  if (mutations.length > 0) noteAll(mutations);
+  if (changes > MAX_CHANGES || address !== location.href) allChangedAt = clock;
+  changes = 0;
   address = location.href;
-  for (const root of allRoots())
+  for (const root of allRoots()) {
+    // Attaching a shadow root is no mutation.
+    if (!knownRoots.has(root)) allChangedAt = clock;
+    knownRoots.add(root);
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  }
   return ++clock;
 }
 

@@ -10,10 +10,15 @@ const WHOLE = String.raw`\d+(?:,\d{3})*\+?(?![\w/:-]|[.,]\d)`;
 const NOT_AN_ID = String.raw`(?<![\w.,/-]|(?:${ID_WORDS})[.:]?\s*|[$€£¥₹]\s?)`;
 
 const BRACKETED = /\s*[([]\d+\+?[)\]]/g;
+const COUNTED =
+  "item|time|result|comment|message|like|vote|point|second|minute|hour|day|file|notification|alert|view|star|follower|" +
+  "review|rating|answer|click|share|task|product|update|error|warning|member|user|photo|post|change|filter";
 const COUNTED_NOUN = new RegExp(
-  `${NOT_AN_ID}${WHOLE}\\s(?:\\p{L}+s|new|unread|more|left|selected|in stock|item|time|result|comment|message|like|vote|point|second|minute|hour|day|file)\\b`,
+  `${NOT_AN_ID}${WHOLE}\\s(?:(?:${COUNTED})s?|repl(?:y|ies)|new|unread|more|left|selected|in stock)\\b`,
   "giu",
 );
+/** Beside a record's name any plural is a count. In a name or a label it may be "2023 taxes" or "100 credits". */
+const ANY_PLURAL = new RegExp(`${NOT_AN_ID}${WHOLE}\\s\\p{Ll}+s\\b`, "gu");
 const AFTER_COUNT_WORD = new RegExp(`(?<=\\b(?:${COUNT_WORDS}):?\\s?)${WHOLE}`, "gi");
 const AFTER_COLON = new RegExp(`(?<=\\p{L}:\\s?)${NOT_AN_ID}${WHOLE}`, "giu");
 const AGO = /\b(?:\d+\s?|an? )\p{L}+ ago\b|\bjust now\b/giu;
@@ -40,5 +45,7 @@ export function withoutQuantities(text: string, leading: boolean): string {
   if (!/\d|ago|now/.test(text)) return text;
   const blanked = withoutCounters(text.replace(AGO, "~").replace(AMOUNT, "~").replace(TWO_DECIMALS, "~"));
   if (leading) return blanked;
-  return /^[-+−(]?\d{1,3}\)?$/.test(blanked) ? "~" : blanked.replace(ANY_DECIMAL, "~").replace(CLOCK, "~");
+  return /^[-+−(]?\d{1,3}\)?$/.test(blanked)
+    ? "~"
+    : blanked.replace(ANY_PLURAL, blankCount).replace(ANY_DECIMAL, "~").replace(CLOCK, "~");
 }

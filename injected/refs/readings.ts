@@ -22,7 +22,7 @@ import {
 import { perPass } from "../dom/pass.js";
 import { everywhere } from "../dom/query.js";
 import { withoutQuantities } from "./numbers.js";
-import { identityOf, keysOf, type Piece, piecesOf } from "./record-text.js";
+import { FIELD_MARK, identityOf, keysOf, type Piece, piecesOf } from "./record-text.js";
 
 export interface Reading {
   /** What names the record: its text without quantities and feedback. */
@@ -36,7 +36,7 @@ export const majorPieces = (root: Element): Piece[] => piecesOf(root).filter((pi
 export const isHeading = (element: Element): boolean =>
   /^(h[1-6]|legend)$/.test(tagOf(element)) || attr(element, "role") === "heading";
 
-const rowIndexOf = (row: Element): string | null => attr(row, "aria-rowindex") ?? attr(row, "row-index");
+export const rowIndexOf = (row: Element): string | null => attr(row, "aria-rowindex") ?? attr(row, "row-index");
 
 const rowsByIndex = perPass(
   (grid: Element): Map<string | null, Element[]> => Map.groupBy(within(grid, "[role=row]"), rowIndexOf),
@@ -49,10 +49,13 @@ function partsOfRow(row: Element): Element[] {
 }
 
 export const readRow = perPass((root: Element): Reading => {
-  const keys = keysOf(root);
+  const keys = [...keysOf(root), ...[attr(root, "aria-label")].flatMap((label) => (label ? withoutQuantities(label, true) : []))];
   const pieces = attr(root, "role") === "row" ? partsOfRow(root).flatMap(piecesOf) : piecesOf(root);
+  const [first] = pieces;
+  // In an editable list, the field that opens a row is its name.
+  const named = first?.field && /\p{L}/u.test(first.text) ? [FIELD_MARK + first.text] : [];
   return {
-    key: [...keys, ...identityOf(pieces.filter((piece) => !piece.minor))],
+    key: [...keys, ...named, ...identityOf(pieces.filter((piece) => !piece.minor))],
     full: [...keys, ...pieces.map((piece) => piece.text)].join("\n"),
   };
 });
@@ -63,7 +66,9 @@ export const readTitle = perPass(
 
 export const readCaption = perPass((root: Element): Reading => {
   const pieces = majorPieces(root).filter((piece) => piece.leading && /\p{L}|\d{3}/u.test(piece.text));
-  return reading(pieces.slice(0, 1).map(({ text }) => withoutQuantities(text, /^\d+$/.test(text))));
+  // A term says what its definition is, not whose.
+  const count = pieces[0] && tagOf(pieces[0].parent) === "dt" ? 2 : 1;
+  return reading(pieces.slice(0, count).map(({ text }) => withoutQuantities(text, /^\d+$/.test(text))));
 });
 
 /** A form's messages come and go, so it goes by what stands above its fields, its headings and its hidden ids. */
@@ -74,7 +79,7 @@ export const readForm = perPass((root: Element): Reading => {
 });
 
 export const readDialog = perPass((root: Element): Reading => {
-  const hasFields = within(root, "input:not([type=hidden]), select, textarea").length > 0;
+  const hasFields = within(root, "input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea").length > 0;
   return hasFields ? readForm(root) : reading([attr(root, "aria-label") ?? "", ...readRow(root).key]);
 });
 

@@ -14,7 +14,7 @@ import {
   tagOf,
   textContentOf,
 } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
+import { endPass, perPass } from "../dom/pass.js";
 import { ID_LIKE, withoutQuantities } from "./numbers.js";
 
 const MAX_PIECES = 24;
@@ -28,9 +28,17 @@ export interface Piece {
   minor: boolean;
   /** It comes before the record's first control. */
   leading: boolean;
+  /** It is what a field held before anyone typed in it. */
+  field?: boolean;
 }
 
-const FEEDBACK_CLASS = /error|invalid|warning|feedback|hint|help|status|toast|alert|tooltip|spinner/i;
+/** Starts a key that is a field's value. Like every key that is no text of the page, it starts with @. */
+export const FIELD_MARK = "@=";
+
+/** A class that names feedback itself, and not its owner (has-tooltip) or a part of a record (alert-name). */
+const FEEDBACK_CLASS =
+  /(?<!has-|with-)(error|invalid|warning|feedback|hint|help(er)?|status|toast|alert|tooltip|spinner)s?([-_]*(message|msg|text|badge|label|block|root))*(\s|$)/i;
+const CLOSE_LABEL = /^(close\b.*|dismiss|[x×✕✖])?$/i;
 const CHOICE_CLASS = /-placeholder\b|(single|multi)-?value|select2?-(content|selection)/i;
 const VERBS =
   /^(un|de)?(edit|save|cancel|delete|remove|add|open|close|show|hide|more|less|view|follow|like|star|pin|select|copy|copied|play|pause|resume|start|stop|expand|collapse|enable|disable|done|ok|submit|send|load|sav|buy)(ing|e?d)?\b\W*(more|less|all|details|to cart)?\W*\d*\W*$/i;
@@ -39,27 +47,38 @@ const CONTROLS = /^(button|input|select|textarea)$/;
 
 // Typing into a row must not make its other refs stale, while a script that swaps the value may mean another record.
 const typed = new WeakMap<EventTarget, { before: string; after?: string }>();
-const valueBeforeTyping = (input: HTMLInputElement): string => {
-  const edit = typed.get(input);
-  return edit?.after === input.value ? edit.before : input.value;
+const contentOf = (field: Element): string => (is(field, "input") || is(field, "textarea") ? field.value : textContentOf(field));
+const valueBeforeTyping = (field: Element): string => {
+  const edit = typed.get(field);
+  return edit?.after === contentOf(field) ? edit.before : contentOf(field);
 };
+
+const takesText = (element: Element): boolean =>
+  is(element, "input")
+    ? /^(text|email|url|tel)$/.test(element.type) && !isPassword(element)
+    : is(element, "textarea") || isEditingHost(element);
 
 export function trackTyping(): void {
   const track = (event: Event): void => {
     const target = event.composedPath()[0] as HTMLInputElement;
-    if (!event.isTrusted || target.nodeName !== "INPUT" || target.type === "password") return;
+    if (!event.isTrusted || !isElement(target) || target.type === "password") return;
     const edit = typed.get(target);
     if (event.type === "beforeinput") typed.set(target, { before: valueBeforeTyping(target) });
     // The field may reformat what was typed, in its own listener.
     else if (edit) {
-      edit.after = target.value;
+      edit.after = contentOf(target);
       setTimeout(() => {
-        edit.after = target.value;
+        edit.after = contentOf(target);
+        endPass();
       });
     }
   };
-  addEventListener("beforeinput", track, true);
-  addEventListener("input", track, true);
+  const trackAsPass = (event: Event): void => {
+    track(event);
+    endPass();
+  };
+  addEventListener("beforeinput", trackAsPass, true);
+  addEventListener("input", trackAsPass, true);
 }
 
 /** Where a custom dropdown shows its choice, which is a value like any field's. */
@@ -85,10 +104,10 @@ export const piecesOf = perPass((record: Element): Piece[] => {
   let links = 0;
   let leading = true;
   let named = false;
-  const add = (raw: string, parent: Element, minor: boolean): void => {
+  const add = (raw: string, parent: Element, minor: boolean, field?: boolean): void => {
     const text = squash(raw);
     if (!text || pieces.length >= MAX_PIECES) return;
-    pieces.push({ text: cut(text, MAX_PIECE), parent, minor, leading });
+    pieces.push({ text: cut(text, MAX_PIECE), parent, minor, leading, field });
     named ||= !minor;
   };
   const visit = (element: Element, minor: boolean): void => {
@@ -105,13 +124,14 @@ export const piecesOf = perPass((record: Element): Piece[] => {
         if (/(^|[_[.-]|[a-z](?=I))(id|key|sku)\]?$/i.test(child.name)) add(`@${child.value}`, child, minor);
         continue;
       }
-      if (CONTROLS.test(tag)) leading = false;
+      if (CONTROLS.test(tag) && !(tag === "button" && CLOSE_LABEL.test(attr(child, "aria-label") ?? textContentOf(child).trim())))
+        leading = false;
       if (tag === "a" && links++ === 0) add(attr(child, "href") ?? "", child, true);
-      if (is(child, "input")) {
-        if (/^(text|email|url|tel)$/.test(child.type) && !isPassword(child)) add(valueBeforeTyping(child), child, true);
-      } else if (tag === "img")
+      if (takesText(child))
+        add(valueBeforeTyping(child).slice(0, MAX_PIECE * 2), child, true, attr(child, "role") !== "combobox");
+      else if (tag === "img")
         add(attr(child, "alt") || (attr(child, "src") ?? "").slice(-MAX_PIECE), child, minor || !attr(child, "alt"));
-      else if (!/^(script|style|select|textarea|svg)$/.test(tag) && !isEditingHost(child)) {
+      else if (!/^(script|style|select|input|svg)$/.test(tag)) {
         visit(child, minor || isMinor(child, tag) || (named && NESTED_ROWS.test(tag)));
       }
     }

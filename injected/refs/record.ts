@@ -11,6 +11,7 @@ import {
   previousElementOf,
   previousSiblingOf,
   tagOf,
+  within,
 } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import {
@@ -26,12 +27,14 @@ import {
   readNeighbours,
   readRow,
   readTitle,
+  rowIndexOf,
   run,
 } from "./readings.js";
-import { keysOf, piecesOf } from "./record-text.js";
+import { FIELD_MARK, keysOf } from "./record-text.js";
 
 const MAX_HOPS = 60;
 const MAX_RUN = 8;
+const DIALOG_CLASS = /(^|\s|(?<!has|no|with|show)[_-])(modal|dialog)(\s|$)/i;
 
 /**
  * One record, as found `hops` ancestors above the element. It is checked by reading the same ancestor the same way,
@@ -42,8 +45,8 @@ export interface Scope extends Reading {
   read: (root: Element) => Reading;
   /** Only the full text told it from its siblings, so none of it may change. */
   strict: boolean;
-  /** It is strict, and that text includes the value of a field. */
-  readsFields: boolean;
+  /** It can change with no mutation in its root: it has fields, or is one part of a row with pinned columns. */
+  unwatched: boolean;
 }
 
 const shapeOf = perPass((element: Element): string => {
@@ -59,13 +62,15 @@ const kindOf = perPass((element: Element): Kind => {
   if (role === "form" || tagOf(element) === "fieldset") return "form";
   if (role === "menu") return "menu";
   const classes = attr(element, "class") ?? "";
-  if (role.endsWith("dialog") || /(^|[\s_-])(modal|dialog)(\s|$)/i.test(classes)) return "dialog";
+  if (role.endsWith("dialog") || (DIALOG_CLASS.test(classes) && element !== document.body)) return "dialog";
   if (!/^(div|section|p|label|a|details)$|-/.test(tagOf(element))) return undefined;
   const repeats = (sibling: Element | null): boolean => !!sibling && shapeOf(sibling) === shapeOf(element);
   if (childrenOf(element).length > 1 && (repeats(previousElementOf(element)) || repeats(nextElementOf(element))))
     return "repeated";
   return /(^|[\s_-])(card|item|tile|record|entry)([\s_-]|$)/i.test(classes) || keysOf(element).length > 0 ? "card" : undefined;
 });
+
+const changesUnseen = perPass((row: Element): boolean => rowIndexOf(row) !== null || within(row, "input, textarea").length > 0);
 
 const keyCountsUnder = perPass((parent: Element): Map<string, number> => {
   const counts = new Map<string, number>();
@@ -142,15 +147,7 @@ export function scopesOf(
     const { key, full } = read(root);
     // A row with no name may still differ from the others in a field's value.
     const strict = read === readRow && (key.length === 0 || keySharedWithSibling(root));
-    if (full)
-      scopes.push({
-        hops,
-        read,
-        key,
-        full,
-        strict,
-        readsFields: strict && piecesOf(root).some(({ parent }) => tagOf(parent) === "input"),
-      });
+    if (full) scopes.push({ hops, read, key, full, strict, unwatched: read === readRow && changesUnseen(root) });
     return key.length > 0;
   };
   const branches = lookAlikes.length > 1 ? branchesOf(lookAlikes) : undefined;
@@ -208,8 +205,10 @@ export function stillIn(element: Element, scopes: Scope[], { sameNode, labels }:
     const now = scope.read(root);
     if (now.full === scope.full) continue;
     if (scope.strict || (scope.read === readRow && keySharedWithSibling(root))) return false;
-    const was = labels ? scope.key.filter((text) => !labels[0].includes(text)) : scope.key;
-    const is = labels ? now.key.filter((text) => !labels[1].includes(text)) : now.key;
+    // A field's value may name the row for its other controls, but is no part of the field's own fingerprint.
+    const counts = (label: string | undefined) => (text: string) =>
+      !label?.includes(text) && !(text.startsWith(FIELD_MARK) && /^(textbox|combobox|searchbox)$/.test(roleOf(element)));
+    const [was, is] = [scope.key.filter(counts(labels?.[0])), now.key.filter(counts(labels?.[1]))];
     if (!(sameNode ? isSubsequence(was, is) : was.join("\n") === is.join("\n"))) return false;
   }
   return true;

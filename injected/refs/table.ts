@@ -2,7 +2,7 @@ import type { MatchLevel } from "../../rpc/shapes.js";
 import { nameOf } from "../aria/names.js";
 import { isLive } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { compare, copiesOf, type Fingerprint, fingerprintOf, twinsOf } from "../fingerprint.js";
+import { compare, copiesOf, type Fingerprint, fingerprintOf, inSameRecord, twinsOf } from "../fingerprint.js";
 import { unchangedSince } from "./changes.js";
 import { reachOf } from "./record.js";
 
@@ -43,9 +43,9 @@ export function refOf(element: Element, time = 0): number {
   return entry.ref;
 }
 
-/** A name can change with no mutation, through CSS; so can the field values that a strict scope reads. */
+/** A name can change with no mutation, through CSS. */
 function isUntouched({ print, checkedAt }: Entry, element: Element): boolean {
-  if (print.scopes.some((scope) => scope.readsFields)) return false;
+  if (print.scopes.some((scope) => scope.unwatched)) return false;
   return unchangedSince(checkedAt, element, reachOf(print.scopes)) && nameOf(element) === print.label;
 }
 
@@ -66,6 +66,12 @@ export function sweep(): void {
     entries.delete(ref);
   }
   sweepAt = entries.size + MAX_RETIRED;
+}
+
+/** Whether a live node's row, form or dialog now shows another record than its ref was issued for. */
+export function wasRecycled(ref: number, element: Element): boolean {
+  const print = entries.get(ref)?.print;
+  return !!print && isLive(element) && !inSameRecord(print, element);
 }
 
 export type Lookup =

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { ACT, CHANGE, defaulted, described, integer, method, optional, READ } from "../define.js";
+import { ACT, CHANGE, defaulted, described, integer, method, optional, READ, repeatable } from "../define.js";
 import {
   checkOptionalTarget,
   checkTarget,
@@ -59,6 +59,8 @@ export const readingMethods = {
       minMatch: elementTarget.minMatch,
       ...budget,
       diff: optional(v.boolean(), "Only lines added (+) and removed (-) since this client's last snapshot."),
+      // A diff moves its baseline, so a repeat with no key would come back empty.
+      ...repeatable,
     },
     result: {
       url: v.string(),

@@ -90,6 +90,19 @@ test.each([
   ],
   ["that goes on the press", () => `<button onmousedown="saw('Save'); this.remove()">Save</button>`],
   [
+    "in the gap between two bars",
+    () => `<div style="position:fixed;inset:0 0 45vh"></div><div style="position:fixed;inset:80vh 0 0"></div>${GAP}${SAVE}${GAP}`,
+  ],
+  ["whose label grows on hover", () => `<style>button:hover::after { content: " now" }</style>${SAVE}`],
+  [
+    "positioned outside an empty box that clips",
+    () => `<style>html, body { overflow: hidden }</style><div><main style="position:fixed;inset:0">${SAVE}</main></div>`,
+  ],
+  [
+    "inside a checkbox's label",
+    () => `<label><input type=checkbox>Agree or <span style=cursor:pointer onclick="saw('Save')">Save</span></label>`,
+  ],
+  [
     "in an image map",
     () => `${GAP}<img usemap=#m width=300 height=200 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">${GAP}
       <map name=m><area shape=circle coords=150,100,30 href=# alt=Other onclick="saw('no')">
@@ -174,6 +187,47 @@ test.each([
     diagnostics: { viewport: { width: 1280 }, scrollPosition: { y: 0 } },
   });
   expect(await page.seen()).toEqual([]);
+});
+
+test.each([
+  ["disables it", `<input onblur="b.disabled = true">${button("Save", "Save", "id=b")}`],
+  ["redraws its icon", `<input onblur="b.innerHTML += ''"><button id=b onclick="saw('Save')"><span>Save</span></button>`],
+  [
+    "recycles its row",
+    `<input onblur="first.textContent = 'Elm'"><ul><li><span id=first>Ash</span>${button("Save", "Save", "id=b")}</ul>`,
+  ],
+  [
+    "moves it, though it is a disclosure",
+    `<input onblur="why.hidden = false"><p id=why hidden>Required</p><p>${button("Save", "Save", "id=b aria-expanded=false")}`,
+  ],
+  [
+    "closes its list of suggestions",
+    `<input onblur="l.hidden = true"><ul id=l onclick="saw('Save')"><li id=b role=option>Oslo</ul>`,
+  ],
+])("a click fails where leaving the focused field %s", async (_, html) => {
+  const page = await world.open(html);
+  await page.call("input.fill", { selector: "input", value: "x" });
+  expect(await failure(page.call("input.click", { selector: "#b" }))).toMatchObject({ kind: "CLICK_MISSED", inputSent: "yes" });
+  expect(await page.seen()).toEqual([]);
+});
+
+test("a click is still confirmed after the page has rewritten itself", async () => {
+  const page = await world.open(SAVE);
+  await page.call("input.click", { selector: "button" });
+  await page.eval("(html) => { document.open(); document.write(html); document.close() }", { args: [button("Again")] });
+  await page.call("input.click", { selector: "button" });
+  expect(await page.seen()).toEqual(["Save", "Again"]);
+});
+
+test("a javascript: link's navigation is always its click's effect", async () => {
+  const url = world.site.page(
+    `<form action="${world.site.add("Sent")}"></form><a href="javascript:document.forms[0].submit()">Go</a>`,
+  );
+  const page = await world.open();
+  for (let round = 0; round < 8; round++) {
+    await page.go(url);
+    expect((await page.call("input.click", { selector: "a" })).effects.navigated).toBeDefined();
+  }
 });
 
 test("a row that shows another record as the pointer arrives is not clicked", async () => {

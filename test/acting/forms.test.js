@@ -199,6 +199,40 @@ test("a submit that the browser refuses shows which field, and why", async () =>
   expect(changes).toMatch(/^\+ +\[\d+\] textbox "City" required invalid=".+"$/m);
 });
 
+test.each([
+  ["completes the word", `<input id=f oninput="value = 'Annabel'">`, "input.fill", { value: "Ann" }],
+  [
+    "redraws a date",
+    `<p onchange="innerHTML += ''"><input id=f type=date value=2027-01-01>`,
+    "input.fill",
+    { value: "2027-02-02" },
+  ],
+  [
+    "redraws a select",
+    `<p onchange="innerHTML += ''"><select id=f><option>a<option>b</select>`,
+    "input.select",
+    { options: ["b"] },
+  ],
+])("a value is not reported as set where the page %s", async (_, html, method, params) => {
+  const page = await world.open(html);
+  expect((await failure(page.call(method, { selector: "#f", ...params }))).kind).toBe("INVALID_VALUE");
+});
+
+test.each([
+  [
+    "moves the caret",
+    `value=Oslo onfocus="setSelectionRange(9, 9); setTimeout(() => setSelectionRange(9, 9))"`,
+    "Bergen",
+    "Bergen",
+  ],
+  ["becomes a date field on focus", `onfocus="type = 'date'"`, "21 April 2027", "2027-04-21"],
+  ["keeps a domain in punycode", "type=email", "a@bücher.test", "a@xn--bcher-kva.test"],
+])("fill works a field that %s", async (_, attributes, value, kept) => {
+  const page = await world.open(`<input id=f ${attributes}>`);
+  await page.call("input.fill", { selector: "#f", value });
+  expect(await page.eval("f.value")).toBe(kept);
+});
+
 test("fill works a field that is read-only until it has the focus", async () => {
   const page = await world.open(`<input id=f readonly onfocus="this.removeAttribute('readonly')">`);
   await page.call("input.fill", { selector: "#f", value: "Ada" });

@@ -1,7 +1,7 @@
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, TabwireError } from "../../dist/client.js";
-import { button, failure, useGateway } from "../support/fixture.js";
+import { button, driver, eventually, failure, useGateway } from "../support/fixture.js";
 import { ROOT, TOKEN } from "../support/gateway.js";
 import { startTcpProxy } from "../support/proxies.js";
 
@@ -54,6 +54,50 @@ test("through cuts, every click happens once and every event arrives once, in or
   const points = [];
   for await (const { data } of events) if (points.push(data.point.x) === 40) break;
   expect([points, events.missed]).toEqual([Array.from({ length: 40 }, (_, index) => 10 + index), false]);
+});
+
+test("a resent call that had failed does not run after the calls behind it", async () => {
+  const { proxy, tab } = await throughProxy();
+  await tab.navigate({
+    url: world.site.page(
+      `${button("Drop", "Drop", "id=drop disabled")}<button id=all onclick="drop.disabled = false">All</button>`,
+    ),
+  });
+  await tab.snapshot();
+  proxy.loseReplies();
+  const calls = [
+    failure(tab.click({ selector: "#drop", waitMs: 0 })),
+    tab.click({ selector: "#all" }),
+    tab.snapshot({ diff: true }),
+  ];
+  const onlooker = driver(world.admin, { tab: tab.id });
+  await eventually(() => onlooker.eval("drop.disabled")).toBe(false);
+  proxy.cut();
+  const [dropped, , diff] = await Promise.all(calls);
+  expect([dropped.kind, await onlooker.seen()]).toEqual(["ELEMENT_DISABLED", []]);
+  expect(diff.text).toContain('+ [1] button "Drop"');
+});
+
+test("a call can be cancelled after a reconnect", async () => {
+  const { proxy, client, tab } = await throughProxy();
+  const stop = new AbortController();
+  const clicking = failure(tab.click({ selector: "#late", waitMs: 20_000 }, { signal: stop.signal }));
+  await client.call("session.list");
+  proxy.cut();
+  await client.call("session.list");
+  stop.abort();
+  expect((await clicking).kind).toBe("CANCELLED");
+  // The tab is free at once, so the first call has ended too.
+  expect((await tab.evaluate({ expression: "1", timeoutMs: 10_000 })).value).toBe(1);
+});
+
+test("a stream ends with its session", async () => {
+  const { session } = await throughProxy();
+  const events = await session.events({ types: ["tab.closed"] });
+  await session.close();
+  const types = [];
+  for await (const { type } of events) types.push(type);
+  expect(types).toEqual(["tab.closed"]);
 });
 
 test("a gateway that goes silent is found, and one that stays away fails the call", async () => {

@@ -114,6 +114,18 @@ test("input that may have arrived is not sent again", async () => {
   expect(await page.seen()).toEqual(["Save", "Save"]);
 });
 
+test("a session that is closed while the socket is down is closed once it is back", async () => {
+  const { proxy, page } = await behindProxy();
+  const url = await page.eval("location.href");
+  const isOpen = async () => (await browser.pages()).some((each) => each.url === url);
+  proxy.intercept = (_, link) => link.near.terminate();
+  expect((await failure(page.eval("1"))).kind).toBe("BROWSER_LOST");
+  await page.peer.call("session.close", { session: page.session });
+  expect(await isOpen()).toBe(true);
+  proxy.intercept = undefined;
+  await eventually(isOpen).toBe(false);
+});
+
 test("a socket that goes silent is found and replaced", async () => {
   const { proxy, page, click } = await behindProxy({ args: ["--heartbeat-ms", "1500"] });
   proxy.goSilent();

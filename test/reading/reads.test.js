@@ -81,6 +81,7 @@ test.each([1, 2])("screenshots have a true size and scale at device scale %i", a
   await check({ annotate: true }, { width: 400, height: 300 }, [20, 9], "224,0,90");
   await check({ fullPage: true }, { width: 400, height: 2000, scale: 1 }, [50, 1520], "255,0,0");
   await check({ selector: "div" }, { width: 100, height: 50 }, [1, 1], "255,0,0");
+  await page.run("scrollTo(0, 1250)");
   await check({}, { width: 400, height: 300 }, [50, 280], "255,0,0");
   await check({ selector: "p", frame: "f1" }, { width: 50, height: 40 }, [2, 2], "0,0,255");
 });

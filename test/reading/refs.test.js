@@ -19,6 +19,10 @@ const pinned = (name) =>
 const menu = (owner) =>
   `<ul><li>Ash <b id=a>…</b><li>Elm <b id=b>…</b></ul><div role=menu aria-labelledby=${owner}>${REMOVE}</div>`;
 
+const named = (className, name) => list(`<b class=${className}>${name}</b> Critical`, "Elm Minor");
+const asking = (name) =>
+  `<dialog open><h2>Sure</h2>${plain("Drop")}<p>Drop ${name} for good</p><label><input type=checkbox>Always</label></dialog>`;
+
 // `patch` keeps the nodes and changes what they show, as a virtual DOM does.
 const STAGE = `<div id=app></div><script>
   function patchNode(node, model) {
@@ -82,6 +86,25 @@ test.each([
   ["generated ids change", plain("Send", "id=:r1:"), "redraw", plain("Send", "id=:r7:"), ["reidentified", 0]],
   ["a counter changes in one post of a feed", feed(3), "patch", feed(4), ["stable", 0]],
   ["a detail pane shows another record", pane("Order 1001"), "patch", pane("Order 1002"), STALE],
+  [
+    "a side pane shows another record",
+    pane("Ash").replaceAll("main", "aside"),
+    "patch",
+    pane("Elm").replaceAll("main", "aside"),
+    STALE,
+  ],
+  ["a name starts with a number", list("2023 taxes", "Rent"), "patch", list("2024 taxes", "Rent"), STALE],
+  ["a label's amount of things changes", plain("Buy 100 credits"), "redraw", plain("Buy 5000 credits"), STALE],
+  ["a name's class sounds like feedback", named("alert-name", "Ash"), "patch", named("alert-name", "Oak"), STALE],
+  [
+    "a row's name is in a field",
+    list("<input value=Ann> Admin", "Bo Guest"),
+    "patch",
+    list("<input value=Cy> Admin", "Bo Guest"),
+    STALE,
+  ],
+  ["a row's name is editable text", list("<b contenteditable>Milk</b>"), "patch", list("<b contenteditable>Tea</b>"), STALE],
+  ["a dialog with a checkbox asks about another record", asking("Ash"), "patch", asking("Elm"), STALE],
   ["a calendar shows another month", month("March"), "patch", month("February"), STALE],
   ["a table's columns shift", plans("Basic", "Pro"), "patch", plans("Pro", "Max"), STALE],
   [
@@ -215,6 +238,22 @@ test("filling a row's field keeps its other refs", async () => {
   await page.call("input.fill", { ref: refIn(text, "Name", 1), value: "Oak" });
   await page.call("input.click", { ref: refIn(text, "Save", 1) });
   expect(await page.seen()).toEqual(["Elm"]);
+});
+
+test.each([
+  [
+    "was edited while out of the page",
+    list("<b>Ash</b>", "<b>Elm</b>"),
+    ["window.row = app.querySelector('li'); row.remove()", "row.firstChild.textContent = 'Oak'; app.firstChild.prepend(row)"],
+  ],
+  ["has its name in a pinned column", pinned("Ash"), ["app.querySelector('[role=row]').textContent = 'Oak'"]],
+  ["has a field that gets a value", list("<input>", "<input>"), ["app.querySelector('input').value = 'Oak'"]],
+])("a snapshot gives a new ref where a row %s", async (_, html, changes) => {
+  const page = await world.open(`<div id=app>${html}</div>`);
+  const before = await page.ref("Remove");
+  for (const change of changes) await page.run(change);
+  const ref = await page.ref("Remove");
+  expect([ref === before, (await page.call("input.click", { ref })).matchLevel]).toEqual([false, "exact"]);
 });
 
 test("refs keep no dead nodes alive", async () => {

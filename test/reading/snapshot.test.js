@@ -10,6 +10,11 @@ const refLines = (text) =>
     .map((line) => line.replace(/^\s*\[\d+\] /, ""));
 const controls = async (html) => refLines(await (await world.open(html)).text());
 
+test("keeps empty cells, struck text and the lines of preformatted text", async () => {
+  const page = await world.open("<table><tr><td>1<td><td>3</table><p><del>$20</del>$10</p><pre>a = 1\nb = 2</pre>");
+  expect(await page.text()).toBe("table\n 1 | | 3\n~~$20~~ $10\na = 1\nb = 2");
+});
+
 test("gives structure, text, states and values", async () => {
   const page = await world.open(`<h1>Order</h1><form aria-label=Shipping><label>Town <input value=Bergen required></label>
     <label for=c>Land</label><select id=c><option>Sweden<option selected>Norway</select><label><input type=checkbox checked> Wrap it</label>

@@ -44,6 +44,25 @@ test("an expression that spins is ended at its deadline", async () => {
   expect(await page.text()).toBe("Alive");
 });
 
+test("a function that spins is ended too", async () => {
+  const page = await world.open("Alive");
+  expect((await failure(page.eval("() => { for (;;); }", { args: [], timeoutMs: 300 }))).kind).toBe("TIMEOUT");
+  expect(await page.text()).toBe("Alive");
+});
+
+test("a dialog goes with its frame", async () => {
+  const frame = world.site.crossPage('<button onclick="alert(1)">Ask</button>');
+  const gate = [];
+  const later = world.site.add((_, response) => gate.push(response));
+  const page = await world.open(
+    `<iframe id=f src="${frame}"></iframe>Alive<script>fetch("${later}").then(() => f.remove())</script>`,
+  );
+  expect((await page.call("input.click", { ref: await page.ref("Ask") })).effects.dialog).toBeDefined();
+  gate[0].end();
+  await eventually(() => page.text().catch(({ kind }) => kind)).toBe("Alive");
+  expect((await failure(page.call("dialog.answer", { accept: true }))).kind).toBe("NO_DIALOG");
+});
+
 test("a browser that is killed starts again, and its sessions go on with new tabs", async () => {
   const page = await watched("");
   const pending = failure(page.eval("new Promise(() => {})"));

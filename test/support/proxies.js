@@ -71,6 +71,9 @@ export async function startTcpProxy(port) {
   return {
     url: `ws://127.0.0.1:${server.address().port}/rpc`,
     cut,
+    loseReplies() {
+      for (const [, far] of pairs) far.unpipe();
+    },
     goSilent() {
       for (const socket of [...pairs].flat()) socket.unpipe();
     },

@@ -1,4 +1,7 @@
 // ARIA comboboxes and listboxes. The page script decides each step, and the gateway takes it with real input.
+
+import { heldElement, keepHeld } from "../act/held.js";
+import { titleOf } from "../act/readiness.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { fieldValue, isReadOnly } from "../aria/states.js";
@@ -10,9 +13,7 @@ import { visibleText } from "../dom/walk.js";
 import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import type { PageApi } from "../wire.js";
-import { heldElement, keepHeld } from "./held.js";
 import { type Choice, chooseNative, chooseSuggestion, matchesOf, pick } from "./options.js";
-import { titleOf } from "./readiness.js";
 import { invalidValue } from "./values.js";
 
 const OPTIONS = "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";

@@ -1,8 +1,8 @@
+import { heldElement, hold } from "../act/held.js";
+import { requireEnabled } from "../act/readiness.js";
 import { inputType, is } from "../dom/nodes.js";
 import { resolve } from "../refs/target.js";
 import type { PageApi } from "../wire.js";
-import { heldElement, hold } from "./held.js";
-import { requireEnabled } from "./readiness.js";
 import { announceChange, invalidValue } from "./values.js";
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {

@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
-import type { MouseButton, Point } from "../../rpc/shapes.js";
-import { ignore } from "../cdp/errors.js";
-import type { Tab } from "../tab/tab.js";
+import type { MouseButton, Point } from "../../../rpc/shapes.js";
+import { ignore } from "../../cdp/errors.js";
+import type { Tab } from "../../tab/tab.js";
 
 const BUTTON_BITS: Record<MouseButton, number> = { left: 1, right: 2, middle: 4 };
 
@@ -50,7 +50,7 @@ export class Mouse {
     this.#held.delete("left");
   }
 
-  release(client: string): void {
-    for (const [button, holder] of this.#held) if (holder === client) this.up(this.#position, button).catch(ignore);
+  release(whose: (client: string) => boolean): void {
+    for (const [button, holder] of this.#held) if (whose(holder)) this.up(this.#position, button).catch(ignore);
   }
 }

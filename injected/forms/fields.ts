@@ -1,19 +1,19 @@
 import type { Point } from "../../rpc/shapes.js";
+import { heldElement, heldWasRecycled } from "../act/held.js";
+import { centreOf } from "../act/reach.js";
+import { isContentEditable, requireWritable, titleOf, unfit } from "../act/readiness.js";
 import { roleOf } from "../aria/roles.js";
 import { checkedState, isPassword } from "../aria/states.js";
 import { compoundOf, isDateControl } from "../compound.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { closest, contains, focusedElement, is, isLive, squash } from "../dom/nodes.js";
+import { closest, contains, focusedElement, inputType, is, isLive, squash } from "../dom/nodes.js";
 import { nextFrames, nextTask } from "../dom/pass.js";
 import { sketch } from "../dom/selector.js";
 import { visibleText } from "../dom/walk.js";
 import { Obstacle } from "../obstacle.js";
 import type { FillPlan, PageApi } from "../wire.js";
 import { normaliseDate } from "./dates.js";
-import { heldElement } from "./held.js";
 import { chooseNative } from "./options.js";
-import { centreOf } from "./reach.js";
-import { isContentEditable, requireWritable, titleOf, unfit } from "./readiness.js";
 import { invalidValue, isReformatting, setInPage } from "./values.js";
 
 const isTextControl = (element: Element): element is HTMLInputElement | HTMLTextAreaElement =>
@@ -95,7 +95,12 @@ function guardInput(element: Element, state: Filling): void {
   const field = new WeakRef(element);
   const check = (event: Event): void => {
     const target = field.deref();
-    if (!event.isTrusted || (target && hasFocus(target))) return;
+    if (!event.isTrusted) return;
+    if (target && hasFocus(target)) {
+      // The page may have moved the caret since.
+      if (isTextControl(target)) target.select();
+      return;
+    }
     state.stolen = true;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -120,7 +125,10 @@ export async function beginFill(written: string): Promise<FillPlan> {
   }
   endFill();
   const before = contentOf(element);
+  const type = inputType(element);
   takeFocus(element);
+  // To show a placeholder, some date fields are text fields until they get the focus.
+  if (inputType(element) !== type) return beginFill(written);
   selectContent(element);
   filling = { before, stolen: false, stop: new AbortController() };
   guardInput(element, filling);
@@ -130,6 +138,14 @@ export async function beginFill(written: string): Promise<FillPlan> {
 export function endFill(): void {
   filling?.stop.abort();
   filling = undefined;
+}
+
+/** An email field keeps its domain in punycode. */
+function asKept(field: Element, text: string): string {
+  const [, name, domain] = /^(.*@)([^@\s/:?#]+)$/.exec(text) ?? [];
+  return inputType(field) === "email" && URL.canParse(`http://${domain}`) && name
+    ? name + new URL(`http://${domain}`).hostname
+    : text;
 }
 
 export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
@@ -146,7 +162,9 @@ export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
     actual = contentOf(element);
   }
   const secret = isPassword(element);
-  const isSame = isTextControl(element) ? actual === wanted : squash(actual) === squash(wanted);
+  const isSame = isTextControl(element)
+    ? actual === wanted || actual === asKept(element, wanted)
+    : squash(actual) === squash(wanted);
   if (isSame || (!secret && isReformatting(wanted, actual, before))) return { value: secret ? undefined : actual };
   if (actual !== before && hasFocus(element)) {
     // Put back from within the page, since an earlier password may not leave it.
@@ -176,7 +194,8 @@ export function confirmChecked(checked: boolean): void {
   // A switch that is redrawn with a new label is no copy of its old self, but it is in its place.
   const successor =
     isLive(element) || !toggledAt ? undefined : closest(elementAt(toggledAt), (each) => roleOf(each) === roleOf(element));
-  if (actual === checked || (successor && checkedState(successor) === checked)) return;
+  // A done task often leaves its list, and its nodes go on to show the next one.
+  if (actual === checked || heldWasRecycled() || (successor && checkedState(successor) === checked)) return;
   const message = `${titleOf(element)} was clicked, but the page left it ${actual ? "checked" : "unchecked"}.`;
   throw new Obstacle("INVALID_VALUE", message, () => ({ actual }))
     .advise("Take a snapshot to see why the page refused.")

@@ -1,8 +1,9 @@
+import { heldElement } from "../act/held.js";
+import { titleOf } from "../act/readiness.js";
 import { isPassword } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { nextTask } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
-import { titleOf } from "./readiness.js";
 
 export function invalidValue(element: Element, reason: string, actual?: string): Obstacle {
   return new Obstacle("INVALID_VALUE", `${titleOf(element)} keeps its earlier value: ${reason}.`, () => ({
@@ -25,11 +26,13 @@ export async function setInPage(input: HTMLInputElement, value: string): Promise
   input.value = value;
   announceChange(input);
   await nextTask();
-  const actual = input.value;
+  // The page may have redrawn it.
+  const current = heldElement() as HTMLInputElement;
+  const actual = current.value;
   if (actual === value) return value;
   if (actual !== before) {
-    input.value = before;
-    announceChange(input);
+    current.value = before;
+    announceChange(current);
   }
   throw invalidValue(input, "the page rejected the value", actual).afterInput();
 }
@@ -48,7 +51,7 @@ const hasDecimals = (text: string): boolean =>
 export function isReformatting(wanted: string, actual: string, before: string): boolean {
   // Masks add and remove separators. Among words, most punctuation is content.
   const separators = /\p{L}/u.test(wanted) ? (wanted.includes("@") ? /\s/g : /[\s\-–\u200b]/g) : /[\s\-–().,/+_:'’\u200b]/g;
-  const [want = "", have = ""] = [wanted, actual].map((text) => text.toLowerCase().replace(separators, ""));
+  const [want = "", have = "", old] = [wanted, actual, before].map((text) => text.toLowerCase().replace(separators, ""));
   if (want === "") return wanted.trim() === "" ? !/[\p{L}1-9]/u.test(actual) : actual.includes(wanted.trim());
   const isSameAmount = amountsIn(wanted).some((amount) => amountsIn(actual).includes(amount));
   // A sign or decimal mark that comes or goes changes the number, though every digit is there.
@@ -57,5 +60,7 @@ export function isReformatting(wanted: string, actual: string, before: string): 
   if (want === have || (/^\d+$/.test(wanted.trim()) && isSameAmount)) return true;
   // A mask may add a country code or a unit. A field that did not change has added nothing.
   const added = have.replace(want, "");
+  const isLeftOver = added === old && /\d/.test(added) && !before.trim().startsWith("+");
+  if (isLeftOver || (/\p{L}/u.test(want) && /\p{L}/u.test(added))) return false;
   return actual !== before && have.includes(want) && added.length <= 4 && (want.length >= 7 || !/\d/.test(added));
 }

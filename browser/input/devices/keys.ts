@@ -1,6 +1,6 @@
 // A US keyboard, and key names as people write them.
-import { quoted } from "../../rpc/errors.js";
-import { invalidParams } from "../../rpc/validate.js";
+import { quoted } from "../../../rpc/errors.js";
+import { invalidParams } from "../../../rpc/validate.js";
 
 export interface Key {
   key: string;

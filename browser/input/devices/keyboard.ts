@@ -1,5 +1,5 @@
-import { ignore } from "../cdp/errors.js";
-import type { Tab } from "../tab/tab.js";
+import { ignore } from "../../cdp/errors.js";
+import type { Tab } from "../../tab/tab.js";
 import { type Key, keyForCharacter, MODIFIER_BITS } from "./keys.js";
 
 const SHIFT = 8;
@@ -71,7 +71,7 @@ export class Keyboard {
     return [...fresh.map((key) => this.down(key, client)), ...inner(), ...fresh.toReversed().map((key) => this.up(key))];
   }
 
-  release(client: string): void {
-    for (const { key } of [...this.#held.values()].filter((held) => held.client === client).reverse()) this.up(key).catch(ignore);
+  release(whose: (client: string) => boolean): void {
+    for (const { key } of [...this.#held.values()].filter((held) => whose(held.client)).reverse()) this.up(key).catch(ignore);
   }
 }

@@ -1,4 +1,7 @@
 // Matching what was asked for to an option, and choosing in native controls.
+
+import { heldElement } from "../act/held.js";
+import { titleOf, unfit } from "../act/readiness.js";
 import { isDisabled } from "../aria/states.js";
 import { groupOf } from "../compound.js";
 import { fold, is } from "../dom/nodes.js";
@@ -6,7 +9,6 @@ import { nextTask } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
 import { similarity } from "../refs/describe.js";
 import { refOf } from "../refs/table.js";
-import { titleOf, unfit } from "./readiness.js";
 import { announceChange, invalidValue, setInPage } from "./values.js";
 
 export interface Choice {
@@ -82,11 +84,14 @@ export async function chooseNative(select: HTMLSelectElement, wanted: string[]):
   select.focus({ preventScroll: true });
   apply(picked.map((choice) => choice.element));
   await nextTask();
-  const now = [...select.selectedOptions];
+  // The page may have redrawn it.
+  const now = [...((heldElement() as HTMLSelectElement).selectedOptions ?? [])];
   const values = new Set(picked.map((choice) => choice.value));
   if (now.length === values.size && now.every((option) => values.has(option.value))) return now.map((option) => option.label);
-  if (now.length !== before.length || now.some((option, index) => option !== before[index])) apply(before);
-  throw invalidValue(select, "the page rejected the choice", now.map((option) => option.label).join(", ")).afterInput();
+  if (now.length !== before.length || now.some((option, index) => option.value !== before[index]?.value)) apply(before);
+  throw invalidValue(select, "the page rejected the choice", now.map((option) => option.label).join(", "))
+    .advise("The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.")
+    .afterInput();
 }
 
 export async function chooseSuggestion(input: HTMLInputElement, list: HTMLDataListElement, wanted: string[]): Promise<string[]> {
