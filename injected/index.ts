@@ -18,7 +18,7 @@ import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
 import { annotate, box, boxes, scrollBack } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
-import { trackTyping } from "./refs/record-text.js";
+import { trackEdits } from "./refs/edits.js";
 import { issuedRefs, sweep } from "./refs/table.js";
 import { reportDownloads } from "./report.js";
 import type { Adoption, PageApi, Reply } from "./wire.js";
@@ -99,7 +99,7 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
 }
 
 export function install(): object {
-  trackTyping();
+  trackEdits();
   reportDownloads();
   return { call, adopt };
 }

@@ -29,6 +29,8 @@ export interface Reading {
   key: string[];
   /** All of its text. */
   full: string;
+  /** For a row: its first text, and the element that held it. */
+  name?: { text: string; holder: WeakRef<Element> };
 }
 
 const reading = (key: string[]): Reading => ({ key, full: key.join("\n") });
@@ -54,8 +56,11 @@ export const readRow = perPass((root: Element): Reading => {
   const [first] = pieces;
   // In an editable list, the field that opens a row is its name.
   const named = first?.field && /\p{L}/u.test(first.text) ? [FIELD_MARK + first.text] : [];
+  const major = pieces.filter((piece) => !piece.minor);
+  const texts = identityOf(major);
   return {
-    key: [...keys, ...named, ...identityOf(pieces.filter((piece) => !piece.minor))],
+    name: major[0] && { text: texts[0] as string, holder: new WeakRef(major[0].parent) },
+    key: [...keys, ...named, ...texts],
     full: [...keys, ...pieces.map((piece) => piece.text)].join("\n"),
   };
 });

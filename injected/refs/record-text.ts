@@ -1,6 +1,4 @@
 // Reads what a record says about itself. It goes by the DOM, not by style, so that hovering changes nothing.
-import { isEditingHost } from "../aria/roles.js";
-import { isPassword } from "../aria/states.js";
 import {
   attr,
   attributeNamesOf,
@@ -14,7 +12,8 @@ import {
   tagOf,
   textContentOf,
 } from "../dom/nodes.js";
-import { endPass, perPass } from "../dom/pass.js";
+import { perPass } from "../dom/pass.js";
+import { holdsValue, valueBeforeEditing } from "./edits.js";
 import { ID_LIKE, withoutQuantities } from "./numbers.js";
 
 const MAX_PIECES = 24;
@@ -44,42 +43,6 @@ const VERBS =
   /^(un|de)?(edit|save|cancel|delete|remove|add|open|close|show|hide|more|less|view|follow|like|star|pin|select|copy|copied|play|pause|resume|start|stop|expand|collapse|enable|disable|done|ok|submit|send|load|sav|buy)(ing|e?d)?\b\W*(more|less|all|details|to cart)?\W*\d*\W*$/i;
 const NESTED_ROWS = /^(li|tr|article)$/;
 const CONTROLS = /^(button|input|select|textarea)$/;
-
-// Typing into a row must not make its other refs stale, while a script that swaps the value may mean another record.
-const typed = new WeakMap<EventTarget, { before: string; after?: string }>();
-const contentOf = (field: Element): string => (is(field, "input") || is(field, "textarea") ? field.value : textContentOf(field));
-const valueBeforeTyping = (field: Element): string => {
-  const edit = typed.get(field);
-  return edit?.after === contentOf(field) ? edit.before : contentOf(field);
-};
-
-const takesText = (element: Element): boolean =>
-  is(element, "input")
-    ? /^(text|email|url|tel)$/.test(element.type) && !isPassword(element)
-    : is(element, "textarea") || isEditingHost(element);
-
-export function trackTyping(): void {
-  const track = (event: Event): void => {
-    const target = event.composedPath()[0] as HTMLInputElement;
-    if (!event.isTrusted || !isElement(target) || target.type === "password") return;
-    const edit = typed.get(target);
-    if (event.type === "beforeinput") typed.set(target, { before: valueBeforeTyping(target) });
-    // The field may reformat what was typed, in its own listener.
-    else if (edit) {
-      edit.after = contentOf(target);
-      setTimeout(() => {
-        edit.after = contentOf(target);
-        endPass();
-      });
-    }
-  };
-  const trackAsPass = (event: Event): void => {
-    track(event);
-    endPass();
-  };
-  addEventListener("beforeinput", trackAsPass, true);
-  addEventListener("input", trackAsPass, true);
-}
 
 /** Where a custom dropdown shows its choice, which is a value like any field's. */
 const showsChoice = (element: Element): boolean =>
@@ -127,11 +90,11 @@ export const piecesOf = perPass((record: Element): Piece[] => {
       if (CONTROLS.test(tag) && !(tag === "button" && CLOSE_LABEL.test(attr(child, "aria-label") ?? textContentOf(child).trim())))
         leading = false;
       if (tag === "a" && links++ === 0) add(attr(child, "href") ?? "", child, true);
-      if (takesText(child))
-        add(valueBeforeTyping(child).slice(0, MAX_PIECE * 2), child, true, attr(child, "role") !== "combobox");
+      if (holdsValue(child))
+        add(valueBeforeEditing(child).slice(0, MAX_PIECE * 2), child, true, attr(child, "role") !== "combobox");
       else if (tag === "img")
         add(attr(child, "alt") || (attr(child, "src") ?? "").slice(-MAX_PIECE), child, minor || !attr(child, "alt"));
-      else if (!/^(script|style|select|input|svg)$/.test(tag)) {
+      else if (!/^(script|style|input|svg)$/.test(tag)) {
         visit(child, minor || isMinor(child, tag) || (named && NESTED_ROWS.test(tag)));
       }
     }

@@ -70,7 +70,9 @@ const kindOf = perPass((element: Element): Kind => {
   return /(^|[\s_-])(card|item|tile|record|entry)([\s_-]|$)/i.test(classes) || keysOf(element).length > 0 ? "card" : undefined;
 });
 
-const changesUnseen = perPass((row: Element): boolean => rowIndexOf(row) !== null || within(row, "input, textarea").length > 0);
+const changesUnseen = perPass(
+  (row: Element): boolean => rowIndexOf(row) !== null || within(row, "input, textarea, select").length > 0,
+);
 
 const keyCountsUnder = perPass((parent: Element): Map<string, number> => {
   const counts = new Map<string, number>();
@@ -144,10 +146,10 @@ export function scopesOf(
 ): Scope[] {
   const scopes: Scope[] = [];
   const add = (root: Element, hops: number, read: Scope["read"]): boolean => {
-    const { key, full } = read(root);
+    const { key, full, name } = read(root);
     // A row with no name may still differ from the others in a field's value.
     const strict = read === readRow && (key.length === 0 || keySharedWithSibling(root));
-    if (full) scopes.push({ hops, read, key, full, strict, unwatched: read === readRow && changesUnseen(root) });
+    if (full) scopes.push({ hops, read, key, full, name, strict, unwatched: read === readRow && changesUnseen(root) });
     return key.length > 0;
   };
   const branches = lookAlikes.length > 1 ? branchesOf(lookAlikes) : undefined;
@@ -207,11 +209,17 @@ export function stillIn(element: Element, scopes: Scope[], { sameNode, labels }:
     if (scope.strict || (scope.read === readRow && keySharedWithSibling(root))) return false;
     // A field's value may name the row for its other controls, but is no part of the field's own fingerprint.
     const counts = (label: string | undefined) => (text: string) =>
-      !label?.includes(text) && !(text.startsWith(FIELD_MARK) && /^(textbox|combobox|searchbox)$/.test(roleOf(element)));
+      !label?.includes(text) && !(text.startsWith(FIELD_MARK) && /^(textbox|combobox|searchbox|listbox)$/.test(roleOf(element)));
     const [was, is] = [scope.key.filter(counts(labels?.[0])), now.key.filter(counts(labels?.[1]))];
+    if (wasRenamed(scope, now, root) && !labels) return false;
     if (!(sameNode ? isSubsequence(was, is) : was.join("\n") === is.join("\n"))) return false;
   }
   return true;
+}
+
+/** A badge may come before a row's name. Another text in the name's own element is another record. */
+function wasRenamed({ name: was }: Reading, { name: is }: Reading, row: Element): boolean {
+  return !!was && !!is && was.text !== is.text && is.holder.deref() !== row && was.holder.deref() === is.holder.deref();
 }
 
 function isSubsequence(part: string[], whole: string[]): boolean {

@@ -20,6 +20,7 @@ const menu = (owner) =>
   `<ul><li>Ash <b id=a>…</b><li>Elm <b id=b>…</b></ul><div role=menu aria-labelledby=${owner}>${REMOVE}</div>`;
 
 const named = (className, name) => list(`<b class=${className}>${name}</b> Critical`, "Elm Minor");
+const chooser = (name) => `<select><option>Ann<option ${name === "Bo" ? "selected" : ""}>Bo</select>`;
 const asking = (name) =>
   `<dialog open><h2>Sure</h2>${plain("Drop")}<p>Drop ${name} for good</p><label><input type=checkbox>Always</label></dialog>`;
 
@@ -105,6 +106,8 @@ test.each([
   ],
   ["a row's name is editable text", list("<b contenteditable>Milk</b>"), "patch", list("<b contenteditable>Tea</b>"), STALE],
   ["a dialog with a checkbox asks about another record", asking("Ash"), "patch", asking("Elm"), STALE],
+  ["a row's name moves to its second cell", table("Ann|", "Bo|"), "patch", table("Cy|Ann", "Bo|"), STALE],
+  ["a row's name is in a dropdown", list(chooser("Ann"), chooser("Bo")), "redraw", list(chooser("Bo")), STALE],
   ["a calendar shows another month", month("March"), "patch", month("February"), STALE],
   ["a table's columns shift", plans("Basic", "Pro"), "patch", plans("Pro", "Max"), STALE],
   [
@@ -238,6 +241,13 @@ test("filling a row's field keeps its other refs", async () => {
   await page.call("input.fill", { ref: refIn(text, "Name", 1), value: "Oak" });
   await page.call("input.click", { ref: refIn(text, "Save", 1) });
   expect(await page.seen()).toEqual(["Elm"]);
+});
+
+test("choosing in a row's dropdown keeps its other refs", async () => {
+  const page = await world.open(list(chooser("Ann"), chooser("Bo")));
+  const ref = await page.ref("Remove");
+  await page.call("input.select", { selector: "select", nth: 0, options: ["Bo"] });
+  expect((await page.call("input.hover", { ref })).matchLevel).toBe("exact");
 });
 
 test.each([
