@@ -1,4 +1,5 @@
 import { arriving } from "../browser/input/settle.js";
+import { hearFromFrames } from "../browser/snapshot/discover.js";
 import { find } from "../browser/snapshot/find.js";
 import { compoundsIn } from "../browser/snapshot/memory.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
@@ -44,12 +45,17 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
 
   "page.screenshot": (params, { tab, call }) => screenshot(tab, call, params),
   "page.pdf": (_, { tab }) => printToPdf(tab),
-  "page.frames": (_, { tab }) => ({
-    frames: tab.frames.all().map(({ name, url, parent }) => ({ frame: name, url, parent: parent?.name })),
-  }),
-  "page.evaluate": async ({ expression, args, frame }, { tab, call }) => ({
-    value: await evaluate(tab.frames.named(frame), call, expression, args),
-  }),
+
+  async "page.frames"(_, { tab, call }) {
+    await hearFromFrames(tab, call);
+    return { frames: tab.frames.all().map(({ name, url, parent }) => ({ frame: name, url, parent: parent?.name })) };
+  },
+
+  async "page.evaluate"({ expression, args, frame: name }, { tab, call }) {
+    const frame = tab.frames.named(name);
+    if (frame.parent && !frame.pageContext) await hearFromFrames(tab, call);
+    return { value: await evaluate(frame, call, expression, args) };
+  },
 
   async "page.wait"(params, { tab, call }) {
     await waitFor(tab, call, params);

@@ -17,8 +17,12 @@ export interface Aimed extends Omit<Aim, "points"> {
   point: Point;
 }
 
-const NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
-const NEXT_FRAME_CAP_MS = 150;
+/** The second frame can begin before the first is drawn. The third cannot. */
+const DRAWN =
+  "(async () => { for (let frame = 0; frame < 3; frame++) await new Promise((done) => requestAnimationFrame(done)) })()";
+/** The top page is only ever slow to draw, while a frame that is off screen does not draw at all. */
+const TOP_CAP_MS = 1500;
+const FRAME_CAP_MS = 200;
 
 const painted = new WeakMap<Frame, number>();
 
@@ -34,9 +38,12 @@ export async function layoutReachedBrowser(tab: Tab, call: Call): Promise<void> 
   const embedders = new Set(tab.frames.all().flatMap((frame) => (frame.isRemote && frame.parent ? [frame.parent.cdp] : [])));
   if (unpainted) embedders.add(tab.cdp);
   const drawn = [...embedders].map((cdp) =>
-    cdp.send("Runtime.evaluate", { expression: NEXT_FRAME, awaitPromise: true }).catch(ignore),
+    call.within(
+      cdp === tab.cdp ? TOP_CAP_MS : FRAME_CAP_MS,
+      cdp.send("Runtime.evaluate", { expression: DRAWN, awaitPromise: true }).catch(ignore),
+    ),
   );
-  if (drawn.length > 0) await call.within(NEXT_FRAME_CAP_MS, Promise.all(drawn));
+  await Promise.all(drawn);
 }
 
 /** A point outside the viewport would be acknowledged and land nowhere. */

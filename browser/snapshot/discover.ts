@@ -106,6 +106,11 @@ async function answers(call: Call, frame: Frame): Promise<boolean> {
   return !!(await call.within(Math.min(FRAME_ANSWER_MS, call.remainingMs / 2), ping.catch(ignore)));
 }
 
+/** A frame in another process reports by its own way, and its news can come after its parent's load. */
+export async function hearFromFrames(tab: Tab, call: Call): Promise<void> {
+  await Promise.all(tab.frames.all().map((frame) => frame.isRemote && answers(call, frame)));
+}
+
 /** Returns the frames that answer, parents first. */
 export async function discover(tab: Tab, call: Call, { listeners }: { listeners: boolean }): Promise<Set<Frame>> {
   const answering = new Set<Frame>();

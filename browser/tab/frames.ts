@@ -165,17 +165,19 @@ export class FrameTree {
   }
 
   async #sync(session: CdpSession): Promise<void> {
-    const add = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): void => {
-      this.#place(session, frame);
+    const commits = new Map([...this.#frames.values()].map((frame) => [frame, frame.documents]));
+    const add = ({ frame: info, childFrames = [] }: Protocol.Page.FrameTree): void => {
+      const known = this.#frames.get(info.id);
+      // A commit read in the same chunk as this answer is newer than it.
+      if (known && known.documents > (commits.get(known) ?? 0) && known.loaderId !== info.loaderId) return;
+      this.#place(session, info);
       for (const child of childFrames) add(child);
     };
-    const { documents: commits, url, loaderId } = this.main;
-    const { frameTree } = await session.send("Page.getFrameTree");
-    // A commit read in the same chunk as this answer is newer than it.
-    if (commits === this.main.documents || frameTree.frame.id !== this.main.id || frameTree.frame.loaderId === this.main.loaderId)
-      add(frameTree);
+    const { documents, url, loaderId } = this.main;
+    add((await session.send("Page.getFrameTree")).frameTree);
     // It moved on while we were not attached.
-    if (loaderId !== undefined && commits === this.main.documents && url !== this.main.url) this.#moved(this.main);
+    const movedUnseen = session === this.tab.cdp && loaderId !== undefined && documents === this.main.documents;
+    if (movedUnseen && url !== this.main.url) this.#moved(this.main);
   }
 
   watch(session: CdpSession): Promise<void> {

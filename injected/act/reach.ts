@@ -1,6 +1,6 @@
 // Which points really reach an element, and what is in the way where none does.
 import type { Point, Rect } from "../../rpc/shapes.js";
-import { clickSign } from "../aria/clickable.js";
+import { clickSign, listeningOf } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { isDistinctive, isPropagator } from "../dedup.js";
@@ -28,6 +28,8 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
   if (is(target, "label") && target.control === inner) return false;
   const interactive = isWidget(inner) || isFrame(inner) || clickSign(inner) !== undefined;
   if (!interactive) return false;
+  // A part with only a cursor of its own, that bears the control's whole name, is the control's face.
+  if (!isWidget(inner) && !listeningOf(inner) && nameOf(inner) !== "" && nameOf(inner) === nameOf(target)) return false;
   const fillsTarget = area(rectOf(inner)) >= 0.9 * area(rectOf(target));
   if (!isPropagator(target)) return !fillsTarget || isWidget(target) || is(target, "label");
   return isDistinctive(inner) || (!fillsTarget && (isWidget(inner) || attr(inner, "onclick") !== null));

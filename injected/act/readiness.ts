@@ -2,7 +2,7 @@
 
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import { nameOf } from "../aria/names.js";
-import { roleOf } from "../aria/roles.js";
+import { frontOf, roleOf } from "../aria/roles.js";
 import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
 import { rectOf, rounded, whyHidden } from "../dom/layout.js";
 import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
@@ -96,6 +96,7 @@ export function controlFor(element: Element, purpose: Purpose): Element {
   if (purpose === "pointer" || purpose === "look") return element;
   const label = closest(element, (each) => is(each, "label") || isFillable(each) || checkedState(each) !== undefined);
   let control = label && is(label, "label") && label.control ? label.control : element;
+  control = frontOf(control) ?? control;
   if (purpose !== "select" && !isFillable(control) && /^(combobox|textbox|searchbox)$/.test(roleOf(control))) {
     const [inner, another] = within(control, "input, textarea").filter(isFillable);
     if (inner && !another) control = inner;

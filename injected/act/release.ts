@@ -4,7 +4,7 @@ import { listeningOf } from "../aria/clickable.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf } from "../dom/layout.js";
-import { attr, closest, focusedElement, is, isLive, parentOf, textContentOf } from "../dom/nodes.js";
+import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
 import { sketch } from "../dom/selector.js";
 import { lookUp, wasRecycled } from "../refs/table.js";
 import { reaches } from "./reach.js";
@@ -22,26 +22,36 @@ export interface Mark {
 const STATES = ["aria-expanded", "aria-selected", "aria-checked", "aria-pressed"];
 
 const stateOf = (element: Element): string => STATES.map((name) => attr(element, name)).join();
-const choiceIn = (field: HTMLInputElement): string =>
-  `${field.value} ${textContentOf(parentOf(parentOf(field) ?? field) ?? field)}`;
+
+/** A field's value, and the text round it, where a dropdown shows its choices. */
+const choiceIn = (field: Element): string =>
+  is(field, "input") ? `${field.value} ${textContentOf(parentOf(parentOf(field) ?? field) ?? field)}` : textContentOf(field);
 
 /** How things stood before the page saw the press. */
 export interface AtPress {
   state: string;
-  /** For a suggestion: the field that it would fill. */
-  field?: { input: HTMLInputElement; choice: string };
+  /** The field that a suggestion would fill, or that a stepper would step. */
+  field?: { element: Element; choice: string };
+}
+
+function fieldOf(element: Element): Element | undefined {
+  if (roleOf(element) !== "option") return referencedBy(element, "aria-controls").find((each) => is(each, "input"));
+  const focused = focusedElement();
+  return closest(element, (each) => roleOf(each) === "combobox") ?? (focused && is(focused, "input") ? focused : undefined);
 }
 
 export function notePress(element: Element): AtPress {
-  const input = roleOf(element) === "option" ? focusedElement() : undefined;
-  return { state: stateOf(element), field: input && is(input, "input") ? { input, choice: choiceIn(input) } : undefined };
+  const field = fieldOf(element);
+  return { state: stateOf(element), field: field && { element: field, choice: choiceIn(field) } };
 }
 
 export const isOn = ({ element, surface }: Mark, found: Element | undefined): boolean =>
   reaches(found, surface) || reaches(found, element);
 
-/** Menus open, and tabs and suggestions are picked, on the press alone. */
-function pressDidTheWork({ element, ref }: Mark, { state }: AtPress): boolean {
+/** Menus open, fields get the focus, and tabs and suggestions are picked, on the press alone. */
+function pressDidTheWork({ element, ref }: Mark, { state, field }: AtPress): boolean {
+  if (field && choiceIn(field.element) !== field.choice) return true;
+  if (/^(textbox|searchbox)$/.test(roleOf(element)) && element === focusedElement()) return true;
   const saysNoState = attr(element, "aria-haspopup") !== null && attr(element, "aria-expanded") === null;
   if (listeningOf(element) === "press" || is(element, "select") || saysNoState) return true;
   const now = isLive(element) ? element : (lookUp(ref).element ?? element);
@@ -60,13 +70,15 @@ export function judgeRelease(
   if (listeningOf(element) !== "press" && wasRecycled(ref, element)) return between("its row came to show another record");
   if (pressDidTheWork(target, atPress)) return { needsClick: false };
   const needsClick = listeningOf(element) === "click" || /^(button|link)$/.test(roleOf(element));
+  // An option may be picked on the release, and be gone before its click.
+  const isOption = roleOf(element) === "option";
   // With pointer capture the event goes to the capturing element, wherever the pointer is.
   if (isOn(target, found) || isOn(target, elementAt(point)))
-    return isDisabled(element) ? between("it became disabled") : { needsClick };
+    return isDisabled(element) ? between("it became disabled") : { needsClick: needsClick && !isOption };
   if (!isLive(element) && lookUp(ref).element) return between("the page redrew it");
   if (!isLive(element) || !isVisible(surface)) {
-    const { field } = atPress;
-    const closedByBlur = field && field.input !== focusedElement() && choiceIn(field.input) === field.choice;
+    const field = atPress.field?.element;
+    const closedByBlur = isOption && field && is(field, "input") && field !== focusedElement();
     return needsClick || closedByBlur ? between("it went") : { needsClick };
   }
   if (closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)))) return { needsClick: false };

@@ -22,9 +22,11 @@ export function listeningOf(element: Element): Listening | undefined {
   );
 }
 
+const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
+
 function hasPointerCursor(element: Element): boolean {
   const facts = factsOf(element);
-  facts.pointerCursor ??= styleOf(element).cursor === "pointer";
+  facts.pointerCursor ??= POINTER_CURSORS.has(styleOf(element).cursor);
   return facts.pointerCursor;
 }
 

@@ -13,11 +13,12 @@ import {
   squash,
   tagOf,
   textContentOf,
+  within,
 } from "../dom/nodes.js";
 import { labelsOf } from "../dom/query.js";
 import { isRendered, shownChildren } from "../dom/walk.js";
 import { withGeneratedText } from "./generated.js";
-import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
+import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
 import { fieldValue } from "./states.js";
 
 const MAX_NAME = 300;
@@ -75,6 +76,8 @@ function authoredName(element: Element, naming: Naming, depth: number): string {
     const name = joined(labelsOf(element), naming, depth);
     if (name) return name;
   }
+  const backing = depth === 0 && attr(element, "role") === "combobox" && within(element, "select").find(frontOf);
+  if (backing) return authoredName(backing, naming, 0);
   if (is(element, "input")) return squash(buttonText(element));
   if (tag === "img" || tag === "area") return squash(attr(element, "alt") ?? "");
   if (is(element, "option")) return element.label;

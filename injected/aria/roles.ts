@@ -128,4 +128,10 @@ function computeRole(element: Element): string {
   return isEditingHost(element) && !WIDGET_ROLES.has(native) ? "textbox" : native;
 }
 
+/** The custom dropdown that a native select only holds the value for. Setting the select would leave the dropdown as it was. */
+export function frontOf(element: Element): Element | undefined {
+  const isBacking = tagOf(element) === "select" && matches(element, '[hidden], [aria-hidden=true], [tabindex="-1"]');
+  return isBacking ? closest(parentOf(element), (each) => /^(combobox|listbox)$/.test(roleOf(each))) : undefined;
+}
+
 export const isWidget = (element: Element): boolean => WIDGET_ROLES.has(roleOf(element));

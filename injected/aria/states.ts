@@ -1,4 +1,5 @@
-import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, squash, textContentOf } from "../dom/nodes.js";
+import { isVisible } from "../dom/layout.js";
+import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, squash, textContentOf, within } from "../dom/nodes.js";
 
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
@@ -25,16 +26,20 @@ export function fieldValue(element: Element): string | undefined {
   if (is(element, "progress") || is(element, "meter")) return attr(element, "value") ?? undefined;
   const role = roleOf(element);
   if (isEditingHost(element) || role === "textbox" || role === "searchbox") return visibleText(element);
-  if (role === "combobox")
-    return (visibleText(element).split("\n")[0] || squash(textContentOf(element))).replaceAll("\u200b", "");
+  if (role === "combobox") {
+    const unseen = within(element, "[role=option], option").length > 0 ? "" : squash(textContentOf(element));
+    return (visibleText(element).split("\n")[0] || unseen).replaceAll("\u200b", "");
+  }
   return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? undefined;
 }
 
 export function checkedState(element: Element): boolean | "mixed" | undefined {
-  if (is(element, "input") && /^(checkbox|radio)$/.test(element.type)) {
+  const state = attr(element, "aria-checked");
+  // Some switches keep only their ARIA state up to date.
+  const goesByAria = state !== null && attr(element, "role") === "switch" && is(element, "input") && !isVisible(element);
+  if (is(element, "input") && /^(checkbox|radio)$/.test(element.type) && !goesByAria) {
     return element.type === "checkbox" && element.indeterminate ? "mixed" : element.checked;
   }
-  const state = attr(element, "aria-checked");
   if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return undefined;
   return state === "mixed" ? state : state === "true";
 }
@@ -77,7 +82,8 @@ export function statesOf(element: Element): string {
     if (matches(element, ":user-invalid") && attr(element, "aria-invalid") !== "true")
       states += invalidState(element as HTMLInputElement);
     if (is(element, "canvas")) states += " canvas";
-    if (is(element, "summary")) states += matches(element, "[open] > *") ? " expanded" : " collapsed";
+    if (is(element, "summary") && attr(element, "aria-expanded") === null)
+      states += matches(element, "[open] > *") ? " expanded" : " collapsed";
   }
   if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) {
     const expanded = attr(element, "aria-expanded");

@@ -121,7 +121,10 @@ export const isVisible = (element: Element): boolean => whyHidden(element) === u
 function isTuckedAway(element: Element): boolean {
   const { x, w, h } = rectOf(element);
   const { clip, clipPath, pointerEvents } = styleOf(element);
-  return w <= 2 || h <= 2 || x + w + scrollX < 0 || clip !== "auto" || clipPath !== "none" || pointerEvents === "none";
+  const isBehind = [element, parentOf(element) ?? element].some((each) => Number(styleOf(each).zIndex) < 0);
+  return (
+    isBehind || w <= 2 || h <= 2 || x + w + scrollX < 0 || clip !== "auto" || clipPath !== "none" || pointerEvents === "none"
+  );
 }
 
 /** What a person clicks: the element, or the label or face of a styled control whose input is out of sight. */
@@ -131,7 +134,10 @@ export function surfaceOf(element: Element): Element {
     return closest(parentOf(element), (each) => !isTuckedAway(each)) ?? element;
   }
   if (!/^(checkbox|radio|file)$/.test(element.type)) return element;
-  return isTuckedAway(element) || !isVisible(element) ? (labelsOf(element).find(isVisible) ?? element) : element;
+  if (!isTuckedAway(element) && isVisible(element)) return element;
+  const wrapper = parentOf(element);
+  const isFace = wrapper && /(switch|toggle|checkbox|radio)(\s|$)/i.test(attr(wrapper, "class") ?? "") && isVisible(wrapper);
+  return labelsOf(element).find(isVisible) ?? (isFace ? wrapper : element);
 }
 
 /** The innermost element at a point, through every shadow root known. */

@@ -6,7 +6,7 @@ import { roleOf } from "../aria/roles.js";
 import { checkedState, isPassword } from "../aria/states.js";
 import { compoundOf, isDateControl } from "../compound.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { closest, contains, focusedElement, inputType, is, isLive, squash } from "../dom/nodes.js";
+import { closest, contains, focusedElement, inputType, is, isLive, squash, within } from "../dom/nodes.js";
 import { nextFrames, nextTask } from "../dom/pass.js";
 import { sketch } from "../dom/selector.js";
 import { visibleText } from "../dom/walk.js";
@@ -148,6 +148,14 @@ function asKept(field: Element, text: string): string {
     : text;
 }
 
+/** A code editor draws only some lines of a long text, with a spacer for the rest, so all of it cannot be read back. */
+function showsEndOf(editor: Element, wanted: string, actual: string): boolean {
+  if (!within(editor, ":scope > div:empty").some((spacer) => rectOf(spacer).h > 100)) return false;
+  const [all = [], drawn = []] = [wanted, actual].map((text) => text.split("\n").map(squash).filter(Boolean));
+  const known = new Set(all);
+  return drawn.length < all.length && drawn.at(-1) === all.at(-1) && drawn.every((line) => known.has(line));
+}
+
 export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
   const { before = "", stolen = false } = filling ?? {};
   endFill();
@@ -161,6 +169,7 @@ export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
     element = heldElement();
     actual = contentOf(element);
   }
+  if (showsEndOf(element, wanted, actual)) return { value: undefined };
   const secret = isPassword(element);
   const isSame = isTextControl(element)
     ? actual === wanted || actual === asKept(element, wanted)

@@ -73,8 +73,15 @@ function choicesIn(lists: Element[]): Choice[] {
 }
 
 const visibleChoices = (lists: Element[]): Choice[] => choicesIn(lists).filter((choice) => isVisible(choice.element));
-const isChosen = (choice: Choice): boolean =>
-  matches(choice.element, "[aria-selected=true], [aria-checked=true], [class*=option-selected]");
+
+/** Some comboboxes put aria-selected on the option that is only highlighted. They show what is really chosen. */
+function isChosen({ element, label }: Choice): boolean {
+  if (!matches(element, "[aria-selected=true], [aria-checked=true], [class*=option-selected]")) return false;
+  const control = chooser();
+  if (roleOf(control) === "listbox" || !matches(element, "[class*=highlighted]")) return true;
+  const mentions = visibleText(control).split(label).length - 1;
+  return mentions > (contains(control, element) && isVisible(element) ? 1 : 0);
+}
 
 /** A long list may draw only the options that are in view. */
 async function scrollToOption(lists: Element[], wanted: string): Promise<void> {
@@ -110,7 +117,8 @@ export const listboxStep: PageApi["listboxStep"] = async (wanted, { opened, filt
     matchesOf(choicesIn(lists), text).some((choice) => clicked.includes(choice.label));
   const next = wanted.find((text) => !isDone(text));
   if (!additive && clicked.length >= wanted.length) return "done";
-  if (visibleChoices(lists).length === 0 && !isListbox) {
+  const saysClosed = !opened && !filtered && !is(control, "input") && attr(control, "aria-expanded") === "false";
+  if ((visibleChoices(lists).length === 0 || saysClosed) && !isListbox) {
     // Clicking the option that is already chosen would clear it in some controls.
     const isShown = !is(control, "input") && wanted.length === 1 && shownBefore[0] === fold(next ?? "");
     if (next === undefined || isShown) return "done";

@@ -3,7 +3,7 @@ import type { Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf, shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
-import { CONTENT_NAMED_ROLES, GROUP_ROLES, roleOf, WIDGET_ROLES } from "../aria/roles.js";
+import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { foldsInto, isPropagator } from "../dedup.js";
 import { frameIdOf } from "../dom/frames.js";
 import {
@@ -134,7 +134,7 @@ class Outliner implements Visitor<Place> {
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
     const { clip, silent } = place;
     if (isWidget) {
-      if (is(element, "input") && is(surfaceOf(element), "label")) return undefined;
+      if ((is(element, "input") && is(surfaceOf(element), "label")) || frontOf(element)) return undefined;
       const item = this.#open(element, "control", role, place);
       // A field's text is its value.
       if (FIELD_ROLES.test(role)) return { item, clip, silent: true };

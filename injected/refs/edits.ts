@@ -1,10 +1,13 @@
 // Editing a row must not make its other refs stale, while a script that swaps a value may mean another record.
 import { isEditingHost } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
-import { is, isElement, textContentOf } from "../dom/nodes.js";
+import { closest, contains, is, isElement, matches, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 
-const edits = new WeakMap<Element, { before: string; after?: string }>();
+const edits = new WeakMap<Element, { before: string; after?: string; open?: boolean }>();
+
+const PICKERS = "[role=listbox], [class*=picker], [class*=calendar], [class*=autocomplete], [class*=suggestion]";
+let lastField: WeakRef<Element> | undefined;
 
 /** Whether it is a field whose value may be a record's name. */
 export const holdsValue = (element: Element): boolean =>
@@ -19,7 +22,7 @@ function contentOf(field: Element): string {
 
 export function valueBeforeEditing(field: Element): string {
   const edit = edits.get(field);
-  return edit?.after === contentOf(field) ? edit.before : contentOf(field);
+  return edit && (edit.open || edit.after === contentOf(field)) ? edit.before : contentOf(field);
 }
 
 /** Typing announces itself. A choice in a select does not, but the select gets the focus first. */
@@ -27,26 +30,40 @@ function beginEdit(field: Element): void {
   edits.set(field, { before: valueBeforeEditing(field), after: contentOf(field) });
 }
 
+/** The edit stays open for the rest of this task, in which the page may set or reformat the value. */
 function endEdit(field: Element): void {
   const edit = edits.get(field);
-  if (edit) edit.after = contentOf(field);
-  endPass();
+  if (!edit) return;
+  edit.open = true;
+  setTimeout(() => {
+    edit.after = contentOf(field);
+    edit.open = false;
+    endPass();
+  });
+}
+
+/** A calendar or a list of suggestions sets its field by script. */
+function seePick(target: Element): void {
+  const field = lastField?.deref();
+  const picker = field && closest(target, (each) => matches(each, PICKERS));
+  if (!picker || contains(picker, field)) return;
+  beginEdit(field);
+  endEdit(field);
 }
 
 function see(event: Event): void {
   const field = event.composedPath()[0] as Node;
-  if (!isElement(field) || !holdsValue(field)) return;
+  if (!isElement(field)) return;
+  if (event.type === "mousedown" || event.type === "click") seePick(field);
+  if (!holdsValue(field)) return;
+  if (event.type === "focusin") lastField = new WeakRef(field);
   const isChoice = is(field, "select");
   if (event.type === (isChoice ? "focusin" : "beforeinput")) beginEdit(field);
-  else if (event.type === "input" && (event.isTrusted || isChoice)) {
-    endEdit(field);
-    // The field may reformat what was typed, in its own listener.
-    setTimeout(() => endEdit(field));
-  }
+  else if (event.type === "input" && (event.isTrusted || isChoice)) endEdit(field);
 }
 
 export function trackEdits(): void {
-  for (const type of ["focusin", "beforeinput", "input"]) {
+  for (const type of ["focusin", "beforeinput", "input", "mousedown", "click"]) {
     addEventListener(type, see, true);
     // What `see` looked up must not outlast it.
     addEventListener(type, endPass, true);

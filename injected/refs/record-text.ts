@@ -38,7 +38,7 @@ export const FIELD_MARK = "@=";
 const FEEDBACK_CLASS =
   /(?<!has-|with-)(error|invalid|warning|feedback|hint|help(er)?|status|toast|alert|tooltip|spinner)s?([-_]*(message|msg|text|badge|label|block|root))*(\s|$)/i;
 const CLOSE_LABEL = /^(close\b.*|dismiss|[x×✕✖])?$/i;
-const CHOICE_CLASS = /-placeholder\b|(single|multi)-?value|select2?-(content|selection)/i;
+const CHOICE_CLASS = /[-_]placeholder\b|(single|multi)-?value|select2?[-_]+(content|selection)/i;
 const VERBS =
   /^(un|de)?(edit|save|cancel|delete|remove|add|open|close|show|hide|more|less|view|follow|like|star|pin|select|copy|copied|play|pause|resume|start|stop|expand|collapse|enable|disable|done|ok|submit|send|load|sav|buy)(ing|e?d)?\b\W*(more|less|all|details|to cart)?\W*\d*\W*$/i;
 const NESTED_ROWS = /^(li|tr|article)$/;
@@ -46,7 +46,9 @@ const CONTROLS = /^(button|input|select|textarea)$/;
 
 /** Where a custom dropdown shows its choice, which is a value like any field's. */
 const showsChoice = (element: Element): boolean =>
-  attr(element, "role") === "combobox" || CHOICE_CLASS.test(attr(element, "class") ?? "");
+  attr(element, "role") === "combobox" ||
+  attr(element, "aria-haspopup") === "listbox" ||
+  CHOICE_CLASS.test(attr(element, "class") ?? "");
 
 function isMinor(element: Element, tag: string): boolean {
   if (tag === "output" || (hasAttrs(element) && showsChoice(element))) return true;

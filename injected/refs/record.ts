@@ -188,6 +188,8 @@ export function scopesOf(
 function isCaptioned(root: Element, strongId: boolean): boolean {
   if (roleOf(root) === "main") return false;
   const pieces = majorPieces(root);
+  // A list's first row is no caption of the others.
+  if (closest(pieces[0]?.parent, (each) => each === root || kindOf(each) === "row") !== root) return false;
   return !!pieces[0] && (isHeading(pieces[0].parent) || (!strongId && pieces.length <= 5));
 }
 

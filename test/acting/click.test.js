@@ -211,6 +211,33 @@ test.each([
   expect(await page.seen()).toEqual([]);
 });
 
+test.each([
+  [
+    "an option that is picked on the release",
+    `<ul role=listbox onpointerup="saw('done'); innerHTML = ''"><li id=b role=option onclick=0>Oslo</ul>`,
+  ],
+  [
+    "an option that is picked and redrawn on the press",
+    `<div role=combobox><p id=shown>None</p><ul role=listbox onmousedown="saw(shown.textContent = 'done'); innerHTML += ''"><li id=b role=option>Oslo</ul></div>`,
+  ],
+  [
+    "a stepper that reaches its bound on the press",
+    `<p onpointerdown="saw('done'); n.value = 0; b.disabled = true"><input id=n value=1><button id=b aria-controls=n>Less</button>`,
+  ],
+  [
+    "a field that its own calendar covers",
+    `<input id=b onfocus="saw('done'); cover.hidden = false">${COVER.replace("<div", "<div hidden")}`,
+  ],
+  [
+    "a menu item whose text has a cursor of its own",
+    `<div id=b role=menuitem onclick="saw('done')"><p style=cursor:pointer;margin:0>Cut</div>`,
+  ],
+])("a click succeeds on %s", async (_, html) => {
+  const page = await world.open(html);
+  await page.call("input.click", { selector: "#b" });
+  expect(await page.seen()).toEqual(["done"]);
+});
+
 test("a click is still confirmed after the page has rewritten itself", async () => {
   const page = await world.open(SAVE);
   await page.call("input.click", { selector: "button" });

@@ -233,6 +233,21 @@ test.each([
   expect(await page.eval("f.value")).toBe(kept);
 });
 
+test("select goes through the dropdown that a hidden select backs, and takes no highlight for a choice", async () => {
+  const page = await world.open(`<label for=s>Fruit</label><div role=combobox aria-expanded=false onclick="l.hidden = false">
+    <select id=s hidden></select><p id=shown>None</p><ul id=l role=listbox aria-multiselectable=true hidden
+    onclick="saw(shown.textContent = event.target.textContent)">${OPTIONS.replace("option", "option aria-selected=true class=is-highlighted")}</ul></div>`);
+  await page.call("input.select", { selector: "#s", options: ["Apple"] });
+  expect([await page.seen(), await page.text()]).toEqual([["Apple"], expect.stringContaining('combobox "Fruit"')]);
+});
+
+test("check works a switch whose input has no size and no label", async () => {
+  const page = await world.open(`<div class=ui-switch onclick="f.ariaChecked = true">Off
+    <input id=f type=checkbox role=switch aria-checked=false style="position:absolute;width:0;height:0"></div>`);
+  await page.call("input.check", { selector: "#f", checked: true });
+  expect(await page.eval("f.ariaChecked")).toBe("true");
+});
+
 test("fill works a field that is read-only until it has the focus", async () => {
   const page = await world.open(`<input id=f readonly onfocus="this.removeAttribute('readonly')">`);
   await page.call("input.fill", { selector: "#f", value: "Ada" });

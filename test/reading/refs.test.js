@@ -243,6 +243,15 @@ test("filling a row's field keeps its other refs", async () => {
   expect(await page.seen()).toEqual(["Elm"]);
 });
 
+test("a picker's setting a row's field keeps its other refs", async () => {
+  const page = await world.open(
+    `${list("<input id=f value=Monday> Ash", "Elm")}<p class=datepicker onclick="f.value = 'Friday'">Friday</p>`,
+  );
+  const ref = await page.ref("Remove");
+  for (const selector of ["#f", "p"]) await page.call("input.click", { selector });
+  expect((await page.call("input.hover", { ref })).matchLevel).toBe("exact");
+});
+
 test("choosing in a row's dropdown keeps its other refs", async () => {
   const page = await world.open(list(chooser("Ann"), chooser("Bo")));
   const ref = await page.ref("Remove");
