@@ -43,7 +43,7 @@ export async function snapshots({ site, tools, folder }) {
     for (const tool of Object.values(tools)) await tool.goto(url);
     const again = Object.entries(tools).map(([label, tool]) => [label, snapshotting(tool)]);
     const title = `Snapshot of ${name}`;
-    tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 9, warmUp: 2 }), "Playwright"));
+    tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 19, warmUp: 2 }), "Playwright"));
     const first = ["Tabwire, Node", "Playwright"].map((label) => [
       label,
       snapshotting(tools[label], () => tools[label].goto(url)),

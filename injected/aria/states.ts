@@ -1,6 +1,19 @@
 import { isVisible } from "../dom/layout.js";
-import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, squash, textContentOf, within } from "../dom/nodes.js";
+import {
+  attr,
+  attributeNamesOf,
+  cut,
+  inherited,
+  inputType,
+  is,
+  matches,
+  rootOf,
+  squash,
+  textContentOf,
+  within,
+} from "../dom/nodes.js";
 
+import { seemedFlat } from "../dom/query.js";
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
@@ -50,7 +63,11 @@ const underAriaDisabled = inherited(false, (element, above: boolean): boolean =>
 });
 
 export function isDisabled(element: Element): boolean {
-  return (!is(element, "a") && matches(element, ":disabled")) || underAriaDisabled(element);
+  if (!is(element, "a") && matches(element, ":disabled")) return true;
+  // Where there is no shadow root to cross, one selector rules out most elements much faster than a climb.
+  const isClear =
+    seemedFlat() && rootOf(element) === document && !matches(element, "[aria-disabled=true], [aria-disabled=true] *");
+  return !isClear && underAriaDisabled(element);
 }
 
 export const isReadOnly = (element: Element): boolean =>

@@ -19,7 +19,7 @@ const rootsUnder = perPass((top: Root): Root[] => {
   return roots;
 });
 
-/** The last scan found no shadow root. Only for what may be out of date, such as a selector that is offered. */
+/** The last scan found no shadow root. Every snapshot scans, and an action need not, since a scan would double its time. */
 export const seemedFlat = (): boolean => !hadShadowRoots;
 
 /** The document and every shadow root known in it. */
