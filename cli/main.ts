@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { messageOf, TabwireError } from "../rpc/errors.js";
-import { VERSION } from "../rpc/version.js";
+import { VERSION } from "../rpc/product.js";
 import { addServeCommands } from "./serve.js";
 
 const program = new Command("tabwire")

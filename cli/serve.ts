@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readSaved, savedFolder, savedPath } from "../client/saved.js";
 import type { ServeOptions } from "../gateway/index.js";
-import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/address.js";
 import { LIMIT_NAMES, LIMITS } from "../rpc/limits.js";
+import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/product.js";
 import { kebab } from "./flags.js";
 
 const wholeNumber =

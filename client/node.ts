@@ -1,6 +1,6 @@
 import { WebSocket } from "ws";
-import { DEFAULT_PORT } from "../rpc/address.js";
 import { TabwireError } from "../rpc/errors.js";
+import { DEFAULT_PORT } from "../rpc/product.js";
 import { type Client, type ConnectOptions, createClient, gatewayUrl } from "./client.js";
 import type { Dial } from "./link.js";
 import { readSaved } from "./saved.js";

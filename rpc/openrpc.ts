@@ -4,7 +4,7 @@ import { KIND_FACTS, type ProtocolErrorKind } from "./errors.js";
 import { EVENT_TYPES, EVENTS } from "./events.js";
 import { LIMIT_NAMES, LIMITS } from "./limits.js";
 import { isTabMethod, METHOD_NAMES, METHODS, type MethodName } from "./methods/index.js";
-import { VERSION } from "./version.js";
+import { VERSION } from "./product.js";
 
 export interface ParamDescription {
   name: string;

@@ -8,8 +8,8 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
+import { VERSION } from "../../rpc/product.js";
 import { invalidParams } from "../../rpc/validate.js";
-import { VERSION } from "../../rpc/version.js";
 import { errorText } from "../text.js";
 import { TOOLS } from "./tools.js";
 import { type McpOptions, Workspace } from "./workspace.js";

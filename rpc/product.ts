@@ -2,3 +2,6 @@
 declare const PACKAGE_VERSION: string;
 
 export const VERSION: string = PACKAGE_VERSION;
+
+export const DEFAULT_HOST = "127.0.0.1";
+export const DEFAULT_PORT = 9777;
