@@ -29,7 +29,7 @@ const constants = {
 };
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 define.LIVE_VIEW_HTML = JSON.stringify(readFileSync("liveview/index.html", "utf8"));
-define.LIVE_VIEW_SCRIPT = JSON.stringify(await bundled("liveview/main.ts", { format: "esm" }));
+define.LIVE_VIEW_SCRIPT = JSON.stringify(await bundled("liveview/main.ts", { format: "esm", define }));
 
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, format: "esm", target: "es2022", define };
