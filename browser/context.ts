@@ -8,7 +8,7 @@ import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
 import { Tab } from "./tab/tab.js";
-import { letGo } from "./targets.js";
+import { discard, letGo } from "./targets.js";
 import type { Upstream } from "./upstream.js";
 
 export interface ContextOptions {
@@ -94,7 +94,7 @@ export class BrowserContext {
     }
     await call.race(tab.ready).catch((error: unknown) => {
       // The caller never learns this tab's id.
-      tab.cdp.parent?.send("Target.closeTarget", { targetId: tab.targetId }).catch(ignore);
+      discard(tab.cdp, tab.targetId);
       throw error;
     });
     return tab;
@@ -105,7 +105,7 @@ export class BrowserContext {
     if (this.tabs.size < this.upstream.settings.limits.maxTabs) this.opened.emit(this.#add(session, targetId, opener));
     else {
       letGo(session);
-      if (!this.options.attach) session.parent?.send("Target.closeTarget", { targetId }).catch(ignore);
+      if (!this.options.attach) discard(session, targetId);
     }
   }
 

@@ -5,6 +5,7 @@ import type { StorageState } from "../rpc/shapes.js";
 import { invalidParams } from "../rpc/validate.js";
 import { hasFault, ignore } from "./cdp/errors.js";
 import type { BrowserContext } from "./context.js";
+import { discard } from "./targets.js";
 
 type Cookie = StorageState["cookies"][number];
 type Items = StorageState["origins"][number]["localStorage"];
@@ -51,7 +52,7 @@ async function exchange(context: BrowserContext, call: Call, origins: { origin: 
   try {
     return await call.race(visitAll());
   } finally {
-    await session.parent?.send("Target.closeTarget", { targetId }).catch(ignore);
+    await discard(session, targetId);
   }
 }
 

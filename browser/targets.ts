@@ -18,6 +18,11 @@ export function letGo(session: CdpSession): void {
     .catch(ignore);
 }
 
+/** Closes a page that no client is to have. It may be gone already. */
+export async function discard(session: CdpSession, targetId: string): Promise<void> {
+  await session.parent?.send("Target.closeTarget", { targetId }).catch(ignore);
+}
+
 const isTab = (info: TargetInfo): boolean =>
   info.type === "page" && !info.subtype && !/^(devtools|chrome-extension):/.test(info.url);
 

@@ -22,7 +22,6 @@ const GAUGE_HELP = {
 export class Observer {
   readonly log: Logger;
   readonly #ended: { method: string; outcome: string; ms: number }[] = [];
-  readonly #logsCalls: boolean;
   readonly #registry = new Registry();
   readonly #calls: Counter<"method" | "outcome">;
   readonly #seconds: Histogram<"method">;
@@ -31,7 +30,6 @@ export class Observer {
   constructor(level: string, gauges: () => Gauges) {
     this.log = pino({ level, base: undefined }, process.stderr);
     const registers = [this.#registry];
-    this.#logsCalls = this.log.isLevelEnabled("debug");
     this.#calls = new Counter({
       name: "tabwire_calls_total",
       help: "Calls, by outcome: ok or an error kind.",
@@ -69,7 +67,7 @@ export class Observer {
   callEnded(method: string, kind: string | undefined, ms: number): void {
     const outcome = kind ?? "ok";
     if (this.#ended.push({ method, outcome, ms }) >= COUNTING_BATCH) this.#count();
-    if (this.#logsCalls) this.log.debug({ method, outcome, ms: Math.round(ms) }, "call");
+    this.log.debug({ method, outcome, ms: Math.round(ms) }, "call");
   }
 
   #count(): void {

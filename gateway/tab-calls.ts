@@ -54,7 +54,7 @@ export async function runOnTab(tabCall: TabCall, request: Request, call: Call): 
   const { shared, client } = tabCall;
   const { policy, params } = request;
   if (policy.closes && params.force) {
-    if ((shared.lease.holder ?? client) === client) shared.actor = client;
+    if (shared.lease.allows(client)) shared.actor = client;
     return inTurn(tabCall, request, call);
   }
   if (policy.leases) shared.lease.keepUntilRenewed(client, call);

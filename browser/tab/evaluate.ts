@@ -4,6 +4,7 @@ import type { Call } from "../../rpc/call.js";
 import { messageOf, TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { deliverOne, hasFault, ignore } from "../cdp/errors.js";
+import { probe } from "../cdp/probe.js";
 import type { Frame } from "./frames.js";
 import type { Tab } from "./tab.js";
 import { exceptionText } from "./world.js";
@@ -27,11 +28,7 @@ export function inPageWorld(frame: Frame, call: Call): { uniqueContextId?: strin
 
 /** A function call takes no timeout. Ending scripts on a page that is idle would end its next one. */
 function endIfSpinning(cdp: CdpSession): void {
-  const timer = setTimeout(() => cdp.send("Runtime.terminateExecution").catch(ignore), SPINNING_MS);
-  cdp
-    .send("Runtime.evaluate", { expression: "0" })
-    .catch(ignore)
-    .then(() => clearTimeout(timer));
+  probe(cdp, SPINNING_MS, () => cdp.send("Runtime.terminateExecution").catch(ignore));
 }
 
 async function callFunction(frame: Frame, call: Call, expression: string, args: unknown[]): Promise<Evaluated> {

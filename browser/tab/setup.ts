@@ -1,6 +1,7 @@
 import { clipped } from "../../rpc/ring.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
+import { probe } from "../cdp/probe.js";
 import { AUTO_ATTACH, letGo } from "../targets.js";
 import type { Tab } from "./tab.js";
 import { BINDING, WORLD_NAME } from "./world.js";
@@ -57,18 +58,13 @@ function findBlocked(asking: Tab): void {
   const { dialog } = asking;
   for (const other of asking.context.tabs) {
     if (other === asking || !(other.opener || asking.opener)) continue;
-    const timer = setTimeout(() => {
+    probe(other.cdp, BLOCKED_AFTER_MS, () => {
       if (asking.dialog !== dialog) return;
       other.blockedBy = asking;
       other.interrupt();
-    }, BLOCKED_AFTER_MS);
-    other.cdp
-      .send("Runtime.evaluate", { expression: "0" })
-      .catch(ignore)
-      .then(() => {
-        clearTimeout(timer);
-        other.blockedBy = undefined;
-      });
+    }).then(() => {
+      other.blockedBy = undefined;
+    });
   }
 }
 

@@ -12,7 +12,7 @@ import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
-import { letGo } from "../targets.js";
+import { discard, letGo } from "../targets.js";
 import { ConsoleLog } from "./console.js";
 import { FrameTree } from "./frames.js";
 import { NetworkLog } from "./network.js";
@@ -94,7 +94,7 @@ export class Tab {
   /** A CDP session whose set-up went to a dead renderer hears nothing from the next one, so the tab cannot be revived. */
   #giveUp(): void {
     if (this.context.options.attach) letGo(this.cdp);
-    else this.cdp.parent?.send("Target.closeTarget", { targetId: this.targetId }).catch(ignore);
+    else discard(this.cdp, this.targetId);
     this.markClosed();
   }
 

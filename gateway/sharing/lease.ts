@@ -14,10 +14,14 @@ export class Lease implements TabLease {
   /** `onChange` also gets the client that has just lost the lease. */
   constructor(private readonly onChange: (state: EventData<"lease">, former: string | undefined) => void) {}
 
+  allows(client: string): boolean {
+    return (this.holder ?? client) === client;
+  }
+
   /** Throws where another client holds the lease. */
   admit(client: string): void {
-    const { holder } = this;
-    if (holder === undefined || holder === client) return;
+    if (this.allows(client)) return;
+    const holder = this.holder as string;
     throw new TabwireError("TAB_LEASED", `The tab is leased by ${quoted(holder)}.`, {
       diagnostics: { holder, expiresAt: this.#expiresAt },
     });
@@ -31,8 +35,7 @@ export class Lease implements TabLease {
     let expiresAt = 0;
     // Taken within the check itself, so that waiters get it in order and nothing slips in between.
     const tryTaking = (): boolean => {
-      if (!expiresAt && !this.#closed && !call.reason && (force || (this.holder ?? client) === client))
-        expiresAt = this.#grant(client, ttlMs);
+      if (!expiresAt && !this.#closed && !call.reason && (force || this.allows(client))) expiresAt = this.#grant(client, ttlMs);
       return expiresAt > 0 || this.#closed;
     };
     call.progress.waitingFor = "another client's lease to end";

@@ -117,9 +117,8 @@ export class Session implements SharedSession {
     this.touch();
   }
 
-  /** Lets go of what a client holds, unless it is here. */
+  /** Lets go of what a client that has left still holds. */
   #letGo(member: Member, client: string): void {
-    if (this.#isPresent(client)) return;
     for (const shared of this.tabs.values()) {
       shared.releaseInput((holder) => holder === client);
       // A named client may come back to its lease; a nameless one cannot.
@@ -144,7 +143,7 @@ export class Session implements SharedSession {
   runOn(work: Promise<unknown>, member: Member, client: string): void {
     const done = (): void => {
       this.#running--;
-      if (!this.#members.has(member)) this.#letGo(member, client);
+      if (!this.#members.has(member) && !this.#isPresent(client)) this.#letGo(member, client);
       this.touch();
     };
     this.#running++;

@@ -29,9 +29,13 @@ import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./rea
 import { controlFor, requireEnabled, requireVisible, requireWritable, stillness, titleOf, unfit } from "./readiness.js";
 import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
 
+/** Where to scroll an element to, and then on by what share of its scroller's height. */
+type Placement = [alignment: Alignment, offset?: number];
+
 /** Sticky bars sit at an edge, so one of these leaves the element clear of them. */
-const ALIGNMENTS: Alignment[] = ["center", "end", "start"];
-const GAP_OFFSETS = [-0.17, 0.17, -0.33, 0.33];
+const AT_EDGES: Placement[] = [["center"], ["end"], ["start"]];
+/** Bars at both edges may leave a gap that is off the centre. */
+const OFF_CENTRE = [-0.17, 0.17, -0.33, 0.33].map((offset): Placement => ["center", offset]);
 const POINTS_OFFERED = 12;
 
 /** A placeholder or a styled face that the field's own wrapper lays over it. It keeps no keyboard input away. */
@@ -82,15 +86,9 @@ function findPoints(element: Element, surface: Element, options: AimOptions): { 
   if (inPlace.length > 0 && (options.align || mostlyShown(surface))) return { points: inPlace, scrolled: !!options.align };
   const wasShown = area(intersect(rectOf(surface), clipOf(surface))) > 0;
   const scrollBack = rememberScroll(surface);
-  for (const alignment of ALIGNMENTS) {
+  for (const [alignment, offset] of options.inFrame ? AT_EDGES : [...AT_EDGES, ...OFF_CENTRE]) {
     scrollIntoView(surface, alignment);
-    const points = pointsOn(surface, accepts, wanted);
-    if (points.length > 0) return { points, scrolled: true };
-  }
-  // Bars at both edges may leave a gap that is off the centre.
-  for (const share of options.inFrame ? [] : GAP_OFFSETS) {
-    scrollIntoView(surface, "center");
-    scrollAround(surface, share);
+    if (offset) scrollAround(surface, offset);
     const points = pointsOn(surface, accepts, wanted);
     if (points.length > 0) return { points, scrolled: true };
   }

@@ -90,7 +90,9 @@ class Guard {
     const point = { x: event.clientX, y: event.clientY };
     // After a scroll or a layout, the browser repeats a move at the pointer's old place.
     if (gesture === "hover" && !this.target?.points.some(({ x, y }) => Math.hypot(x - point.x, y - point.y) < 4)) return;
-    if (event.type === "pointerdown" || gesture === "hover") {
+    // One of the page's own listeners may have stopped the pointer event before it got here.
+    const standsInForPointer = event.type === "mousedown" && this.outcome === "unseen";
+    if (event.type === "pointerdown" || gesture === "hover" || standsInForPointer) {
       const found = receiverOf(event, point);
       const problem = this.#pressProblem(found);
       if (problem) this.#missed(problem, point, found);
@@ -107,12 +109,6 @@ class Guard {
       this.#clickDueAt = undefined;
       if (isOn(this.target, found)) this.#decide("hit");
       else this.#missed(`${found ? sketch(found) : "something else"} took its click`, point, found);
-    } else if (event.type === "mousedown" && this.outcome === "unseen") {
-      // One of the page's own listeners stopped the pointer event before it got here.
-      const found = receiverOf(event, point);
-      const problem = this.#pressProblem(found);
-      if (problem) this.#missed(problem, point, found);
-      else this.#pressed();
     }
   }
 

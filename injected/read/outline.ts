@@ -130,7 +130,8 @@ class Outliner implements Visitor<Place> {
     }
     const role = roleOf(element);
     const isWidget = WIDGET_ROLES.has(role);
-    const interactive = isWidget || clickSign(element, above) !== undefined;
+    const sign = isWidget ? undefined : clickSign(element, above);
+    const interactive = isWidget || sign !== undefined;
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
     const { clip, silent } = place;
     if (isWidget) {
@@ -146,7 +147,7 @@ class Outliner implements Visitor<Place> {
       };
     }
     // Inside a label or a field, only a cursor of its own shows that something takes its own clicks.
-    if (interactive && (!silent || (clickSign(element, above) === "strong" && listeningOf(element)))) {
+    if (interactive && (!silent || (sign === "strong" && listeningOf(element)))) {
       return {
         item: this.#open(element, "control", shownRole(element), place),
         clip,
