@@ -2,34 +2,30 @@ import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import type { EventBody } from "../rpc/events.js";
-import type { Viewport } from "../rpc/shapes.js";
 import { Signal } from "../rpc/signal.js";
+import { closeTarget, detach } from "./cdp/attachment.js";
 import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
-import { Tab } from "./tab/tab.js";
-import { discard, letGo } from "./targets.js";
-import type { Upstream } from "./upstream.js";
-
-export interface ContextOptions {
-  viewport: Viewport | undefined;
-  attach: boolean;
-  recordNetwork: boolean;
-}
+import { RefCounter } from "./frames/refs.js";
+import type { ContextOptions, TabSettings } from "./settings.js";
+import { Tab, type TabOwner } from "./tab/tab.js";
+import type { Upstream, UpstreamContext } from "./upstream.js";
 
 const MAX_ORIGINS = 1000;
 
 /** A session's side of the browser: its cookies, tabs and downloads. */
-export class BrowserContext {
+export class BrowserContext implements TabOwner, UpstreamContext {
   /** Undefined for the browser's default context. */
   id: string | undefined;
   readonly tabs = new Set<Tab>();
   readonly events = new Signal<EventBody>();
   readonly opened = new Signal<Tab>();
-  readonly downloads: Downloads = new Downloads(this);
+  readonly settings: TabSettings;
+  readonly downloads: Downloads;
   /** Where local storage may have been written. CDP cannot list this. */
   readonly origins = new Set<string>();
-  nextRef = 1;
+  readonly refCounter = new RefCounter();
   #defaultId: string | undefined;
   #otherIds: string[] = [];
   #creating = 0;
@@ -38,7 +34,26 @@ export class BrowserContext {
   constructor(
     readonly upstream: Upstream,
     readonly options: ContextOptions,
-  ) {}
+  ) {
+    const { settings, source } = upstream;
+    this.settings = { ...settings, ...options, launched: source.launched };
+    const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
+    this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
+  }
+
+  root(): Promise<CdpSession> {
+    return this.upstream.root();
+  }
+
+  async reattach(tab: Tab): Promise<void> {
+    const root = await this.root();
+    if (tab.cdp.ended) await this.upstream.targets.reattach(tab, root, "reattached");
+  }
+
+  /** Opens a blank page. Outside a window of its own, full Chromium may never paint a tab that is not in front. */
+  async createPage<T>(use: (session: CdpSession, targetId: string) => T): Promise<T> {
+    return this.upstream.targets.create(await this.root(), { browserContextId: this.id, newWindow: !this.options.attach }, use);
+  }
 
   async open(): Promise<void> {
     const { upstream, options } = this;
@@ -56,7 +71,7 @@ export class BrowserContext {
     // It was given up on while the browser was slow to answer.
     if (this.#closed) return this.close();
     upstream.contexts.add(this);
-    if (options.attach) await upstream.targets.adoptExisting(this);
+    if (options.attach) await upstream.targets.adoptExisting(await this.root(), this);
   }
 
   /** Makes the context where the browser has none for us: at first, and after a restart. */
@@ -85,16 +100,16 @@ export class BrowserContext {
       throw new TabwireError("LIMIT_EXCEEDED", `A session may have ${maxTabs} tabs (maxTabs).`, { hint: "Close a tab first." });
     }
     this.#creating++;
-    const tab = await this.upstream.targets
-      .create(this, (session, targetId) => this.#add(session, targetId, undefined, by))
-      .finally(() => this.#creating--);
+    const tab = await this.createPage((session, targetId) => this.#add(session, targetId, undefined, by)).finally(
+      () => this.#creating--,
+    );
     if (this.#closed) {
       tab.markClosed();
       throw new TabwireError("SESSION_NOT_FOUND", "The session has closed.");
     }
     await call.race(tab.ready).catch((error: unknown) => {
       // The caller never learns this tab's id.
-      discard(tab.cdp, tab.targetId);
+      closeTarget(tab.cdp, tab.targetId);
       throw error;
     });
     return tab;
@@ -104,8 +119,8 @@ export class BrowserContext {
   adopt(session: CdpSession, targetId: string, opener: Tab | undefined): void {
     if (this.tabs.size < this.upstream.settings.limits.maxTabs) this.opened.emit(this.#add(session, targetId, opener));
     else {
-      letGo(session);
-      if (!this.options.attach) discard(session, targetId);
+      detach(session);
+      if (!this.options.attach) closeTarget(session, targetId);
     }
   }
 
@@ -139,6 +154,21 @@ export class BrowserContext {
     return new Map(targets?.targetInfos.map((info) => [info.targetId, titleOf(info)]));
   }
 
+  downloadBegan(event: Protocol.Browser.DownloadWillBeginEvent): void {
+    const tab = [...this.tabs].find((each) => each.frames.has(event.frameId));
+    const download = tab && this.downloads.begin(tab.id, event);
+    // A link that opens a new tab only to download belongs to the tab that was clicked.
+    for (const each of this.tabs) if (download && (each === tab || each.id === tab.opener)) each.downloadBegan(download);
+  }
+
+  downloadProgressed(event: Protocol.Browser.DownloadProgressEvent): void {
+    this.downloads.progress(event);
+  }
+
+  restored(): void {
+    this.events.emit({ type: "browser.restored", data: {} });
+  }
+
   lost(): void {
     this.events.emit({ type: "browser.lost", data: {} });
     const error = new CdpError("disconnected", "The connection to the browser dropped.");
@@ -146,7 +176,7 @@ export class BrowserContext {
     this.downloads.failRunning();
   }
 
-  /** The user's own tabs are let go; any others are closed. */
+  /** The user's own tabs are detached from; any others are closed. */
   async close(): Promise<void> {
     const { upstream, id } = this;
     this.#closed = true;
@@ -154,7 +184,7 @@ export class BrowserContext {
     const tabs = [...this.tabs];
     for (const tab of tabs) tab.markClosed();
     const root = upstream.connected ? await upstream.root() : undefined;
-    if (this.options.attach) for (const tab of tabs) letGo(tab.cdp);
+    if (this.options.attach) for (const tab of tabs) detach(tab.cdp);
     else if (id) await upstream.dispose(id);
     else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
     await this.downloads.dispose();

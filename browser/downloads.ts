@@ -5,13 +5,12 @@ import { join } from "node:path";
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
+import type { EventBody } from "../rpc/events.js";
 import type { Result } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
 import { invalidParams } from "../rpc/validate.js";
 import type { CdpSession } from "./cdp/connection.js";
 import { ignore } from "./cdp/errors.js";
-import type { BrowserContext } from "./context.js";
-import type { Tab } from "./tab/tab.js";
 
 const CHUNK_BYTES = 1024 * 1024;
 const MAX_DOWNLOADS = 1000;
@@ -23,6 +22,20 @@ interface Download {
   state: "started" | "completed" | "failed";
   size: number;
   path: string;
+}
+
+interface DownloadOptions {
+  /** The browser is the user's own, and saves downloads where it always does. */
+  attach: boolean;
+  /** It runs on this machine, so its files can be read. */
+  isLocal: boolean;
+  maxBytes: number;
+}
+
+interface DownloadOwner {
+  readonly id: string | undefined;
+  readonly events: Signal<EventBody>;
+  root(): Promise<CdpSession>;
 }
 
 /** A name with no folder in it, safe for a client to save under. */
@@ -37,28 +50,35 @@ export class Downloads {
   readonly #downloads = new Map<string, Download>();
   readonly #changed = new Signal();
 
-  constructor(private readonly context: BrowserContext) {}
+  constructor(
+    private readonly options: DownloadOptions,
+    private readonly context: DownloadOwner,
+  ) {}
 
   async enable(root: CdpSession): Promise<void> {
-    const { id, options } = this.context;
+    const { options } = this;
     if (!options.attach) await mkdir(this.#folder, { mode: 0o700, recursive: true });
-    // The user's own downloads keep going where they always do.
     const where = options.attach
       ? ({ behavior: "default" } as const)
       : ({ behavior: "allowAndName", downloadPath: this.#folder } as const);
-    await root.send("Browser.setDownloadBehavior", { ...where, browserContextId: id, eventsEnabled: true }).catch(ignore);
+    await root
+      .send("Browser.setDownloadBehavior", { ...where, browserContextId: this.context.id, eventsEnabled: true })
+      .catch(ignore);
   }
 
   list(): { download: string; filename: string }[] {
     return [...this.#downloads.values()].map(({ download, filename }) => ({ download, filename }));
   }
 
-  begin(tab: Tab, { guid, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
-    if (this.#downloads.has(guid)) return;
+  begin(
+    tab: string,
+    { guid, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent,
+  ): { download: string; filename: string } | undefined {
+    if (this.#downloads.has(guid)) return undefined;
     const named = { download: guid, filename: plainFileName(suggestedFilename) };
     const download: Download = {
       ...named,
-      tab: tab.id,
+      tab,
       state: "started",
       size: 0,
       path: join(this.#folder, plainFileName(guid)),
@@ -67,34 +87,28 @@ export class Downloads {
     const [oldest] = this.#downloads.values();
     if (oldest && this.#downloads.size > MAX_DOWNLOADS) {
       this.#downloads.delete(oldest.download);
-      if (!this.context.options.attach) rm(oldest.path, { force: true }).catch(ignore);
-    }
-    // A link that opens a new tab only to download belongs to the tab that was clicked.
-    for (const each of this.context.tabs) {
-      if (each !== tab && each.id !== tab.opener) continue;
-      each.lastDownload = named;
-      each.changed.emit();
+      if (!this.options.attach) rm(oldest.path, { force: true }).catch(ignore);
     }
     this.#announce(download);
+    return named;
   }
 
   progress({ guid, state, receivedBytes, filePath }: Protocol.Browser.DownloadProgressEvent): void {
     const download = this.#downloads.get(guid);
     if (download?.state !== "started") return;
-    const { upstream, id, options } = this.context;
+    const { options } = this;
     download.size = receivedBytes;
     const kept = [...this.#downloads.values()].reduce((sum, each) => sum + (each.state === "failed" ? 0 : each.size), 0);
-    if (kept > upstream.settings.limits.maxDownloadBytes && !options.attach) {
-      upstream
+    if (kept > options.maxBytes && !options.attach) {
+      this.context
         .root()
-        .then((root) => root.send("Browser.cancelDownload", { guid, browserContextId: id }))
+        .then((root) => root.send("Browser.cancelDownload", { guid, browserContextId: this.context.id }))
         .catch(ignore);
       rm(download.path, { force: true }).catch(ignore);
       download.state = "failed";
     } else if (state === "inProgress") return;
     else download.state = state === "completed" ? state : "failed";
-    if (options.attach && filePath && /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(upstream.source.name))
-      download.path = filePath;
+    if (options.attach && options.isLocal && filePath) download.path = filePath;
     this.#announce(download);
   }
 

@@ -1,26 +1,19 @@
 import type { Protocol } from "devtools-protocol";
+import { AUTO_ATTACH, detach } from "./cdp/attachment.js";
 import type { CdpSession } from "./cdp/connection.js";
-import { hasFault, ignore, unlessUnsupported } from "./cdp/errors.js";
-import type { BrowserContext } from "./context.js";
+import { hasFault, unlessUnsupported } from "./cdp/errors.js";
 import type { Tab } from "./tab/tab.js";
-import type { Upstream } from "./upstream.js";
 
 type TargetInfo = Protocol.Target.TargetInfo;
 
-export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
-
-/** Lets a target that is none of ours run, and leaves it. */
-export function letGo(session: CdpSession): void {
-  session
-    .send("Runtime.runIfWaitingForDebugger")
-    .catch(ignore)
-    .then(() => session.parent?.send("Target.detachFromTarget", { sessionId: session.id }))
-    .catch(ignore);
-}
-
-/** Closes a page that no client is to have. It may be gone already. */
-export async function discard(session: CdpSession, targetId: string): Promise<void> {
-  await session.parent?.send("Target.closeTarget", { targetId }).catch(ignore);
+/** A browser context, as far as its pages and downloads go. */
+export interface TargetOwner {
+  /** Undefined for the browser's default context. */
+  readonly id: string | undefined;
+  owns(info: TargetInfo): boolean;
+  adopt(session: CdpSession, targetId: string, opener: Tab | undefined): void;
+  downloadBegan(event: Protocol.Browser.DownloadWillBeginEvent): void;
+  downloadProgressed(event: Protocol.Browser.DownloadProgressEvent): void;
 }
 
 const isTab = (info: TargetInfo): boolean =>
@@ -34,7 +27,7 @@ export class Targets {
   readonly #creations = new Set<Promise<unknown>>();
   readonly #arrivals = new Map<string, CdpSession>();
 
-  constructor(private readonly upstream: Upstream) {}
+  constructor(private readonly owners: ReadonlySet<TargetOwner>) {}
 
   /** Starts on a new connection, and finds the tabs of the last one again. Only target ids outlast a connection. */
   async watch(root: CdpSession): Promise<void> {
@@ -44,11 +37,10 @@ export class Targets {
     root.on("Target.targetDestroyed", ({ targetId }) => this.tabs.get(targetId)?.markClosed());
     root.on("Target.targetCrashed", ({ targetId }) => this.tabs.get(targetId)?.markCrashed());
     root.on("Browser.downloadWillBegin", (event) => {
-      const tab = [...this.tabs.values()].find((each) => each.frames.has(event.frameId));
-      tab?.context.downloads.begin(tab, event);
+      for (const context of this.owners) context.downloadBegan(event);
     });
     root.on("Browser.downloadProgress", (event) => {
-      for (const context of this.upstream.contexts) context.downloads.progress(event);
+      for (const context of this.owners) context.downloadProgressed(event);
     });
     await Promise.all([
       root.send("Target.setDiscoverTargets", { discover: true }).catch(unlessUnsupported),
@@ -64,7 +56,7 @@ export class Targets {
     const tab = this.tabs.get(targetId);
     if (this.#claimed.has(targetId)) this.#arrivals.set(targetId, session);
     else if (tab?.cdp.ended) tab.bind(session, "reconnected");
-    else if (tab || !isTab(info)) letGo(session);
+    else if (tab || !isTab(info)) detach(session);
     else if (info.openerId || this.#creations.size === 0) this.#adopt(session, info);
     else {
       // A page that we create is announced before its id is returned.
@@ -76,9 +68,9 @@ export class Targets {
   }
 
   #adopt(session: CdpSession, info: TargetInfo): void {
-    const context = [...this.upstream.contexts].find((each) => each.owns(info));
+    const context = [...this.owners].find((each) => each.owns(info));
     if (context) context.adopt(session, info.targetId, this.tabs.get(info.openerId ?? ""));
-    else letGo(session);
+    else detach(session);
   }
 
   async #attach<T>(root: CdpSession, targetId: string, use: (session: CdpSession) => T): Promise<T> {
@@ -94,11 +86,13 @@ export class Targets {
     }
   }
 
-  async create<T>(context: BrowserContext, use: (session: CdpSession, targetId: string) => T): Promise<T> {
-    const root = await this.upstream.root();
-    // Outside a window of its own, full Chromium may never paint a tab that is not in front.
+  async create<T>(
+    root: CdpSession,
+    where: { browserContextId?: string; newWindow: boolean },
+    use: (session: CdpSession, targetId: string) => T,
+  ): Promise<T> {
     const creation = root
-      .send("Target.createTarget", { url: "about:blank", browserContextId: context.id, newWindow: !context.options.attach })
+      .send("Target.createTarget", { url: "about:blank", ...where })
       .then(({ targetId }) => this.#claimed.add(targetId) && targetId);
     this.#creations.add(creation);
     const targetId = await creation.finally(() => this.#creations.delete(creation));
@@ -106,8 +100,7 @@ export class Targets {
   }
 
   /** Takes in the pages that the context had before we came. */
-  async adoptExisting(context: BrowserContext): Promise<void> {
-    const root = await this.upstream.root();
+  async adoptExisting(root: CdpSession, context: TargetOwner): Promise<void> {
     const { targetInfos } = await root.send("Target.getTargets");
     for (const info of targetInfos.filter((each) => isTab(each) && context.owns(each) && !this.tabs.has(each.targetId))) {
       await this.#attach(root, info.targetId, (session) =>
@@ -118,7 +111,7 @@ export class Targets {
 
   async reattach(tab: Tab, root: CdpSession, how: "reattached" | "reconnected"): Promise<void> {
     try {
-      await this.#attach(root, tab.targetId, (session) => (tab.closed ? letGo(session) : tab.bind(session, how)));
+      await this.#attach(root, tab.targetId, (session) => (tab.closed ? detach(session) : tab.bind(session, how)));
     } catch (error) {
       if (hasFault(error, "disconnected")) throw error;
       tab.markClosed();

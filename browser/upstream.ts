@@ -1,17 +1,16 @@
 import { withDeadline } from "../rpc/call.js";
 import { messageOf } from "../rpc/errors.js";
-import type { Limits } from "../rpc/limits.js";
 import { CdpConnection, type CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore } from "./cdp/errors.js";
 import type { BrowserSource } from "./cdp/remote.js";
-import type { BrowserContext } from "./context.js";
-import { Targets } from "./targets.js";
-import type { UrlPolicy } from "./url-policy.js";
+import type { BrowserSettings } from "./settings.js";
+import { type TargetOwner, Targets } from "./targets.js";
 
-export interface BrowserSettings {
-  limits: Limits;
-  policy: UrlPolicy;
-  warn(message: string, error?: unknown): void;
+/** A browser context, as far as the connection goes. */
+export interface UpstreamContext extends TargetOwner {
+  restore(root: CdpSession): Promise<void>;
+  lost(): void;
+  restored(): void;
 }
 
 const START_TIMEOUT_MS = 30_000;
@@ -21,8 +20,8 @@ const LONGEST_RETRY_MS = 5000;
 
 /** One browser, and the one connection to it that all sessions share. It reconnects by itself. */
 export class Upstream {
-  readonly contexts = new Set<BrowserContext>();
-  readonly targets: Targets = new Targets(this);
+  readonly contexts = new Set<UpstreamContext>();
+  readonly targets: Targets = new Targets(this.contexts);
   product: string | undefined;
   #connection: CdpConnection | undefined;
   #connecting: Promise<CdpSession> | undefined;
@@ -68,8 +67,9 @@ export class Upstream {
     } catch (error) {
       await connection?.transport.close();
       this.#retryLater();
-      const lastWords = connection?.transport.lastWords?.();
-      const message = lastWords === undefined ? messageOf(error) : `The browser did not start. ${lastWords || messageOf(error)}`;
+      const stderrTail = connection?.transport.stderrTail?.();
+      const message =
+        stderrTail === undefined ? messageOf(error) : `The browser did not start. ${stderrTail || messageOf(error)}`;
       throw new CdpError("disconnected", message, false);
     }
     this.#adopt(connection);
@@ -104,7 +104,7 @@ export class Upstream {
       for (const context of this.contexts) context.lost();
       this.#retryLater();
     };
-    for (const context of this.contexts) context.events.emit({ type: "browser.restored", data: {} });
+    for (const context of this.contexts) context.restored();
   }
 
   /** A command, not a WebSocket ping: a proxy in between would answer a ping for a dead browser. */

@@ -43,8 +43,8 @@ export class UrlPolicy {
     );
   }
 
-  /** The URL to open for what a client wrote. */
-  admit(written: string): string {
+  /** The URL to open for what a client wrote. Throws where the policy forbids it. */
+  resolve(written: string): string {
     const url = parseUrl(written);
     if (url.protocol === "about:" && url.pathname === "blank") return url.href;
     if (!this.#schemes.has(url.protocol)) throw new TabwireError("URL_BLOCKED", `${url.protocol} URLs may not be opened.`);

@@ -14,10 +14,17 @@ function parseNumber(text: string): number {
 /** JSON itself, or the path of a file that holds it. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(/^\s*[[{]/.test(text) ? text : new TextDecoder().decode(readFileSync(text.replace(/^@/, ""))));
+    return JSON.parse(
+      /^\s*[[{]/.test(text) ? text : new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(text.replace(/^@/, ""))),
+    );
   } catch (error) {
-    // The parser's message quotes the text, which may hold cookies.
-    const cause = error instanceof SyntaxError ? "It is not valid JSON in UTF-8." : messageOf(error);
+    // The parser's message quotes the text, which may hold cookies. A strict decode fails with a TypeError.
+    const cause =
+      error instanceof SyntaxError
+        ? "It is not valid JSON in UTF-8."
+        : error instanceof TypeError
+          ? "The file is not UTF-8; save it as that."
+          : messageOf(error);
     throw new InvalidArgumentError(`Give JSON, or a file that holds it. ${cause}`);
   }
 }

@@ -19,12 +19,17 @@ function compoundText(compound: Compound): string {
     .join(" ");
 }
 
-function snapshotText({ url, title, text, compounds, cursor }: Result<"page.snapshot">): string {
+function snapshotText({ url, title, text, compounds, cursor, noBaseline }: Result<"page.snapshot">): string {
   const described = text.replace(/^(?:\+ )? *\[(\d+)\] .*/gm, (line, ref) => {
     const compound = compounds[ref];
     return compound ? `${line} ${compoundText(compound)}`.trimEnd() : line;
   });
-  return lines(`Page ${json(title)} ${url}`, described || "(nothing to show)", more(cursor));
+  return lines(
+    `Page ${json(title)} ${url}`,
+    noBaseline && "(no earlier snapshot to compare with, so all of it is listed)",
+    described || "(nothing to show)",
+    more(cursor),
+  );
 }
 
 function actionText(result: ActionResult): string {
@@ -36,7 +41,7 @@ function actionText(result: ActionResult): string {
       .filter(Boolean)
       .join(" "),
     navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
-    dialog && `A dialog is open (${dialog.type}): ${json(dialog.message)}. Answer it before anything else.`,
+    dialog && `A dialog is open (${dialog.type}, id ${dialog.dialog}): ${json(dialog.message)}. Answer it before anything else.`,
     popup && `A popup opened as the tab ${popup.tab}`,
     download && `Download ${download.download} started: ${json(download.filename)}`,
     closed && "The tab closed.",
@@ -96,8 +101,15 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
     ),
   "tab.list": ({ tabs }) =>
     listed(
-      tabs.map(({ tab, title, url, opener, leasedBy }) =>
-        [tab, json(title), url, opener && `(popup of ${opener})`, leasedBy && `(leased by ${leasedBy})`]
+      tabs.map(({ tab, title, url, opener, leasedBy, dialog }) =>
+        [
+          tab,
+          json(title),
+          url,
+          opener && `(popup of ${opener})`,
+          leasedBy && `(leased by ${leasedBy})`,
+          dialog && `(dialog ${dialog.dialog} is open)`,
+        ]
           .filter(Boolean)
           .join(" "),
       ),

@@ -34,6 +34,8 @@ export interface Session {
   readonly name: string;
   readonly epoch: string;
   readonly created: boolean;
+  /** What was left out of its storage state, and why. */
+  readonly warnings: string[];
   /** Its first tab. */
   readonly tab: Tab;
   openTab(url?: string, options?: CallOptions): Promise<Tab>;
@@ -43,11 +45,12 @@ export interface Session {
   close(options?: CallOptions): Promise<void>;
 }
 
-export function sessionHandle(caller: Caller, { session, tab, created, epoch }: Result<"session.open">): Session {
+export function sessionHandle(caller: Caller, { session, tab, created, epoch, warnings = [] }: Result<"session.open">): Session {
   return {
     name: session,
     epoch,
     created,
+    warnings,
     tab: tabHandle(caller, tab),
     openTab: async (url, options) => tabHandle(caller, (await caller.call("tab.open", { session, url }, options)).tab),
     tabs: async (options) => (await caller.call("tab.list", { session }, options)).tabs,

@@ -152,8 +152,11 @@ export class Link {
     if (this.#ended) return Promise.reject(this.#ended.with({ inputSent: "no" }));
     if (signal?.aborted) return Promise.reject(cancelled("no"));
     const id = ++this.#lastId;
+    // Written once, since the caller may go on changing its params while the call waits to be sent again.
+    const message = { jsonrpc: "2.0", id, method };
+    const text = JSON.stringify({ ...message, params });
     const textWithin = (timeoutMs?: number): string =>
-      JSON.stringify({ jsonrpc: "2.0", id, method, params: timeoutMs ? { ...params, timeoutMs } : params });
+      timeoutMs ? JSON.stringify({ ...message, params: { ...JSON.parse(text).params, timeoutMs } }) : text;
     const deadline = Date.now() + ((params as { timeoutMs?: number }).timeoutMs ?? DEFAULT_TIMEOUT_MS);
     return new Promise((resolve, reject) => {
       const settling =

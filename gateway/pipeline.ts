@@ -1,5 +1,5 @@
 import { HANDLERS } from "../handlers/index.js";
-import type { Scope, Services } from "../handlers/scope.js";
+import type { HandlerContext, Services } from "../handlers/types.js";
 import { Call } from "../rpc/call.js";
 import { type Dispatcher, Envelope } from "../rpc/envelope.js";
 import { type ErrorData, TabwireError } from "../rpc/errors.js";
@@ -8,7 +8,7 @@ import { isTabMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
 import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
-import { admit, type Request } from "./request.js";
+import { parseRequest, type Request } from "./request.js";
 import { PeerServices, type Shared } from "./services.js";
 import { Idempotency } from "./sharing/idempotency.js";
 import { runOnTab } from "./tab-calls.js";
@@ -24,7 +24,7 @@ export class Pipeline {
   readonly #running = new Set<Call>();
   readonly #finished = new Signal();
   readonly #envelope: Envelope;
-  readonly #idempotency = new Idempotency();
+  readonly #idempotency: Idempotency;
 
   constructor(
     private readonly shared: Shared,
@@ -32,6 +32,7 @@ export class Pipeline {
     private readonly observer: Observer,
   ) {
     this.#envelope = new Envelope(limits);
+    this.#idempotency = new Idempotency(limits.maxKeys);
   }
 
   receiverFor(peer: Peer): Receiver {
@@ -66,7 +67,7 @@ export class Pipeline {
     let call: Call | undefined;
     let failure: TabwireError | undefined;
     try {
-      const request = admit(peer.role, name, written);
+      const request = parseRequest(peer.role, name, written);
       this.#requireRoom(peer);
       call = new Call(request.params.timeoutMs);
       peer.calls.set(call, { id, durable: false });
@@ -92,12 +93,15 @@ export class Pipeline {
     if (params.idempotencyKey === undefined) return this.#start(peer, services, request, call);
     const session = params.tab === undefined ? byName.get(params.session ?? "") : tabs.get(params.tab)?.session;
     const epoch = session?.epoch ?? closedTabs.get(params.tab ?? "") ?? closedSessions.get(params.session ?? "");
-    // Opening comes before its session. A repeated close must not meet a later session of that name as a new call.
-    const scope = name === "session.close" ? `close ${params.session}` : (epoch ?? `${peer.role} ${params.name}`);
+    // A call to a tab that never was can only fail.
+    if (params.tab !== undefined && epoch === undefined) return this.#start(peer, services, request, call);
+    // These keys go by the session's name: an open comes before its session, and a repeated close must not close a later one.
+    const byNameOnly = name === "session.close" ? `close ${params.session}` : epoch ? undefined : `${peer.role} ${params.name}`;
+    const key = byNameOnly ? { key: `${byNameOnly}\0${params.idempotencyKey}` } : { epoch, key: params.idempotencyKey };
     const client = session && peer.join(session);
     let isFirst = false;
     Object.assign(peer.calls.get(call) ?? {}, { durable: true });
-    const outcome = this.#idempotency.once(`${scope}\0${params.idempotencyKey}`, request, call, peer, () => {
+    const outcome = this.#idempotency.once(key, request, call, peer, () => {
       isFirst = true;
       return call
         .race(this.#start(peer, services, request, call))
@@ -117,11 +121,12 @@ export class Pipeline {
   async #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, method, params } = request;
     if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
-    if (!isTabMethod(name)) return (HANDLERS[name] as (params: unknown, scope: Scope) => unknown)(params, { call, services });
+    if (!isTabMethod(name))
+      return (HANDLERS[name] as (params: unknown, context: HandlerContext) => unknown)(params, { call, services });
     const { sessions } = this.shared;
     const id = params.tab as string;
-    const shared = sessions.tabs.get(id);
-    if (shared) return runOnTab({ shared, client: peer.join(shared.session), services }, request, call);
+    const found = sessions.tabs.get(id);
+    if (found) return runOnTab({ shared: found.shared, client: peer.join(found.session), services }, request, call);
     const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
     if (!result) throw sessions.missingTab(id);
     return result;

@@ -16,7 +16,7 @@ function authorise(role: Role, name: string, needed: Role): void {
   throw new TabwireError("FORBIDDEN", `This use of ${name} needs the ${needed} token; the connection has the ${role} token.`);
 }
 
-export function admit(role: Role, name: MethodName, written: unknown): Request {
+export function parseRequest(role: Role, name: MethodName, written: unknown): Request {
   const method = METHODS[name];
   authorise(role, name, method.policy.role);
   const params = parseParams(method, written);

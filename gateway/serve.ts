@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { remoteBrowser } from "../browser/cdp/remote.js";
 import { requireBrowser } from "../browser/launch/find.js";
 import { launchedBrowser } from "../browser/launch/launch.js";
-import { ReadingMemory } from "../browser/snapshot/memory.js";
-import { type BrowserSettings, Upstream } from "../browser/upstream.js";
+import type { BrowserSettings } from "../browser/settings.js";
+import { Upstream } from "../browser/upstream.js";
 import { UrlPolicy } from "../browser/url-policy.js";
 import { messageOf } from "../rpc/errors.js";
 import { limitsFrom } from "../rpc/limits.js";
@@ -68,7 +68,7 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
     counts: counts(),
     limits,
   });
-  const pipeline = new Pipeline({ sessions, memory: new ReadingMemory(), status }, limits, observer);
+  const pipeline = new Pipeline({ sessions, status }, limits, observer);
   const server: Server = new Server({ pipeline, limits, observer }, access, () => live() > 0 && !pipeline.draining);
 
   const shutDown = async (): Promise<void> => {

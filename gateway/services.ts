@@ -1,7 +1,6 @@
 import { ignore } from "../browser/cdp/errors.js";
-import type { ReadingMemory } from "../browser/snapshot/memory.js";
 import type { Tab } from "../browser/tab/tab.js";
-import type { Services, SharedSession } from "../handlers/scope.js";
+import type { Services, SharedSession } from "../handlers/types.js";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
@@ -13,21 +12,18 @@ import { runSteps } from "./tab-calls.js";
 
 export interface Shared {
   sessions: Sessions;
-  memory: ReadingMemory;
   status(): Result<"gateway.status">;
 }
 
 export class PeerServices implements Services {
-  readonly memory: ReadingMemory;
   readonly status: Shared["status"];
   readonly #sessions: Sessions;
 
   constructor(
     private readonly peer: Peer,
-    { sessions, memory, status }: Shared,
+    { sessions, status }: Shared,
   ) {
     this.#sessions = sessions;
-    this.memory = memory;
     this.status = status;
   }
 
@@ -54,18 +50,26 @@ export class PeerServices implements Services {
     const session = existing ?? this.#sessions.create(params);
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
-    await session.ready;
+    const leftOut = await session.ready;
+    const unused = params.storageState ? ["The storage state was left out: the session was already open."] : [];
+    const warnings = existing ? unused : leftOut;
     if (session.tabs.size === 0 && peer.role === "observer")
       throw new TabwireError("TAB_NOT_FOUND", "The session has no open tab.");
     const tab = await session.firstTab(call, client);
-    return { session: session.name, tab: tab.id, created: !existing, epoch: session.epoch };
+    return {
+      session: session.name,
+      tab: tab.id,
+      created: !existing,
+      epoch: session.epoch,
+      warnings: warnings.length > 0 ? warnings : undefined,
+    };
   }
 
   async closeSession(call: Call, { session: name, force }: ParsedParams<"session.close">): Promise<void> {
     const session = this.#sessions.named(name);
     const client = this.peer.clientIn(session);
     const requireUnleased = (): void => {
-      for (const { lease } of session.tabs.values()) lease.admit(client);
+      for (const { lease } of session.tabs.values()) lease.require(client);
     };
     const turns: (() => void)[] = [];
     const turnOn = async ({ queue }: SharedTab): Promise<void> => {
@@ -95,9 +99,19 @@ export class PeerServices implements Services {
     return session.context.newTab(call, this.peer.join(session));
   }
 
+  #placeOf(id: string): { shared: SharedTab; client: string } {
+    const found = this.#sessions.tabs.get(id);
+    if (!found) throw this.#sessions.missingTab(id);
+    return { shared: found.shared, client: this.peer.clientIn(found.session) };
+  }
+
+  inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T> {
+    const { shared, client } = this.#placeOf(tab.id);
+    return shared.takeTurn(client, call, { changes: true }, work);
+  }
+
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {
-    const shared = this.#sessions.tabs.get(params.tab) as SharedTab;
-    return runSteps({ shared, client: this.peer.clientIn(shared.session), services: this }, this.peer.role, call, params);
+    return runSteps({ ...this.#placeOf(params.tab), services: this }, this.peer.role, call, params);
   }
 
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe"> {

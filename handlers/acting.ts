@@ -7,7 +7,7 @@ import { press, rawKey, type } from "../browser/input/typing.js";
 import { upload } from "../browser/input/upload.js";
 import { quoted, TabwireError } from "../rpc/errors.js";
 import { actingMethods } from "../rpc/methods/acting.js";
-import type { Handlers } from "./scope.js";
+import type { Handlers } from "./types.js";
 
 export const actingHandlers: Handlers<typeof actingMethods> = {
   "input.click": (params, actor) => act(actor, params, click),

@@ -1,7 +1,7 @@
 import { sendRaw } from "../browser/tab/evaluate.js";
 import type { gatewayMethods } from "../rpc/methods/gateway.js";
 import { openRpcDocument } from "../rpc/openrpc.js";
-import type { Handlers } from "./scope.js";
+import type { Handlers } from "./types.js";
 
 let document: ReturnType<typeof openRpcDocument> | undefined;
 

@@ -2,8 +2,8 @@ import type { METHODS } from "../rpc/methods/index.js";
 import { actingHandlers } from "./acting.js";
 import { gatewayHandlers } from "./gateway.js";
 import { readingHandlers } from "./reading.js";
-import type { Handlers } from "./scope.js";
 import { sessionHandlers } from "./sessions.js";
+import type { Handlers } from "./types.js";
 
 /** A method with no handler does not compile. */
 export const HANDLERS: Handlers<typeof METHODS> = {

@@ -1,7 +1,8 @@
-import { arriving } from "../browser/input/settle.js";
+import { arriving } from "../browser/settle/settle.js";
+import { diffLines } from "../browser/snapshot/diff.js";
 import { hearFromFrames } from "../browser/snapshot/discover.js";
 import { find } from "../browser/snapshot/find.js";
-import { compoundsIn } from "../browser/snapshot/memory.js";
+import { withinBudget } from "../browser/snapshot/memory.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
 import { readMarkdown, takeSnapshot } from "../browser/snapshot/snapshot.js";
 import { evaluate } from "../browser/tab/evaluate.js";
@@ -9,7 +10,7 @@ import { goThroughHistory, navigate, reload } from "../browser/tab/navigation.js
 import { locate } from "../browser/tab/target.js";
 import { waitFor } from "../browser/tab/wait.js";
 import type { readingMethods } from "../rpc/methods/reading.js";
-import type { Handlers } from "./scope.js";
+import type { Handlers } from "./types.js";
 
 export const readingHandlers: Handlers<typeof readingMethods> = {
   "page.navigate": ({ url, waitUntil, settle }, { tab, call }) =>
@@ -20,15 +21,17 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
     arriving(tab, call, settle, () => goThroughHistory(tab, call, 1, waitUntil)),
   "page.reload": ({ waitUntil, settle }, { tab, call }) => arriving(tab, call, settle, () => reload(tab, call, waitUntil)),
 
-  async "page.snapshot"(params, { tab, call, client, services: { memory } }) {
+  async "page.snapshot"(params, { tab, call, client, shown }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
-    const page = await memory.page(`snapshot ${tab.id}`, params, async () => {
+    const page = await shown.page(`snapshot ${tab.id}`, params, async () => {
       const snapshot = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
       // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
       const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
-      return { ...snapshot, text: memory.advance(baseline, snapshot.text, diff) };
+      const before = shown.advance(baseline, snapshot.text);
+      if (!diff) return snapshot;
+      return { ...snapshot, text: diffLines(before ?? "", snapshot.text), noBaseline: before === undefined || undefined };
     });
-    return { ...page, compounds: compoundsIn(page) };
+    return withinBudget(page, params.maxChars);
   },
 
   "page.find": (params, { tab, call }) => find(tab, call, params),
@@ -38,8 +41,8 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
     return world.call(call, "get", target, params.what, { maxDepth: params.maxDepth, maxNodes: params.maxNodes });
   },
 
-  async "page.read"(params, { tab, call, services: { memory } }) {
-    const { text, ...rest } = await memory.page(`read ${tab.id}`, params, () => readMarkdown(tab, call, params));
+  async "page.read"(params, { tab, call, shown }) {
+    const { text, ...rest } = await shown.page(`read ${tab.id}`, params, () => readMarkdown(tab, call, params));
     return { markdown: text, ...rest };
   },
 
@@ -57,8 +60,9 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
     return { value: await evaluate(frame, call, expression, args) };
   },
 
-  async "page.wait"(params, { tab, call }) {
-    await waitFor(tab, call, params);
+  async "page.wait"(params, { tab, call, client, lease }) {
+    // An expression can change the page, so it may not go on running once another client has the tab.
+    await waitFor(tab, call, params, () => params.expression !== undefined && lease.require(client));
     return {};
   },
 

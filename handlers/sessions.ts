@@ -4,7 +4,7 @@ import { waitForPopup } from "../browser/tab/wait.js";
 import { type Call, withDeadline } from "../rpc/call.js";
 import { isKind } from "../rpc/errors.js";
 import type { sessionMethods } from "../rpc/methods/sessions.js";
-import type { Handlers } from "./scope.js";
+import type { Handlers } from "./types.js";
 
 const CLEAN_UP_MS = 5000;
 
@@ -27,13 +27,14 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
   "session.storageState": async ({ session }, { call, services }) => saveStorage((await services.session(session)).context, call),
 
   async "tab.open"({ session, url }, { call, services }) {
-    if (url !== undefined) (await services.session(session)).context.upstream.settings.policy.admit(url);
+    if (url !== undefined) (await services.session(session)).context.settings.policy.resolve(url);
     const tab = await services.openTab(call, session);
     try {
       // Under a call of its own, since a dialog aborts the load but not the opening.
       const load = (loading: Call, to: string): Promise<unknown> =>
         tab.perform(loading, { role: "agent" }, () => navigate(tab, loading, to, "domcontentloaded"));
-      if (url !== undefined) await withDeadline(undefined, (loading) => load(loading, url), call);
+      if (url !== undefined)
+        await services.inTurn(call, tab, () => withDeadline(undefined, (loading) => load(loading, url), call));
     } catch (error) {
       if (isKind(error, "DIALOG_OPEN")) return { tab: tab.id };
       // The caller never learns this tab's id, so it must not be left open.
@@ -53,6 +54,7 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
         title: titles.get(tab.targetId) ?? "",
         opener: tab.opener,
         leasedBy: session.leaseOf(tab)?.holder,
+        dialog: tab.dialog,
       })),
     };
   },

@@ -1,7 +1,10 @@
 import type { Compound } from "../rpc/shapes.js";
-import { attr, is, matches } from "./dom/nodes.js";
+import { attr, cut, is, matches } from "./dom/nodes.js";
 
 const LISTED_OPTIONS = 50;
+const MAX_TEXT = 500;
+
+const short = (text: string): string => cut(text, MAX_TEXT);
 
 const DATE_FORMATS = {
   date: "YYYY-MM-DD",
@@ -31,7 +34,7 @@ export function compoundOf(element: Element): Compound | undefined {
 }
 
 function given(element: Element, ...names: string[]): Record<string, string> {
-  return Object.fromEntries(names.map((name) => [name, attr(element, name) ?? ""]).filter(([, value]) => value));
+  return Object.fromEntries(names.map((name) => [name, short(attr(element, name) ?? "")]).filter(([, value]) => value));
 }
 
 function dateFormat(input: HTMLInputElement, control: DateControl): string {
@@ -40,19 +43,19 @@ function dateFormat(input: HTMLInputElement, control: DateControl): string {
 }
 
 export function groupOf(option: HTMLOptionElement): string | undefined {
-  return option.closest("optgroup")?.label || undefined;
+  return short(option.closest("optgroup")?.label ?? "") || undefined;
 }
 
 function selectCompound(select: HTMLSelectElement): Compound {
-  const chosen = [...select.selectedOptions].map((option) => option.label);
+  const chosen = [...select.selectedOptions].map((option) => short(option.label));
   const listed = Array.prototype.slice.call(select.options, 0, LISTED_OPTIONS) as HTMLOptionElement[];
   return {
     control: "select",
     multiple: select.multiple,
     current: select.multiple ? chosen : (chosen[0] ?? ""),
     options: listed.map((option) => ({
-      label: option.label,
-      value: option.value,
+      label: short(option.label),
+      value: short(option.value),
       selected: option.selected,
       disabled: matches(option, "[disabled], optgroup[disabled] *") || undefined,
       group: groupOf(option),

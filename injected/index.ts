@@ -1,17 +1,12 @@
 // The bundle's entry. The gateway holds the object that `install` returns, and calls nothing else.
-import { aim, describePoint, pointIntoFrame, pointsThroughFrame, refuseUnseen } from "./act/aim.js";
-import { aimDrop, confirmDrop, dragState, watchDrag } from "./act/drag.js";
-import { arm, disarm, shield } from "./act/guard.js";
+import { actionNamed, endAction } from "./act/action.js";
+import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
 import { quiet } from "./act/quiet.js";
-import { afterWheel, beforeWheel, scroll } from "./act/scrolling.js";
 import { adoptListeners } from "./aria/clickable.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { countNodes } from "./dom/query.js";
-import { beginCheck, beginFill, confirmChecked, confirmFill, endFill, focus, isChecked } from "./forms/fields.js";
-import { adoptFileInput, holdFileInput, setFiles } from "./forms/files.js";
-import { confirmListbox, listboxStep, selectNative } from "./forms/listbox.js";
 import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
@@ -21,7 +16,8 @@ import { snapshot } from "./read/snapshot.js";
 import { trackEdits } from "./refs/edits.js";
 import { issuedRefs, sweep } from "./refs/table.js";
 import { reportDownloads } from "./report.js";
-import type { Adoption, PageApi, Reply } from "./wire.js";
+import { steps } from "./steps.js";
+import type { Adoption, PageApi, PageRequest, Reply } from "./wire.js";
 
 const api: PageApi = {
   countNodes,
@@ -40,45 +36,30 @@ const api: PageApi = {
   view: () => ({ x: scrollX, y: scrollY, w: innerWidth, h: innerHeight, pixelRatio: devicePixelRatio }),
   showsFrame,
   frames: nextFrames,
-  aim,
-  aimDrop,
-  confirmDrop,
-  refuseUnseen,
+  hasFocus: () => document.hasFocus(),
   describePoint,
-  pointsThroughFrame,
+  pointsOutOfFrame,
   pointIntoFrame,
-  arm,
-  shield,
-  disarm,
-  watchDrag,
-  dragState,
-  focus,
-  beginFill,
-  confirmFill,
-  endFill,
-  selectNative,
-  listboxStep,
-  confirmListbox,
-  beginCheck,
-  isChecked,
-  confirmChecked,
-  holdFileInput,
-  setFiles,
-  scroll,
-  beforeWheel,
-  afterWheel,
   quiet,
+  endAction,
 };
 
-/** Replies in one JSON string, which CDP carries much faster than an object. */
-async function call(method: keyof PageApi, args: unknown[], explain: boolean): Promise<string> {
+function run({ method, args: given, action: id }: PageRequest): unknown {
+  const action = id === undefined ? undefined : actionNamed(id);
+  const args = given.map((arg) => (action ? action.revive(arg) : arg) ?? undefined);
+  return Reflect.apply(Reflect.get(action ? steps : api, method), undefined, args);
+}
+
+/** Takes and gives one JSON string, which CDP carries much faster than an object. */
+async function call(json: string): Promise<string> {
+  const request: PageRequest = JSON.parse(json);
   let reply: Reply<unknown>;
   endPass();
   try {
-    reply = { value: await (api[method] as (...args: unknown[]) => unknown)(...args.map((arg) => arg ?? undefined)) };
+    reply = { value: await run(request) };
   } catch (error) {
     if (!(error instanceof Obstacle)) throw error;
-    reply = { obstacle: error.report(explain) };
+    reply = { obstacle: error.report(request.explain) };
   } finally {
     sweep();
     endPass();
@@ -93,7 +74,7 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
   const [first] = elements;
   if (what === "closedRoots") for (const root of nodes) adoptClosedRoot(root as ShadowRoot);
   else if (!first) return;
-  else if (what === "fileInput") adoptFileInput(first);
+  else if ("chooserOf" in what) actionNamed(what.chooserOf).adopted = first;
   else if ("frame" in what) adoptFrame(what.frame, first);
   else adoptListeners(elements, what.listening);
 }

@@ -5,7 +5,7 @@ type Diagnose = () => Record<string, unknown>;
 
 /** Why a step cannot go ahead. The gateway turns it into the error of the same kind. */
 export class Obstacle {
-  passing = false;
+  isTransient = false;
   hint: string | undefined;
   inputSent: "yes" | undefined;
 
@@ -15,8 +15,9 @@ export class Obstacle {
     private readonly diagnose: Diagnose = () => ({}),
   ) {}
 
-  mayPass(): this {
-    this.passing = true;
+  /** It may clear if the caller waits. */
+  transient(): this {
+    this.isTransient = true;
     return this;
   }
 
@@ -26,15 +27,15 @@ export class Obstacle {
     return this;
   }
 
-  advise(hint: string): this {
+  withHint(hint: string): this {
     this.hint = hint;
     return this;
   }
 
   report(explain: boolean): ObstacleReport {
-    const { kind, message, passing, hint, inputSent } = this;
-    if (passing && !explain) return { kind, message, passing };
+    const { kind, message, isTransient: transient, hint, inputSent } = this;
+    if (transient && !explain) return { kind, message, transient };
     const place = { viewport: { width: innerWidth, height: innerHeight }, scrollPosition: { x: scrollX, y: scrollY } };
-    return { kind, message, passing, hint, inputSent, diagnostics: { ...this.diagnose(), ...place } };
+    return { kind, message, transient, hint, inputSent, diagnostics: { ...this.diagnose(), ...place } };
   }
 }

@@ -14,10 +14,19 @@ export interface ObstacleReport {
   kind: ProtocolErrorKind;
   message: string;
   /** It may clear if the caller waits. Its diagnostics are then worked out only on request. */
-  passing: boolean;
+  transient: boolean;
   hint?: string;
   inputSent?: "yes";
   diagnostics?: Record<string, unknown>;
+}
+
+export interface PageRequest {
+  method: string;
+  args: unknown[];
+  /** Without it, a transient obstacle comes with no diagnostics, which are costly. */
+  explain: boolean;
+  /** For a step: the id of its action. */
+  action?: number;
 }
 
 export type Reply<T> = { value: T } | { obstacle: ObstacleReport };
@@ -83,8 +92,6 @@ export interface Verdict {
 
 export type Report = Verdict | "download";
 
-/** Either the page has set the value, or the gateway must now insert it as real input. */
-export type FillPlan = { method: "insert" | "done"; value: string };
 export type Box = { ref: number; rect: Rect };
 
 export interface ListboxProgress {
@@ -106,6 +113,7 @@ export interface ScrollState {
   atEnd: boolean;
 }
 
+/** The calls that keep nothing between one and the next. */
 export interface PageApi {
   countNodes(): number;
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
@@ -123,41 +131,65 @@ export interface PageApi {
   view(): Rect & { pixelRatio: number };
   showsFrame(frame: string): boolean;
   frames(count: number): Promise<void>;
-
-  aim(target: PageTarget, options: AimOptions): Promise<Aim>;
-  aimDrop(target: PageTarget): { point: Point; scrolled: boolean };
-  confirmDrop(): void;
-  refuseUnseen(message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
+  hasFocus(): boolean;
   describePoint(point: Point): { hit?: Hit; frame?: string; inner?: Point };
-  pointsThroughFrame(frame: string, points: Point[], hitTest: boolean): Point[];
+  pointsOutOfFrame(frame: string, points: Point[]): Point[];
   pointIntoFrame(frame: string, point: Point): Point;
-  arm(options: GuardOptions): void;
-  shield(options: GuardOptions): void;
-  disarm(id: number): Promise<Verdict["outcome"]>;
-  watchDrag(): void;
-  dragState(): { started: boolean };
-
-  focus(forText: boolean): void;
-  beginFill(value: string): Promise<FillPlan>;
-  confirmFill(value: string): Promise<{ value?: string }>;
-  endFill(): void;
-  /** Undefined for an ARIA control, which is then worked step by step. */
-  selectNative(options: string[]): Promise<string[] | undefined>;
-  listboxStep(options: string[], progress: ListboxProgress): Promise<ListboxStep>;
-  confirmListbox(options: string[], clicked: string[]): string[];
-  beginCheck(checked: boolean): boolean | "mixed" | undefined;
-  isChecked(): boolean | "mixed" | undefined;
-  confirmChecked(checked: boolean): void;
-  holdFileInput(target: PageTarget): Matched<{ direct: boolean }>;
-  setFiles(files: Upload[]): string[];
-  scroll(target: PageTarget | undefined, dx?: number, dy?: number): Matched<{ state?: ScrollState; frame?: string }>;
-  beforeWheel(point: Point | undefined): void;
-  afterWheel(dx: number, dy: number): Promise<ScrollState>;
   quiet(capMs: number): Promise<boolean>;
+  endAction(action: number): void;
 }
+
+/** What the steps of an action keep in the page. There each is an object, and the gateway gets a handle to it. */
+export type StateKind = "action" | "target" | "guard" | "filling" | "toggle" | "listbox" | "fileInput" | "drag" | "wheel";
+export type Handle<Kind extends StateKind> = { handle: number; kind: Kind };
+
+/** The steps of an action. Each takes what an earlier one returned, so they cannot be called out of order. */
+export interface Steps<S extends Record<StateKind, unknown>> {
+  aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
+  /** Carries a child frame's points into this document, keeping those where the frame is on top. */
+  reachFrame(action: S["action"], frame: string, points: Point[]): Point[];
+  arm(target: S["target"], options: GuardOptions): S["guard"];
+  shield(action: S["action"], options: GuardOptions): S["guard"];
+  disarm(guard: S["guard"]): Promise<Verdict["outcome"]>;
+  refuseUnseen(target: S["target"], message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
+
+  watchDrag(action: S["action"]): S["drag"];
+  dragStarted(drag: S["drag"]): boolean;
+  aimDrop(action: S["action"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
+  confirmDrop(drag: S["drag"], target: S["target"]): void;
+
+  focus(target: S["target"], forText: boolean): void;
+  /** With `filling`, the gateway must now insert the value as real input. Otherwise the page has set it. */
+  beginFill(target: S["target"], value: string): Promise<{ value: string; filling?: S["filling"] }>;
+  confirmFill(filling: S["filling"]): Promise<{ value?: string }>;
+  endFill(filling: S["filling"]): void;
+  /** Chooses in a native control. An ARIA one is then worked step by step. */
+  beginSelect(target: S["target"], options: string[]): Promise<{ selected: string[] } | { listbox: S["listbox"] }>;
+  listboxStep(listbox: S["listbox"], options: string[], progress: ListboxProgress): Promise<ListboxStep>;
+  confirmListbox(listbox: S["listbox"], options: string[], clicked: string[]): string[];
+  beginCheck(target: S["target"], checked: boolean): { toggle: S["toggle"]; state: boolean | "mixed" | undefined };
+  isChecked(toggle: S["toggle"]): boolean | "mixed" | undefined;
+  confirmChecked(toggle: S["toggle"], checked: boolean): void;
+  /** Leaves `input` out where the target is no file input. */
+  findFileInput(action: S["action"], target: PageTarget): Matched<{ input?: S["fileInput"] }>;
+  /** The input whose chooser a click opened, which the gateway has handed over. */
+  chooserInput(action: S["action"]): S["fileInput"];
+  setFiles(input: S["fileInput"], files: Upload[]): string[];
+
+  scroll(
+    action: S["action"],
+    target: PageTarget | undefined,
+    dx?: number,
+    dy?: number,
+  ): Matched<{ state?: ScrollState; frame?: string }>;
+  beforeWheel(action: S["action"], over: Point | S["target"]): S["wheel"];
+  afterWheel(wheel: S["wheel"], dx: number, dy: number): Promise<ScrollState>;
+}
+
+export type ActionSteps = Steps<{ [Kind in StateKind]: Handle<Kind> }>;
 
 /** Whether an element listens for the click itself, or only for the press or release. */
 export type Listening = "click" | "press";
 
 /** Nodes that only CDP can find, handed to the page's isolated world. */
-export type Adoption = { listening: Listening | null } | "closedRoots" | "fileInput" | { frame: string };
+export type Adoption = { listening: Listening | null } | "closedRoots" | { chooserOf: number } | { frame: string };

@@ -19,7 +19,9 @@ const client = await connecting.catch((error: unknown) => {
   throw error;
 });
 const control = new Control();
-let watched: { tab: string; stream?: EventStream; holder?: string | null; point?: { x: number; y: number } } | undefined;
+let watched:
+  | { tab: string; stream?: EventStream; holder?: string | null; dialog?: string; point?: { x: number; y: number } }
+  | undefined;
 let listed = "";
 
 function placeMarker(): void {
@@ -50,6 +52,7 @@ function show(event: TabwireEvent, view: NonNullable<typeof watched>): void {
   } else {
     if (event.type === "navigated") view.point = undefined;
     if (event.type === "dialog") {
+      view.dialog = event.data.dialog;
       byId("dialog").hidden = false;
       byId("dialog-text").textContent = event.data.message;
       byId("dialog-answer").hidden = event.data.type !== "prompt";
@@ -114,7 +117,7 @@ async function refresh(): Promise<void> {
 function answer(accept: boolean): void {
   const text = byId<HTMLInputElement>("dialog-answer").value || undefined;
   byId("dialog").hidden = true;
-  if (watched) client.tab(watched.tab).answerDialog({ accept, text }).catch(say);
+  if (watched) client.tab(watched.tab).answerDialog({ dialog: watched.dialog, accept, text }).catch(say);
 }
 
 byId("accept").onclick = () => answer(true);

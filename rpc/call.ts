@@ -1,12 +1,5 @@
-import { type InputSent, TabwireError } from "./errors.js";
-
-interface Progress {
-  inputSent: InputSent;
-  /** What the call is waiting for, so that a timeout can name it. */
-  waitingFor: string;
-  /** How far a `tab.run` has got. */
-  unit?: { step: number; results: unknown[] };
-}
+import { TabwireError } from "./errors.js";
+import { Progress } from "./progress.js";
 
 /** One request's deadline, cancellation and record of input sent. Everything a call waits on goes through it. */
 export class Call {
@@ -21,13 +14,15 @@ export class Call {
   constructor(timeoutMs: number | undefined, parent?: Call) {
     const whole = timeoutMs === undefined ? parent : undefined;
     this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
-    this.progress = whole?.progress ?? { inputSent: "no", waitingFor: "the browser to answer" };
-    if (!whole) {
-      const timeOut = (): void =>
-        this.abort(new TabwireError("TIMEOUT", `Timed out after ${timeoutMs} ms waiting for ${this.progress.waitingFor}.`));
-      this.#timer = setTimeout(timeOut, timeoutMs);
-    }
+    this.progress = whole?.progress ?? new Progress(parent?.progress);
+    if (!whole) this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);
     this.#leaveParent = parent?.onAbort((reason) => this.abort(reason));
+  }
+
+  #timeOut(afterMs: number | undefined): void {
+    const cause = this.progress.timeoutCause?.();
+    const message = `Timed out after ${afterMs} ms waiting for ${this.progress.waitingFor}.`;
+    this.abort(new TabwireError("TIMEOUT", cause ? `${message} ${cause.message}` : message, { hint: cause?.hint }));
   }
 
   get remainingMs(): number {

@@ -5,7 +5,8 @@ import {
   type JSONRPCResponse,
   JSONRPCServer,
 } from "json-rpc-2.0";
-import { type ErrorKind, quoted, TabwireError } from "./errors.js";
+import { type ErrorData, type ErrorKind, quoted, TabwireError } from "./errors.js";
+import { parseMessage } from "./ids.js";
 import type { Limits } from "./limits.js";
 import { METHOD_NAMES, type MethodName } from "./methods/index.js";
 
@@ -43,7 +44,7 @@ export class Envelope {
   async receive(text: string, dispatcher: Dispatcher): Promise<string | undefined> {
     let message: unknown;
     try {
-      message = JSON.parse(text);
+      message = parseMessage(text);
     } catch {
       return serialise(refusal(null, "PARSE_ERROR", "The message is not valid JSON."));
     }
@@ -59,19 +60,19 @@ export class Envelope {
 
   async #answer(request: unknown, dispatcher: Dispatcher, room: { bytes: number }): Promise<string | undefined> {
     const fault = requestFault(request);
-    if (fault) return serialise(refusal(idOf(request), "INVALID_REQUEST", fault));
+    if (fault) return replyText(refusal(idOf(request), "INVALID_REQUEST", fault));
     const { id, method, params } = request as JSONRPCRequest;
     const { maxDepth, maxResultBytes } = this.#limits;
     const response = deeperThan(params, maxDepth)
       ? refusal(id ?? null, "LIMIT_EXCEEDED", `Params may nest ${maxDepth} levels deep (maxDepth).`)
       : await this.#server.receive({ jsonrpc: "2.0", id, method, params }, dispatcher);
     if (!response || id === undefined) return undefined;
-    const reply = serialise(response);
+    const reply = replyText(response);
     const size = Buffer.byteLength(reply);
     if (size > room.bytes) {
-      return serialise(
-        refusal(id, "LIMIT_EXCEEDED", `The call ran, but the reply is over ${maxResultBytes} bytes (maxResultBytes).`),
-      );
+      const { inputSent, step }: Partial<ErrorData> = response.error?.data ?? {};
+      const message = `The call ran, but the reply is over ${maxResultBytes} bytes (maxResultBytes).`;
+      return replyText(refusal(id, "LIMIT_EXCEEDED", message, { inputSent, step }));
     }
     room.bytes -= size;
     return reply;
@@ -85,12 +86,29 @@ export function serialise(message: unknown): string {
   return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (sequence) => (sequence === "\\\\" ? sequence : "\ufffd"));
 }
 
-function refusal(id: JSONRPCID, kind: ErrorKind, message: string): JSONRPCResponse & { error: object } {
-  return { jsonrpc: "2.0", id, error: new TabwireError(kind, message).toJSON() };
+/** Every call gets a reply, even one whose outcome is too long or too deep to be written as JSON. */
+function replyText(response: JSONRPCResponse): string {
+  const { id } = response;
+  if (typeof id === "bigint") return replyText({ ...response, id: 0 }).replace('"id":0', `"id":${id}`);
+  try {
+    return serialise(response);
+  } catch {
+    return serialise(refusal(id, "LIMIT_EXCEEDED", "The call ran, but its reply is too large to send."));
+  }
+}
+
+function refusal(
+  id: JSONRPCID,
+  kind: ErrorKind,
+  message: string,
+  data?: Partial<ErrorData>,
+): JSONRPCResponse & { error: object } {
+  return { jsonrpc: "2.0", id, error: new TabwireError(kind, message, data).toJSON() };
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
-const isId = (id: unknown): id is JSONRPCID => id === null || typeof id === "string" || Number.isFinite(id);
+const isId = (id: unknown): id is JSONRPCID =>
+  id === null || typeof id === "string" || typeof id === "bigint" || Number.isFinite(id);
 const idOf = (request: unknown): JSONRPCID => (isObject(request) && isId(request.id) ? request.id : null);
 
 function requestFault(request: unknown): string | undefined {

@@ -1,36 +1,37 @@
-/** Each kind's code is its position here, counting from 1001, so new kinds go last. */
+/** Programs rely on these codes, so none ever changes. A new kind takes the next free one. */
 export const ERROR_KINDS = {
-  ELEMENT_NOT_FOUND: [true, "Use a ref from similarElements, or take a snapshot to see what is on the page."],
-  AMBIGUOUS_TARGET: [false, "Pick one of the candidates by its ref, or pass nth."],
-  STALE_REF: [false, "Take a new snapshot and use a ref from it."],
-  ELEMENT_OBSCURED: [true, "Close what covers the element (dismiss lists its buttons), then try again."],
-  CLICK_MISSED: [true, "The page changed under the pointer. Take a snapshot, then try again."],
-  ELEMENT_HIDDEN: [true, "Reveal the element first (open its menu or section), or raise waitMs."],
-  ELEMENT_DISABLED: [true, "Do what enables the element, such as filling required fields, or raise waitMs."],
-  ELEMENT_MOVING: [true, "Raise waitMs to let the animation end, or click at x and y."],
-  NOT_EDITABLE: [false, "Pick an element that takes this kind of input."],
-  OUTSIDE_VIEWPORT: [false, "Scroll first, or use a ref or selector, which scrolls by itself."],
-  OPTION_NOT_FOUND: [false, "Pick one of the available options."],
-  INVALID_VALUE: [false, "Send a value that the field accepts."],
-  INVALID_SELECTOR: [false, "Selectors are plain CSS. To look for text, use page.find with text."],
-  DIALOG_OPEN: [true, "Answer the dialog with dialog.answer, then go on."],
-  NAVIGATION_FAILED: [true, "Check the URL and that its server is up."],
-  URL_BLOCKED: [false, "The gateway's operator decides this with --allow-domain, --block-domain and --allow-scheme."],
-  EVALUATION_FAILED: [false, "Fix the expression. Its result must be something that JSON can hold."],
-  TAB_LEASED: [true, "Wait for the lease to end (tab.lease with waitMs), or use another tab."],
-  TAB_NOT_FOUND: [false, "List the open tabs with tab.list, or get one with session.open."],
-  TAB_CRASHED: [false, "Navigate or reload to revive the tab."],
-  SESSION_NOT_FOUND: [false, "Create the session with session.open."],
-  BROWSER_LOST: [true, "The gateway is reconnecting. Look at the page before repeating input that may have arrived."],
-  TIMEOUT: [true, "Raise timeoutMs, or look at the page. If it no longer answers, close the tab and open another."],
-  CANCELLED: [true, "Send the call again if it is still wanted."],
-  FORBIDDEN: [false, "Connect with a token that allows this."],
-  LIMIT_EXCEEDED: [false, "Send less, or raise the limit. gateway.status lists the limits."],
-  UNSUPPORTED: [false, "Use a browser that supports this, such as Chromium."],
-  CDP_ERROR: [false, "The browser refused the command; its reason is in the message."],
-  NO_DIALOG: [false, "There is nothing to answer. Go on."],
-  NOT_FOUND: [false, "It is unknown or has expired. Ask again for a current one."],
-} as const satisfies Record<string, readonly [retryable: boolean, hint: string]>;
+  ELEMENT_NOT_FOUND: [1001, true, "Use a ref from similarElements, or take a snapshot to see what is on the page."],
+  AMBIGUOUS_TARGET: [1002, false, "Pick one of the candidates by its ref, or pass nth."],
+  STALE_REF: [1003, false, "Take a new snapshot and use a ref from it."],
+  ELEMENT_OBSCURED: [1004, true, "Close what covers the element (dismiss lists its buttons), then try again."],
+  CLICK_MISSED: [1005, true, "The page changed under the pointer. Take a snapshot, then try again."],
+  ELEMENT_HIDDEN: [1006, true, "Reveal the element first (open its menu or section), or raise waitMs."],
+  ELEMENT_DISABLED: [1007, true, "Do what enables the element, such as filling required fields, or raise waitMs."],
+  ELEMENT_MOVING: [1008, true, "Raise waitMs to let the animation end, or click at x and y."],
+  NOT_EDITABLE: [1009, false, "Pick an element that takes this kind of input."],
+  OUTSIDE_VIEWPORT: [1010, false, "Scroll first, or use a ref or selector, which scrolls by itself."],
+  OPTION_NOT_FOUND: [1011, false, "Pick one of the available options."],
+  INVALID_VALUE: [1012, false, "Send a value that the field accepts."],
+  INVALID_SELECTOR: [1013, false, "Selectors are plain CSS. To look for text, use page.find with text."],
+  DIALOG_OPEN: [1014, true, "Answer the dialog with dialog.answer, then go on."],
+  NAVIGATION_FAILED: [1015, true, "Check the URL and that its server is up."],
+  URL_BLOCKED: [1016, false, "The gateway's operator decides this with --allow-domain, --block-domain and --allow-scheme."],
+  EVALUATION_FAILED: [1017, false, "Fix the expression. Its result must be something that JSON can hold."],
+  TAB_LEASED: [1018, true, "Wait for the lease to end (tab.lease with waitMs), or use another tab."],
+  TAB_NOT_FOUND: [1019, false, "List the open tabs with tab.list, or get one with session.open."],
+  TAB_CRASHED: [1020, false, "Navigate or reload to revive the tab."],
+  SESSION_NOT_FOUND: [1021, false, "Create the session with session.open."],
+  BROWSER_LOST: [1022, true, "The gateway is reconnecting. Look at the page before repeating input that may have arrived."],
+  TIMEOUT: [1023, true, "Raise timeoutMs, or look at the page. If it no longer answers, close the tab and open another."],
+  CANCELLED: [1024, true, "Send the call again if it is still wanted."],
+  FORBIDDEN: [1025, false, "Connect with a token that allows this."],
+  LIMIT_EXCEEDED: [1026, false, "Send less, or raise the limit. gateway.status lists the limits."],
+  UNSUPPORTED: [1027, false, "Use a browser that supports this, such as Chromium."],
+  CDP_ERROR: [1028, false, "The browser refused the command; its reason is in the message."],
+  NO_DIALOG: [1029, false, "There is nothing to answer. Go on."],
+  NOT_FOUND: [1030, false, "It is unknown or has expired. Ask again for a current one."],
+  PAGE_NAVIGATED: [1031, true, "Look at the page that is there now. If it keeps reloading itself, go to another."],
+} as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: string]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
 const STANDARD_KINDS = {
@@ -66,7 +67,7 @@ export interface WireError {
 type KindFacts = { code: number; retryable: boolean; hint: string };
 
 export const KIND_FACTS = Object.fromEntries([
-  ...Object.entries(ERROR_KINDS).map(([kind, [retryable, hint]], index) => [kind, { code: 1001 + index, retryable, hint }]),
+  ...Object.entries(ERROR_KINDS).map(([kind, [code, retryable, hint]]) => [kind, { code, retryable, hint }]),
   ...Object.entries(STANDARD_KINDS).map(([kind, [code, hint]]) => [kind, { code, retryable: false, hint }]),
 ]) as Record<ErrorKind, KindFacts>;
 

@@ -13,6 +13,7 @@ export const LIMITS = {
   maxDownloadBytes: [1024 * MIB, "Bytes of downloads kept for one session. A download past it fails."],
   maxResultBytes: [48 * MIB, "Bytes in one reply."],
   maxBacklogBytes: [8 * MIB, "Bytes of events waiting for a slow reader. Past it: close code 1013."],
+  maxKeys: [500_000, "Idempotency keys that one session may use in 5 minutes. A call with one more is refused."],
   eventBuffer: [5000, "Events kept for replay in one session, and as many console and network events."],
   logBuffer: [1000, "Console entries, and network entries, kept for one tab."],
   heartbeatMs: [10_000, "Time between pings. A client silent for three is dropped, and a --cdp browser silent for one."],

@@ -36,7 +36,7 @@ function errorsOf(name: MethodName): ProtocolErrorKind[] {
   if (isTabMethod(name)) {
     kinds.add("TAB_NOT_FOUND");
     if (policy.changes) kinds.add("TAB_LEASED");
-    if (!policy.pageless) kinds.add("DIALOG_OPEN").add("TAB_CRASHED").add("BROWSER_LOST");
+    if (!policy.pageless) kinds.add("DIALOG_OPEN").add("TAB_CRASHED").add("BROWSER_LOST").add("PAGE_NAVIGATED");
   }
   return [...kinds, "TIMEOUT", "CANCELLED", "FORBIDDEN", "LIMIT_EXCEEDED"];
 }

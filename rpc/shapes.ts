@@ -104,7 +104,7 @@ export interface Suggestion extends Hit {
   record?: string;
 }
 
-export const dialog = v.object({ type: v.string(), message: v.string() });
+export const dialog = v.object({ dialog: v.string(), type: v.string(), message: v.string() });
 export type Dialog = v.InferOutput<typeof dialog>;
 
 export const effects = v.object({
@@ -140,8 +140,8 @@ export const networkEntry = v.object({
 });
 export type NetworkEntry = v.InferOutput<typeof networkEntry>;
 
-/** Playwright's format. Fields that later versions add are passed over, not refused. */
-export const storageState = v.object({
+/** Playwright's format. Fields that later versions add are left out with a warning, not refused. */
+export const storageState = v.looseObject({
   cookies: v.optional(
     v.array(
       v.object({
@@ -161,7 +161,7 @@ export const storageState = v.object({
     [],
   ),
   origins: v.optional(
-    v.array(v.object({ origin: v.string(), localStorage: v.array(v.object({ name: v.string(), value: v.string() })) })),
+    v.array(v.looseObject({ origin: v.string(), localStorage: v.array(v.object({ name: v.string(), value: v.string() })) })),
     [],
   ),
 });

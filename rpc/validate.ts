@@ -19,13 +19,24 @@ export function parseParams(method: Method, params: unknown): CommonParams {
   if (Array.isArray(params) && params.length > 0) throw invalidParams("Params go by name, in an object.");
   const parsed = v.safeParse(method.params, Array.isArray(params) ? {} : (params ?? {}), FIRST_ISSUE);
   if (!parsed.success) throw invalidParams(explain(misspelling(method, params) ?? parsed.issues[0], method));
-  const problem = method.check?.(parsed.output);
+  const problem = listForObject(params, parsed.output) ?? method.check?.(parsed.output);
   if (problem) throw invalidParams(problem);
   return parsed.output as CommonParams;
 }
 
 export function invalidParams(message: string): TabwireError {
   return new TabwireError("INVALID_PARAMS", message);
+}
+
+/** valibot takes a list for an object whose fields are all optional, and its items would be lost without a word. */
+function listForObject(written: unknown, parsed: unknown): string | undefined {
+  const became = (name: string): unknown => (parsed as Record<string, unknown>)[name];
+  const [name] =
+    Object.entries(written ?? {}).find(
+      ([key, value]) => Array.isArray(value) && value.length > 0 && !Array.isArray(became(key)),
+    ) ?? [];
+  const advice = name === "storageState" ? ' Give a list of cookies as {"cookies": [...]}.' : "";
+  return name && `Param ${quoted(name)} must be an object, not a list.${advice}`;
 }
 
 /** A misspelt param is also a missing one, and the misspelling is the more useful to name. */

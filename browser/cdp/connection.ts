@@ -1,9 +1,10 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
 import { CdpError, fromProtocol } from "./errors.js";
-import type { Transport } from "./transport.js";
+import { MAX_MESSAGE_BYTES, type Oversized, type Transport } from "./transport.js";
 
 type Commands = ProtocolMapping.Commands;
-type Events = ProtocolMapping.Events;
+/** With one of our own, which stands in for an event that was too large to read. */
+type Events = ProtocolMapping.Events & { oversized: [{ method: string }] };
 
 interface Pending {
   session: CdpSession;
@@ -97,9 +98,10 @@ export class CdpConnection {
     onFault: (error: unknown) => void,
   ) {
     transport.listen(
-      (text) => {
+      (message) => {
         try {
-          this.#receive(JSON.parse(text));
+          if (typeof message === "string") this.#receive(JSON.parse(message));
+          else this.#drop(message);
         } catch (error) {
           onFault(error);
         }
@@ -130,6 +132,15 @@ export class CdpConnection {
 
   forget(session: CdpSession): void {
     if (session.id) this.#sessions.delete(session.id);
+  }
+
+  /** Only the call or the tab that the message was for hears of it. */
+  #drop({ head, tail }: Oversized): void {
+    const [, id, method] = /^\{"(?:id":(\d+)|method":"([\w.]+))/.exec(head) ?? [];
+    const sessionId = /"sessionId":"(\w+)"\}$/.exec(tail)?.[1] ?? "";
+    const error = new CdpError("too-large", `The browser's answer is over ${MAX_MESSAGE_BYTES} bytes.`);
+    if (id) this.takePending(Number(id))?.reject(error);
+    else this.#sessions.get(sessionId)?.dispatch("oversized", { method });
   }
 
   #receive({ id, sessionId, method, params, result, error }: Incoming): void {

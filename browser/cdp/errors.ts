@@ -1,9 +1,13 @@
-import type { Call } from "../../rpc/call.js";
-import { TabwireError } from "../../rpc/errors.js";
+import { type ErrorKind, TabwireError } from "../../rpc/errors.js";
 
-export type Fault = "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "refused";
+export type Fault = "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "too-large" | "refused";
 
-const KINDS = { disconnected: "BROWSER_LOST", unsupported: "UNSUPPORTED" } as const;
+const KINDS: Partial<Record<Fault, ErrorKind>> = {
+  disconnected: "BROWSER_LOST",
+  unsupported: "UNSUPPORTED",
+  "context-gone": "PAGE_NAVIGATED",
+  "too-large": "LIMIT_EXCEEDED",
+};
 
 export class CdpError extends TabwireError {
   constructor(
@@ -12,7 +16,7 @@ export class CdpError extends TabwireError {
     /** False only where it is certain that the command never reached the page. */
     readonly mayHaveArrived: boolean = true,
   ) {
-    super(fault === "disconnected" || fault === "unsupported" ? KINDS[fault] : "CDP_ERROR", message);
+    super(KINDS[fault] ?? "CDP_ERROR", message);
   }
 }
 
@@ -34,7 +38,9 @@ export function fromProtocol(
   if (code === -32001 || /Session with given id not found|No session with given id/i.test(message)) {
     return new CdpError("stale-session", text, false);
   }
-  return new CdpError(CONTEXT_GONE.test(message) ? "context-gone" : "refused", text);
+  return CONTEXT_GONE.test(message)
+    ? new CdpError("context-gone", `The page navigated during the call (${text}).`)
+    : new CdpError("refused", text);
 }
 
 /** For a command that the work can do without. */
@@ -43,31 +49,11 @@ export function unlessUnsupported(error: unknown): undefined {
   throw error;
 }
 
+/** For a read of a document that may have been replaced by now. */
+export function unlessNavigated(error: unknown): undefined {
+  if (hasFault(error, "context-gone", "detached")) return undefined;
+  throw error;
+}
+
 /** For clean-up and set-up whose target may be gone by now. */
 export const ignore = (): undefined => undefined;
-
-/** Sends commands that change something, and records on the call whether they arrived, so that none is ever resent. */
-export async function deliver<T>(call: Call, send: () => Promise<T>[]): Promise<T[]> {
-  call.throwIfAborted();
-  const { progress } = call;
-  const before = progress.inputSent;
-  if (before === "no") progress.inputSent = "maybe";
-  const outcomes = await call.race(Promise.allSettled(send()));
-  const values: T[] = [];
-  const errors: unknown[] = [];
-  for (const outcome of outcomes) {
-    if (outcome.status === "fulfilled") values.push(outcome.value);
-    else errors.push(outcome.reason);
-  }
-  if (errors.length === 0) {
-    progress.inputSent = "yes";
-    return values;
-  }
-  if (values.length === 0 && errors.every((error) => error instanceof CdpError && !error.mayHaveArrived))
-    progress.inputSent = before;
-  throw errors[0];
-}
-
-export async function deliverOne<T>(call: Call, send: () => Promise<T>): Promise<T> {
-  return (await deliver(call, () => [send()]))[0] as T;
-}

@@ -2,17 +2,32 @@ import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import { WebSocket } from "ws";
 
+/** What is left of a message that was too large to read: its two ends, which say whose it was. */
+export interface Oversized {
+  head: string;
+  tail: string;
+}
+
 export interface Transport {
   send(message: string): void;
-  listen(onMessage: (message: string) => void, onClose: () => void): void;
+  listen(onMessage: (message: string | Oversized) => void, onClose: () => void): void;
   close(): Promise<void>;
   /** Of a browser that the gateway launched. */
   pid?: number;
   /** The end of what that browser wrote to stderr, which explains a failed start. */
-  lastWords?(): string;
+  stderrTail?(): string;
 }
 
-const MAX_MESSAGE_BYTES = 512 * 1024 * 1024;
+/** A page decides how large some messages are. Parsing a larger one would stall every session, or exhaust the heap. */
+export const MAX_MESSAGE_BYTES = 128 * 1024 * 1024;
+/** A WebSocket message cannot be dropped as it comes. This is well past the 256 MiB that Chromium itself will send. */
+const MAX_FRAME_BYTES = 1024 * 1024 * 1024;
+const END_BYTES = 200;
+
+const endsOf = (bytes: Buffer): Oversized => ({
+  head: bytes.toString("utf8", 0, END_BYTES),
+  tail: bytes.subarray(-END_BYTES).toString(),
+});
 
 /** Holds writes until the end of the tick, so that a burst leaves in one system call. */
 export function batchWrites(stream: Writable): void {
@@ -32,16 +47,24 @@ export function pipeTransport(input: Writable, output: Readable, close: () => Pr
     },
     listen(onMessage, onClose) {
       let held: Buffer[] = [];
+      let size = 0;
+      const hold = (part: Buffer): void => {
+        size += part.length;
+        held.push(part);
+        if (size > MAX_MESSAGE_BYTES) held.splice(2, held.length - 4);
+      };
       output.on("data", (chunk: Buffer) => {
         let start = 0;
         // Split on bytes: a chunk may end inside a character.
         for (let end = chunk.indexOf(0); end >= 0; start = end + 1, end = chunk.indexOf(0, start)) {
-          const last = chunk.subarray(start, end);
-          const whole = held.length > 0 ? Buffer.concat([...held, last]) : last;
+          hold(chunk.subarray(start, end));
+          const bytes = held.length > 1 ? Buffer.concat(held) : (held[0] as Buffer);
+          const message = size > MAX_MESSAGE_BYTES ? endsOf(bytes) : bytes.toString();
           held = [];
-          onMessage(whole.toString());
+          size = 0;
+          onMessage(message);
         }
-        if (start < chunk.length) held.push(chunk.subarray(start));
+        if (start < chunk.length) hold(chunk.subarray(start));
       });
       output.on("close", onClose);
     },
@@ -50,7 +73,7 @@ export function pipeTransport(input: Writable, output: Readable, close: () => Pr
 }
 
 export async function socketTransport(url: string, timeoutMs: number): Promise<Transport> {
-  const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_MESSAGE_BYTES, handshakeTimeout: timeoutMs });
+  const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES, handshakeTimeout: timeoutMs });
   let stream: Writable | undefined;
   socket.on("upgrade", (response) => {
     stream = response.socket;
@@ -63,7 +86,7 @@ export async function socketTransport(url: string, timeoutMs: number): Promise<T
       socket.send(message);
     },
     listen(onMessage, onClose) {
-      socket.on("message", (data) => onMessage(data.toString()));
+      socket.on("message", (data: Buffer) => onMessage(data.length > MAX_MESSAGE_BYTES ? endsOf(data) : data.toString()));
       socket.on("close", onClose);
     },
     close: async () => socket.terminate(),

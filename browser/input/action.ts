@@ -1,11 +1,13 @@
 import { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { ActionOptions, ActionResult } from "../../rpc/methods/acting.js";
-import { CdpError, deliver, hasFault } from "../cdp/errors.js";
-import type { Frame } from "../tab/frames.js";
+import { deliver } from "../cdp/deliver.js";
+import { CdpError, hasFault, ignore } from "../cdp/errors.js";
+import type { Frame, World } from "../frames/frame.js";
+import { EffectsWatch } from "../settle/effects.js";
+import { Settling } from "../settle/settle.js";
 import type { Tab } from "../tab/tab.js";
-import { EffectsWatch } from "./effects.js";
-import { Settling } from "./settle.js";
+import { PageSteps } from "./steps.js";
 
 /** Who acts on which tab. */
 export interface Actor {
@@ -17,19 +19,31 @@ export interface Actor {
 export type ElementActionOptions = ActionOptions & { waitMs?: number };
 
 type Outcome<T> = ActionResult & ([T] extends [undefined] ? unknown : Partial<NonNullable<T>>);
+type Burst = () => Promise<unknown>[];
+
+export interface Sending {
+  /** More input must follow before the action has done its job. */
+  partial?: boolean;
+  /** For guarded input: whether the page has said that it reached its element. */
+  landed?(): boolean;
+}
+
+let lastId = 0;
 
 /** One action in progress. */
 export class Action {
+  readonly id = ++lastId;
   /** What is known so far. It is the result if a dialog or a close cuts the action short. */
   readonly result: Partial<ActionResult> = {};
-  /** The frame that takes the input, where that is known. */
-  frame: Frame | undefined;
-  /** Whether the action has done its job, should it be cut short now. */
-  accomplished = (): boolean => this.call.progress.inputSent !== "no";
-  /** The page has answered since the last input, so what that input began is already known. */
-  handled = false;
   readonly waitMs: number;
+  #frame: Frame | undefined;
+  #lastSending: Sending | undefined;
+  #finished = false;
+  #pageAnswered = false;
   #watch: EffectsWatch | undefined;
+  #acks: Promise<unknown>[] = [];
+  #undo: (() => Promise<unknown>) | undefined;
+  readonly #documents = new Map<World, PageSteps>();
 
   constructor(
     readonly tab: Tab,
@@ -41,79 +55,121 @@ export class Action {
     this.waitMs = options.waitMs ?? 0;
   }
 
+  /** The frame that takes the input, where that is known. */
+  get frame(): Frame | undefined {
+    return this.#frame;
+  }
+
+  aimedInto(frame: Frame): void {
+    this.#frame = frame;
+  }
+
   /** Effects count from the first input, not from the wait for the element. */
   get watch(): EffectsWatch {
     this.#watch ??= new EffectsWatch(this.tab, !!this.tab.dialog);
     return this.#watch;
   }
 
+  /** Whether the action has done its job, should a dialog or a close cut it short now. */
+  get accomplished(): boolean {
+    const last = this.#lastSending;
+    return this.#finished || (!!last && !last.partial && (last.landed?.() ?? this.call.progress.inputSent !== "no"));
+  }
+
+  /** The action's steps in a document. */
+  in(world: World): PageSteps {
+    const steps = this.#documents.get(world) ?? new PageSteps(world, this.call, this.id);
+    this.#documents.set(world, steps);
+    return steps;
+  }
+
   #beforeInput(): Promise<void> | undefined {
     const { settling, tab, call } = this;
-    this.handled = false;
+    this.#pageAnswered = false;
     this.watch.moreInput();
     return settling && !tab.dialog ? call.race(settling.watch(call, this.frame ?? tab.frames.main)) : undefined;
   }
 
   /** Sends a burst of input, and collects every ack. */
-  async send(burst: () => Promise<unknown>[]): Promise<void> {
+  async send(burst: Burst, sending: Sending = {}): Promise<void> {
     await this.#beforeInput();
     this.call.progress.waitingFor = "the page to handle the input";
-    await deliver(this.call, burst);
+    await deliver(this.call, () => {
+      this.#lastSending = sending;
+      this.#acks = burst();
+      return this.#acks;
+    });
   }
 
-  /** For a change made by the page script, which either refuses with an obstacle or makes it. */
-  async change<T>(make: () => Promise<T>): Promise<T> {
+  /** For a step in which the page script either refuses with an obstacle, or makes the change where `changed` says so. */
+  async change<T>(make: () => Promise<T>, changed: (outcome: T) => boolean = () => true): Promise<T> {
     await this.#beforeInput();
-    const { progress } = this.call;
-    const before = progress.inputSent;
-    if (before === "no") progress.inputSent = "maybe";
+    const delivery = this.call.progress.sending();
+    const earlier = this.#lastSending;
+    this.#lastSending = {};
     try {
-      const made = await make();
-      progress.inputSent = "yes";
-      return made;
+      const outcome = await make();
+      if (changed(outcome)) delivery.arrived();
+      else {
+        delivery.neverArrived();
+        this.#lastSending = earlier;
+      }
+      return outcome;
     } catch (error) {
       const refused = error instanceof CdpError ? !error.mayHaveArrived : error instanceof TabwireError && !this.call.reason;
-      if (refused) progress.inputSent = (error as TabwireError).data.inputSent ?? before;
+      if (refused && (error as TabwireError).data.inputSent === "yes") delivery.arrived();
+      else if (refused) delivery.neverArrived();
       throw error;
     }
   }
 
-  /** For a read-back. Where the input made the page navigate there is nothing left to read, and nothing was refused. */
-  async confirm<T>(read: () => Promise<T>): Promise<T | undefined> {
-    return read().catch((error: unknown) => {
-      if (!hasFault(error, "context-gone", "detached")) throw error;
-      return undefined;
-    });
+  /** The top page has answered a step since the last input, so any navigation that the input began is already known. */
+  pageAnswered(): void {
+    this.#pageAnswered = true;
   }
 
-  stop(): void {
-    this.#watch?.stop();
+  /** Sets what must be sent if the action ends early, such as the release of a button that it holds. */
+  onFailure(undo: () => Promise<unknown>): void {
+    this.#undo = undo;
+  }
+
+  async carryOut<T>(body: () => Promise<T>): Promise<void> {
+    const { tab, call, options, settling, result } = this;
+    if (settling) await settling.begin(call);
+    try {
+      Object.assign(result, await body());
+    } catch (error) {
+      // Input that closes its own tab is never acknowledged.
+      if (hasFault(error, "detached", "stale-session") && call.progress.inputSent !== "no")
+        await tab.changed.until(call, () => tab.closed, 1000);
+      throw error;
+    }
+    this.#finished = true;
+    const { waitUntil } = options;
+    const follow = (): Promise<void> =>
+      this.watch.finished(call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame);
+    if (call.progress.inputSent !== "no" && (waitUntil !== "none" || settling)) {
+      if (!this.#pageAnswered) await this.watch.roundTrip(call, this.frame);
+      await follow();
+    }
+    if (!settling) return;
+    if (!(await settling.wait(call, follow))) result.settled = false;
+    result.changes = await settling.changes(call, () => this.watch.newDocument);
+  }
+
+  /** Where the action ended early, input may still be on its way, and its guard stays up until that has been handled. */
+  end(): void {
     this.settling?.stop();
+    const endInPage = (): Promise<unknown> => Promise.all([...this.#documents.values()].map((steps) => steps.end()));
+    if (this.#finished) endInPage().catch(ignore);
+    else if (this.#documents.size + this.#acks.length > 0) {
+      this.tab.cleanup.start(async () => {
+        await Promise.allSettled(this.#acks);
+        await this.#undo?.();
+        await endInPage();
+      });
+    }
   }
-}
-
-async function carryOut<T>(action: Action, body: () => Promise<T>): Promise<void> {
-  const { tab, call, options, settling, result } = action;
-  if (settling) await settling.begin(call);
-  try {
-    Object.assign(result, await body());
-  } catch (error) {
-    // Input that closes its own tab is never acknowledged.
-    if (hasFault(error, "detached", "stale-session") && call.progress.inputSent !== "no")
-      await tab.changed.until(call, () => tab.closed, 1000);
-    throw error;
-  }
-  action.accomplished = () => true;
-  const { waitUntil } = options;
-  const follow = (): Promise<void> =>
-    action.watch.finished(call, waitUntil === "none" ? "domcontentloaded" : waitUntil, action.frame);
-  if (call.progress.inputSent !== "no" && (waitUntil !== "none" || settling)) {
-    if (!action.handled) await action.watch.roundTrip(call, action.frame);
-    await follow();
-  }
-  if (!settling) return;
-  if (!(await settling.wait(call, follow))) result.settled = false;
-  result.changes = await settling.changes(call, () => action.watch.newDocument);
 }
 
 /** Runs an action's body, waits for what it set off, and reports its effects. */
@@ -124,23 +180,28 @@ export async function act<P extends ElementActionOptions, T extends object | und
 ): Promise<Outcome<T>> {
   const part = new Call(undefined, call);
   const action = new Action(tab, part, client, options, options.settle ? new Settling(tab) : undefined);
-  const { dialog: earlierDialog, dispatch } = tab;
+  const earlierDialog = tab.dialog;
+  const { dispatch } = tab.state;
   tab.expectInterruption(call);
   // While a dialog is open the page acknowledges nothing, so the action ends there.
   const stopListening = tab.changed.on(() => {
     const obstruction = tab.dialog && tab.dialog === earlierDialog && !tab.closed ? undefined : tab.obstruction();
-    if (obstruction && !tab.crashed) part.abort(obstruction);
+    if (obstruction && !tab.state.crashed) part.abort(obstruction);
   });
+  // At once, and not when the error has made its way out: by then the next call may have the tab.
+  const stopEnding = part.onAbort(() => action.end());
   try {
-    await part.race(carryOut(action, () => body(action, options))).catch((error: unknown) => {
-      if (call.reason || error !== part.reason || !action.accomplished()) throw error;
+    await part.race(action.carryOut(() => body(action, options))).catch((error: unknown) => {
+      if (call.reason || error !== part.reason || !action.accomplished) throw error;
     });
     action.result.dispatch = dispatch;
     action.result.effects = action.watch.effects();
     return action.result as Outcome<T>;
   } finally {
     stopListening();
-    action.stop();
+    stopEnding();
+    if (!part.reason) action.end();
+    action.watch.stop();
     part.end();
   }
 }

@@ -1,23 +1,25 @@
-import type { Aim, AimOptions, Alignment, PageTarget } from "../../injected/wire.js";
+import type { Aim, AimOptions, Alignment, Handle, PageTarget } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Hit, Point, Rect, Target } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
+import type { Frame, World } from "../frames/frame.js";
 import { introduce } from "../snapshot/discover.js";
 import { toTopViewport } from "../snapshot/find.js";
-import type { Frame } from "../tab/frames.js";
 import type { Tab } from "../tab/tab.js";
-import { locate, patiently } from "../tab/target.js";
-import type { World } from "../tab/world.js";
+import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
+import { type PageSteps, SELF } from "./steps.js";
 
 export interface Aimed extends Omit<Aim, "points"> {
-  world: World;
+  page: PageSteps;
+  target: Handle<"target">;
+  guard?: Handle<"guard">;
   /** In the top viewport. */
   point: Point;
 }
 
-/** The second frame can begin before the first is drawn. The third cannot. */
+/** Waits for three animation frames: the second may begin before the first has been drawn, but the third cannot. */
 const DRAWN =
   "(async () => { for (let frame = 0; frame < 3; frame++) await new Promise((done) => requestAnimationFrame(done)) })()";
 /** The top page is only ever slow to draw, while a frame that is off screen does not draw at all. */
@@ -30,9 +32,9 @@ const painted = new WeakMap<Frame, number>();
  * The browser routes input among processes by the last frame that it drew, so after a scroll it would pick the wrong
  * one. And a browser that we did not launch drops input that comes before a page's first paint.
  */
-export async function layoutReachedBrowser(tab: Tab, call: Call): Promise<void> {
+export async function waitForPaint(tab: Tab, call: Call): Promise<void> {
   const { main } = tab.frames;
-  const unpainted = !tab.context.upstream.source.launched && painted.get(main) !== main.documents;
+  const unpainted = !tab.settings.launched && painted.get(main) !== main.documents;
   if (tab.frames.size === 1 && !unpainted) return;
   painted.set(main, main.documents);
   const embedders = new Set(tab.frames.all().flatMap((frame) => (frame.isRemote && frame.parent ? [frame.parent.cdp] : [])));
@@ -49,7 +51,7 @@ export async function layoutReachedBrowser(tab: Tab, call: Call): Promise<void> 
 /** A point outside the viewport would be acknowledged and land nowhere. */
 export async function requireInViewport({ tab, call }: Action, { x, y }: Point): Promise<void> {
   const fits = (width: number, height: number): boolean => x >= 0 && y >= 0 && x < width && y < height;
-  const { viewport } = tab.context.options;
+  const { viewport } = tab.settings;
   if (viewport && fits(viewport.width, viewport.height)) return;
   const view = await tab.frames.main.world.call(call, "view").catch((error: unknown) => {
     if (!isKind(error, "UNSUPPORTED")) throw error;
@@ -62,16 +64,17 @@ export async function requireInViewport({ tab, call }: Action, { x, y }: Point):
   });
 }
 
+/** The frame and its ancestors, but for the top one. */
 const ancestry = (frame: Frame): Frame[] => (frame.parent ? [frame, ...ancestry(frame.parent)] : []);
 
-async function throughParents(call: Call, frame: Frame, inner: Point[], explain: boolean): Promise<Point> {
+async function throughParents(action: Action, frame: Frame, inner: Point[], explain: boolean): Promise<Point> {
   let points = inner;
   for (const child of ancestry(frame)) {
     const parent = child.parent as Frame;
     points = await inTopCoordinates(
       parent,
-      call,
-      parent.world.attempt(call, explain, "pointsThroughFrame", child.name, points, true),
+      action.call,
+      action.in(parent.world).attempt(explain, "reachFrame", SELF, child.name, points),
     );
   }
   return points[0] as Point;
@@ -95,7 +98,7 @@ export async function inTopCoordinates<T>(frame: Frame, call: Call, work: Promis
       const place = places[index] as Point & Partial<Rect>;
       Object.assign(place, place.w === undefined ? { x: rect.x, y: rect.y } : rect);
     }
-    const view = await frame.tab.frames.main.world.call(call, "view");
+    const view = await (ancestry(frame).at(-1)?.parent ?? frame).world.call(call, "view");
     Object.assign(diagnostics, {
       frame: frame.name,
       viewport: { width: view.w, height: view.h },
@@ -108,13 +111,15 @@ export async function inTopCoordinates<T>(frame: Frame, call: Call, work: Promis
 const ALIGNMENTS: (Alignment | undefined)[] = [undefined, "center", "end", "start"];
 
 async function aimInFrame(
-  { tab, call }: Action,
+  action: Action,
   world: World,
   target: PageTarget,
   options: AimOptions,
   explain: boolean,
 ): Promise<Aimed> {
+  const { tab, call } = action;
   const { frame } = world;
+  const page = action.in(world);
   await call.race(Promise.all(ancestry(frame).map(introduce)));
   let { at } = options;
   for (const child of at ? ancestry(frame).reverse() : [])
@@ -122,13 +127,13 @@ async function aimInFrame(
   let obstacle: unknown;
   let matchLevel: Aim["matchLevel"];
   for (const align of at ? [undefined] : ALIGNMENTS) {
-    const aiming = world.attempt(call, explain, "aim", target, { purpose: options.purpose, inFrame: true, align, at });
+    const aiming = page.attempt(explain, "aim", SELF, target, { purpose: options.purpose, inFrame: true, align, at });
     const { points, ...aim } = await inTopCoordinates(frame, call, aiming);
     matchLevel ??= aim.matchLevel;
     // A scroll reaches a parent in another process a frame later.
-    if (aim.scrolled) await layoutReachedBrowser(tab, call);
+    if (aim.scrolled) await waitForPaint(tab, call);
     try {
-      return { ...aim, matchLevel, world, point: await throughParents(call, frame, points, explain) };
+      return { ...aim, matchLevel, page, point: await throughParents(action, frame, points, explain) };
     } catch (error) {
       if (!isKind(error, "ELEMENT_OBSCURED", "OUTSIDE_VIEWPORT")) throw error;
       if (!isKind(obstacle, "ELEMENT_OBSCURED") || isKind(error, "ELEMENT_OBSCURED")) obstacle = error;
@@ -141,13 +146,14 @@ async function aimInFrame(
 export async function aimAt(action: Action, written: Target, options: AimOptions): Promise<Aimed> {
   const { tab, call } = action;
   call.progress.waitingFor = "the element";
-  const aimed = await patiently(call, action.waitMs, async (explain): Promise<Aimed> => {
+  const aimed = await retrying(call, action.waitMs, async (explain): Promise<Aimed> => {
     const { world, target } = await locate(tab, call, written);
     if (world.frame.parent) return aimInFrame(action, world, target, options, explain);
-    const { points, ...aim } = await world.attempt(call, explain, "aim", target, options);
-    return { ...aim, world, point: points[0] as Point };
+    const page = action.in(world);
+    const { points, ...aim } = await page.attempt(explain, "aim", SELF, target, options);
+    return { ...aim, page, point: points[0] as Point };
   });
-  action.frame = aimed.world.frame;
+  action.aimedInto(aimed.page.world.frame);
   // Aiming again finds a reidentified ref exact, since it has moved.
   action.result.matchLevel ??= aimed.matchLevel;
   return aimed;

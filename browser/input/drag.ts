@@ -1,13 +1,16 @@
 import type { Protocol } from "devtools-protocol";
+import type { Handle } from "../../injected/wire.js";
 import { isKind } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
-import { ignore, unlessUnsupported } from "../cdp/errors.js";
+import { ignore, unlessNavigated, unlessUnsupported } from "../cdp/errors.js";
 import { toTopViewport } from "../snapshot/find.js";
-import { locate, patiently } from "../tab/target.js";
+import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { aimAt, layoutReachedBrowser, requireInViewport } from "./aim.js";
-import { pointOf, strike } from "./pointer.js";
+import { aimAt, requireInViewport, waitForPaint } from "./aim.js";
+import { sendGesture } from "./gesture.js";
+import { pointOf } from "./pointer.js";
+import { SELF } from "./steps.js";
 
 const STEPS = 4;
 /** Past the distance at which Chromium, and most libraries, call a press a drag. */
@@ -21,43 +24,59 @@ function along(from: Point, to: Point, share: number): Point {
 class Drag {
   /** Set once the page has started an HTML5 drag, which from then on takes drag events in place of mouse events. */
   data: Protocol.Input.DragData | undefined;
+  at: Point;
   #entered = false;
+  #dropped = false;
 
   constructor(
     private readonly action: Action,
-    public at: Point,
-  ) {}
+    private readonly start: Point,
+  ) {
+    this.at = start;
+  }
 
   /** Each move is awaited: sent together they would be merged, and drag libraries measure between frames. */
   async moveTo(point: Point): Promise<void> {
     const { mouse } = this.action.tab;
     this.at = point;
-    if (!this.data) return this.action.send(() => [mouse.move(point)]);
+    if (!this.data) return this.action.send(() => [mouse.move(point)], { partial: true });
     if (!this.#entered) await this.#dragEvent("dragEnter");
     this.#entered = true;
     await this.#dragEvent("dragOver");
   }
 
-  #dragEvent(type: Protocol.Input.DispatchDragEventRequest["type"]): Promise<void> {
-    const { cdp, keyboard } = this.action.tab;
-    const request = { type, ...this.at, data: this.data as Protocol.Input.DragData, modifiers: keyboard.modifiers };
-    return this.action.send(() => [cdp.send("Input.dispatchDragEvent", request)]);
+  #request(type: Protocol.Input.DispatchDragEventRequest["type"]): Protocol.Input.DispatchDragEventRequest {
+    return { type, ...this.at, data: this.data as Protocol.Input.DragData, modifiers: this.action.tab.keyboard.modifiers };
+  }
+
+  #dragEvent(type: "dragEnter" | "dragOver"): Promise<void> {
+    return this.action.send(() => [this.action.tab.cdp.send("Input.dispatchDragEvent", this.#request(type))], { partial: true });
   }
 
   async drop(): Promise<void> {
-    const { mouse } = this.action.tab;
-    if (!this.data) return this.action.send(() => [mouse.up(this.at, "left")]);
-    await this.#dragEvent("drop");
-    mouse.dropped();
+    const { mouse, cdp } = this.action.tab;
+    await this.action.send(() => {
+      this.#dropped = true;
+      if (!this.data) return [mouse.up(this.at, "left")];
+      mouse.dropped();
+      return [cdp.send("Input.dispatchDragEvent", this.#request("drop"))];
+    });
+  }
+
+  /** A pointer-driven drag has no cancel, so it is carried back to where it began. */
+  async cancel(): Promise<void> {
+    const { cdp, mouse } = this.action.tab;
+    if (this.#dropped) return;
+    await (this.data ? cdp.send("Input.dispatchDragEvent", this.#request("dragCancel")) : mouse.move(this.start)).catch(ignore);
   }
 }
 
 async function grab(action: Action, from: Target): Promise<Point> {
   const { tab, call, client } = action;
   const burst = (point: Point): Promise<unknown>[] => [tab.mouse.move(point), tab.mouse.down(point, "left", client)];
-  if (hasElement(from)) return (await strike(action, from, { gesture: "grab", presses: 1, burst })).point;
-  await layoutReachedBrowser(tab, call);
-  await action.send(() => burst(pointOf(from)));
+  if (hasElement(from)) return (await sendGesture(action, from, { gesture: "grab", presses: 1, burst }, { partial: true })).point;
+  await waitForPaint(tab, call);
+  await action.send(() => burst(pointOf(from)), { partial: true });
   return pointOf(from);
 }
 
@@ -74,15 +93,15 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
   const goalLevel = action.result.matchLevel;
   action.result.matchLevel = undefined;
-  const dropPoint = async (): Promise<Point> => {
-    if (!goal) return pointOf(to);
-    const { world, target } = aimed ? await locate(tab, call, { ref: aimed.hit.ref }) : goal;
-    const { point, scrolled } = await patiently(call, action.waitMs, (explain) =>
-      world.attempt(call, explain, "aimDrop", target),
+  const dropPoint = async (): Promise<{ point: Point; target?: Handle<"target"> }> => {
+    if (!goal) return { point: pointOf(to) };
+    const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref }) : goal;
+    const { point, scrolled, target } = await retrying(call, action.waitMs, (explain) =>
+      action.in(world).attempt(explain, "aimDrop", SELF, written),
     );
-    if (scrolled) await layoutReachedBrowser(tab, call);
+    if (scrolled) await waitForPaint(tab, call);
     const [{ x, y }] = (await toTopViewport(world.frame, call, [{ ...point, w: 0, h: 0 }])) as [Point & { w: number; h: number }];
-    return { x, y };
+    return { point: { x, y }, target };
   };
   const { cdp } = tab;
   let dragging: Drag | undefined;
@@ -90,44 +109,39 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
     if (dragging) dragging.data = data;
     tab.changed.emit();
   });
-  const cleanUp = (): void => {
+  const stopIntercepting = (): Promise<unknown> => {
     stopListening();
-    if (dragging?.data)
-      cdp.send("Input.dispatchDragEvent", { type: "dragCancel", ...dragging.at, data: dragging.data }).catch(ignore);
-    dragging = undefined;
-    tab.mouse.release((holder) => holder === client);
-    cdp.send("Input.setInterceptDrags", { enabled: false }).catch(ignore);
+    return cdp.send("Input.setInterceptDrags", { enabled: false }).catch(ignore);
   };
-  const stopCleaning = call.onAbort(cleanUp);
-  try {
-    await call.race(cdp.send("Input.setInterceptDrags", { enabled: true }).catch(unlessUnsupported));
-    const start = await grab(action, from);
-    const moving = new Drag(action, start);
-    dragging = moving;
-    action.accomplished = () => false;
-    const source = (hasElement(from) && action.frame ? action.frame : tab.frames.main).world;
-    await Promise.all([...new Set([source, goal?.world ?? source])].map((world) => world.call(call, "watchDrag")));
-    const heading = path[0] ?? aimed?.point ?? pointOf(to);
-    const distance = Math.hypot(heading.x - start.x, heading.y - start.y);
-    await moving.moveTo(
-      distance > 0 ? along(start, heading, Math.min(1, NUDGE_PX / distance)) : { ...start, x: start.x + NUDGE_PX },
-    );
-    if ((await source.call(call, "dragState")).started) await tab.changed.until(call, () => moving.data, INTERCEPT_MS);
-    for (const point of path) await moving.moveTo(point);
-    const [last, end] = [moving.at, await dropPoint()];
-    for (let step = path.length > 0 ? STEPS : 1; step <= STEPS; step++) await moving.moveTo(along(last, end, step / STEPS));
-    // A second move lets a target that has only just been entered accept the drop.
-    await moving.moveTo(end);
-    action.accomplished = () => true;
-    await moving.drop();
-    dragging = undefined;
-    action.result.point = end;
-    if (goalLevel && goalLevel !== "exact" && action.result.matchLevel !== "reidentified") action.result.matchLevel = goalLevel;
-    action.result.matchLevel ??= goalLevel;
-    if (moving.data && goal)
-      await action.confirm(() => patiently(call, 200, (explain) => goal.world.attempt(call, explain, "confirmDrop")));
-  } finally {
-    stopCleaning();
-    if (!call.reason) cleanUp();
-  }
+  action.onFailure(async () => {
+    await dragging?.cancel();
+    await tab.mouse.release((holder) => holder === client);
+    await stopIntercepting();
+  });
+  // Before the press, since it also keeps the release of a drag that is given up from counting as a click.
+  const sourcePage = action.in(hasElement(from) ? (await locate(tab, call, from)).world : tab.frames.main.world);
+  const goalPage = goal && action.in(goal.world);
+  const [sourceWatch, goalWatch] = await Promise.all([sourcePage.run("watchDrag", SELF), goalPage?.run("watchDrag", SELF)]);
+  await call.race(cdp.send("Input.setInterceptDrags", { enabled: true }).catch(unlessUnsupported));
+  const start = await grab(action, from);
+  const moving = new Drag(action, start);
+  dragging = moving;
+  const heading = path[0] ?? aimed?.point ?? pointOf(to);
+  const distance = Math.hypot(heading.x - start.x, heading.y - start.y);
+  await moving.moveTo(
+    distance > 0 ? along(start, heading, Math.min(1, NUDGE_PX / distance)) : { ...start, x: start.x + NUDGE_PX },
+  );
+  if (await sourcePage.run("dragStarted", sourceWatch)) await tab.changed.until(call, () => moving.data, INTERCEPT_MS);
+  for (const point of path) await moving.moveTo(point);
+  const [last, { point: end, target }] = [moving.at, await dropPoint()];
+  for (let step = path.length > 0 ? STEPS : 1; step <= STEPS; step++) await moving.moveTo(along(last, end, step / STEPS));
+  // A second move lets a target that has only just been entered accept the drop.
+  await moving.moveTo(end);
+  await moving.drop();
+  stopIntercepting();
+  action.result.point = end;
+  if (goalLevel && goalLevel !== "exact" && action.result.matchLevel !== "reidentified") action.result.matchLevel = goalLevel;
+  action.result.matchLevel ??= goalLevel;
+  if (moving.data && goalPage && goalWatch && target)
+    await retrying(call, 200, (explain) => goalPage.attempt(explain, "confirmDrop", goalWatch, target)).catch(unlessNavigated);
 }

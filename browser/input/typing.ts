@@ -1,28 +1,68 @@
+import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Target } from "../../rpc/shapes.js";
-import { patiently } from "../tab/target.js";
+import type { Frame } from "../frames/frame.js";
+import { inEachFrame } from "../snapshot/discover.js";
+import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
-import { keyForCharacter, parseChord } from "./devices/keys.js";
+import { type Key, keyForCharacter, parseChord } from "./devices/keys.js";
 
-/** Keys in one burst. Between bursts a cancel or a dialog can stop the rest. */
-const BURST_KEYS = 128;
+/** Keys in one burst. Between bursts a cancel, a dialog or a navigation can stop the rest. */
+const BURST_KEYS = 32;
+const FRAME_ANSWER_MS = 200;
 
-async function focusOn(action: Action, target: Target, forText: boolean): Promise<void> {
-  if (!hasElement(target)) return;
-  const { world } = await aimAt(action, target, { purpose: "keys" });
-  await patiently(action.call, forText ? action.waitMs : 0, (explain) => world.attempt(action.call, explain, "focus", forText));
+async function focusOn(action: Action, written: Target, forText: boolean): Promise<void> {
+  if (!hasElement(written)) return;
+  const { page, target } = await aimAt(action, written, { purpose: "keys" });
+  await retrying(action.call, forText ? action.waitMs : 0, (explain) => page.attempt(explain, "focus", target, forText));
+}
+
+/** Enter often submits, so it ends its burst. */
+function burstsOf(keys: Key[], size: number): Key[][] {
+  const bursts: Key[][] = [];
+  for (const key of keys) {
+    const last = bursts.at(-1);
+    if (last && last.length < size && last.at(-1)?.key !== "Enter") last.push(key);
+    else bursts.push([key]);
+  }
+  return bursts;
+}
+
+/** The frame that keys go to, and its ancestors. */
+async function focusedFrames({ tab, call }: Action): Promise<Frame[]> {
+  const children = await inEachFrame(tab.frames.all().slice(1), async (frame) =>
+    (await call.within(FRAME_ANSWER_MS, frame.world.call(call, "hasFocus"))) ? [frame] : [],
+  );
+  return [tab.frames.main, ...children.flat()];
 }
 
 export async function type(action: Action, params: ParsedParams<"input.type">): Promise<undefined> {
   const { tab, call, client } = action;
   const keys = [...params.text.toWellFormed().replaceAll("\r\n", "\n")].map(keyForCharacter);
+  const bursts = burstsOf(keys, params.delayMs ? 1 : BURST_KEYS);
   await focusOn(action, params, true);
-  const size = params.delayMs ? 1 : BURST_KEYS;
-  for (let start = 0; start < keys.length; start += size) {
-    if (start > 0 && params.delayMs) await call.sleep(params.delayMs);
-    action.accomplished = () => start + size >= keys.length;
-    await action.send(() => keys.slice(start, start + size).flatMap((key) => tab.keyboard.holding([key], client)));
+  const documents = bursts.length > 1 ? (await focusedFrames(action)).map((frame) => frame.world) : [];
+  const hasGone = (): boolean => documents.some((world) => world.ended);
+  let sent = 0;
+  for (const burst of bursts) {
+    if (sent > 0) {
+      if (params.delayMs) await call.sleep(params.delayMs);
+      if (keys[sent - 1]?.key === "Enter") await action.watch.roundTrip(call, action.frame);
+      // A navigation that is under way may yet come to nothing, as a download does.
+      await tab.changed.until(call, () => hasGone() || documents.every(({ frame }) => !frame.navigation));
+    }
+    if (hasGone()) {
+      throw new TabwireError(
+        "PAGE_NAVIGATED",
+        `The page navigated after ${sent} of ${keys.length} keys. The rest were not sent.`,
+        {
+          retryable: false,
+        },
+      );
+    }
+    sent += burst.length;
+    await action.send(() => burst.flatMap((key) => tab.keyboard.holding([key], client)), { partial: sent < keys.length });
   }
 }
 
@@ -33,9 +73,9 @@ export async function press(action: Action, params: ParsedParams<"input.press">)
 }
 
 export async function rawKey(action: Action, params: ParsedParams<"input.key">): Promise<undefined> {
-  const { tab, call, client } = action;
+  const { tab, client } = action;
   const chord = parseChord(params.key);
-  call.onAbort(() => tab.keyboard.release((holder) => holder === client));
+  action.onFailure(() => tab.keyboard.release((holder) => holder === client));
   await action.send(() =>
     params.action === "down"
       ? chord.map((key) => tab.keyboard.down(key, client))

@@ -1,15 +1,17 @@
 import type { Protocol } from "devtools-protocol";
 import { lookup } from "mrmime";
+import type { Handle } from "../../injected/wire.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Target, Upload } from "../../rpc/shapes.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { ignore } from "../cdp/errors.js";
 import { plainFileName } from "../downloads.js";
-import { locate, patiently } from "../tab/target.js";
-import type { World } from "../tab/world.js";
+import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { clickStroke, strike } from "./pointer.js";
+import { sendGesture } from "./gesture.js";
+import { clickInput } from "./pointer.js";
+import { type PageSteps, SELF } from "./steps.js";
 
 const MIN_CHOOSER_MS = 500;
 
@@ -26,8 +28,8 @@ function cleaned(files: Upload[], maxBytes: number): Upload[] {
   });
 }
 
-/** Clicks the target, and returns the document whose file input it opened. */
-async function throughChooser(action: Action, target: Target): Promise<World> {
+/** Clicks the target, and returns the file input whose chooser that opened. */
+async function throughChooser(action: Action, target: Target): Promise<{ page: PageSteps; input: Handle<"fileInput"> }> {
   const { tab, call } = action;
   const sessions = [...new Set([tab.cdp, (await locate(tab, call, target)).world.frame.cdp])];
   const intercept = (enabled: boolean): Promise<unknown> =>
@@ -39,16 +41,16 @@ async function throughChooser(action: Action, target: Target): Promise<World> {
   });
   try {
     await call.race(intercept(true));
-    const { world } = await strike(action, target, clickStroke(action));
-    action.accomplished = () => false;
+    const { world } = (await sendGesture(action, target, clickInput(action), { partial: true })).page;
     await tab.changed.until(call, () => chooser, Math.max(action.waitMs, MIN_CHOOSER_MS));
     const owner = tab.frames.get(chooser?.frameId ?? "")?.world;
     if (!owner || !chooser?.backendNodeId) {
       const reason = "it is no file input, and clicking it opened no file chooser";
       return await world.call(call, "refuse", "NOT_EDITABLE", `The element takes no files: ${reason}.`, { reason });
     }
-    await owner.adopt("fileInput", [chooser.backendNodeId]);
-    return owner;
+    const page = action.in(owner);
+    await call.race(owner.adopt({ chooserOf: action.id }, [chooser.backendNodeId]));
+    return { page, input: await page.run("chooserInput", SELF) };
   } finally {
     stopListening();
     intercept(false).catch(ignore);
@@ -57,14 +59,14 @@ async function throughChooser(action: Action, target: Target): Promise<World> {
 
 export async function upload(action: Action, params: ParsedParams<"input.upload">): Promise<{ files?: string[] }> {
   const { tab, call } = action;
-  const files = cleaned(params.files, tab.context.upstream.settings.limits.maxUploadBytes);
-  const found = await patiently(call, action.waitMs, async (explain) => {
+  const files = cleaned(params.files, tab.settings.limits.maxUploadBytes);
+  const found = await retrying(call, action.waitMs, async (explain) => {
     const { world, target } = await locate(tab, call, params);
-    return { world, ...(await world.attempt(call, explain, "holdFileInput", target)) };
+    const page = action.in(world);
+    return { page, ...(await page.attempt(explain, "findFileInput", SELF, target)) };
   });
   action.result.matchLevel = found.matchLevel;
-  const world = found.direct ? found.world : await throughChooser(action, params);
-  action.frame = world.frame;
-  action.accomplished = () => true;
-  return { files: await action.change(() => world.call(call, "setFiles", files)) };
+  const { page, input } = found.input ? { page: found.page, input: found.input } : await throughChooser(action, params);
+  action.aimedInto(page.world.frame);
+  return { files: await action.change(() => page.run("setFiles", input, files)) };
 }

@@ -51,9 +51,9 @@ async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Trans
   // In its own process group, Ctrl-C reaches only the gateway, which can then drain. It still exits when the pipe closes.
   const grouped = process.platform !== "win32";
   const child = spawn(path, args, { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], detached: grouped });
-  let lastWords = "";
+  let stderrTail = "";
   const remember = (text: unknown): void => {
-    lastWords = `${lastWords}${text}`.slice(-600);
+    stderrTail = `${stderrTail}${text}`.slice(-600);
   };
   child.stderr?.on("data", remember);
   const exited = new Promise((done) => child.on("exit", done).on("error", (error) => done(remember(error.message))));
@@ -72,7 +72,7 @@ async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Trans
     await rm(profile, { recursive: true, force: true, maxRetries: 5 });
   };
   let stopping: Promise<void> | undefined;
-  return { ...pipeTransport(input, output, () => (stopping ??= stop())), pid: child.pid, lastWords: () => lastWords.trim() };
+  return { ...pipeTransport(input, output, () => (stopping ??= stop())), pid: child.pid, stderrTail: () => stderrTail.trim() };
 }
 
 export function launchedBrowser(options: LaunchOptions): BrowserSource {

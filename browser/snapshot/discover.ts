@@ -4,7 +4,7 @@ import type { Listening } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
-import type { Frame } from "../tab/frames.js";
+import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 
 /** How long a child frame may take to show that it is alive. */
@@ -15,6 +15,23 @@ const DELEGATOR_EVENT_KINDS = 16;
 const MAX_LISTENERS = 20_000;
 /** CDP cannot send a tree much deeper than this in one answer. */
 const SCAN_DEPTH = 60;
+
+/** What a document has been told so far. */
+interface Told {
+  frames: WeakSet<Frame>;
+  /** The nodes that have a listener, by backend id. */
+  listeners: Map<number, Listening>;
+  /** Nodes that CDP counts and no closed shadow root explains. */
+  unexplainedNodes: number;
+}
+
+const told = new WeakMap<World, Told>();
+
+function toldTo(world: World): Told {
+  const known = told.get(world) ?? { frames: new WeakSet(), listeners: new Map(), unexplainedNodes: 0 };
+  told.set(world, known);
+  return known;
+}
 
 /** Runs in all frames at once. A child frame that goes away meanwhile is left out. */
 export async function inEachFrame<T>(frames: Frame[], work: (frame: Frame) => Promise<T>): Promise<T[]> {
@@ -29,13 +46,14 @@ export const unlessFrameWent =
     throw error;
   };
 
+/** Tells the parent document which of its elements holds this frame. */
 export async function introduce(frame: Frame): Promise<void> {
   const { parent } = frame;
-  if (!parent || parent.world.knownFrames.has(frame)) return;
+  if (!parent || toldTo(parent.world).frames.has(frame)) return;
   const { world, cdp } = parent;
   const { backendNodeId } = await cdp.send("DOM.getFrameOwner", { frameId: frame.id });
   await world.adopt({ frame: frame.name }, [backendNodeId]);
-  world.knownFrames.add(frame);
+  toldTo(world).frames.add(frame);
 }
 
 async function findListeners(frame: Frame): Promise<void> {
@@ -52,14 +70,15 @@ async function findListeners(frame: Frame): Promise<void> {
   const now = new Map(
     pressable.slice(0, MAX_LISTENERS).map(([id, types]): [number, Listening] => [id, types.has("click") ? "click" : "press"]),
   );
-  const changed = [...new Set([...now.keys(), ...world.listeners.keys()])].filter(
-    (id) => now.get(id) !== world.listeners.get(id),
+  const known = toldTo(world);
+  const changed = [...new Set([...now.keys(), ...known.listeners.keys()])].filter(
+    (id) => now.get(id) !== known.listeners.get(id),
   );
   for (const listening of ["click", "press", null] as const) {
     const ids = changed.filter((id) => (now.get(id) ?? null) === listening);
     if (ids.length > 0) await world.adopt({ listening }, ids);
   }
-  world.listeners = now;
+  known.listeners = now;
 }
 
 async function closedRootsUnder(cdp: CdpSession, start: Protocol.DOM.DescribeNodeRequest): Promise<number[]> {
@@ -92,13 +111,13 @@ async function hiddenNodeCount(call: Call, cdp: CdpSession, frames: Frame[]): Pr
 async function findClosedRoots(call: Call, cdp: CdpSession, frames: Frame[]): Promise<void> {
   const { world } = frames[0] as Frame;
   const hidden = await hiddenNodeCount(call, cdp, frames);
-  if (!hidden || hidden === world.unexplainedNodes) return;
+  if (!hidden || hidden === toldTo(world).unexplainedNodes) return;
   const found = await inEachFrame(frames, async (frame) => {
     const roots = await closedRootsUnder(cdp, { objectId: await frame.world.pageDocument() }).catch(() => []);
     if (roots.length > 0) await frame.world.adopt("closedRoots", roots);
     return roots.length;
   });
-  world.unexplainedNodes = found.some(Boolean) ? ((await hiddenNodeCount(call, cdp, frames)) ?? 0) : hidden;
+  toldTo(world).unexplainedNodes = found.some(Boolean) ? ((await hiddenNodeCount(call, cdp, frames)) ?? 0) : hidden;
 }
 
 async function answers(call: Call, frame: Frame): Promise<boolean> {
@@ -106,7 +125,7 @@ async function answers(call: Call, frame: Frame): Promise<boolean> {
   return !!(await call.within(Math.min(FRAME_ANSWER_MS, call.remainingMs / 2), ping.catch(ignore)));
 }
 
-/** A frame in another process reports by its own way, and its news can come after its parent's load. */
+/** A frame in another process has its own CDP session, whose events can come after the parent's load. A ping flushes them. */
 export async function hearFromFrames(tab: Tab, call: Call): Promise<void> {
   await Promise.all(tab.frames.all().map((frame) => frame.isRemote && answers(call, frame)));
 }

@@ -1,7 +1,7 @@
 import type { Call } from "../../rpc/call.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import type { Rect } from "../../rpc/shapes.js";
-import type { Frame } from "../tab/frames.js";
+import type { Frame } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { discover, inEachFrame, introduce } from "./discover.js";
 
@@ -16,7 +16,7 @@ export async function toTopViewport(frame: Frame, call: Call, rects: Rect[]): Pr
   ]);
   for (let child = frame; child.parent; child = child.parent) {
     await introduce(child);
-    corners = await child.parent.world.call(call, "pointsThroughFrame", child.name, corners, false);
+    corners = await child.parent.world.call(call, "pointsOutOfFrame", child.name, corners);
   }
   return rects.map((_, index) => {
     const own = corners.slice(index * 4, index * 4 + 4);

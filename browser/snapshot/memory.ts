@@ -2,18 +2,22 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { TabwireError } from "../../rpc/errors.js";
 import type { Compound } from "../../rpc/shapes.js";
-import { diffLines } from "./diff.js";
 import type { Snapshot } from "./snapshot.js";
 
-const MAX_CHARS_KEPT = 32_000_000;
+/** For each session, in baselines and again in the texts behind cursors. */
+const MAX_CHARS_KEPT = 16_000_000;
+/** Titles and options get this much however small `maxChars` is. */
+const MIN_EXTRA_CHARS = 4000;
+/** What an entry costs beside its text, which bounds their count. */
+const ENTRY_CHARS = 2000;
 const CURSOR_TTL_MS = 10 * 60_000;
 
 interface Kept<T> {
   owner: string;
-  reading: T;
+  whole: T;
 }
 
-type Reading = { text: string };
+type Text = { text: string };
 
 /** Where to cut: at a line's end if one fits, and never inside a character or just before a bracket. */
 function cutPoint(text: string, start: number, maxChars: number): number {
@@ -25,52 +29,59 @@ function cutPoint(text: string, start: number, maxChars: number): number {
   return /[\udc00-\udfff]/.test(text[end] ?? "") ? end + 1 : end;
 }
 
-/** What clients have read: each one's baseline for diffs, and the texts that their cursors continue. */
-export class ReadingMemory {
+/** What one session's clients have been shown: each one's baseline for diffs, and the texts that their cursors continue. */
+export class ShownTexts {
   readonly #baselines = new LRUCache<string, string>({
-    max: 10_000,
     maxSize: MAX_CHARS_KEPT,
-    sizeCalculation: (text) => text.length + 1,
+    sizeCalculation: (text, key) => text.length + key.length + ENTRY_CHARS,
   });
-  readonly #texts = new LRUCache<string, Kept<Reading>>({
-    max: 1000,
+  readonly #texts = new LRUCache<string, Kept<Text>>({
     maxSize: MAX_CHARS_KEPT,
-    sizeCalculation: (kept) => Math.min(MAX_CHARS_KEPT, kept.reading.text.length + 1),
+    sizeCalculation: (kept) => Math.min(MAX_CHARS_KEPT, kept.whole.text.length + ENTRY_CHARS),
     ttl: CURSOR_TTL_MS,
     updateAgeOnGet: true,
   });
 
-  /** Makes the text the baseline under this key, and returns its diff from the one before if asked. */
-  advance(key: string, text: string, diff: boolean): string {
-    const before = this.#baselines.get(key) ?? "";
+  /** Makes the text the baseline under this key, and returns the one before, if that is still kept. */
+  advance(key: string, text: string): string | undefined {
+    const before = this.#baselines.get(key);
     this.#baselines.set(key, text);
-    return diff ? diffLines(before, text) : text;
+    return before;
   }
 
   /** One page of a text. A cursor continues the text as it was when first read, so nothing is skipped or repeated. */
-  async page<T extends Reading>(
+  async page<T extends Text>(
     owner: string,
     budget: { maxChars: number; cursor?: string },
     read: () => Promise<T>,
   ): Promise<T & { cursor?: string }> {
     const [id = randomBytes(4).toString("hex"), offset = "0"] = budget.cursor?.split(".") ?? [];
-    const kept = budget.cursor === undefined ? { owner, reading: await read() } : (this.#texts.get(id) as Kept<T> | undefined);
+    const kept = budget.cursor === undefined ? { owner, whole: await read() } : (this.#texts.get(id) as Kept<T> | undefined);
     const start = Number(offset);
-    if (kept?.owner !== owner || !/^\d+$/.test(offset) || start > kept.reading.text.length) {
+    if (kept?.owner !== owner || !/^\d+$/.test(offset) || start > kept.whole.text.length) {
       throw new TabwireError("NOT_FOUND", "The cursor is unknown or has expired.", { hint: "Read again without a cursor." });
     }
-    const { text } = kept.reading;
+    const { text } = kept.whole;
     const end = cutPoint(text, start, budget.maxChars);
-    const page = { ...kept.reading, text: text.slice(start, end) };
+    const page = { ...kept.whole, text: text.slice(start, end) };
     if (end === text.length) return page;
     this.#texts.set(id, kept);
     return { ...page, cursor: `${id}.${text[end] === "\n" ? end + 1 : end}` };
   }
 }
 
-/** The compounds of the refs that this much of a snapshot shows. */
-export function compoundsIn({ text, compounds }: Snapshot): Record<string, Compound> {
-  if (Object.keys(compounds).length === 0) return compounds;
-  const shown = new Set([...text.matchAll(/^(?:\+ )? *\[(\d+)\] /gm)].map((line) => line[1]));
-  return Object.fromEntries(Object.entries(compounds).filter(([ref]) => shown.has(ref)));
+/** Keeps the compounds of the refs that this much of a snapshot shows, and holds them and the title to the budget. */
+export function withinBudget<T extends Snapshot>(page: T, maxChars: number): T {
+  let room = Math.max(maxChars, MIN_EXTRA_CHARS);
+  const bounded = { ...page, title: page.title.slice(0, room), url: page.url.slice(0, room) };
+  if (Object.keys(page.compounds).length === 0) return bounded;
+  const shown = new Set([...page.text.matchAll(/^(?:\+ )? *\[(\d+)\] /gm)].map((line) => line[1]));
+  const fits = ({ label, value, group = "" }: NonNullable<Compound["options"]>[number]): boolean => {
+    room -= label.length + value.length + group.length;
+    return room >= 0;
+  };
+  const compounds = Object.entries(page.compounds)
+    .filter(([ref]) => shown.has(ref))
+    .map(([ref, compound]) => [ref, { ...compound, options: compound.options?.filter(fits) }]);
+  return { ...bounded, compounds: Object.fromEntries(compounds) };
 }

@@ -38,7 +38,7 @@ export async function screenshot(tab: Tab, call: Call, options: Options): Promis
   try {
     return await picture(tab, call, options, await elementBox(tab, call, located));
   } finally {
-    located.world.tell("scrollBack");
+    located.world.tell("scrollBack").catch(ignore);
   }
 }
 

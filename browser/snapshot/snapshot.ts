@@ -3,7 +3,7 @@ import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Compound, MatchLevel, Target } from "../../rpc/shapes.js";
 import { hasElement } from "../../rpc/shapes.js";
-import type { Frame } from "../tab/frames.js";
+import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { locate } from "../tab/target.js";
 import { discover, unlessFrameWent } from "./discover.js";
@@ -31,6 +31,9 @@ async function readSlot(
   return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
 }
 
+/** Whether a document's last discovery had nothing new to tell it. */
+const steady = new WeakMap<World, boolean>();
+
 type Options = Omit<SnapshotOptions, "depth" | "target">;
 
 /**
@@ -41,11 +44,11 @@ export async function takeSnapshot(tab: Tab, call: Call, options: Options, subtr
   const { world } = tab.frames.main;
   const { adoptions } = world;
   const discovering = discover(tab, call, { listeners: true });
-  const isSimple = world.steady && tab.frames.size === 1 && !hasElement(subtree);
+  const isSimple = steady.get(world) && tab.frames.size === 1 && !hasElement(subtree);
   const early = isSimple ? setImmediate().then(() => readFrames(tab, call, options, subtree, new Set())) : undefined;
   const [answering, snapshot] = await Promise.all([discovering, early]);
-  world.steady = world.adoptions === adoptions;
-  return snapshot && world.steady ? snapshot : readFrames(tab, call, options, subtree, answering);
+  steady.set(world, world.adoptions === adoptions);
+  return snapshot && steady.get(world) ? snapshot : readFrames(tab, call, options, subtree, answering);
 }
 
 async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {

@@ -3,7 +3,6 @@ import { clipped, Ring } from "../../rpc/ring.js";
 import type { ConsoleEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
-import type { Tab } from "./tab.js";
 
 const MAX_TEXT = 2000;
 const RELEASE_EVERY = 100;
@@ -22,8 +21,11 @@ export class ConsoleLog {
   #seq = 0;
   #latest = 0;
 
-  constructor(private readonly tab: Tab) {
-    this.#entries = new Ring(tab.context.upstream.settings.limits.logBuffer);
+  constructor(
+    capacity: number,
+    private readonly onEntry: (entry: ConsoleEntry) => void,
+  ) {
+    this.#entries = new Ring(capacity);
   }
 
   watch(session: CdpSession): Promise<unknown> {
@@ -40,7 +42,7 @@ export class ConsoleLog {
         url: url ? clipped(url, MAX_TEXT) : undefined,
       };
       this.#entries.push(entry);
-      this.tab.emit({ type: "console", data: entry });
+      this.onEntry(entry);
       // Logged objects stay alive in the page for as long as CDP holds them.
       if (entry.seq % RELEASE_EVERY === 0) session.send("Runtime.releaseObjectGroup", { objectGroup: "console" }).catch(ignore);
     };
@@ -50,6 +52,9 @@ export class ConsoleLog {
     session.on("Runtime.exceptionThrown", ({ timestamp, exceptionDetails: { text, exception, url } }) =>
       add(timestamp, "error", exception ? `${text} ${textOf(exception)}` : text, url),
     );
+    session.on("oversized", ({ method }) => {
+      if (method.startsWith("Runtime.")) add(Date.now(), "warning", "(a message too large to read was left out)", undefined);
+    });
     return session.send("Runtime.enable");
   }
 

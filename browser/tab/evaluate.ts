@@ -3,11 +3,12 @@ import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
-import { deliverOne, hasFault, ignore } from "../cdp/errors.js";
+import { deliverOne } from "../cdp/deliver.js";
+import { hasFault, ignore } from "../cdp/errors.js";
 import { probe } from "../cdp/probe.js";
-import type { Frame } from "./frames.js";
+import type { Frame } from "../frames/frame.js";
+import { exceptionText } from "../frames/world.js";
 import type { Tab } from "./tab.js";
-import { exceptionText } from "./world.js";
 
 type Evaluated = Protocol.Runtime.EvaluateResponse;
 
@@ -26,7 +27,7 @@ export function inPageWorld(frame: Frame, call: Call): { uniqueContextId?: strin
   return { uniqueContextId: frame.parent ? frame.pageContext : undefined, timeout: call.remainingMs + 50 };
 }
 
-/** A function call takes no timeout. Ending scripts on a page that is idle would end its next one. */
+/** Runtime.callFunctionOn has no timeout of its own. The page is probed first: on an idle page, terminateExecution would end its next script. */
 function endIfSpinning(cdp: CdpSession): void {
   probe(cdp, SPINNING_MS, () => cdp.send("Runtime.terminateExecution").catch(ignore));
 }
@@ -34,13 +35,13 @@ function endIfSpinning(cdp: CdpSession): void {
 async function callFunction(frame: Frame, call: Call, expression: string, args: unknown[]): Promise<Evaluated> {
   const { cdp } = frame;
   const objectGroup = randomUUID();
-  const stopListening = call.onAbort(({ kind }) => kind === "TIMEOUT" && endIfSpinning(cdp));
   try {
     // In parentheses, `function () {}` is an expression and not a nameless declaration.
     const source = { expression: `(${expression.replace(/;\s*$/, "")}\n)`, objectGroup, ...inPageWorld(frame, call) };
     const { type, objectId } = resultOf(await deliverOne(call, () => cdp.send("Runtime.evaluate", source)));
     if (type !== "function")
       throw new TabwireError("EVALUATION_FAILED", `With args, the expression must be a function, not ${type}.`);
+    call.throwIfAborted();
     return await cdp.send("Runtime.callFunctionOn", {
       objectId,
       functionDeclaration: APPLY,
@@ -48,13 +49,15 @@ async function callFunction(frame: Frame, call: Call, expression: string, args: 
       ...BY_VALUE,
     });
   } finally {
-    stopListening();
     cdp.send("Runtime.releaseObjectGroup", { objectGroup }).catch(ignore);
   }
 }
 
 export async function evaluate(frame: Frame, call: Call, expression: string, args?: unknown[]): Promise<unknown> {
   call.progress.waitingFor = "the expression to finish";
+  const stopListening = call.onAbort(
+    ({ kind }) => (kind === "CANCELLED" || (kind === "TIMEOUT" && args)) && endIfSpinning(frame.cdp),
+  );
   try {
     const plain = (): Promise<Evaluated> =>
       frame.cdp.send("Runtime.evaluate", { expression, ...BY_VALUE, ...inPageWorld(frame, call) });
@@ -66,6 +69,8 @@ export async function evaluate(frame: Frame, call: Call, expression: string, arg
     if (hasFault(error, "context-gone"))
       throw new TabwireError("EVALUATION_FAILED", "The page navigated before the expression finished.");
     throw hasFault(error, "refused") ? new TabwireError("EVALUATION_FAILED", messageOf(error)) : error;
+  } finally {
+    stopListening();
   }
 }
 

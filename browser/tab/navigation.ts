@@ -2,7 +2,8 @@ import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
 import type { LoadState } from "../../rpc/shapes.js";
-import { deliverOne, hasFault, ignore, unlessUnsupported } from "../cdp/errors.js";
+import { deliverOne } from "../cdp/deliver.js";
+import { hasFault, ignore, unlessUnsupported } from "../cdp/errors.js";
 import type { Tab } from "./tab.js";
 
 export type Arrival = Result<"page.navigate">;
@@ -65,15 +66,15 @@ async function stoppingIfAborted(tab: Tab, call: Call, navigate: () => Promise<A
 }
 
 export function navigate(tab: Tab, call: Call, written: string, waitUntil: LoadState): Promise<Arrival> {
-  const url = tab.context.upstream.settings.policy.admit(written);
+  const url = tab.settings.policy.resolve(written);
   return stoppingIfAborted(tab, call, async () => {
     const { main } = tab.frames;
     const { documents } = main;
-    const { lastDownload } = tab;
+    const { lastDownload } = tab.state;
     const { loaderId, errorText, isDownload } = await deliverOne(call, () => tab.cdp.send("Page.navigate", { url }));
     const committed = (): boolean => main.documents > documents;
-    if (isDownload && (await tab.changed.until(call, () => tab.lastDownload !== lastDownload, AFTERMATH_MS))) {
-      return { ...(await arrive(tab, call, "commit")), download: tab.lastDownload };
+    if (isDownload && (await tab.changed.until(call, () => tab.state.lastDownload !== lastDownload, AFTERMATH_MS))) {
+      return { ...(await arrive(tab, call, "commit")), download: tab.state.lastDownload };
     }
     if (errorText === "net::ERR_ABORTED") {
       throw new TabwireError(
@@ -95,10 +96,10 @@ export function navigate(tab: Tab, call: Call, written: string, waitUntil: LoadS
 function travel(tab: Tab, call: Call, waitUntil: LoadState, send: () => Promise<unknown>): Promise<Arrival> {
   return stoppingIfAborted(tab, call, async () => {
     const { main } = tab.frames;
-    const allMoves = (): number => tab.frames.all().reduce((sum, frame) => sum + frame.moves, 0);
-    const [moves, movesInFrames] = [main.moves, allMoves()];
+    const allMoves = (): number => tab.frames.all().reduce((sum, frame) => sum + frame.urlChanges, 0);
+    const [moves, movesInFrames] = [main.urlChanges, allMoves()];
     await deliverOne(call, send);
-    await tab.changed.until(call, () => main.navigation || main.moves > moves || allMoves() !== movesInFrames, AFTERMATH_MS);
+    await tab.changed.until(call, () => main.navigation || main.urlChanges > moves || allMoves() !== movesInFrames, AFTERMATH_MS);
     await tab.changed.until(call, () => !main.navigation);
     return arrive(tab, call, waitUntil);
   });
@@ -116,6 +117,6 @@ export async function goThroughHistory(tab: Tab, call: Call, step: 1 | -1, waitU
       hint: "Use page.navigate.",
     });
   }
-  tab.context.upstream.settings.policy.admit(entry.url);
+  tab.settings.policy.resolve(entry.url);
   return travel(tab, call, waitUntil, () => tab.cdp.send("Page.navigateToHistoryEntry", { entryId: entry.id }));
 }

@@ -4,10 +4,11 @@ import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
 import { clipped, Ring } from "../../rpc/ring.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
+import type { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
-import type { Frame } from "./frames.js";
-import type { Tab } from "./tab.js";
+import type { Frame } from "../frames/frame.js";
+import type { FrameTree } from "../frames/tree.js";
 
 const MAX_URL = 2000;
 const BODY_BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 20_000_000, maxPostDataSize: 1 };
@@ -36,10 +37,15 @@ export class NetworkLog {
   readonly #capacity: number;
   #holds: number;
 
-  constructor(private readonly tab: Tab) {
-    this.#capacity = tab.context.upstream.settings.limits.logBuffer;
+  constructor(
+    private readonly frames: Pick<FrameTree, "main" | "sessions" | "has">,
+    { capacity, alwaysOn }: { capacity: number; alwaysOn: boolean },
+    private readonly changed: Signal,
+    private readonly onAnswer: (entry: NetworkEntry) => void,
+  ) {
+    this.#capacity = capacity;
     this.#log = new Ring(this.#capacity);
-    this.#holds = tab.context.options.recordNetwork ? 1 : 0;
+    this.#holds = alwaysOn ? 1 : 0;
   }
 
   /** Keeps the Network domain on until the returned function is called. */
@@ -53,7 +59,7 @@ export class NetworkLog {
   #switch(on: boolean): void {
     this.#inFlight.clear();
     this.lastActivity = performance.now();
-    for (const session of new Set(this.tab.frames.all().map((frame) => frame.cdp))) {
+    for (const session of this.frames.sessions) {
       (on ? session.send("Network.enable", BODY_BUFFERS) : session.send("Network.disable")).catch(ignore);
     }
   }
@@ -71,7 +77,7 @@ export class NetworkLog {
       const entry = this.#inFlight.get(requestId)?.entry;
       if (entry && entry.status !== 204) {
         entry.error = errorText;
-        if (entry.status === undefined) this.tab.emit({ type: "network", data: { ...entry } });
+        if (entry.status === undefined) this.onAnswer({ ...entry });
       }
       this.finish(requestId);
     });
@@ -91,7 +97,7 @@ export class NetworkLog {
     const type = (event.type ?? "other").toLowerCase();
     const entry = { seq, time: Math.round(event.wallTime * 1000), request: `r${seq}`, method: request.method, url, type };
     const exchange = { seq, entry, session, cdpId, frameId, loaderId };
-    if (type === "document" && frameId === this.tab.frames.main.id) this.lastDocument = entry;
+    if (type === "document" && frameId === this.frames.main.id) this.lastDocument = entry;
     this.#log.push(exchange);
     this.#inFlight.set(cdpId, exchange);
     if (this.#inFlight.size > this.#capacity) this.#inFlight.delete(this.#inFlight.keys().next().value as string);
@@ -102,13 +108,13 @@ export class NetworkLog {
     if (!exchange) return;
     exchange.entry.status = status;
     exchange.headers = headers;
-    this.tab.emit({ type: "network", data: { ...exchange.entry } });
+    this.onAnswer({ ...exchange.entry });
   }
 
   finish(cdpId: string): void {
     if (!this.#inFlight.delete(cdpId)) return;
     this.lastActivity = performance.now();
-    this.tab.changed.emit();
+    this.changed.emit();
   }
 
   /** The end of a departed document's requests is never reported. */
@@ -121,7 +127,7 @@ export class NetworkLog {
   busy(since = 0): boolean {
     return [...this.#inFlight.values()].some(
       ({ seq, entry, session, frameId }) =>
-        seq > since && !ENDLESS_TYPES.test(entry.type) && !session.ended && (!frameId || this.tab.frames.has(frameId)),
+        seq > since && !ENDLESS_TYPES.test(entry.type) && !session.ended && (!frameId || this.frames.has(frameId)),
     );
   }
 
@@ -143,7 +149,7 @@ export class NetworkLog {
       });
     if (!exchange) throw missing("is unknown or has expired");
     call.progress.waitingFor = "the response's last byte";
-    await this.tab.changed.until(call, () => this.#inFlight.get(exchange.cdpId) !== exchange);
+    await this.changed.until(call, () => this.#inFlight.get(exchange.cdpId) !== exchange);
     const { status, error } = exchange.entry;
     if (status === undefined) throw missing(`got no response (${error ?? "it was abandoned"})`);
     const headers = Object.fromEntries(

@@ -1,28 +1,33 @@
 import type { EventData } from "../../rpc/events.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
-import type { Tab } from "./tab.js";
 
 /** Runs only while someone is watching. */
 export class Screencast {
   /** A still page sends no frames, so a viewer who comes late starts from this one. */
-  latest: EventData<"screencast"> | undefined;
+  #latest: EventData<"screencast"> | undefined;
   #viewers = 0;
+  #session: CdpSession | undefined;
 
-  constructor(private readonly tab: Tab) {}
+  constructor(private readonly onFrame: (frame: EventData<"screencast">) => void) {}
+
+  get latest(): EventData<"screencast"> | undefined {
+    return this.#latest;
+  }
 
   watch(session: CdpSession): void {
+    this.#session = session;
     session.on("Page.screencastFrame", ({ sessionId, data, metadata }) => {
       session.send("Page.screencastFrameAck", { sessionId }).catch(ignore);
       if (this.#viewers === 0) return;
-      this.latest = { data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) };
-      this.tab.emit({ type: "screencast", data: this.latest });
+      this.#latest = { data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) };
+      this.onFrame(this.#latest);
     });
     if (this.#viewers > 0) queueMicrotask(() => this.#start());
   }
 
   #start(): void {
-    this.tab.cdp.send("Page.startScreencast", { format: "jpeg", quality: 70 }).catch(ignore);
+    this.#session?.send("Page.startScreencast", { format: "jpeg", quality: 70 }).catch(ignore);
   }
 
   /** Returns the function that stops watching. */
@@ -30,8 +35,8 @@ export class Screencast {
     if (this.#viewers++ === 0) this.#start();
     return () => {
       if (--this.#viewers > 0) return;
-      this.latest = undefined;
-      this.tab.cdp.send("Page.stopScreencast").catch(ignore);
+      this.#latest = undefined;
+      this.#session?.send("Page.stopScreencast").catch(ignore);
     };
   }
 }

@@ -7,20 +7,52 @@ import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { Dialog, Dispatch, Effects } from "../../rpc/shapes.js";
 import { Signal } from "../../rpc/signal.js";
+import { closeTarget, detach } from "../cdp/attachment.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
-import type { BrowserContext } from "../context.js";
+import { probe } from "../cdp/probe.js";
+import type { World } from "../frames/frame.js";
+import { type RefCounter, RefMap } from "../frames/refs.js";
+import { FrameTree } from "../frames/tree.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
-import { discard, letGo } from "../targets.js";
+import type { TabSettings } from "../settings.js";
+import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
-import { FrameTree } from "./frames.js";
+import { Dialogs } from "./dialogs.js";
 import { NetworkLog } from "./network.js";
-import { RefMap } from "./refs.js";
 import { Screencast } from "./screencast.js";
-import { setUpPage } from "./setup.js";
+import { emulate, setUpSession } from "./setup.js";
 
 const MAX_DOCUMENT_RETRIES = 5;
+const BLOCKED_AFTER_MS = 500;
+const PENDING_NAVIGATION = {
+  message: "The tab is navigating, and the browser holds back calls to the page until the server answers.",
+  hint: "Wait for it with page.wait, or give it up with page.reload or page.navigate.",
+};
+
+/** What a tab needs of its browser context. */
+export interface TabOwner {
+  readonly settings: TabSettings;
+  readonly tabs: ReadonlySet<Tab>;
+  readonly opened: Signal<Tab>;
+  readonly events: Signal<EventBody>;
+  readonly refCounter: RefCounter;
+  root(): Promise<CdpSession>;
+  reattach(tab: Tab): Promise<void>;
+  visited(url: string): void;
+  remove(tab: Tab): void;
+}
+
+interface TabState {
+  crashed: boolean;
+  closed: boolean;
+  lastDownload?: Effects["download"];
+  /** The latest window that the page asked for. */
+  lastWindow?: { url: string };
+  /** How the running call reached the page. */
+  dispatch: Dispatch;
+}
 
 /** One page of the browser: its state, and the CDP session that it is driven through. */
 export class Tab {
@@ -29,112 +61,164 @@ export class Tab {
   readonly changed = new Signal();
   readonly reports = new Signal<Report>();
   readonly fileChoosers = new Signal<Protocol.Page.FileChooserOpenedEvent>();
+  readonly settings: TabSettings;
   readonly frames: FrameTree;
-  readonly refs: RefMap;
+  readonly refs: RefMap<World>;
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
-  readonly screencast: Screencast = new Screencast(this);
-  readonly keyboard: Keyboard = new Keyboard(this);
-  readonly mouse: Mouse = new Mouse(this);
-  cdp!: CdpSession;
-  ready!: Promise<void>;
-  dialog: (Dialog & { defaultPrompt?: string; frameId?: string }) | undefined;
-  /** A popup or opener whose dialog holds the renderer that this tab runs in too. */
-  blockedBy: Tab | undefined;
-  lastDownload: Effects["download"];
-  /** The latest window that the page asked for. */
-  lastWindow: { url: string } | undefined;
-  crashed = false;
-  closed = false;
-  /** How the running call reached the page. */
-  dispatch: Dispatch = "live";
-  #healed: Dispatch = "live";
+  readonly screencast = new Screencast((data) => this.emit({ type: "screencast", data }));
+  readonly keyboard: Keyboard = new Keyboard(() => this.cdp);
+  readonly mouse: Mouse = new Mouse(() => this.cdp, this.keyboard);
+  readonly cleanup = new Cleanup();
+  readonly dialogs = new Dialogs({
+    opened: (dialog) => this.#dialogOpened(dialog),
+    closed: (dialog, accepted) => {
+      if (dialog?.type === "beforeunload" && !accepted) this.frames.abandonNavigations();
+      this.changed.emit();
+    },
+  });
+  readonly #state: TabState = { crashed: false, closed: false, dispatch: "live" };
+  readonly state: Readonly<TabState> = this.#state;
+  #ready: Promise<void> = Promise.resolve();
   #isSetUp = false;
+  /** How the session was last got back, until a call has reported it. */
+  #recovery: Dispatch = "live";
   #reattaching: Promise<void> | undefined;
+  /** A popup or opener whose dialog holds the renderer that this tab runs in too. */
+  #blockedBy: Tab | undefined;
   /** Calls that need the page, and whether each can cope with a dialog or a close by itself. */
   readonly #running = new Map<Call, boolean>();
 
   constructor(
-    readonly context: BrowserContext,
+    readonly owner: TabOwner,
     readonly targetId: string,
     session: CdpSession,
     readonly opener: string | undefined,
   ) {
-    this.cdp = session;
-    this.refs = new RefMap(context);
-    this.frames = new FrameTree(this);
-    this.network = new NetworkLog(this);
-    this.console = new ConsoleLog(this);
+    this.settings = owner.settings;
+    const { limits, recordNetwork } = owner.settings;
+    this.refs = new RefMap(owner.refCounter);
+    this.frames = new FrameTree(targetId, session, this.refs, {
+      changed: () => this.changed.emit(),
+      urlChanged: ({ parent, url }) => parent ?? this.emit({ type: "navigated", data: { url, opener } }),
+      visited: (url) => owner.visited(url),
+      documentCommitted: (frame) => {
+        if (!frame.parent) this.#state.crashed = false;
+        this.network.documentReplaced(frame);
+      },
+      removed: ({ id }) => this.dialogs.frameRemoved(id),
+      windowRequested: (url) => {
+        this.#state.lastWindow = { url };
+      },
+    });
+    const recording = { capacity: limits.logBuffer, alwaysOn: recordNetwork };
+    this.network = new NetworkLog(this.frames, recording, this.changed, (data) => this.emit({ type: "network", data }));
+    this.console = new ConsoleLog(limits.logBuffer, (data) => this.emit({ type: "console", data }));
     this.bind(session, "live");
+  }
+
+  get cdp(): CdpSession {
+    return this.frames.main.cdp;
   }
 
   get url(): string {
     return this.frames.main.url;
   }
 
+  get dialog(): Dialog | undefined {
+    return this.dialogs.open;
+  }
+
+  get closed(): boolean {
+    return this.#state.closed;
+  }
+
+  get ready(): Promise<void> {
+    return this.#ready;
+  }
+
   emit(event: EventBody): void {
-    this.context.events.emit({ ...event, tab: this.id });
+    this.owner.events.emit({ ...event, tab: this.id });
   }
 
   bind(session: CdpSession, how: Dispatch): void {
-    this.cdp = session;
-    this.#healed = how;
-    this.dialog = undefined;
+    this.#recovery = how;
     // The tab may have closed, or only its CDP session; attaching again tells which.
     session.onEnd = () => {
       if (session.ended === "detached" && !this.closed) this.#reattach().catch(ignore);
     };
+    session.on("Inspector.targetCrashed", () => this.markCrashed());
+    session.on("Inspector.targetReloadedAfterCrash", () => {
+      this.#state.crashed = false;
+    });
+    this.dialogs.watch(session);
+    this.frames.restart(session);
+    this.screencast.watch(session);
     this.#isSetUp = false;
-    this.ready = setUpPage(this, session).then(() => {
+    this.#ready = setUpSession(this, session, () => emulate(session, this.settings.viewport)).then(() => {
       this.#isSetUp = this.cdp === session;
     });
-    if (this.crashed) this.#giveUp();
+    if (this.#state.crashed) this.#giveUp();
   }
 
   /** A CDP session whose set-up went to a dead renderer hears nothing from the next one, so the tab cannot be revived. */
   #giveUp(): void {
-    if (this.context.options.attach) letGo(this.cdp);
-    else discard(this.cdp, this.targetId);
+    if (this.settings.attach) detach(this.cdp);
+    else closeTarget(this.cdp, this.targetId);
     this.markClosed();
   }
 
   #reattach(): Promise<void> {
-    const { upstream } = this.context;
-    this.#reattaching ??= upstream
-      .root()
-      .then((root) => (this.cdp.ended ? upstream.targets.reattach(this, root, "reattached") : undefined))
-      .finally(() => {
-        this.#reattaching = undefined;
-      });
+    this.#reattaching ??= this.owner.reattach(this).finally(() => {
+      this.#reattaching = undefined;
+    });
     return this.#reattaching;
+  }
+
+  /** A popup and its opener may share one renderer, which a dialog blocks. CDP does not say which do, so each is probed. */
+  #dialogOpened(dialog: Dialog): void {
+    this.emit({ type: "dialog", data: dialog });
+    this.interrupt();
+    for (const other of this.owner.tabs) if (other !== this && (other.opener || this.opener)) other.#probeUnder(this, dialog);
+  }
+
+  async #probeUnder(asking: Tab, dialog: Dialog): Promise<void> {
+    await probe(this.cdp, BLOCKED_AFTER_MS, () => {
+      if (asking.dialog !== dialog) return;
+      this.#blockedBy = asking;
+      this.interrupt();
+    });
+    this.#blockedBy = undefined;
   }
 
   /** What keeps the page from answering, if anything does. */
   obstruction(policy: Partial<Policy> = {}): TabwireError | undefined {
     if (this.closed) return new TabwireError("TAB_NOT_FOUND", `The tab ${quoted(this.id)} has closed.`);
-    if (this.crashed && !policy.revives) return new TabwireError("TAB_CRASHED", "The tab's renderer crashed.");
-    const asking = this.dialog ? this : this.blockedBy;
+    if (this.#state.crashed && !policy.revives) return new TabwireError("TAB_CRASHED", "The tab's renderer crashed.");
+    const asking = this.dialog ? this : this.#blockedBy;
     if (!asking?.dialog || asking.closed) return undefined;
-    const { type, message } = asking.dialog;
+    const { dialog } = asking;
     const where = asking === this ? "" : ` in the tab ${asking.id}, which shares this tab's process`;
-    return new TabwireError("DIALOG_OPEN", `A dialog is open${where} (${type}): ${quoted(message)}`, {
-      diagnostics: { dialog: { type, message }, tab: asking.id },
+    return new TabwireError("DIALOG_OPEN", `A dialog is open${where} (${dialog.type}): ${quoted(dialog.message)}`, {
+      diagnostics: { dialog, tab: asking.id },
     });
   }
 
-  /** Runs work on the live page, healing the way there. It runs again only while nothing of it can have arrived. */
+  /** Runs work on the page. Where the CDP session or the document goes, it reattaches and retries, unless input may have been sent. */
   async perform<T>(call: Call, policy: Policy, work: () => Promise<T>): Promise<T> {
-    let healings = 0;
+    let reattachments = 0;
     let documents = 0;
+    call.progress.timeoutCause = () => (this.frames.main.navigation && !policy.revives ? PENDING_NAVIGATION : undefined);
     for (;;) {
       try {
         if (this.cdp.ended && !this.closed) await call.race(this.#reattach());
         const obstruction = policy.pageless && !this.closed ? undefined : this.obstruction(policy);
         if (obstruction) throw obstruction;
         this.#running.set(call, !!policy.pageless);
-        if (this.#healed !== "live" || healings === 0) this.dispatch = this.#healed;
-        this.#healed = "live";
+        if (this.#recovery !== "live" || reattachments === 0) this.#state.dispatch = this.#recovery;
+        this.#recovery = "live";
         if (!this.#isSetUp && !policy.pageless && !policy.revives) await this.#setUp(call);
+        if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
         return await work();
       } catch (error) {
         if (hasFault(error, "stale-session")) this.cdp.end("detached");
@@ -142,7 +226,7 @@ export class Tab {
         if (sessionEnded && this.cdp.ended) await call.race(this.#reattach());
         if (this.closed && error instanceof CdpError) throw this.obstruction();
         const documentWent = hasFault(error, "context-gone", "detached");
-        const mayRetry = (sessionEnded && healings++ === 0) || (documentWent && documents++ < MAX_DOCUMENT_RETRIES);
+        const mayRetry = (sessionEnded && reattachments++ === 0) || (documentWent && documents++ < MAX_DOCUMENT_RETRIES);
         if (!mayRetry || call.progress.inputSent !== "no") throw error;
         if (documents > 1) await call.sleep(20 * documents);
       } finally {
@@ -169,10 +253,15 @@ export class Tab {
     this.changed.emit();
   }
 
+  downloadBegan(download: Effects["download"]): void {
+    this.#state.lastDownload = download;
+    this.changed.emit();
+  }
+
   markCrashed(): void {
-    if (this.crashed || this.closed) return;
-    this.crashed = true;
-    this.dialog = undefined;
+    if (this.#state.crashed || this.closed) return;
+    this.#state.crashed = true;
+    this.dialogs.forget();
     this.frames.main.leaveDocument();
     this.emit({ type: "tab.crashed", data: {} });
     this.interrupt();
@@ -182,15 +271,15 @@ export class Tab {
 
   markClosed(): void {
     if (this.closed) return;
-    this.closed = true;
-    this.context.remove(this);
+    this.#state.closed = true;
+    this.owner.remove(this);
     this.emit({ type: "tab.closed", data: {} });
     this.interrupt();
   }
 
   /** Goes through the browser, so it needs no answer from the page and asks for no beforeunload. */
   async close(call: Call): Promise<void> {
-    const root = await call.race(this.context.upstream.root());
+    const root = await call.race(this.owner.root());
     call.progress.waitingFor = "the tab to close";
     // A close that meets a navigation's commit can be lost.
     do

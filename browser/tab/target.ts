@@ -2,8 +2,9 @@ import type { PageTarget } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { isKind } from "../../rpc/errors.js";
 import type { Target } from "../../rpc/shapes.js";
+import type { World } from "../frames/frame.js";
+import { TransientObstacle } from "../frames/world.js";
 import type { Tab } from "./tab.js";
-import { PassingObstacle, type World } from "./world.js";
 
 const POLL_MS = 30;
 
@@ -17,9 +18,9 @@ export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, 
   if (ref === undefined) return { world: tab.frames.named(frame).world, target: { selector, nth } };
   const local = tab.refs.toLocal(ref);
   if (local) return { world: local.world, target: { ref: local.ref, minMatch } };
-  const owner = [...tab.context.tabs].find((other) => other.refs.toLocal(ref));
+  const owner = [...tab.owner.tabs].find((other) => other.refs.toLocal(ref));
   const hint = owner && `Send the call to the tab ${owner.id}.`;
-  const history = ref < tab.context.nextRef ? "is from a page or frame that has since gone" : "was never issued";
+  const history = ref < tab.owner.refCounter.next ? "is from a page or frame that has since gone" : "was never issued";
   const message = `Ref ${ref} ${owner ? `belongs to the tab ${owner.id}` : history}.`;
   return tab.frames.main.world.call(call, "refuse", "STALE_REF", message, { candidates: [] }).catch((error: unknown) => {
     throw hint && isKind(error, "STALE_REF") ? error.with({ hint }) : error;
@@ -27,7 +28,7 @@ export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, 
 }
 
 /** Tries until `waitMs` is up while the obstacle is one that may pass. The last try explains it. */
-export async function patiently<T>(call: Call, waitMs: number, attempt: (explain: boolean) => Promise<T>): Promise<T> {
+export async function retrying<T>(call: Call, waitMs: number, attempt: (explain: boolean) => Promise<T>): Promise<T> {
   // Leaves time for the last try, so that the caller hears of the obstacle and not of a timeout.
   const deadline = performance.now() + Math.min(waitMs, call.remainingMs * 0.8);
   for (;;) {
@@ -35,7 +36,7 @@ export async function patiently<T>(call: Call, waitMs: number, attempt: (explain
     try {
       return await attempt(isLast);
     } catch (error) {
-      if (isLast || !(error instanceof PassingObstacle)) throw error;
+      if (isLast || !(error instanceof TransientObstacle)) throw error;
       await call.sleep(Math.min(POLL_MS, Math.max(0, deadline - performance.now())));
     }
   }

@@ -35,13 +35,15 @@ async function holds(tab: Tab, call: Call, { text, selector, url, expression, fr
   return (await inEachFrame(frames, (each) => each.world.call(call, "shows", { text }))).includes(true);
 }
 
-export async function waitFor(tab: Tab, call: Call, condition: Condition): Promise<void> {
+/** `beforePoll` throws where the caller may no longer ask. */
+export async function waitFor(tab: Tab, call: Call, condition: Condition, beforePoll: () => void): Promise<void> {
   const { text, selector, url, expression, gone = false } = condition;
   const subject = text ?? selector ?? url ?? expression;
   call.progress.waitingFor = subject === undefined ? "the network to be idle" : `${quoted(subject)} to ${gone ? "go" : "hold"}`;
   const release = condition.networkIdle ? tab.network.hold() : undefined;
   try {
     for (;;) {
+      beforePoll();
       const started = performance.now();
       const state = await holds(tab, call, condition).catch((error: unknown) => {
         if (!hasFault(error, "context-gone")) throw error;
@@ -56,7 +58,7 @@ export async function waitFor(tab: Tab, call: Call, condition: Condition): Promi
 }
 
 export async function waitForPopup(tab: Tab, call: Call): Promise<Tab> {
-  const latest = (): Tab | undefined => [...tab.context.tabs].findLast((each) => each.opener === tab.id);
+  const latest = (): Tab | undefined => [...tab.owner.tabs].findLast((each) => each.opener === tab.id);
   call.progress.waitingFor = "a popup";
   await tab.changed.until(call, () => latest() ?? tab.closed);
   const popup = latest();
@@ -70,8 +72,8 @@ const POPUP_LOAD_MS = 3000;
 /** A popup starts blank; whoever is handed it expects its page. */
 export async function popupLoaded(opener: Tab, popup: Tab, call: Call): Promise<void> {
   const { main } = popup.frames;
-  const isOver = (): boolean => popup.closed || !!popup.dialog || !!popup.lastDownload;
-  const isBlank = (): boolean => main.url === "about:blank" && /^https?:/.test(opener.lastWindow?.url ?? "");
+  const isOver = (): boolean => popup.closed || !!popup.dialog || !!popup.state.lastDownload;
+  const isBlank = (): boolean => main.url === "about:blank" && /^https?:/.test(opener.state.lastWindow?.url ?? "");
   const isLoaded = (): boolean => !isBlank() && !main.navigation && main.hasReached("domcontentloaded");
   await popup.changed.until(call, () => isOver() || isLoaded(), Math.min(POPUP_LOAD_MS, call.remainingMs / 2));
 }

@@ -198,7 +198,7 @@ export const TOOLS: McpTool[] = [
     upload,
   ),
   tool("download", "Save a download that an action reported.", { download: text }, ["download"], download),
-  derived("dialog", "dialog.answer", "accept text"),
+  derived("dialog", "dialog.answer", "accept text dialog"),
   derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
   tool("evaluate", METHODS["page.evaluate"].description, { expression: text }, ["expression"], (args, ...rest) =>
     callMethod("page.evaluate")(callingFunctions(args), ...rest),

@@ -57,7 +57,7 @@ export class Server {
     return (this.#http.address() as AddressInfo).port;
   }
 
-  #admit(request: IncomingMessage, url: URL): { role: Role; client: string | undefined } | Refusal {
+  #screen(request: IncomingMessage, url: URL): { role: Role; client: string | undefined } | Refusal {
     const role = this.access.identify(request, url);
     if (typeof role !== "string") return role;
     const { maxConnections } = this.edge.limits;
@@ -73,7 +73,7 @@ export class Server {
   #upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     stream.on("error", () => stream.destroy());
     const url = urlOf(request);
-    let verdict = this.#admit(request, url);
+    let verdict = this.#screen(request, url);
     if ("role" in verdict && url.pathname !== "/rpc")
       verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc." };
     if ("status" in verdict) {
@@ -108,7 +108,7 @@ export class Server {
         return;
       }
     }
-    const verdict = this.#admit(request, url);
+    const verdict = this.#screen(request, url);
     const route = ROUTES.get(`${request.method} ${url.pathname}`);
     if ("status" in verdict) {
       this.edge.observer.refused(verdict.reason);

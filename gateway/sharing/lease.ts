@@ -1,8 +1,9 @@
-import type { TabLease } from "../../handlers/scope.js";
+import type { TabLease } from "../../handlers/types.js";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { EventData } from "../../rpc/events.js";
 import { Signal } from "../../rpc/signal.js";
+import type { TabQueue } from "./queue.js";
 
 export class Lease implements TabLease {
   holder: string | undefined;
@@ -12,14 +13,17 @@ export class Lease implements TabLease {
   readonly #freed = new Signal();
 
   /** `onChange` also gets the client that has just lost the lease. */
-  constructor(private readonly onChange: (state: EventData<"lease">, former: string | undefined) => void) {}
+  constructor(
+    private readonly queue: Pick<TabQueue, "between">,
+    private readonly onChange: (state: EventData<"lease">, former: string | undefined) => void,
+  ) {}
 
   allows(client: string): boolean {
     return (this.holder ?? client) === client;
   }
 
   /** Throws where another client holds the lease. */
-  admit(client: string): void {
+  require(client: string): void {
     if (this.allows(client)) return;
     const holder = this.holder as string;
     throw new TabwireError("TAB_LEASED", `The tab is leased by ${quoted(holder)}.`, {
@@ -41,7 +45,7 @@ export class Lease implements TabLease {
     call.progress.waitingFor = "another client's lease to end";
     await this.#freed.until(call, tryTaking, waitMs);
     if (this.#closed) throw new TabwireError("TAB_NOT_FOUND", "The tab has closed.");
-    if (!tryTaking()) this.admit(client);
+    if (!tryTaking()) this.require(client);
     return expiresAt;
   }
 
@@ -50,14 +54,17 @@ export class Lease implements TabLease {
     if (this.holder !== client) return;
     const expiresAt = this.#expiresAt;
     clearTimeout(this.#timer);
+    this.#timer = undefined;
     call.onAbort(() => {
       if (this.holder === client && this.#expiresAt === expiresAt) this.#expireIn(expiresAt - Date.now());
     });
   }
 
+  /** It ends between two calls, so that a client who is waiting for it cannot get the tab in the middle of a `tab.run`. */
   #expireIn(ms: number): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.end(), Math.max(0, ms));
+    const timer = setTimeout(() => this.queue.between(() => this.#timer === timer && this.end()), Math.max(0, ms));
+    this.#timer = timer;
   }
 
   #grant(client: string, ttlMs: number): number {

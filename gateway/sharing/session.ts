@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { BrowserContext } from "../../browser/context.js";
+import { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
-import type { SharedSession } from "../../handlers/scope.js";
+import type { SharedSession } from "../../handlers/types.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
@@ -30,7 +31,9 @@ export class Session implements SharedSession {
   readonly tabs = new Map<string, SharedTab>();
   readonly tabAdded = new Signal<SharedTab>();
   readonly tabRemoved = new Signal<SharedTab>();
-  ready: Promise<void> = Promise.resolve();
+  readonly shown = new ShownTexts();
+  /** Resolves to a warning for each thing that opening it left out. */
+  ready: Promise<string[]> = Promise.resolve([]);
   /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
   closing: Promise<unknown> | undefined;
   #firstTab: Promise<Tab> | undefined;
@@ -45,7 +48,7 @@ export class Session implements SharedSession {
     readonly context: BrowserContext,
     private readonly idle: { ms: number; expire(): void },
   ) {
-    this.events = new EventStream(name, context.upstream.settings.limits.eventBuffer);
+    this.events = new EventStream(name, context.settings.limits.eventBuffer);
     context.events.on((event) => this.#relay(event));
   }
 
@@ -117,18 +120,18 @@ export class Session implements SharedSession {
     this.touch();
   }
 
-  /** Lets go of what a client that has left still holds. */
-  #letGo(member: Member, client: string): void {
+  /** Releases the keys, buttons and lease that a client which has left still holds. */
+  #releaseHolds(member: Member, client: string): void {
     for (const shared of this.tabs.values()) {
       shared.releaseInput((holder) => holder === client);
       // A named client may come back to its lease; a nameless one cannot.
-      if (client === member.anonymousName && shared.lease.holder === client) shared.lease.end();
+      if (client === member.anonymousName) shared.queue.between(() => shared.lease.holder === client && shared.lease.end());
     }
   }
 
   #departed(member: Member, client: string): void {
     if (this.#isPresent(client) || this.#closed) return;
-    this.#letGo(member, client);
+    this.#releaseHolds(member, client);
     this.events.publish({ type: "client.left", by: client, data: { client } });
   }
 
@@ -143,7 +146,7 @@ export class Session implements SharedSession {
   runOn(work: Promise<unknown>, member: Member, client: string): void {
     const done = (): void => {
       this.#running--;
-      if (!this.#members.has(member) && !this.#isPresent(client)) this.#letGo(member, client);
+      if (!this.#members.has(member) && !this.#isPresent(client)) this.#releaseHolds(member, client);
       this.touch();
     };
     this.#running++;

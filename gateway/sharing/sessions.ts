@@ -19,7 +19,7 @@ const REMEMBERED = { max: 10_000 };
 /** All sessions by name, and all their tabs by id. */
 export class Sessions {
   readonly byName = new Map<string, Session>();
-  readonly tabs = new Map<string, SharedTab>();
+  readonly tabs = new Map<string, { session: Session; shared: SharedTab }>();
   /** The epochs of what has closed, so that a retry of the call that closed it still finds its outcome. */
   readonly closedTabs = new LRUCache<string, string>(REMEMBERED);
   readonly closedSessions = new LRUCache<string, string>(REMEMBERED);
@@ -73,7 +73,7 @@ export class Sessions {
       expire: () => this.close(session),
     });
     this.byName.set(name, session);
-    session.tabAdded.on((shared) => this.tabs.set(shared.tab.id, shared));
+    session.tabAdded.on((shared) => this.tabs.set(shared.tab.id, { session, shared }));
     session.tabRemoved.on(({ tab }) => {
       this.tabs.delete(tab.id);
       this.closedTabs.set(tab.id, session.epoch);
@@ -81,7 +81,7 @@ export class Sessions {
     // Under a deadline of its own: others may be waiting for it when its creator cancels.
     session.ready = withDeadline(params.timeoutMs, async (call) => {
       await context.open();
-      if (storageState) await loadStorage(context, call, storageState);
+      return storageState ? loadStorage(context, call, storageState) : [];
     });
     session.ready.catch(() => this.close(session));
     session.touch();

@@ -1,7 +1,16 @@
+import type { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
+import type { Call } from "../../rpc/call.js";
+import type { Policy } from "../../rpc/define.js";
+import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
 import { TabQueue } from "./queue.js";
-import type { Session } from "./session.js";
+
+/** What a tab shares with the other tabs of its session. */
+interface SessionShares {
+  readonly events: EventStream;
+  readonly shown: ShownTexts;
+}
 
 /** A tab with what its clients need to share it. */
 export class SharedTab {
@@ -11,16 +20,30 @@ export class SharedTab {
   actor: string | undefined;
 
   constructor(
-    readonly session: Session,
+    readonly session: SessionShares,
     readonly tab: Tab,
   ) {
-    this.lease = new Lease((data, former) => {
+    this.lease = new Lease(this.queue, (data, former) => {
       session.events.publish({ type: "lease", tab: tab.id, by: data.holder ?? former, data });
       this.releaseInput((client) => (data.holder === null ? client === former : client !== data.holder));
     });
   }
 
-  /** Lets go of the keys and buttons that some clients hold, between two calls. */
+  /** Runs work in the client's turn. Work that only `waits` gives the turn up as soon as it has started. */
+  async takeTurn<T>(client: string, call: Call, { changes, waits }: Partial<Policy>, work: () => Promise<T>): Promise<T> {
+    const turn = this.queue.enter(client, call);
+    if (turn) await turn;
+    if (changes) this.actor = client;
+    try {
+      const running = work();
+      return waits ? running : await running;
+    } finally {
+      this.actor = undefined;
+      this.queue.leave();
+    }
+  }
+
+  /** Releases the keys and buttons that some clients hold, between two calls. */
   releaseInput(whose: (client: string) => boolean): void {
     this.queue.between(() => {
       this.tab.mouse.release(whose);

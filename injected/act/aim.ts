@@ -18,27 +18,28 @@ import {
 } from "../dom/layout.js";
 import { attr, closest, contains, parentOf } from "../dom/nodes.js";
 import { isInert } from "../dom/query.js";
-import { sketch } from "../dom/selector.js";
+import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import { describe } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
 import type { Aim, AimOptions, Alignment, PageApi, PageTarget } from "../wire.js";
-import { arm, mark } from "./guard.js";
-import { heldElement, hold } from "./held.js";
+import type { PageAction } from "./action.js";
+import { Guard } from "./guard.js";
 import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./reach.js";
-import { controlFor, requireEnabled, requireVisible, requireWritable, stillness, titleOf, unfit } from "./readiness.js";
+import { controlFor, notReady, requireEnabled, requireVisible, requireWritable, subjectOf, whenStill } from "./readiness.js";
 import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
+import { Target } from "./target.js";
 
 /** Where to scroll an element to, and then on by what share of its scroller's height. */
 type Placement = [alignment: Alignment, offset?: number];
 
-/** Sticky bars sit at an edge, so one of these leaves the element clear of them. */
+/** A sticky header or footer covers an edge of the viewport, so one of these alignments leaves the element clear of it. */
 const AT_EDGES: Placement[] = [["center"], ["end"], ["start"]];
 /** Bars at both edges may leave a gap that is off the centre. */
 const OFF_CENTRE = [-0.17, 0.17, -0.33, 0.33].map((offset): Placement => ["center", offset]);
 const POINTS_OFFERED = 12;
 
-/** A placeholder or a styled face that the field's own wrapper lays over it. It keeps no keyboard input away. */
+/** Whether what covers a field is its own wrapper's placeholder or styling, which blocks the pointer but not the keys. */
 function isDecoration(found: Element, field: Element): boolean {
   const wrapper = parentOf(parentOf(field) ?? field) ?? field;
   const snug = (element: Element): boolean => rectOf(element).h <= rectOf(field).h * 3 + 20;
@@ -50,23 +51,23 @@ function isDecoration(found: Element, field: Element): boolean {
 
 function obscured(surface: Element, point: Point): Obstacle {
   const found = elementAt(point);
-  let cause = `is covered by ${found ? sketch(found) : "something"}`;
+  let cause = `is covered by ${found ? shortSelector(found) : "something"}`;
   if (found && contains(found, surface)) {
     cause = isInert(surface) ? "is inert" : styleOf(surface).pointerEvents === "none" ? "has pointer-events: none" : cause;
   }
-  return new Obstacle("ELEMENT_OBSCURED", `${titleOf(surface)} ${cause}.`, () =>
+  return new Obstacle("ELEMENT_OBSCURED", `${subjectOf(surface)} ${cause}.`, () =>
     coverDiagnostics(surface, point, found),
-  ).mayPass();
+  ).transient();
 }
 
 export function unreachable(surface: Element): Obstacle {
   const box = shownBoxes(surface)[0];
   if (box) return obscured(surface, centreOf(box));
   const collapsed = closest(surface, (each) => clips(each) && metric(each, "clientHeight") * metric(each, "clientWidth") === 0);
-  if (collapsed) return unfit("ELEMENT_HIDDEN", surface, "is hidden", "it is in a collapsed section").mayPass();
-  return unfit("OUTSIDE_VIEWPORT", surface, "cannot be reached", "no scrolling brings it on screen")
-    .advise("Open the menu, drawer or slide that it belongs to.")
-    .mayPass();
+  if (collapsed) return notReady("ELEMENT_HIDDEN", surface, "is hidden", "it is in a collapsed section").transient();
+  return notReady("OUTSIDE_VIEWPORT", surface, "cannot be reached", "no scrolling brings it on screen")
+    .withHint("Open the menu, drawer or slide that it belongs to.")
+    .transient();
 }
 
 export function mostlyShown(surface: Element): boolean {
@@ -105,21 +106,25 @@ function requireAt(element: Element, surface: Element, point: Point): Point[] {
   const found = elementAt(point);
   if (reaches(found, surface) || reaches(found, element)) return [point];
   if (boxesOf(surface).some((box) => holds(box, point)) && found && !contains(surface, found)) throw obscured(surface, point);
-  const message = `${titleOf(surface)} is not at that point; ${found ? sketch(found) : "nothing"} is.`;
-  throw new Obstacle("CLICK_MISSED", message, () => coverDiagnostics(surface, point, found)).advise(
+  const message = `${subjectOf(surface)} is not at that point; ${found ? shortSelector(found) : "nothing"} is.`;
+  throw new Obstacle("CLICK_MISSED", message, () => coverDiagnostics(surface, point, found)).withHint(
     "Click inside targetRect, or click the element by its ref.",
   );
 }
 
 /** Finds the target, checks it, brings it into view, and picks points that reach it. */
-export async function aim(target: PageTarget, options: AimOptions): Promise<Aim> {
+export async function aim(
+  action: PageAction,
+  written: PageTarget,
+  options: AimOptions,
+): Promise<Aim & { target: Target; guard?: Guard }> {
   const { purpose } = options;
-  let resolved = resolve(target);
+  let resolved = resolve(written);
   const { matchLevel } = resolved;
-  const waiting = stillness(resolved.element);
+  const waiting = whenStill(action, resolved.element);
   if (waiting) {
     await waiting;
-    resolved = resolve(target);
+    resolved = resolve(written);
   }
   const element = controlFor(resolved.element, purpose);
   const surface = surfaceOf(element);
@@ -130,19 +135,18 @@ export async function aim(target: PageTarget, options: AimOptions): Promise<Aim>
     ? { points: requireAt(element, surface, options.at), scrolled: false }
     : findPoints(element, surface, options);
   const hit = describe(element);
-  hold(element, hit.ref);
-  mark({ element, surface, points, ref: hit.ref, byRef: target.ref !== undefined, minMatch: target.minMatch });
-  if (options.guard) arm(options.guard);
+  const target = new Target(action, element, hit.ref, written, points);
+  const guard = options.guard && new Guard(action, options.guard, target);
   const runsLater = !!closest(element, (each) => /^\s*javascript:(?!\s*(void\W*0\W*|;)?$)/i.test(attr(each, "href") ?? ""));
-  return { points, hit, matchLevel, scrolled, runsLater };
+  return { points, hit, matchLevel, scrolled, runsLater, target, guard };
 }
 
 /** For input that no guard saw. */
-export const refuseUnseen: PageApi["refuseUnseen"] = (message, known) => {
-  const surface = surfaceOf(heldElement());
+export function refuseUnseen(target: Target, message: string, known: object): never {
+  const surface = surfaceOf(target.element);
   const point = centreOf(rectOf(surface));
   throw new Obstacle("CLICK_MISSED", message, () => ({ ...coverDiagnostics(surface, point, elementAt(point)), ...known }));
-};
+}
 
 export const describePoint: PageApi["describePoint"] = (point) => {
   const found = elementAt(point);
@@ -157,19 +161,21 @@ function requireOwner(frame: string): Element {
   return owner;
 }
 
-/** Carries a child frame's points into this document, keeping those where the frame is on top. */
-export const pointsThroughFrame: PageApi["pointsThroughFrame"] = (frame, inner, hitTest) => {
+export function pointsOutOfFrame(frame: string, inner: Point[]): Point[] {
+  const matrix = frameMatrix(requireOwner(frame));
+  return inner.map((point) => mapped(matrix, point));
+}
+
+export function reachFrame(_: PageAction, frame: string, inner: Point[]): Point[] {
   const owner = requireOwner(frame);
-  const matrix = frameMatrix(owner);
-  const points = inner.map((point) => mapped(matrix, point));
-  if (!hitTest) return points;
+  const points = pointsOutOfFrame(frame, inner);
   requireVisible(owner);
   const clear = points.filter((point) => elementAt(point) === owner);
   if (clear.length > 0) return clear;
   const onScreen = points.find((point) => holds(clipOf(owner), point));
   if (onScreen) throw obscured(owner, onScreen);
-  throw unfit("OUTSIDE_VIEWPORT", owner, "cannot show the element", "no scrolling brings it on screen").mayPass();
-};
+  throw notReady("OUTSIDE_VIEWPORT", owner, "cannot show the element", "no scrolling brings it on screen").transient();
+}
 
 export const pointIntoFrame: PageApi["pointIntoFrame"] = (frame, point) =>
   mapped(frameMatrix(requireOwner(frame)).inverse(), point);

@@ -3,15 +3,17 @@ import type { Point, Rect } from "../../rpc/shapes.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
 import { closest, isElement, isLive } from "../dom/nodes.js";
-import { endPass, nextFrames } from "../dom/pass.js";
-import { sketch } from "../dom/selector.js";
+import { endPass } from "../dom/pass.js";
+import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { report } from "../report.js";
 import type { GuardOptions, Verdict } from "../wire.js";
+import { type PageAction, runningAction, StepState } from "./action.js";
 import { coverDiagnostics } from "./reach.js";
-import { titleOf } from "./readiness.js";
-import { type AtPress, isOn, judgeRelease, type Mark, notePress } from "./release.js";
+import { subjectOf } from "./readiness.js";
+import { type AtPress, type GestureTarget, isOn, judgeRelease, notePress } from "./release.js";
+import type { Target } from "./target.js";
 
 const MOUSE_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 const EVENTS = {
@@ -24,15 +26,6 @@ const CHECKED_EVENTS = /^(pointer|mouse|click)/;
 /** In case the gateway goes away with a guard armed. */
 const BACKSTOP_MS = 60_000;
 
-let marked: { mark: WeakRef<Mark>; rect: Rect } | undefined;
-const marks = new WeakMap<Element, Mark>();
-
-/** Names the target for a guard that is armed later, once the parent frames have agreed on a point. */
-export function mark(target: Mark): void {
-  marks.set(target.element, target);
-  marked = { mark: new WeakRef(target), rect: rectOf(target.surface) };
-}
-
 function receiverOf(event: Event, point: Point): Element | undefined {
   const node = event.composedPath()[0] as Node;
   return node !== (window as unknown) && isElement(node) ? elementAt(point, node) : undefined;
@@ -40,9 +33,12 @@ function receiverOf(event: Event, point: Point): Element | undefined {
 
 // Adding or removing a pointer listener makes the page draw a frame, so they stay. Adding one again does nothing,
 // unless document.open() has erased it.
-const toGuard = (event: Event): void => guard?.see(event);
+const toGuard = (event: Event): void => runningAction()?.interceptor?.(event);
 
-class Guard {
+export class Guard extends StepState {
+  readonly kind = "guard";
+  private target: GestureTarget | undefined;
+  private readonly aimedAt: Rect | undefined;
   outcome: Verdict["outcome"] = "unseen";
   miss: Obstacle | undefined;
   #releases = 0;
@@ -53,10 +49,20 @@ class Guard {
 
   /** With no target it is a shield: the press is meant for a child frame, so any that arrives here is a miss. */
   constructor(
+    action: PageAction,
     readonly options: GuardOptions,
-    private target?: Mark,
-    private readonly aimedAt?: Rect,
+    aimed?: Target,
   ) {
+    super(action);
+    this.target = aimed && {
+      element: aimed.node,
+      surface: surfaceOf(aimed.node),
+      ref: aimed.ref,
+      written: aimed.written,
+      points: aimed.points,
+    };
+    this.aimedAt = aimed?.rect;
+    action.interceptor = (event) => this.see(event);
     for (const type of EVENTS[options.gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
   }
 
@@ -108,7 +114,7 @@ class Guard {
       const found = receiverOf(event, point);
       this.#clickDueAt = undefined;
       if (isOn(this.target, found)) this.#decide("hit");
-      else this.#missed(`${found ? sketch(found) : "something else"} took its click`, point, found);
+      else this.#missed(`${found ? shortSelector(found) : "something else"} took its click`, point, found);
     }
   }
 
@@ -126,19 +132,22 @@ class Guard {
 
   #pressProblem(found: Element | undefined): string | undefined {
     const { target } = this;
-    const intruder = `${found ? sketch(found) : "something else"} was under the pointer`;
+    const intruder = `${found ? shortSelector(found) : "something else"} was under the pointer`;
     if (!target) return intruder;
     // Hovering may have redrawn the element, or put another record in its row.
-    if (this.outcome === "unseen" && (target.byRef || !isLive(target.element))) {
+    if (this.outcome === "unseen" && (target.written.ref !== undefined || !isLive(target.element))) {
       const now = lookUp(target.ref);
-      if (!now.element || (now.matchLevel === "reidentified" && target.minMatch && target.minMatch !== "reidentified")) {
+      if (
+        !now.element ||
+        (now.matchLevel === "reidentified" && target.written.minMatch && target.written.minMatch !== "reidentified")
+      ) {
         return "it changed as the pointer arrived";
       }
       if (now.element !== target.element) this.target = { ...target, element: now.element, surface: surfaceOf(now.element) };
     }
-    const { element, surface } = this.target as Mark;
+    const { element, surface } = this.target as GestureTarget;
     if (this.options.gesture === "hover") return found && closest(found, (each) => each === surface) ? undefined : intruder;
-    if (!isOn(this.target as Mark, found)) return intruder;
+    if (!isOn(this.target as GestureTarget, found)) return intruder;
     return isDisabled(element) ? "it became disabled" : undefined;
   }
 
@@ -147,7 +156,7 @@ class Guard {
     const now = rectOf(surface);
     const movedBy = this.aimedAt &&
       isLive(surface) && { x: Math.round(now.x - this.aimedAt.x), y: Math.round(now.y - this.aimedAt.y) };
-    const subject = this.target ? titleOf(surface) : "The element's frame";
+    const subject = this.target ? subjectOf(surface) : "The element's frame";
     const consequence = this.options.gesture === "hover" ? "" : " The rest of the gesture was cancelled.";
     this.miss = new Obstacle("CLICK_MISSED", `${subject} was missed: ${problem}.${consequence}`, () => ({
       ...coverDiagnostics(surface, point, found),
@@ -157,27 +166,13 @@ class Guard {
   }
 }
 
-let guard: Guard | undefined;
-
-export function arm(options: GuardOptions): void {
-  guard?.stop();
-  guard = new Guard(options, marked?.mark.deref(), marked?.rect);
-}
-
-export function shield(options: GuardOptions): void {
-  guard?.stop();
-  guard = new Guard(options);
-}
-
 /** Ends the guard and throws its miss, if there was one. */
-export async function disarm(id: number): Promise<Verdict["outcome"]> {
-  const ending = guard;
-  if (ending?.options.id !== id) return "unseen";
+export async function disarm(guard: Guard): Promise<Verdict["outcome"]> {
   // A tap becomes a click only after the touch has been acknowledged.
-  for (let frames = 0; ending.options.gesture === "tap" && ending.outcome !== "hit" && frames < 3; frames++) await nextFrames(1);
-  ending.requireClick();
-  ending.stop();
-  if (guard === ending) guard = undefined;
-  if (ending.miss) throw ending.miss;
-  return ending.outcome;
+  for (let frames = 0; guard.options.gesture === "tap" && guard.outcome !== "hit" && frames < 3; frames++)
+    await guard.action.frames(1);
+  guard.requireClick();
+  guard.stop();
+  if (guard.miss) throw guard.miss;
+  return guard.outcome;
 }

@@ -19,7 +19,7 @@ import {
 } from "../dom/layout.js";
 import { attr, closest, contains, is, parentOf, tagOf } from "../dom/nodes.js";
 import { blockingDialog, everywhere, labelsOf } from "../dom/query.js";
-import { selectorOf, sketch } from "../dom/selector.js";
+import { selectorOf, shortSelector } from "../dom/selector.js";
 import { actionableItems, outline } from "../read/outline.js";
 import { suggest } from "../refs/describe.js";
 
@@ -112,10 +112,10 @@ function dismissersOf(blocker: Element, target: Element): Element[] {
 
 export function coverDiagnostics(target: Element, point: Point, found: Element | undefined): Record<string, unknown> {
   return {
-    targetSelector: selectorOf(target) ?? sketch(target),
+    targetSelector: selectorOf(target) ?? shortSelector(target),
     targetRect: rounded(rectOf(target)),
     clickedPoint: point,
-    actualElementAtPoint: found ? sketch(found) : "nothing",
+    actualElementAtPoint: found ? shortSelector(found) : "nothing",
     dismiss: found && !contains(found, target) ? dismissersOf(found, target).map(suggest) : [],
   };
 }

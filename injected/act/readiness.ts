@@ -6,18 +6,18 @@ import { frontOf, roleOf } from "../aria/roles.js";
 import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
 import { rectOf, rounded, whyHidden } from "../dom/layout.js";
 import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
-import { nextFrames } from "../dom/pass.js";
-import { sketch } from "../dom/selector.js";
+import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import type { Purpose } from "../wire.js";
+import type { PageAction } from "./action.js";
 
-export function titleOf(element: Element): string {
+export function subjectOf(element: Element): string {
   const name = cut(nameOf(element), 60);
-  return name ? `The ${roleOf(element) || "element"} ${JSON.stringify(name)}` : `The element ${sketch(element)}`;
+  return name ? `The ${roleOf(element) || "element"} ${JSON.stringify(name)}` : `The element ${shortSelector(element)}`;
 }
 
-export function unfit(kind: ProtocolErrorKind, element: Element, problem: string, reason: string): Obstacle {
-  return new Obstacle(kind, `${titleOf(element)} ${problem}: ${reason}.`, () => ({
+export function notReady(kind: ProtocolErrorKind, element: Element, problem: string, reason: string): Obstacle {
+  return new Obstacle(kind, `${subjectOf(element)} ${problem}: ${reason}.`, () => ({
     targetRect: rounded(rectOf(element)),
     reason,
   }));
@@ -25,13 +25,13 @@ export function unfit(kind: ProtocolErrorKind, element: Element, problem: string
 
 export function requireVisible(element: Element): void {
   const reason = whyHidden(element);
-  if (reason) throw unfit("ELEMENT_HIDDEN", element, "is hidden", reason).mayPass();
+  if (reason) throw notReady("ELEMENT_HIDDEN", element, "is hidden", reason).transient();
 }
 
 export function requireEnabled(element: Element): void {
   const control = is(element, "label") ? (element.control ?? element) : element;
   if (isDisabled(control) || closest(control, (each) => matches(each, "button:disabled"))) {
-    throw unfit("ELEMENT_DISABLED", element, "cannot be used", "it is disabled").mayPass();
+    throw notReady("ELEMENT_DISABLED", element, "cannot be used", "it is disabled").transient();
   }
 }
 
@@ -52,20 +52,20 @@ function animatesGeometry(animation: Animation, element: Element): boolean {
 }
 
 /** Undefined where nothing is animating the element, so that most actions wait for no frame. */
-export function stillness(element: Element): Promise<void> | undefined {
+export function whenStill(action: PageAction, element: Element): Promise<void> | undefined {
   const roots = new Set<DocumentOrShadowRoot>([document, rootOf(element)]);
   const running = [...roots].flatMap((root) => root.getAnimations()).filter((animation) => animatesGeometry(animation, element));
-  return running.length > 0 ? confirmStill(element) : undefined;
+  return running.length > 0 ? confirmStill(action, element) : undefined;
 }
 
-async function confirmStill(element: Element): Promise<void> {
+async function confirmStill(action: PageAction, element: Element): Promise<void> {
   // An animation that has only just been made starts on the next frame.
-  await nextFrames(1);
+  await action.frames(1);
   const before = rectOf(element);
-  await nextFrames(2);
+  await action.frames(2);
   const after = rectOf(element);
   const drift = Math.hypot(after.x + after.w / 2 - before.x - before.w / 2, after.y + after.h / 2 - before.y - before.h / 2);
-  if (drift > 0.5) throw unfit("ELEMENT_MOVING", element, "is still moving", "an animation is running").mayPass();
+  if (drift > 0.5) throw notReady("ELEMENT_MOVING", element, "is still moving", "an animation is running").transient();
 }
 
 export const isContentEditable = (element: Element): boolean => (element as HTMLElement).isContentEditable === true;
@@ -102,7 +102,7 @@ export function controlFor(element: Element, purpose: Purpose): Element {
     if (inner && !another) control = inner;
   }
   if (purpose !== "keys" && !FITS[purpose][0](control)) {
-    throw unfit("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).advise(`Use ${betterMethod(control)}.`);
+    throw notReady("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).withHint(`Use ${betterMethod(control)}.`);
   }
   return control;
 }
@@ -110,7 +110,7 @@ export function controlFor(element: Element, purpose: Purpose): Element {
 export function requireWritable(element: Element): void {
   // To keep autofill away, some fields are read-only until they get the focus.
   if (!isReadOnly(element) || /readonly/i.test(attr(element, "onfocus") ?? "")) return;
-  throw unfit("NOT_EDITABLE", element, "cannot be changed", "it is read-only")
-    .advise("Click it: it may open a picker, or become editable.")
-    .mayPass();
+  throw notReady("NOT_EDITABLE", element, "cannot be changed", "it is read-only")
+    .withHint("Click it: it may open a picker, or become editable.")
+    .transient();
 }

@@ -1,22 +1,22 @@
 // Whether a release completes a click on the element that was pressed. The press moves the focus, so much can change between the two.
-import type { MatchLevel, Point } from "../../rpc/shapes.js";
+import type { Point } from "../../rpc/shapes.js";
 import { listeningOf } from "../aria/clickable.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
-import { sketch } from "../dom/selector.js";
+import { shortSelector } from "../dom/selector.js";
 import { lookUp, wasRecycled } from "../refs/table.js";
+import type { PageTarget } from "../wire.js";
 import { reaches } from "./reach.js";
 
 /** The target of a gesture. */
-export interface Mark {
+export interface GestureTarget {
   element: Element;
   surface: Element;
   ref: number;
-  byRef: boolean;
+  written: PageTarget;
   points: Point[];
-  minMatch?: MatchLevel;
 }
 
 const STATES = ["aria-expanded", "aria-selected", "aria-checked", "aria-pressed"];
@@ -45,11 +45,11 @@ export function notePress(element: Element): AtPress {
   return { state: stateOf(element), field: field && { element: field, choice: choiceIn(field) } };
 }
 
-export const isOn = ({ element, surface }: Mark, found: Element | undefined): boolean =>
+export const isOn = ({ element, surface }: GestureTarget, found: Element | undefined): boolean =>
   reaches(found, surface) || reaches(found, element);
 
 /** Menus open, fields get the focus, and tabs and suggestions are picked, on the press alone. */
-function pressDidTheWork({ element, ref }: Mark, { state, field }: AtPress): boolean {
+function pressDidTheWork({ element, ref }: GestureTarget, { state, field }: AtPress): boolean {
   if (field && choiceIn(field.element) !== field.choice) return true;
   if (/^(textbox|searchbox)$/.test(roleOf(element)) && element === focusedElement()) return true;
   const saysNoState = attr(element, "aria-haspopup") !== null && attr(element, "aria-expanded") === null;
@@ -60,7 +60,7 @@ function pressDidTheWork({ element, ref }: Mark, { state, field }: AtPress): boo
 
 /** What went wrong; or else whether the element is of a kind that does nothing until its click event comes. */
 export function judgeRelease(
-  target: Mark,
+  target: GestureTarget,
   atPress: AtPress,
   found: Element | undefined,
   point: Point,
@@ -82,5 +82,5 @@ export function judgeRelease(
     return needsClick || closedByBlur ? between("it went") : { needsClick };
   }
   if (closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)))) return { needsClick: false };
-  return between(holds(rectOf(surface), point) ? `${found ? sketch(found) : "something"} covered it` : "it moved");
+  return between(holds(rectOf(surface), point) ? `${found ? shortSelector(found) : "something"} covered it` : "it moved");
 }

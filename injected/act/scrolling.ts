@@ -13,13 +13,13 @@ import {
   viewportRect,
 } from "../dom/layout.js";
 import { closest, contains, parentOf } from "../dom/nodes.js";
-import { nextFrames } from "../dom/pass.js";
 import { blockingDialog, everywhere } from "../dom/query.js";
 import { resolve } from "../refs/target.js";
-import type { PageApi, ScrollState } from "../wire.js";
-import { heldElement } from "./held.js";
+import type { Matched, PageTarget, ScrollState } from "../wire.js";
+import { type PageAction, StepState } from "./action.js";
 import { centreOf } from "./reach.js";
 import { requireVisible } from "./readiness.js";
+import { Target } from "./target.js";
 
 export function scrollIntoView(element: Element, block: ScrollLogicalPosition): void {
   Element.prototype.scrollIntoView.call(carrierOf(element), { block, inline: block, behavior: "instant" });
@@ -78,7 +78,12 @@ function stateOf(scroller: Element, dx: number, dy: number): ScrollState {
 }
 
 /** Leaves `state` out where the target is no scroller, and so should get a real wheel. */
-export const scroll: PageApi["scroll"] = (target, dx, dy) => {
+export function scroll(
+  _: PageAction,
+  target?: PageTarget,
+  dx?: number,
+  dy?: number,
+): Matched<{ state?: ScrollState; frame?: string }> {
   const { element, matchLevel } = target ? resolve(target) : { element: mainScroller(), matchLevel: undefined };
   const isScroller = element === pageScroller() || isScrollable(element);
   if (target) requireVisible(surfaceOf(element));
@@ -91,22 +96,25 @@ export const scroll: PageApi["scroll"] = (target, dx, dy) => {
   const { x, y } = positionOf(element);
   scrollTo(element, { x: x + (dx ?? 0), y: y + down });
   return { state: stateOf(element, dx ?? 0, down), matchLevel };
-};
-
-let wheeled: WeakRef<Element> | undefined;
+}
 
 /** The wheel will move the content, so its scroller has to be picked first. */
-export function beforeWheel(point: Point | undefined): void {
-  wheeled = new WeakRef(scrollerAround(point ? elementAt(point) : heldElement()));
+export class Wheel extends StepState {
+  readonly kind = "wheel";
+  readonly scroller: Element;
+
+  constructor(action: PageAction, over: Point | Target) {
+    super(action);
+    this.scroller = scrollerAround(over instanceof Target ? over.element : elementAt(over));
+  }
 }
 
 /** A wheel scrolls over several frames. */
-export async function afterWheel(dx: number, dy: number): Promise<ScrollState> {
-  const scroller = wheeled?.deref() ?? pageScroller();
+export async function afterWheel({ action, scroller }: Wheel, dx: number, dy: number): Promise<ScrollState> {
   let last = "";
   for (let tries = 0; tries < 30 && last !== JSON.stringify(positionOf(scroller)); tries++) {
     last = JSON.stringify(positionOf(scroller));
-    await nextFrames(2);
+    await action.frames(2);
   }
   return stateOf(scroller, dx, dy);
 }

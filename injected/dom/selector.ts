@@ -15,7 +15,7 @@ export const looksGenerated = (id: string): boolean => GENERATED.some((pattern) 
 export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /** A short description such as `div#cookie.banner`. */
-export function sketch(element: Element): string {
+export function shortSelector(element: Element): string {
   const id = attr(element, "id");
   const classes = attr(element, "class")?.trim().split(/\s+/, 3).filter(Boolean) ?? [];
   return cut(`${tagOf(element)}${id ? `#${id}` : ""}${classes.map((name) => `.${name}`).join("")}`, 120);

@@ -1,17 +1,12 @@
-import type { Point } from "../../rpc/shapes.js";
-import { heldElement, heldWasRecycled } from "../act/held.js";
-import { centreOf } from "../act/reach.js";
-import { isContentEditable, requireWritable, titleOf, unfit } from "../act/readiness.js";
-import { roleOf } from "../aria/roles.js";
-import { checkedState, isPassword } from "../aria/states.js";
+import { StepState } from "../act/action.js";
+import { isContentEditable, notReady, requireWritable } from "../act/readiness.js";
+import type { Target } from "../act/target.js";
+import { isPassword } from "../aria/states.js";
 import { compoundOf, isDateControl } from "../compound.js";
-import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { closest, contains, focusedElement, inputType, is, isLive, squash, within } from "../dom/nodes.js";
-import { nextFrames, nextTask } from "../dom/pass.js";
-import { sketch } from "../dom/selector.js";
+import { rectOf } from "../dom/layout.js";
+import { contains, focusedElement, inputType, is, squash, within } from "../dom/nodes.js";
+import { shortSelector } from "../dom/selector.js";
 import { visibleText } from "../dom/walk.js";
-import { Obstacle } from "../obstacle.js";
-import type { FillPlan, PageApi } from "../wire.js";
 import { normaliseDate } from "./dates.js";
 import { chooseNative } from "./options.js";
 import { invalidValue, isReformatting, setInPage } from "./values.js";
@@ -34,13 +29,12 @@ function takeFocus(element: Element): void {
   else (host as HTMLElement).focus({ preventScroll: true });
   if (hasFocus(element)) return;
   const thief = focusedElement();
-  const reason = thief && thief !== document.body ? `the focus stays on ${sketch(thief)}` : "it does not take the focus";
-  throw unfit("NOT_EDITABLE", element, "cannot take keys", reason).advise("Click it, then type with no target.");
+  const reason = thief && thief !== document.body ? `the focus stays on ${shortSelector(thief)}` : "it does not take the focus";
+  throw notReady("NOT_EDITABLE", element, "cannot take keys", reason).withHint("Click it, then type with no target.");
 }
 
-/** Focuses the held element for keys. A field that did not have the focus gets the caret at its end. */
-export function focus(forText: boolean): void {
-  const element = heldElement();
+/** Focuses the element for keys. A field that did not have the focus gets the caret at its end. */
+export function focus({ element }: Target, forText: boolean): void {
   if (forText) requireWritable(element);
   if (hasFocus(element) && (element !== document.body || isContentEditable(element))) return;
   takeFocus(element);
@@ -82,30 +76,38 @@ function acceptedValue(input: HTMLInputElement, written: string): string {
   return type === "number" ? wanted : copy.value;
 }
 
-interface Filling {
-  before: string;
-  stolen: boolean;
-  stop: AbortController;
-}
+/** Text on its way into a field. It is cancelled if the page moves the focus first, so that it never lands in another field. */
+export class Filling extends StepState {
+  readonly kind = "filling";
+  stolen = false;
+  readonly #stop = new AbortController();
 
-let filling: Filling | undefined;
+  constructor(
+    readonly target: Target,
+    readonly wanted: string,
+    readonly before: string,
+  ) {
+    super(target.action);
+    const signal = AbortSignal.any([this.#stop.signal, this.action.signal]);
+    addEventListener("beforeinput", (event) => this.#check(event), { capture: true, once: true, signal });
+  }
 
-/** Cancels the text if the page moves the focus before it arrives, so that it never lands in another field. */
-function guardInput(element: Element, state: Filling): void {
-  const field = new WeakRef(element);
-  const check = (event: Event): void => {
-    const target = field.deref();
+  #check(event: Event): void {
+    const field = this.target.node;
     if (!event.isTrusted) return;
-    if (target && hasFocus(target)) {
+    if (hasFocus(field)) {
       // The page may have moved the caret since.
-      if (isTextControl(target)) target.select();
+      if (isTextControl(field)) field.select();
       return;
     }
-    state.stolen = true;
+    this.stolen = true;
     event.preventDefault();
     event.stopImmediatePropagation();
-  };
-  addEventListener("beforeinput", check, { capture: true, once: true, signal: state.stop.signal });
+  }
+
+  end(): void {
+    this.#stop.abort();
+  }
 }
 
 function selectContent(element: Element): void {
@@ -113,31 +115,23 @@ function selectContent(element: Element): void {
   else getSelection()?.selectAllChildren(element);
 }
 
-export async function beginFill(written: string): Promise<FillPlan> {
-  const element = heldElement();
-  if (is(element, "select")) return { method: "done", value: (await chooseNative(element, [written])).join(", ") };
+export async function beginFill(target: Target, written: string): Promise<{ value: string; filling?: Filling }> {
+  const { element } = target;
+  if (is(element, "select")) return { value: (await chooseNative(target, [written])).join(", ") };
   let text = written;
   if (is(element, "input") && compoundOf(element)) {
     text = acceptedValue(element, written);
-    if (element.type !== "number") return { method: "done", value: await setInPage(element, text) };
+    if (element.type !== "number") return { value: await setInPage(target, text) };
   } else if (isTextControl(element) && element.maxLength >= 0 && text.length > element.maxLength) {
     throw invalidValue(element, `it takes at most ${element.maxLength} characters`);
   }
-  endFill();
   const before = contentOf(element);
   const type = inputType(element);
   takeFocus(element);
   // To show a placeholder, some date fields are text fields until they get the focus.
-  if (inputType(element) !== type) return beginFill(written);
+  if (inputType(element) !== type) return beginFill(target, written);
   selectContent(element);
-  filling = { before, stolen: false, stop: new AbortController() };
-  guardInput(element, filling);
-  return { method: "insert", value: text };
-}
-
-export function endFill(): void {
-  filling?.stop.abort();
-  filling = undefined;
+  return { value: text, filling: new Filling(target, text, before) };
 }
 
 /** An email field keeps its domain in punycode. */
@@ -156,17 +150,17 @@ function showsEndOf(editor: Element, wanted: string, actual: string): boolean {
   return drawn.length < all.length && drawn.at(-1) === all.at(-1) && drawn.every((line) => known.has(line));
 }
 
-export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
-  const { before = "", stolen = false } = filling ?? {};
-  endFill();
-  await nextTask();
-  let element = heldElement();
-  if (stolen) throw unfit("NOT_EDITABLE", element, "got no text", "the page moved the focus away");
+export async function confirmFill(filling: Filling): Promise<{ value?: string }> {
+  const { action, target, wanted, before, stolen } = filling;
+  filling.end();
+  await action.task();
+  let element = target.element;
+  if (stolen) throw notReady("NOT_EDITABLE", element, "got no text", "the page moved the focus away");
   let actual = contentOf(element);
   // Some editors cancel the input, and draw it themselves a frame or two later.
   for (let frames = 0; actual === before && actual !== wanted && frames < 4; frames++) {
-    await nextFrames(1);
-    element = heldElement();
+    await action.frames(1);
+    element = target.element;
     actual = contentOf(element);
   }
   if (showsEndOf(element, wanted, actual)) return { value: undefined };
@@ -181,32 +175,4 @@ export const confirmFill: PageApi["confirmFill"] = async (wanted) => {
     document.execCommand(before ? "insertText" : "delete", false, before);
   }
   throw invalidValue(element, "it dropped or rejected some of the text", actual);
-};
-
-let toggledAt: Point | undefined;
-
-export const isChecked: PageApi["isChecked"] = () => checkedState(heldElement());
-
-export const beginCheck: PageApi["beginCheck"] = (checked) => {
-  const element = heldElement();
-  const state = checkedState(element);
-  toggledAt = centreOf(rectOf(surfaceOf(element)));
-  if (state !== checked && !checked && roleOf(element).endsWith("radio")) {
-    throw invalidValue(element, "a radio button cannot be unchecked").advise("Check another button of its group.");
-  }
-  return state;
-};
-
-export function confirmChecked(checked: boolean): void {
-  const element = heldElement();
-  const actual = checkedState(element);
-  // A switch that is redrawn with a new label is no copy of its old self, but it is in its place.
-  const successor =
-    isLive(element) || !toggledAt ? undefined : closest(elementAt(toggledAt), (each) => roleOf(each) === roleOf(element));
-  // A done task often leaves its list, and its nodes go on to show the next one.
-  if (actual === checked || heldWasRecycled() || (successor && checkedState(successor) === checked)) return;
-  const message = `${titleOf(element)} was clicked, but the page left it ${actual ? "checked" : "unchecked"}.`;
-  throw new Obstacle("INVALID_VALUE", message, () => ({ actual }))
-    .advise("Take a snapshot to see why the page refused.")
-    .mayPass();
 }

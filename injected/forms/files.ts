@@ -1,8 +1,10 @@
-import { heldElement, hold } from "../act/held.js";
+import type { Upload } from "../../rpc/shapes.js";
+import { type PageAction, StepState } from "../act/action.js";
 import { requireEnabled } from "../act/readiness.js";
-import { inputType, is } from "../dom/nodes.js";
+import { is } from "../dom/nodes.js";
+import { Obstacle } from "../obstacle.js";
 import { resolve } from "../refs/target.js";
-import type { PageApi } from "../wire.js";
+import type { Matched, PageTarget } from "../wire.js";
 import { announceChange, invalidValue } from "./values.js";
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
@@ -12,29 +14,34 @@ export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-let chooserInput: Element | undefined;
+/** The input behind a file chooser is often in no document, so no ref could stand for it. */
+export class FileInput extends StepState {
+  readonly kind = "fileInput";
 
-/** The input behind a file chooser is often detached, so it is held strongly until it has its files. */
-export function adoptFileInput(input: Element): void {
-  chooserInput = input;
+  constructor(
+    action: PageAction,
+    readonly input: HTMLInputElement,
+  ) {
+    super(action);
+  }
 }
 
-export const holdFileInput: PageApi["holdFileInput"] = (target) => {
+export function findFileInput(action: PageAction, target: PageTarget): Matched<{ input?: FileInput }> {
   const { element, matchLevel } = resolve(target);
   const input = is(element, "label") ? (element.control ?? element) : element;
-  const direct = inputType(input) === "file";
-  chooserInput = undefined;
-  if (direct) {
-    requireEnabled(input);
-    hold(input);
-  }
-  return { direct, matchLevel };
-};
+  if (!is(input, "input") || input.type !== "file") return { matchLevel };
+  requireEnabled(input);
+  return { input: new FileInput(action, input), matchLevel };
+}
+
+export function chooserInput(action: PageAction): FileInput {
+  const input = action.adopted;
+  if (!input || !is(input, "input")) throw new Obstacle("STALE_REF", "The file input left the page.", () => ({ candidates: [] }));
+  return new FileInput(action, input);
+}
 
 /** Files are made in the page, so no name ever touches a disk and the browser may be on another machine. */
-export const setFiles: PageApi["setFiles"] = (files) => {
-  const input = (chooserInput ?? heldElement()) as HTMLInputElement;
-  chooserInput = undefined;
+export function setFiles({ input }: FileInput, files: Upload[]): string[] {
   if (files.length > 1 && !input.multiple) throw invalidValue(input, "it takes one file");
   const transfer = new DataTransfer();
   for (const { name, mimeType, data } of files) transfer.items.add(new File([bytesOf(data)], name, { type: mimeType }));
@@ -43,4 +50,4 @@ export const setFiles: PageApi["setFiles"] = (files) => {
   const names = [...input.files].map((file) => file.name);
   announceChange(input);
   return names;
-};
+}

@@ -1,11 +1,10 @@
 // Matching what was asked for to an option, and choosing in native controls.
 
-import { heldElement } from "../act/held.js";
-import { titleOf, unfit } from "../act/readiness.js";
+import { notReady, subjectOf } from "../act/readiness.js";
+import type { Target } from "../act/target.js";
 import { isDisabled } from "../aria/states.js";
 import { groupOf } from "../compound.js";
 import { fold, is } from "../dom/nodes.js";
-import { nextTask } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
 import { similarity } from "../refs/describe.js";
 import { refOf } from "../refs/table.js";
@@ -44,22 +43,22 @@ export function pick(control: Element, choices: Choice[], wanted: string, others
   const [choice] = found;
   const quoted = JSON.stringify(wanted.slice(0, 100));
   if (!choice) {
-    throw new Obstacle("OPTION_NOT_FOUND", `${titleOf(control)} has no option ${quoted}.`, () => ({
+    throw new Obstacle("OPTION_NOT_FOUND", `${subjectOf(control)} has no option ${quoted}.`, () => ({
       available: [...choices, ...others]
         .map((each) => ({ each, score: similarity(wanted, each.label) }))
         .sort((a, b) => b.score - a.score)
         .slice(0, 20)
         .map(({ each }) => shown(each)),
-    })).mayPass();
+    })).transient();
   }
   if (found.length > 1) {
     throw new Obstacle("AMBIGUOUS_TARGET", `${found.length} options match ${quoted}.`, () => ({
       candidates: found
         .slice(0, 20)
         .map((each) => ({ ...shown(each), ref: is(each.element, "option") ? undefined : refOf(each.element) })),
-    })).advise("Pass the value of the one you mean, or click it by its ref.");
+    })).withHint("Pass the value of the one you mean, or click it by its ref.");
   }
-  if (isDisabled(choice.element)) throw unfit("ELEMENT_DISABLED", choice.element, "cannot be chosen", "it is disabled");
+  if (isDisabled(choice.element)) throw notReady("ELEMENT_DISABLED", choice.element, "cannot be chosen", "it is disabled");
   return choice;
 }
 
@@ -70,9 +69,10 @@ const nativeChoice = (option: HTMLOptionElement): Choice => ({
   group: groupOf(option),
 });
 
-export async function chooseNative(select: HTMLSelectElement, wanted: string[]): Promise<string[]> {
+export async function chooseNative(target: Target, wanted: string[]): Promise<string[]> {
+  const select = target.element as HTMLSelectElement;
   if (!select.multiple && wanted.length !== 1)
-    throw invalidValue(select, "it takes exactly one option").advise("Give one option; a label with spaces is one string.");
+    throw invalidValue(select, "it takes exactly one option").withHint("Give one option; a label with spaces is one string.");
   const choices = [...select.options].map(nativeChoice);
   const picked = wanted.map((text) => pick(select, choices, text));
   const before = [...select.selectedOptions];
@@ -83,20 +83,21 @@ export async function chooseNative(select: HTMLSelectElement, wanted: string[]):
   };
   select.focus({ preventScroll: true });
   apply(picked.map((choice) => choice.element));
-  await nextTask();
+  await target.action.task();
   // The page may have redrawn it.
-  const now = [...((heldElement() as HTMLSelectElement).selectedOptions ?? [])];
+  const now = [...((target.element as HTMLSelectElement).selectedOptions ?? [])];
   const values = new Set(picked.map((choice) => choice.value));
   if (now.length === values.size && now.every((option) => values.has(option.value))) return now.map((option) => option.label);
   if (now.length !== before.length || now.some((option, index) => option.value !== before[index]?.value)) apply(before);
   throw invalidValue(select, "the page rejected the choice", now.map((option) => option.label).join(", "))
-    .advise("The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.")
+    .withHint("The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.")
     .afterInput();
 }
 
-export async function chooseSuggestion(input: HTMLInputElement, list: HTMLDataListElement, wanted: string[]): Promise<string[]> {
+export async function chooseSuggestion(target: Target, list: HTMLDataListElement, wanted: string[]): Promise<string[]> {
+  const input = target.element;
   if (wanted.length !== 1) throw invalidValue(input, "it takes exactly one option");
   const { label, value } = pick(input, [...list.options].map(nativeChoice), wanted[0] as string);
-  await setInPage(input, value);
+  await setInPage(target, value);
   return [label];
 }

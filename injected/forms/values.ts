@@ -1,12 +1,11 @@
-import { heldElement } from "../act/held.js";
-import { titleOf } from "../act/readiness.js";
+import { subjectOf } from "../act/readiness.js";
+import type { Target } from "../act/target.js";
 import { isPassword } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
-import { nextTask } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
 
 export function invalidValue(element: Element, reason: string, actual?: string): Obstacle {
-  return new Obstacle("INVALID_VALUE", `${titleOf(element)} keeps its earlier value: ${reason}.`, () => ({
+  return new Obstacle("INVALID_VALUE", `${subjectOf(element)} keeps its earlier value: ${reason}.`, () => ({
     compound: compoundOf(element),
     actual: isPassword(element) ? undefined : actual,
     reason,
@@ -19,15 +18,16 @@ export function announceChange(element: Element): void {
 }
 
 /** Sets a control that takes no text, and reads it back once the page has had its say. */
-export async function setInPage(input: HTMLInputElement, value: string): Promise<string> {
+export async function setInPage(target: Target, value: string): Promise<string> {
+  const input = target.element as HTMLInputElement;
   const before = input.value;
   input.focus({ preventScroll: true });
   // This world's setter bypasses the one that React puts on the node, so React sees a real change.
   input.value = value;
   announceChange(input);
-  await nextTask();
+  await target.action.task();
   // The page may have redrawn it.
-  const current = heldElement() as HTMLInputElement;
+  const current = target.element as HTMLInputElement;
   const actual = current.value;
   if (actual === value) return value;
   if (actual !== before) {

@@ -75,7 +75,7 @@ function treeOf(element: Element, depth: number, budget: { nodes: number }): Tre
 
 function readValue(element: Element): unknown {
   if (isPassword(element)) {
-    throw new Obstacle("FORBIDDEN", "A password field's value never leaves the page.").advise(
+    throw new Obstacle("FORBIDDEN", "A password field's value never leaves the page.").withHint(
       "A snapshot shows whether it is filled.",
     );
   }

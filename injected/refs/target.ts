@@ -39,7 +39,7 @@ function byRef(ref: number, minMatch: MatchLevel = "reidentified"): Resolved {
         candidates: print ? candidatesFor(print, original) : [],
       }),
     );
-    throw why === "gone" ? obstacle.mayPass() : obstacle;
+    throw why === "gone" ? obstacle.transient() : obstacle;
   }
   const { element, matchLevel } = found;
   if (STRENGTH[matchLevel] < STRENGTH[minMatch]) {
@@ -63,7 +63,7 @@ function bySelector(selector: string, nth: number | undefined): Element {
     throw new Obstacle("ELEMENT_NOT_FOUND", message, () => ({
       selector,
       similarElements: pool.length > 0 ? pool.slice(0, 10).map(suggest) : similarTo(selector),
-    })).mayPass();
+    })).transient();
   }
   if (nth !== undefined || pool.length === 1) return element;
   const obstacle = new Obstacle("AMBIGUOUS_TARGET", `${quoted} matches ${pool.length} elements.`, () => ({
@@ -71,5 +71,5 @@ function bySelector(selector: string, nth: number | undefined): Element {
     candidates: pool.slice(0, 10).map(suggest),
   }));
   // Of several hidden matches, one may be about to appear.
-  throw visible.length === 0 ? obstacle.mayPass() : obstacle;
+  throw visible.length === 0 ? obstacle.transient() : obstacle;
 }

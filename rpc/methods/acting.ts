@@ -198,6 +198,7 @@ export const actingMethods = {
     description: "Accept or dismiss the open alert, confirm, prompt or beforeunload dialog.",
     params: {
       tab,
+      dialog: optional(v.string(), "The dialog's id. With it, no other dialog can get the answer."),
       accept: described(v.boolean(), "True for OK, false for Cancel."),
       text: optional(v.string(), "The answer to a prompt. Default: the prompt's own."),
       ...afterInput,

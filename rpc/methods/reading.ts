@@ -68,6 +68,10 @@ export const readingMethods = {
       text: v.string(),
       compounds: v.record(v.string(), compound),
       cursor: v.optional(v.string()),
+      noBaseline: optional(
+        v.literal(true),
+        "With diff: no earlier snapshot is kept for this client, so every line counts as added.",
+      ),
       matchLevel: v.optional(matchLevel),
     },
     policy: READ,

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
-import { session, storageState, tab, viewport } from "../shapes.js";
+import { dialog, session, storageState, tab, viewport } from "../shapes.js";
 
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
 
@@ -17,7 +17,13 @@ export const sessionMethods = {
       attach: optional(v.boolean(), "Join the tabs and logins that a --cdp browser already has."),
       recordNetwork: defaulted(v.boolean(), true, "With false, requests are watched only while something needs them."),
     },
-    result: { session: v.string(), tab: v.string(), created: v.boolean(), epoch: v.string() },
+    result: {
+      session: v.string(),
+      tab: v.string(),
+      created: v.boolean(),
+      epoch: v.string(),
+      warnings: optional(v.array(v.string()), "What was left out of storageState, and why."),
+    },
     policy: { role: "observer", changes: true },
     errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED"],
   }),
@@ -58,6 +64,7 @@ export const sessionMethods = {
           title: v.string(),
           opener: v.optional(v.string()),
           leasedBy: v.optional(v.string()),
+          dialog: v.optional(dialog),
         }),
       ),
     },

@@ -84,11 +84,28 @@ test("pipelined calls take effect in order, and tabs do not wait for each other"
 });
 
 test("a deadline counts time in the queue, and a call that never started has no effect", async () => {
-  const page = await world.open("");
+  const page = await world.open("<script>onmousedown = () => saw('pressed')</script>");
   const ahead = page.eval("new Promise((done) => setTimeout(done, 600))");
   const error = await failure(page.call("input.click", { x: 5, y: 5, timeoutMs: 50 }));
   expect(error).toMatchObject({ kind: "TIMEOUT", inputSent: "no", message: expect.stringContaining("its turn") });
   await ahead;
+  await page.call("input.hover", { x: 9, y: 9 });
+  expect(await page.seen()).toEqual([]);
+});
+
+test("an id past 2^53 comes back exactly, and cancels only its own call", async () => {
+  const { peer, tab } = await world.open("");
+  const replies = [];
+  peer.socket.on("message", (data) => replies.push(String(data)));
+  for (const id of ["9007199254740993", "9007199254740992"])
+    peer.socket.send(
+      `{"jsonrpc":"2.0","id":${id},"method":"page.wait","params":{"tab":"${tab}","text":"never","timeoutMs":500}}`,
+    );
+  peer.socket.send('{"jsonrpc":"2.0","method":"$/cancelRequest","params":{"id":9007199254740993}}');
+  await eventually(() => replies).toEqual([
+    expect.stringMatching(/"id":9007199254740993,.*CANCELLED/),
+    expect.stringMatching(/"id":9007199254740992,.*TIMEOUT/),
+  ]);
 });
 
 test("a wait leaves the queue", async () => {

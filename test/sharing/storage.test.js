@@ -1,7 +1,11 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { browserPath } from "../support/browser.js";
 import { failure, useGateway } from "../support/fixture.js";
+import { runTabwire } from "../support/gateway.js";
 
 const world = useGateway();
 const READ = "[document.cookie, localStorage.getItem('käse'), localStorage.getItem('getItem')]";
@@ -62,4 +66,39 @@ test("a state that cannot be loaded is refused, and leaves no session", async ()
     });
   }
   expect((await world.admin.call("session.list")).sessions).toEqual([]);
+});
+
+const cookie = (name, more) => ({ name, value: "1", domain: "127.0.0.1", path: "/", ...more });
+
+test.each([
+  [
+    "an insecure SameSite=None cookie",
+    { cookies: [cookie("ok"), cookie("sid", { sameSite: "None", secure: false })] },
+    /"sid".*secure/,
+  ],
+  ["an expired cookie", { cookies: [cookie("ok"), cookie("old", { expires: 1000 })] }, /"old".*expired/],
+  ["a field that is not loaded", { cookies: [cookie("ok")], sessionStorage: [] }, /"sessionStorage"/],
+])("%s is named in a warning", async (_, storageState, warning) => {
+  const { session, warnings } = await world.admin.call("session.open", { storageState });
+  expect(warnings).toEqual([expect.stringMatching(warning)]);
+  expect((await world.admin.call("session.storageState", { session })).cookies).toMatchObject([{ name: "ok" }]);
+});
+
+test.each([
+  [
+    "a cookie that the browser refuses",
+    { cookies: [cookie("ok"), { name: "homeless", value: "1" }] },
+    /"storageState". The cookie "homeless"/,
+  ],
+  ["a bare list of cookies", [cookie("ok")], /not a list.*"cookies"/],
+])("%s is refused with the cause", async (_, storageState, cause) => {
+  expect((await failure(world.admin.call("session.open", { storageState }))).message).toMatch(cause);
+});
+
+test("a state file that is not UTF-8 is refused with the cause", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "tabwire-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "state.json"), JSON.stringify({ cookies: [cookie("käse")] }), "latin1");
+  const { code, stderr } = await runTabwire(["session-open", "--storage-state", join(folder, "state.json")]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("not UTF-8")]);
 });

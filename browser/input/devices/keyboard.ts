@@ -1,5 +1,5 @@
+import type { CdpSession } from "../../cdp/connection.js";
 import { ignore } from "../../cdp/errors.js";
-import type { Tab } from "../../tab/tab.js";
 import { type Key, keyForCharacter, MODIFIER_BITS } from "./keys.js";
 
 const SHIFT = 8;
@@ -17,7 +17,7 @@ const EDITING_COMMANDS: Record<string, string | undefined> = {
 export class Keyboard {
   readonly #held = new Map<string, { key: Key; client: string }>();
 
-  constructor(private readonly tab: Tab) {}
+  constructor(private readonly session: () => CdpSession) {}
 
   get modifiers(): number {
     let bits = 0;
@@ -40,7 +40,7 @@ export class Keyboard {
     } = held & SHIFT && pressed.shiftedKey ? keyForCharacter(pressed.shiftedKey) : pressed;
     const text = isDown && !(held & ~SHIFT) ? own : undefined;
     const command = isDown && held & CONTROL_OR_META && !(held & ~CONTROL_OR_META) ? EDITING_COMMANDS[code] : undefined;
-    return this.tab.cdp.send("Input.dispatchKeyEvent", {
+    return this.session().send("Input.dispatchKeyEvent", {
       type: isDown ? (text ? "keyDown" : "rawKeyDown") : "keyUp",
       key,
       code,
@@ -71,7 +71,8 @@ export class Keyboard {
     return [...fresh.map((key) => this.down(key, client)), ...inner(), ...fresh.toReversed().map((key) => this.up(key))];
   }
 
-  release(whose: (client: string) => boolean): void {
-    for (const { key } of [...this.#held.values()].filter((held) => whose(held.client)).reverse()) this.up(key).catch(ignore);
+  release(whose: (client: string) => boolean): Promise<unknown> {
+    const theirs = [...this.#held.values()].filter((held) => whose(held.client)).reverse();
+    return Promise.all(theirs.map(({ key }) => this.up(key).catch(ignore)));
   }
 }

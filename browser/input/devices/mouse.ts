@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { MouseButton, Point } from "../../../rpc/shapes.js";
+import type { CdpSession } from "../../cdp/connection.js";
 import { ignore } from "../../cdp/errors.js";
-import type { Tab } from "../../tab/tab.js";
 
 const BUTTON_BITS: Record<MouseButton, number> = { left: 1, right: 2, middle: 4 };
 
@@ -12,7 +12,10 @@ export class Mouse {
   #position: Point = { x: 0, y: 0 };
   readonly #held = new Map<MouseButton, string>();
 
-  constructor(private readonly tab: Tab) {}
+  constructor(
+    private readonly session: () => CdpSession,
+    private readonly keyboard: { readonly modifiers: number },
+  ) {}
 
   #send({ x, y }: Point, event: MouseEvent): Promise<unknown> {
     this.#position = { x, y };
@@ -23,8 +26,8 @@ export class Mouse {
     request.y = y;
     request.buttons = buttons;
     request.force = buttons ? 0.5 : undefined;
-    request.modifiers = this.tab.keyboard.modifiers || undefined;
-    return this.tab.cdp.send("Input.dispatchMouseEvent", request);
+    request.modifiers = this.keyboard.modifiers || undefined;
+    return this.session().send("Input.dispatchMouseEvent", request);
   }
 
   move(point: Point): Promise<unknown> {
@@ -50,7 +53,8 @@ export class Mouse {
     this.#held.delete("left");
   }
 
-  release(whose: (client: string) => boolean): void {
-    for (const [button, holder] of this.#held) if (whose(holder)) this.up(this.#position, button).catch(ignore);
+  release(whose: (client: string) => boolean): Promise<unknown> {
+    const theirs = [...this.#held].filter(([, holder]) => whose(holder));
+    return Promise.all(theirs.map(([button]) => this.up(this.#position, button).catch(ignore)));
   }
 }

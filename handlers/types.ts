@@ -1,6 +1,6 @@
 import type { BrowserContext } from "../browser/context.js";
 import type { Actor } from "../browser/input/action.js";
-import type { ReadingMemory } from "../browser/snapshot/memory.js";
+import type { ShownTexts } from "../browser/snapshot/memory.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
 import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
@@ -8,6 +8,8 @@ import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods
 export interface TabLease {
   readonly holder: string | undefined;
   take(call: Call, client: string, terms: { ttlMs: number; waitMs: number; force?: boolean }): Promise<number>;
+  /** Throws where another client holds it. */
+  require(client: string): void;
   end(): void;
 }
 
@@ -21,31 +23,33 @@ export interface SharedSession {
 
 /** What the gateway does for a handler, on behalf of the connection that called. */
 export interface Services {
-  memory: ReadingMemory;
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
   join(session: SharedSession): void;
   openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">>;
   closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;
   openTab(call: Call, session: string): Promise<Tab>;
+  /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
+  inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T>;
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
   status(): Result<"gateway.status">;
 }
 
-export interface Scope {
+export interface HandlerContext {
   call: Call;
   services: Services;
 }
 
-export interface TabScope extends Scope, Actor {
+export interface TabHandlerContext extends HandlerContext, Actor {
   lease: TabLease;
+  shown: ShownTexts;
 }
 
 export type Handler<M extends MethodName> = (
   params: ParsedParams<M>,
-  scope: M extends TabMethod ? TabScope : Scope,
+  context: M extends TabMethod ? TabHandlerContext : HandlerContext,
 ) => Result<M> | Promise<Result<M>>;
 
 export type Handlers<Definitions> = { [M in keyof Definitions & MethodName]: Handler<M> };

@@ -1,7 +1,7 @@
 import type { Call } from "../../rpc/call.js";
 import type { Effects, LoadState } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
-import type { Frame } from "../tab/frames.js";
+import type { Frame } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { popupLoaded } from "../tab/wait.js";
 
@@ -17,7 +17,7 @@ export class EffectsWatch {
   #downloadRequested = false;
   #asked: Promise<boolean> | undefined;
   readonly #before: Map<Frame, { requests: number; documents: number }>;
-  readonly #moves: number;
+  readonly #urlChanges: number;
   readonly #window: unknown;
   readonly #download: unknown;
   readonly #stops: (() => void)[];
@@ -28,15 +28,17 @@ export class EffectsWatch {
     private readonly tab: Tab,
     continuing: boolean,
   ) {
-    this.#before = new Map(tab.frames.all().map((frame) => [frame, { requests: frame.requests, documents: frame.documents }]));
+    this.#before = new Map(
+      tab.frames.all().map((frame) => [frame, { requests: frame.navigationRequests, documents: frame.documents }]),
+    );
     this.#alreadyNavigating = !continuing && !!tab.frames.main.navigation;
-    this.#moves = tab.frames.main.moves;
-    this.#window = tab.lastWindow;
-    this.#download = tab.lastDownload;
+    this.#urlChanges = tab.frames.main.urlChanges;
+    this.#window = tab.state.lastWindow;
+    this.#download = tab.state.lastDownload;
     this.#stops = [
-      tab.context.opened.on((popup) => {
+      tab.owner.opened.on((popup) => {
         // A link opened with a modifier key has no opener.
-        if (popup.opener === tab.id || (!popup.opener && tab.lastWindow !== this.#window)) this.#popup ??= popup;
+        if (popup.opener === tab.id || (!popup.opener && tab.state.lastWindow !== this.#window)) this.#popup ??= popup;
         tab.changed.emit();
       }),
       tab.reports.on((report) => {
@@ -59,7 +61,8 @@ export class EffectsWatch {
 
   #navigating(): Frame[] {
     const began = (frame: Frame, requests: number): boolean =>
-      frame.requests > requests || (!frame.parent && !this.#alreadyNavigating && (!!frame.navigation || this.#committed(frame)));
+      frame.navigationRequests > requests ||
+      (!frame.parent && !this.#alreadyNavigating && (!!frame.navigation || this.#committed(frame)));
     return [...this.#before].filter(([frame, { requests }]) => began(frame, requests)).map(([frame]) => frame);
   }
 
@@ -79,8 +82,8 @@ export class EffectsWatch {
   }
 
   /**
-   * The input's ack can overtake the page's word that it began a navigation; one more round trip cannot. That trip is
-   * held back while a navigation is pending, so it races the word itself.
+   * The event that says a navigation began can arrive after the input's ack, but not after the answer to one more command.
+   * Chromium holds that command back while a navigation is pending, so the event itself also ends the wait.
    */
   async roundTrip(call: Call, frame: Frame | undefined): Promise<void> {
     const { tab } = this;
@@ -102,23 +105,23 @@ export class EffectsWatch {
   /** Waits until what the input began has got as far as `waitUntil`. */
   async finished(call: Call, waitUntil: LoadState, frame?: Frame): Promise<void> {
     const { tab } = this;
-    const downloaded = (): boolean => tab.lastDownload !== this.#download;
+    const downloaded = (): boolean => tab.state.lastDownload !== this.#download;
     for (const each of this.#navigating()) {
       call.progress.waitingFor = `the navigation that the input began to reach "${waitUntil}"`;
       const isOver = (): boolean => !tab.frames.has(each.id) || downloaded();
       if (!(await tab.changed.until(call, () => isOver() || each.navigation !== "requested", START_MS)))
-        each.navigation = undefined;
+        tab.frames.abandonNavigation(each);
       const arrived = (): boolean => isOver() || (!each.navigation && (!this.#committed(each) || each.hasReached(waitUntil)));
       // Another frame than the one acted in may be an advertisement that never loads.
       const capMs = each.parent && each !== frame ? Math.min(SIDE_LOAD_MS, call.remainingMs / 2) : undefined;
       if (!(await tab.changed.until(call, arrived, capMs))) continue;
       // A navigation that stops with no page may have become a download.
-      if (tab.frames.main.moves === this.#moves)
+      if (tab.frames.main.urlChanges === this.#urlChanges)
         await tab.changed.until(call, () => isOver() || this.#committed(each), STOPPED_MS);
       await tab.changed.until(call, arrived, capMs);
     }
     if (this.#downloadRequested) await tab.changed.until(call, () => downloaded() || this.newDocument, SIDE_LOAD_MS);
-    if (tab.lastWindow !== this.#window) await tab.changed.until(call, () => this.#popup ?? downloaded(), START_MS);
+    if (tab.state.lastWindow !== this.#window) await tab.changed.until(call, () => this.#popup ?? downloaded(), START_MS);
     if (this.#popup) await popupLoaded(tab, this.#popup, call);
   }
 
@@ -126,15 +129,15 @@ export class EffectsWatch {
     const { tab } = this;
     const { main } = tab.frames;
     const effects: Effects = {};
-    if (main.moves > this.#moves) {
+    if (main.urlChanges > this.#urlChanges) {
       effects.navigated = {
         url: main.url,
         error: main.failed ? (tab.network.lastDocument?.error ?? "the page did not load") : undefined,
       };
     }
-    if (tab.dialog) effects.dialog = { type: tab.dialog.type, message: tab.dialog.message };
+    if (tab.dialog) effects.dialog = tab.dialog;
     if (this.#popup) effects.popup = { tab: this.#popup.id };
-    if (tab.lastDownload !== this.#download) effects.download = tab.lastDownload;
+    if (tab.state.lastDownload !== this.#download) effects.download = tab.state.lastDownload;
     if (tab.closed) effects.closed = true;
     return effects;
   }

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Call } from "../../rpc/call.js";
 import type { CdpSession } from "../cdp/connection.js";
-import { hasFault, ignore } from "../cdp/errors.js";
+import { ignore, unlessNavigated } from "../cdp/errors.js";
+import type { Frame } from "../frames/frame.js";
 import { diffLines } from "../snapshot/diff.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
 import { inPageWorld } from "../tab/evaluate.js";
-import type { Frame } from "../tab/frames.js";
 import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
 
@@ -16,11 +16,6 @@ const CAP_MS = 5000;
 /** A page that never stops changing, as one with a ticker, is not waited out. */
 const DOM_CAP_MS = 600;
 const MAX_CHANGES = 20_000;
-
-const unlessNavigated = (error: unknown): undefined => {
-  if (hasFault(error, "context-gone", "detached")) return undefined;
-  throw error;
-};
 
 /** No snapshot can be taken under a dialog, so its answer's changes count from before the action that opened it. */
 const beforeDialog = new WeakMap<Tab, string>();

@@ -1,8 +1,21 @@
-import type { World } from "./world.js";
-
 const MAX_RANGES = 10_000;
 
-interface Range {
+/** A session's tabs share one, so that a ref sent to the wrong tab fails and does not pick another element. */
+export class RefCounter {
+  #next = 1;
+
+  get next(): number {
+    return this.#next;
+  }
+
+  /** Returns the first of `count` new refs. */
+  take(count: number): number {
+    this.#next += count;
+    return this.#next - count;
+  }
+}
+
+interface Range<World> {
   world: World;
   local: number;
   global: number;
@@ -13,20 +26,18 @@ interface Range {
  * Each document numbers its refs from 1. This maps them onto one sequence for the tab, so that frames can be read
  * at the same time and refs stay short.
  */
-export class RefMap {
-  #ranges: Range[] = [];
+export class RefMap<World> {
+  #ranges: Range<World>[] = [];
 
-  /** A session's tabs share the counter, so that a ref sent to the wrong tab fails and does not pick another element. */
-  constructor(private readonly counter: { nextRef: number }) {}
+  constructor(private readonly counter: RefCounter) {}
 
   /** Makes room for a document's refs from `local` on. */
   extend(world: World, local: number, count: number): number {
     const last = this.#ranges.at(-1);
-    if (last?.world === world && last.local + last.count === local && last.global + last.count === this.counter.nextRef)
+    if (last?.world === world && last.local + last.count === local && last.global + last.count === this.counter.next)
       last.count += count;
-    else if (this.#ranges.push({ world, local, global: this.counter.nextRef, count }) > MAX_RANGES) this.#ranges.shift();
-    this.counter.nextRef += count;
-    return this.counter.nextRef - count;
+    else if (this.#ranges.push({ world, local, global: this.counter.next, count }) > MAX_RANGES) this.#ranges.shift();
+    return this.counter.take(count);
   }
 
   toGlobal(world: World, local: number): number {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
-import type { Adoption, Listening, PageApi, Reply } from "../../injected/wire.js";
+import type { Adoption, PageApi, PageRequest, Reply } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "../cdp/errors.js";
-import type { Frame } from "./frames.js";
+import type { RefMap } from "./refs.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/index.ts. */
 declare const INJECTED_BUNDLE: string;
@@ -14,13 +14,22 @@ declare const INJECTED_BUNDLE: string;
 export const WORLD_NAME = `tabwire-${randomUUID()}`;
 export const BINDING = "tabwireReport";
 
-const CALL = "function (method, args, explain) { return this.call(method, args, explain) }";
+const CALL = "function (request) { return this.call(request) }";
 const ADOPT = "function (...args) { this.adopt(...args) }";
 
 /** An obstacle that may clear if the caller waits. */
-export class PassingObstacle extends TabwireError {}
+export class TransientObstacle extends TabwireError {}
 
 type Returned<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;
+
+/** What a world needs of its frame. */
+export interface WorldHost {
+  readonly id: string;
+  readonly name: string;
+  readonly cdp: CdpSession;
+  readonly parent: unknown;
+  leaveDocument(): void;
+}
 
 interface Installation {
   cdp: CdpSession;
@@ -37,24 +46,28 @@ export function exceptionText({ exception, text }: Protocol.Runtime.ExceptionDet
 }
 
 /** The injected bundle in one document's isolated world, installed on first use. */
-export class World {
-  /** The child frames whose elements the page has been told of. */
-  readonly knownFrames = new WeakSet<Frame>();
-  /** The nodes that the page has been told have a listener, by backend id. */
-  listeners = new Map<number, Listening>();
-  /** Nodes that CDP counts and no closed shadow root explains. */
-  unexplainedNodes = 0;
-  /** How often the page has been handed nodes. */
-  adoptions = 0;
-  /** Whether the last snapshot's discovery had nothing to hand it. */
-  steady = false;
+export class IsolatedWorld<Host extends WorldHost> {
+  #adoptions = 0;
   #installing: { cdp: CdpSession; done: Promise<Installation> } | undefined;
   #mapped = 0;
   #ended = false;
 
-  constructor(readonly frame: Frame) {}
+  constructor(
+    readonly frame: Host,
+    private readonly refs: RefMap<IsolatedWorld<Host>>,
+  ) {}
+
+  /** How often the page has been handed nodes. */
+  get adoptions(): number {
+    return this.#adoptions;
+  }
+
+  get ended(): boolean {
+    return this.#ended;
+  }
 
   end(): void {
+    this.refs.forget(this);
     this.#ended = true;
   }
 
@@ -94,34 +107,28 @@ export class World {
     }
   }
 
-  /** The one typed stub into the page. Obstacles are thrown with their diagnostics. */
+  /** The typed stub into the page. Obstacles are thrown with their diagnostics. */
   call<M extends keyof PageApi>(call: Call, method: M, ...args: Parameters<PageApi[M]>): Promise<Returned<M>> {
-    return this.attempt(call, true, method, ...args);
+    return this.request(call, { method, args, explain: true }) as Promise<Returned<M>>;
   }
 
-  /** Without `explain`, an obstacle that may pass comes without diagnostics, which are costly. */
-  attempt<M extends keyof PageApi>(
-    call: Call,
-    explain: boolean,
-    method: M,
-    ...args: Parameters<PageApi[M]>
-  ): Promise<Returned<M>> {
-    return call.race(this.#invoke(call, explain, method, args)) as Promise<Returned<M>>;
+  /** Under no call, for clean-up, which must also follow a call that was aborted. */
+  tell<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): Promise<unknown> {
+    return this.#invoke(undefined, { method, args, explain: false });
   }
 
-  /** For clean-up, which must also follow a call that was aborted. */
-  tell<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): void {
-    this.#invoke(undefined, false, method, args).catch(ignore);
+  request(call: Call, request: PageRequest): Promise<unknown> {
+    return call.race(this.#invoke(call, request));
   }
 
-  async #invoke(call: Call | undefined, explain: boolean, method: string, args: unknown[]): Promise<unknown> {
+  async #invoke(call: Call | undefined, request: PageRequest): Promise<unknown> {
     const { cdp, objectId } = await this.#installed();
     call?.throwIfAborted();
     const { result, exceptionDetails } = await cdp
       .send("Runtime.callFunctionOn", {
         objectId,
         functionDeclaration: CALL,
-        arguments: [{ value: method }, { value: args }, { value: explain }],
+        arguments: [{ value: JSON.stringify(request) }],
         awaitPromise: true,
       })
       .catch((error: unknown) => {
@@ -129,21 +136,22 @@ export class World {
         if (error instanceof CdpError && error.fault === "context-gone" && !this.#ended) this.frame.leaveDocument();
         throw error;
       });
-    if (exceptionDetails) throw new Error(`The page script failed in ${method}: ${exceptionDetails.exception?.description}`);
+    if (exceptionDetails)
+      throw new Error(`The page script failed in ${request.method}: ${exceptionDetails.exception?.description}`);
     const reply: Reply<unknown> & { issued: number } = JSON.parse(result.value);
     if (reply.issued > this.#mapped && !this.#ended) {
-      this.frame.tab.refs.extend(this, this.#mapped + 1, reply.issued - this.#mapped);
+      this.refs.extend(this, this.#mapped + 1, reply.issued - this.#mapped);
       this.#mapped = reply.issued;
     }
     this.#translate(reply);
     if (!("obstacle" in reply)) return reply.value;
-    const { kind, message, passing, hint, inputSent, diagnostics } = reply.obstacle;
-    throw new (passing ? PassingObstacle : TabwireError)(kind, message, { hint, inputSent, diagnostics });
+    const { kind, message, transient, hint, inputSent, diagnostics } = reply.obstacle;
+    throw new (transient ? TransientObstacle : TabwireError)(kind, message, { hint, inputSent, diagnostics });
   }
 
   globalRef(local: number): number {
     this.#requireCurrent();
-    return this.frame.tab.refs.toGlobal(this, local);
+    return this.refs.toGlobal(this, local);
   }
 
   /** Turns this document's refs into the tab's, and names the frame beside each. */
@@ -151,7 +159,7 @@ export class World {
     for (const child of Object.values(value)) if (typeof child === "object" && child !== null) this.#translate(child);
     if (!("ref" in value) || typeof value.ref !== "number") return;
     // An action may have navigated by now; its refs are then simply stale.
-    value.ref = this.frame.tab.refs.toGlobal(this, value.ref);
+    value.ref = this.refs.toGlobal(this, value.ref);
     if (this.frame.parent && "role" in value) Object.assign(value, { frame: this.frame.name });
   }
 
@@ -172,7 +180,7 @@ export class World {
   async adopt(what: Adoption, backendNodeIds: number[]): Promise<void> {
     const { cdp, objectId, contextId: executionContextId } = await this.#installed();
     const objectGroup = randomUUID();
-    this.adoptions++;
+    this.#adoptions++;
     const resolved = await Promise.all(
       backendNodeIds.map((backendNodeId) =>
         cdp.send("DOM.resolveNode", { backendNodeId, executionContextId, objectGroup }).catch(ignore),

@@ -3,67 +3,42 @@ import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { LoadState } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
-import type { Tab } from "./tab.js";
-import { World } from "./world.js";
+import { type Frame, FrameState, type World } from "./frame.js";
+import type { RefMap } from "./refs.js";
 
-const LOAD_ORDER: LoadState[] = ["commit", "domcontentloaded", "load"];
-
-/** A frame keeps its identity when it navigates or changes process. */
-export class Frame {
-  parent: Frame | undefined;
-  url = "about:blank";
-  /** The document is the browser's error page. */
-  failed = false;
-  loaderId: string | undefined;
-  /** Counts cross-document commits, and all changes of URL. */
-  documents = 0;
-  moves = 0;
-  /** Counts the navigations that the page itself asked for. */
-  requests = 0;
-  navigation: "requested" | "started" | undefined;
-  loadState: LoadState = "load";
-  pageContext: string | undefined;
-  ready: Promise<void> | undefined;
-  #world: World | undefined;
-
-  constructor(
-    readonly tab: Tab,
-    public id: string,
-    /** The short id that clients see. */
-    readonly name: string,
-    public cdp: CdpSession,
-  ) {}
-
-  get world(): World {
-    this.#world ??= new World(this);
-    return this.#world;
-  }
-
-  /** It runs in another process than its parent, with a CDP session of its own. */
-  get isRemote(): boolean {
-    return !!this.parent && this.parent.cdp !== this.cdp;
-  }
-
-  hasReached(state: LoadState): boolean {
-    return LOAD_ORDER.indexOf(this.loadState) >= LOAD_ORDER.indexOf(state);
-  }
-
-  leaveDocument(): void {
-    if (this.#world) this.tab.refs.forget(this.#world);
-    this.#world?.end();
-    this.#world = undefined;
-  }
+/** What the tree tells its tab. */
+export interface FrameListener {
+  changed(): void;
+  urlChanged(frame: Frame): void;
+  visited(url: string): void;
+  documentCommitted(frame: Frame): void;
+  removed(frame: Frame): void;
+  windowRequested(url: string): void;
 }
 
 export class FrameTree {
-  readonly main: Frame;
-  #frames = new Map<string, Frame>();
+  readonly #main: FrameState;
+  #frames = new Map<string, FrameState>();
   /** Frames from before a reattach. Those that turn up again keep their names and refs. */
-  #dormant = new Map<string, Frame>();
+  #dormant = new Map<string, FrameState>();
   #named = 0;
 
-  constructor(private readonly tab: Tab) {
-    this.main = new Frame(tab, tab.targetId, "f0", tab.cdp);
+  constructor(
+    targetId: string,
+    session: CdpSession,
+    private readonly refs: RefMap<World>,
+    private readonly listener: FrameListener,
+  ) {
+    this.#main = new FrameState(targetId, "f0", session, refs);
+  }
+
+  get main(): Frame {
+    return this.#main;
+  }
+
+  /** The CDP session of each process that the tab's frames run in. */
+  get sessions(): CdpSession[] {
+    return [...new Set(this.all().map((frame) => frame.cdp))];
   }
 
   get size(): number {
@@ -83,12 +58,12 @@ export class FrameTree {
   }
 
   /** Parents first. */
-  all(top: Frame = this.main): Frame[] {
+  all(top: Frame = this.#main): Frame[] {
     return [top, ...this.childrenOf(top).flatMap((child) => this.all(child))];
   }
 
   named(name: string | undefined): Frame {
-    const frame = name === undefined ? this.main : [...this.#frames.values()].find((each) => each.name === name);
+    const frame = name === undefined ? this.#main : [...this.#frames.values()].find((each) => each.name === name);
     if (frame) return frame;
     throw new TabwireError("NOT_FOUND", `There is no frame ${quoted(name ?? "")}.`, {
       hint: "List the frames with page.frames.",
@@ -96,10 +71,10 @@ export class FrameTree {
   }
 
   restart(session: CdpSession): void {
-    this.#frames.delete(this.main.id);
+    this.#frames.delete(this.#main.id);
     this.#dormant = this.#frames;
-    this.#frames = new Map([[this.main.id, this.main]]);
-    this.main.cdp = session;
+    this.#frames = new Map([[this.#main.id, this.#main]]);
+    this.#main.cdp = session;
     this.abandonNavigations();
   }
 
@@ -107,8 +82,21 @@ export class FrameTree {
     for (const frame of this.#frames.values()) frame.navigation = undefined;
   }
 
-  moveTo(id: string, session: CdpSession, parentId: string | undefined): Frame {
-    const frame = this.#frames.get(id) ?? this.#dormant.get(id) ?? new Frame(this.tab, id, `f${++this.#named}`, session);
+  /** For a navigation that the page asked for and the browser never began. */
+  abandonNavigation({ id }: Frame): void {
+    const frame = this.#frames.get(id);
+    if (frame) frame.navigation = undefined;
+  }
+
+  /** Takes in a frame that runs in a process of its own. */
+  addRemote(id: string, session: CdpSession, parentId: string | undefined, setUp: () => Promise<void>): void {
+    const frame = this.#moveTo(id, session, parentId);
+    session.on("Inspector.targetCrashed", () => frame.leaveDocument());
+    frame.ready = setUp();
+  }
+
+  #moveTo(id: string, session: CdpSession, parentId: string | undefined): FrameState {
+    const frame = this.#frames.get(id) ?? this.#dormant.get(id) ?? new FrameState(id, `f${++this.#named}`, session, this.refs);
     this.#dormant.delete(id);
     this.#frames.set(id, frame);
     frame.cdp = session;
@@ -120,31 +108,30 @@ export class FrameTree {
     for (const each of this.all(frame)) {
       each.leaveDocument();
       this.#frames.delete(each.id);
-      // Chromium does not say that such a dialog has closed, and answering it would crash the browser.
-      if (this.tab.dialog?.frameId === each.id) this.tab.dialog = undefined;
+      this.listener.removed(each);
     }
   }
 
-  #place(session: CdpSession, info: Protocol.Page.Frame): Frame {
-    if (session === this.tab.cdp && !info.parentId && info.id !== this.main.id) {
+  #place(session: CdpSession, info: Protocol.Page.Frame): FrameState {
+    if (session === this.#main.cdp && !info.parentId && info.id !== this.#main.id) {
       // Only in Chromium is the top frame's id that of its target.
-      this.#frames.delete(this.main.id);
-      this.main.id = info.id;
-      this.#frames.set(info.id, this.main);
+      this.#frames.delete(this.#main.id);
+      this.#main.id = info.id;
+      this.#frames.set(info.id, this.#main);
     }
-    const frame = this.moveTo(info.id, session, info.parentId);
+    const frame = this.#moveTo(info.id, session, info.parentId);
     if (frame.loaderId !== undefined && frame.loaderId !== info.loaderId) frame.leaveDocument();
     frame.loaderId = info.loaderId;
     frame.failed = !!info.unreachableUrl;
     frame.url = info.unreachableUrl ?? (info.url.length > 1 ? info.url + (info.urlFragment ?? "") : "about:blank");
-    if (!frame.failed) this.tab.context.visited(frame.url);
+    if (!frame.failed) this.listener.visited(frame.url);
     return frame;
   }
 
-  #moved(frame: Frame): void {
-    frame.moves++;
-    if (frame === this.main) this.tab.emit({ type: "navigated", data: { url: frame.url, opener: this.tab.opener } });
-    this.tab.changed.emit();
+  #urlChanged(frame: FrameState): void {
+    frame.urlChanges++;
+    this.listener.urlChanged(frame);
+    this.listener.changed();
   }
 
   #committed(session: CdpSession, { frame: info, type }: Protocol.Page.FrameNavigatedEvent): void {
@@ -155,13 +142,10 @@ export class FrameTree {
     frame.documents++;
     frame.navigation = undefined;
     frame.loadState = restored ? "load" : "commit";
-    if (frame === this.main) {
-      this.tab.crashed = false;
-      this.#dormant.clear();
-    }
-    this.tab.network.documentReplaced(frame);
+    if (frame === this.#main) this.#dormant.clear();
+    this.listener.documentCommitted(frame);
     if (restored) this.#sync(session).catch(ignore);
-    this.#moved(frame);
+    this.#urlChanged(frame);
   }
 
   async #sync(session: CdpSession): Promise<void> {
@@ -173,37 +157,38 @@ export class FrameTree {
       this.#place(session, info);
       for (const child of childFrames) add(child);
     };
-    const { documents, url, loaderId } = this.main;
+    const { documents, url, loaderId } = this.#main;
     add((await session.send("Page.getFrameTree")).frameTree);
     // It moved on while we were not attached.
-    const movedUnseen = session === this.tab.cdp && loaderId !== undefined && documents === this.main.documents;
-    if (movedUnseen && url !== this.main.url) this.#moved(this.main);
+    const movedUnseen = session === this.#main.cdp && loaderId !== undefined && documents === this.#main.documents;
+    if (movedUnseen && url !== this.#main.url) this.#urlChanged(this.#main);
   }
 
   watch(session: CdpSession): Promise<void> {
-    const update = (id: string, change: (frame: Frame) => void): void => {
+    const update = (id: string, change: (frame: FrameState) => void): void => {
       const frame = this.#frames.get(id);
       if (frame) change(frame);
-      this.tab.changed.emit();
+      this.listener.changed();
     };
     const reach = (id: string, state: LoadState): void =>
       update(id, (frame) => {
         if (!frame.hasReached(state)) frame.loadState = state;
       });
     let sameDocument = false;
-    session.on("Page.frameAttached", ({ frameId, parentFrameId }) => this.moveTo(frameId, session, parentFrameId));
+    session.on("Page.frameAttached", ({ frameId, parentFrameId }) => this.#moveTo(frameId, session, parentFrameId));
     session.on("Page.frameDetached", ({ frameId, reason }) =>
       update(frameId, (frame) => {
         if (reason !== "swap") this.#remove(frame);
       }),
     );
+    session.on("Page.windowOpen", ({ url }) => this.listener.windowRequested(url));
     session.on("Page.frameNavigated", (event) => this.#committed(session, event));
     session.on("Page.frameRequestedNavigation", ({ frameId, disposition, url }) =>
       update(frameId, (frame) => {
-        if (disposition === "newTab" || disposition === "newWindow") this.tab.lastWindow = { url };
+        if (disposition === "newTab" || disposition === "newWindow") this.listener.windowRequested(url);
         if (disposition !== "currentTab" || !/^(https?|file|blob|about|data):/.test(url)) return;
         frame.navigation = "requested";
-        frame.requests++;
+        frame.navigationRequests++;
       }),
     );
     session.on("Page.frameStartedNavigating", ({ frameId, navigationType }) =>
@@ -217,7 +202,7 @@ export class FrameTree {
         if (frame.navigation === "requested" || sameDocument) frame.navigation = undefined;
         if (frame.url === url) return;
         frame.url = url;
-        this.#moved(frame);
+        this.#urlChanged(frame);
       }),
     );
     session.on("Page.frameStoppedLoading", ({ frameId }) =>
@@ -230,9 +215,9 @@ export class FrameTree {
       if (loaderId !== this.#frames.get(frameId)?.loaderId) return;
       if (name === "DOMContentLoaded" || name === "load") reach(frameId, name === "load" ? name : "domcontentloaded");
     });
-    if (session === this.tab.cdp) {
-      session.on("Page.domContentEventFired", () => reach(this.main.id, "domcontentloaded"));
-      session.on("Page.loadEventFired", () => reach(this.main.id, "load"));
+    if (session === this.#main.cdp) {
+      session.on("Page.domContentEventFired", () => reach(this.#main.id, "domcontentloaded"));
+      session.on("Page.loadEventFired", () => reach(this.#main.id, "load"));
     }
     session.on("Runtime.executionContextCreated", ({ context: { auxData, uniqueId } }) => {
       if (!auxData?.isDefault) return;

@@ -1,0 +1,147 @@
+// Sends a gesture to an element, under a guard in the page that cancels a miss.
+import type { Gesture, GuardOptions, Handle, Purpose, Verdict } from "../../injected/wire.js";
+import { TabwireError } from "../../rpc/errors.js";
+import type { Point, Target } from "../../rpc/shapes.js";
+import { hasFault, unlessNavigated } from "../cdp/errors.js";
+import type { Tab } from "../tab/tab.js";
+import type { Action } from "./action.js";
+import { type Aimed, aimAt, inTopCoordinates, waitForPaint } from "./aim.js";
+import { type PageSteps, SELF } from "./steps.js";
+
+/** A gesture, and the input events that make it at a point. */
+export interface GestureInput {
+  gesture: Gesture;
+  presses: number;
+  burst(point: Point): Promise<unknown>[];
+}
+
+export interface GestureOptions {
+  purpose?: Purpose;
+  /** The point is given, and the element must be there. */
+  at?: Point;
+  /** More input must follow before the action has done its job. */
+  partial?: boolean;
+}
+
+type Armed = { page: PageSteps; guard: Handle<"guard"> };
+
+const MAX_REAIMS = 2;
+let lastGuardId = 0;
+
+/** Hears a guard's reports, which arrive even where the page then opens a dialog, navigates or closes. */
+class Verdicts {
+  outcome: Verdict["outcome"] = "unseen";
+  readonly options: GuardOptions;
+  readonly stop: () => void;
+
+  constructor(tab: Tab, { gesture, presses }: GestureInput, onHit: () => void = () => {}) {
+    this.options = { id: ++lastGuardId, gesture, presses };
+    this.stop = tab.reports.on((report) => {
+      if (report === "download" || report.id !== this.options.id || this.outcome === "missed") return;
+      this.outcome = report.outcome;
+      if (this.outcome === "hit") onHit();
+    });
+  }
+
+  get landed(): boolean {
+    return this.outcome === "hit" || this.outcome === "pressed";
+  }
+}
+
+/** Throws the guard's miss, if it saw one. Undefined where its document has gone. */
+function disarm({ call }: Action, { page, guard }: Armed): Promise<Verdict["outcome"] | undefined> {
+  return inTopCoordinates(page.world.frame, call, page.run("disarm", guard)).catch(unlessNavigated);
+}
+
+function refuseUnseen({ hit, point, page, target }: Aimed): Promise<never> {
+  const diagnostics = { targetSelector: hit.selector, clickedPoint: point };
+  const message = `The page did not report the input on the ${hit.role} ${JSON.stringify(hit.name)}; another frame or page may have taken it.`;
+  return page.run("refuseUnseen", target, message, diagnostics).catch((error: unknown) => {
+    throw hasFault(error, "context-gone") ? new TabwireError("CLICK_MISSED", message, { diagnostics }) : error;
+  });
+}
+
+const awaitsEffects = ({ options }: Action, { gesture }: GestureInput): boolean =>
+  gesture === "click" && options.waitUntil !== "none";
+
+/** Sends the input, and fails unless the element's guard saw it land and no shield in a parent frame saw it at all. */
+async function sendGuarded(
+  action: Action,
+  aimed: Aimed & Armed,
+  shields: Armed[],
+  input: GestureInput,
+  { verdicts, partial }: { verdicts: Verdicts; partial?: boolean },
+): Promise<Aimed> {
+  action.result.hit ??= aimed.hit;
+  action.result.point ??= aimed.point;
+  await action.send(() => input.burst(aimed.point), { partial, landed: () => verdicts.landed });
+  for (const shield of shields) await disarm(action, shield);
+  // A guard that has seen its whole gesture has stopped by itself.
+  if (verdicts.outcome !== "hit") verdicts.outcome = (await disarm(action, aimed)) ?? verdicts.outcome;
+  if (!verdicts.landed) await refuseUnseen(aimed);
+  if (aimed.runsLater && awaitsEffects(action, input))
+    await aimed.page.world.call(action.call, "frames", 1).catch(unlessNavigated);
+  return aimed;
+}
+
+/** With no child frames, one call into the page both aims and arms the guard. */
+async function inLoneFrame(action: Action, target: Target, input: GestureInput, options: GestureOptions): Promise<Aimed> {
+  const { purpose = "pointer", at, partial } = options;
+  let aimed: Aimed | undefined;
+  // At a hit the page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
+  const verdicts = new Verdicts(
+    action.tab,
+    input,
+    () => awaitsEffects(action, input) && !aimed?.runsLater && action.watch.askEarly(),
+  );
+  try {
+    await waitForPaint(action.tab, action.call);
+    aimed = await aimAt(action, target, { purpose, at, guard: verdicts.options });
+    return await sendGuarded(action, aimed as Aimed & Armed, [], input, { verdicts, partial });
+  } finally {
+    verdicts.stop();
+  }
+}
+
+/** Moves the pointer there first, and aims again once the page has reacted and the browser has drawn it. */
+async function aimAfterHover(
+  action: Action,
+  target: Target,
+  { gesture }: GestureInput,
+  { purpose = "pointer", at }: GestureOptions,
+): Promise<Aimed> {
+  const { tab, call } = action;
+  const movesFirst = gesture !== "hover" && gesture !== "tap";
+  let aimed = await aimAt(action, target, { purpose, at });
+  for (let tries = 0; tries < MAX_REAIMS; tries++) {
+    if (aimed.scrolled || !movesFirst) await waitForPaint(tab, call);
+    if (!movesFirst) break;
+    const { point } = aimed;
+    await call.race(tab.mouse.move(point));
+    aimed = await aimAt(action, target, { purpose, at });
+    if (!aimed.scrolled && aimed.point.x === point.x && aimed.point.y === point.y) break;
+  }
+  return aimed;
+}
+
+/** No guard can see a press that lands in another frame, such as one that hovering has just revealed, so this way is slower. */
+async function amongFrames(action: Action, target: Target, input: GestureInput, options: GestureOptions): Promise<Aimed> {
+  const aimed = await aimAfterHover(action, target, input, options);
+  const parents: PageSteps[] = [];
+  for (let frame = aimed.page.world.frame.parent; frame && input.gesture !== "hover"; frame = frame.parent)
+    parents.unshift(action.in(frame.world));
+  const verdicts = new Verdicts(action.tab, input);
+  try {
+    const [guard, ...shields] = await Promise.all([
+      aimed.page.run("arm", aimed.target, verdicts.options),
+      ...parents.map(async (page) => ({ page, guard: await page.run("shield", SELF, verdicts.options) })),
+    ]);
+    return await sendGuarded(action, { ...aimed, guard }, shields, input, { verdicts, partial: options.partial });
+  } finally {
+    verdicts.stop();
+  }
+}
+
+export function sendGesture(action: Action, target: Target, input: GestureInput, options: GestureOptions = {}): Promise<Aimed> {
+  return (action.tab.frames.size === 1 ? inLoneFrame : amongFrames)(action, target, input, options);
+}

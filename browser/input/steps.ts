@@ -1,0 +1,31 @@
+import type { ActionSteps, Handle } from "../../injected/wire.js";
+import type { Call } from "../../rpc/call.js";
+import type { World } from "../frames/frame.js";
+
+type Returned<M extends keyof ActionSteps> = Awaited<ReturnType<ActionSteps[M]>>;
+
+/** An action's own object in the page, which its opening steps take. */
+export const SELF: Handle<"action"> = { handle: 0, kind: "action" };
+
+/** The way to one action's steps in one document. */
+export class PageSteps {
+  constructor(
+    readonly world: World,
+    private readonly call: Call,
+    private readonly action: number,
+  ) {}
+
+  run<M extends keyof ActionSteps>(method: M, ...args: Parameters<ActionSteps[M]>): Promise<Returned<M>> {
+    return this.attempt(true, method, ...args);
+  }
+
+  /** For a step that will be tried again unless `explain` is set, and so needs no diagnostics until then. */
+  attempt<M extends keyof ActionSteps>(explain: boolean, method: M, ...args: Parameters<ActionSteps[M]>): Promise<Returned<M>> {
+    return this.world.request(this.call, { method, args, explain, action: this.action }) as Promise<Returned<M>>;
+  }
+
+  /** Stops any step that is still running there, and takes its guards down. */
+  async end(): Promise<void> {
+    if (!this.world.ended) await this.world.tell("endAction", this.action);
+  }
+}

@@ -1,0 +1,83 @@
+// An action's life in the page. All that its steps keep belongs to one object, so nothing passes from one action to the next.
+import { nextFrames, nextTask } from "../dom/pass.js";
+import { Obstacle } from "../obstacle.js";
+import type { StateKind } from "../wire.js";
+
+const over = (): Obstacle => new Obstacle("CANCELLED", "The action has ended.");
+
+export class PageAction {
+  /** Sees each pointer event before the page does. */
+  interceptor: ((event: Event) => void) | undefined;
+  /** The node that the gateway last handed over for this action. */
+  adopted: Element | undefined;
+  readonly #states: object[] = [this];
+  readonly #abort = new AbortController();
+
+  constructor(readonly id: number) {}
+
+  /** For listeners that must go when the action ends. */
+  get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  /** Returns the handle by which a later step names the state. The action's own is 0. */
+  keep(state: object): number {
+    return this.#states.push(state) - 1;
+  }
+
+  /** Turns a handle among a step's arguments into its state. */
+  revive(argument: unknown): unknown {
+    const isHandle = typeof argument === "object" && argument !== null && "handle" in argument;
+    return isHandle ? this.#states[argument.handle as number] : argument;
+  }
+
+  /** Every wait in a step goes through these, so that a step of an action that has ended goes no further. */
+  async frames(count: number): Promise<void> {
+    await nextFrames(count);
+    if (this.signal.aborted) throw over();
+  }
+
+  async task(): Promise<void> {
+    await nextTask();
+    if (this.signal.aborted) throw over();
+  }
+
+  end(): void {
+    this.#abort.abort();
+  }
+}
+
+/** Something that one step leaves for a later one. In a reply it is written as its handle. */
+export abstract class StepState {
+  abstract readonly kind: StateKind;
+  readonly #handle: number;
+
+  constructor(readonly action: PageAction) {
+    this.#handle = action.keep(this);
+  }
+
+  toJSON(): { handle: number; kind: StateKind } {
+    return { handle: this.#handle, kind: this.kind };
+  }
+}
+
+/** Actions on a tab never interleave, and their ids rise. */
+let running: PageAction | undefined;
+let endedUpTo = 0;
+
+export const runningAction = (): PageAction | undefined => running;
+
+export function endAction(id: number): void {
+  endedUpTo = Math.max(endedUpTo, id);
+  if (!running || running.id > id) return;
+  running.end();
+  running = undefined;
+}
+
+/** The action that a step names. A newer id ends the one before, and a step that comes late is refused. */
+export function actionNamed(id: number): PageAction {
+  if (id <= endedUpTo) throw over();
+  endAction(id - 1);
+  running ??= new PageAction(id);
+  return running;
+}

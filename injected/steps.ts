@@ -1,0 +1,54 @@
+// Binds each step that the gateway can name to its code, and each kind of state to its class.
+import type { PageAction } from "./act/action.js";
+import { aim, reachFrame, refuseUnseen } from "./act/aim.js";
+import { aimDrop, confirmDrop, DragWatch } from "./act/drag.js";
+import { disarm, Guard } from "./act/guard.js";
+import { afterWheel, scroll, Wheel } from "./act/scrolling.js";
+import type { Target } from "./act/target.js";
+import { checkedState } from "./aria/states.js";
+import { beginFill, confirmFill, type Filling, focus } from "./forms/fields.js";
+import { chooserInput, type FileInput, findFileInput, setFiles } from "./forms/files.js";
+import { beginSelect, confirmListbox, type Listbox, listboxStep } from "./forms/listbox.js";
+import { beginCheck, confirmChecked, type Toggle } from "./forms/toggle.js";
+import type { Steps } from "./wire.js";
+
+interface States {
+  action: PageAction;
+  target: Target;
+  guard: Guard;
+  filling: Filling;
+  toggle: Toggle;
+  listbox: Listbox;
+  fileInput: FileInput;
+  drag: DragWatch;
+  wheel: Wheel;
+}
+
+export const steps: Steps<States> = {
+  aim,
+  reachFrame,
+  arm: (target, options) => new Guard(target.action, options, target),
+  shield: (action, options) => new Guard(action, options),
+  disarm,
+  refuseUnseen,
+  watchDrag: (action) => new DragWatch(action),
+  dragStarted: (drag) => drag.started,
+  aimDrop,
+  confirmDrop,
+  focus,
+  beginFill,
+  confirmFill,
+  endFill: (filling) => filling.end(),
+  beginSelect,
+  listboxStep,
+  confirmListbox,
+  beginCheck,
+  isChecked: ({ target }) => checkedState(target.element),
+  confirmChecked,
+  findFileInput,
+  chooserInput,
+  setFiles,
+  scroll,
+  beforeWheel: (action, over) => new Wheel(action, over),
+  afterWheel,
+};
