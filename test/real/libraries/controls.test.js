@@ -65,13 +65,14 @@ describe("jQuery UI: a sortable item is dragged", () => {
     ]);
   });
 
-  test("into another list", async () => {
+  test.each([
+    ["from the top of its list into the list below", "Plan", ["Build", "Ship"]],
+    ["from the end of its list into the list below", "Ship", ["Plan", "Build"]],
+  ])("%s", async (_name, item, left) => {
     const agent = await open("jquery-ui", "sortable");
-    await agent.drag('"Plan"', '"Hire"');
+    await agent.drag(`"${item}"`, '"Hire"');
     const [toDo, done] = await held(agent);
-    expect([toDo, done.toSorted()]).toEqual([
-      ["Build", "Ship"],
-      ["Budget", "Hire", "Plan"],
-    ]);
+    expect(toDo).toEqual(left);
+    expect(done.toSorted()).toEqual(["Budget", "Hire", item]);
   });
 });

@@ -12,7 +12,7 @@ async function expectSelect(agent, labels, state) {
   const { selected } = await agent.select(COMBOBOX, labels);
   await expectHeld(agent, state);
   expect(selected).toEqual(labels);
-  expect(await agent.look()).not.toMatch(/ expanded\b/);
+  expect(await agent.look()).toMatch(/\] combobox .* collapsed\b/);
 }
 
 describe("select takes one option", () => {
@@ -52,6 +52,20 @@ test("react-select: removes both chips by refs from one snapshot", async () => {
   const buttons = [await agent.find('"Remove Lima"'), await agent.find('"Remove Oslo"')];
   for (const button of buttons) await agent.click(button);
   await expectHeld(agent, []);
+});
+
+test("Ant Design: removes a chip by its cross", async () => {
+  const agent = await open("antd", "chips");
+  await agent.click(await agent.find(/close|remove/i, { after: "Lima" }));
+  await expectHeld(agent, ["oslo"]);
+});
+
+test("Select2: selects again by the same ref, though the widget is named by its value", async () => {
+  const agent = await open("plain", "select2");
+  const city = await agent.find(COMBOBOX);
+  await agent.select(city, "Bern");
+  await agent.select(city, "Oslo");
+  await expectHeld(agent, "oslo");
 });
 
 test("MUI: an autocomplete is filled with text that is no option", async () => {

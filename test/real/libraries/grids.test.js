@@ -18,11 +18,11 @@ describe("AG Grid", () => {
   });
 
   test("shows sorted rows in the order drawn, with the sort state", async () => {
-    const agent = await open("ag-grid", "orders");
+    const agent = await open("ag-grid", "fewOrders");
     await agent.click(/\] \w+ "Customer"/);
     const text = await agent.look();
     const { rows } = await held(agent);
-    expect(ordersIn(text).slice(0, 8)).toEqual(rows.slice(0, 8).map(({ id }) => id));
+    expect(ordersIn(text)).toEqual(rows.map(({ id }) => id));
     expect(text).toMatch(/Customer.*ascending/);
   });
 

@@ -1,11 +1,11 @@
 import { AllCommunityModule, createGrid, ModuleRegistry } from "ag-grid-community";
-import { hold, main, orders } from "./common.js";
+import { chosen, hold, main, orders } from "./common.js";
 
 ModuleRegistry.registerModules([AllCommunityModule]);
 
 main.style.height = "420px";
 const grid = createGrid(main, {
-  rowData: orders(500),
+  rowData: orders(chosen({ orders: 500, fewOrders: 6 })),
   columnDefs: [
     { field: "id", headerName: "Order" },
     { field: "customer", editable: true, filter: true, floatingFilter: true },

@@ -59,6 +59,7 @@ const ROOMS = Array.from({ length: 200 }, (_, index) => asOption(`Room ${index +
 render({
   single: field("City", <Select options={CITY_OPTIONS} />),
   multiple: field("City", <Select mode="multiple" options={CITY_OPTIONS} />),
+  chips: field("City", <Select mode="multiple" options={CITY_OPTIONS} />, ["lima", "oslo"]),
   virtual: field("Room", <Select showSearch={{ optionFilterProp: "label" }} options={ROOMS} />),
   slider: field("Volume", <Slider ariaLabelForHandle="Volume" />, 20),
   number: field("Guests", <InputNumber min={1} max={20} />, 2),

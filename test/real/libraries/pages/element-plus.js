@@ -25,7 +25,10 @@ const [initial, template] = chosen({
       <el-checkbox label="Email" value="email" /><el-checkbox label="Post" value="post" />
     </el-checkbox-group>`,
   ],
-  tree: [null, `<el-tree :data="folders" :props="{ label: 'title' }" @node-click="(node) => (value = node.key)" />`],
+  tree: [
+    null,
+    `<el-tree highlight-current :data="folders" :props="{ label: 'title' }" @node-click="(node) => (value = node.key)" />`,
+  ],
   table: [
     [],
     `<el-table :data="orders">
