@@ -92,8 +92,9 @@ function addMethodCommand(program: Command, spec: Spec): void {
   const settles = all.some(({ name }) => name === "settle");
   addParamOptions(
     command,
-    all.filter(({ name }) => !taken.includes(name) && name !== "settle"),
+    all.filter(({ name }) => !taken.includes(name) && name !== "settle" && name !== "brief"),
   );
+  if (all.some(({ name }) => name === "brief")) command.option("--no-brief", "Print every line of a diff.");
   if (settles) command.option("--no-settle", "Return without waiting for the page to settle, and print no changes.");
   addWhereOptions(command).action(async () => {
     const { where, params: options } = splitOptions(command.opts());

@@ -59,7 +59,7 @@ export const SPECS: Spec[] = [
   { method: "page.get", args: "[target] [what]", prepare: (values) => ({ what: "text", ...values }) },
   { method: "page.read", args: "[target]" },
   { method: "page.evaluate", name: "eval", args: "<expression>", prepare: callingFunctions },
-  { method: "page.wait", args: "[text]" },
+  { method: "page.wait", args: "[text]", prepare: (values) => ({ diff: true, ...values }) },
   {
     method: "page.screenshot",
     args: "[target] <file>",

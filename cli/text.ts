@@ -1,6 +1,6 @@
 // Results and errors as text for a person or a model. The CLI and the MCP server share it.
-import type { TabwireError } from "../rpc/errors.js";
-import type { ActionResult } from "../rpc/methods/acting.js";
+import type { Happenings, TabwireError } from "../rpc/errors.js";
+import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import type { Compound, Hit, Suggestion } from "../rpc/shapes.js";
 
@@ -20,7 +20,7 @@ function compoundText(compound: Compound): string {
 }
 
 function snapshotText({ url, title, text, compounds, cursor, noBaseline }: Result<"page.snapshot">): string {
-  const described = text.replace(/^(?:\+ )? *\[(\d+)\] .*/gm, (line, ref) => {
+  const described = text.replace(/^(?:[+~] )? *\[(\d+)\] .*/gm, (line, ref) => {
     const compound = compounds[ref];
     return compound ? `${line} ${compoundText(compound)}`.trimEnd() : line;
   });
@@ -32,12 +32,35 @@ function snapshotText({ url, title, text, compounds, cursor, noBaseline }: Resul
   );
 }
 
-function actionText(result: ActionResult): string {
-  const { hit, matchLevel, effects, changes, settled, point: _point, dispatch: _dispatch, ...readBack } = result;
-  const facts = Object.entries(readBack).map(([key, value]) => `${key}=${json(value)}`);
-  const { navigated, dialog, popup, download, closed } = effects;
+/** Says only what is known: text that did not change is not a page that did not. */
+function happeningsText({ changes, flashed, visual, settled, pending }: Happenings, hasEffects: boolean): string {
+  const unchanged = visual
+    ? "The text did not change, but the page looks different (a screenshot would show how)."
+    : "The text did not change.";
+  const running = pending?.map(({ method, url }) => `${method} ${url}`).join(", ");
   return lines(
-    ["ok", hit && refLine(hit), ...facts, matchLevel && matchLevel !== "exact" && `(ref ${matchLevel})`]
+    changes === "" ? !hasEffects && unchanged : changes,
+    flashed && `Shown for a moment: ${flashed.map(json).join(", ")}`,
+    settled === false &&
+      (running ? `Still running: ${running}. Do not repeat the action; wait for its outcome.` : "The page was still busy."),
+  );
+}
+
+const meanwhileText = (meanwhile: string | undefined): string | undefined =>
+  meanwhile && `Before this action, the page had changed:\n${meanwhile}\nThen:`;
+
+function actionText(result: ActionResult): string {
+  const { hit, matchLevel, drift, effects, changes, meanwhile } = result;
+  const isInChanges = (value: unknown): boolean =>
+    !!changes && [value].flat().every((each) => changes.includes(`value=${json(each)}`));
+  const facts = Object.entries(result)
+    .filter(([key, value]) => value !== undefined && !(key in actionResult) && !isInChanges(value))
+    .map(([key, value]) => `${key}=${json(value)}`);
+  const { navigated, dialog, popup, download, closed } = effects;
+  const change = drift ? `: ${json(drift.from)} became ${json(drift.to)}` : "";
+  return lines(
+    meanwhileText(meanwhile),
+    ["ok", hit && refLine(hit), ...facts, matchLevel && matchLevel !== "exact" && `(ref ${matchLevel}${change})`]
       .filter(Boolean)
       .join(" "),
     navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
@@ -45,8 +68,8 @@ function actionText(result: ActionResult): string {
     popup && `A popup opened as the tab ${popup.tab}`,
     download && `Download ${download.download} started: ${json(download.filename)}`,
     closed && "The tab closed.",
-    changes === "" ? Object.keys(effects).length === 0 && "No visible change." : changes,
-    settled === false && "The page was still busy.",
+    happeningsText(result, Object.keys(effects).length > 0),
+    changes === "" && !result.visual && hit?.role === "canvas" && "A canvas may have changed all the same; take a screenshot.",
   );
 }
 
@@ -67,6 +90,7 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.reload": arrivalText,
   "page.snapshot": snapshotText,
   "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
+  "page.wait": ({ changes }) => lines("ok", changes),
   "page.get": valueText,
   "page.evaluate": valueText,
   "page.find": ({ total, matches }) =>
@@ -131,7 +155,12 @@ export function resultText(method: MethodName, result: object): string {
   return Object.keys(result).length === 0 ? "ok" : JSON.stringify(result, null, 2);
 }
 
-const LISTS = { similarElements: "Similar elements", candidates: "Candidates", dismiss: "To dismiss it", available: "Available" };
+const LISTS = {
+  similarElements: "Similar elements",
+  candidates: "Candidates",
+  dismiss: "Buttons of what covers it",
+  available: "Available",
+};
 
 function suggestionText(item: Partial<Suggestion> & { label?: string; value?: string; group?: string }): string {
   if (item.label !== undefined) {
@@ -148,7 +177,8 @@ function suggestionText(item: Partial<Suggestion> & { label?: string; value?: st
   return [refLine(item as Hit), item.record && `in ${json(item.record)}`, shortSelector].filter(Boolean).join(" ");
 }
 
-export function errorText({ kind, message, data: { hint, inputSent, step, diagnostics = {} } }: TabwireError): string {
+export function errorText({ kind, message, data }: TabwireError): string {
+  const { hint, inputSent, step, diagnostics = {} } = data;
   const { compound, actual, movedBy } = diagnostics;
   const control = compound && compoundText(compound as Compound);
   const lists = Object.entries(LISTS).map(([key, title]) => {
@@ -156,12 +186,14 @@ export function errorText({ kind, message, data: { hint, inputSent, step, diagno
     return Array.isArray(items) && items.length > 0 && lines(`${title}:`, ...items.map((item) => `  ${suggestionText(item)}`));
   });
   return lines(
+    meanwhileText(data.meanwhile),
     `${kind}${step === undefined ? "" : ` at step ${step}`}: ${message}`,
     ...lists,
     !!control && `The control: ${control}`,
     actual !== undefined && `The page made it: ${json(actual)}`,
     !!movedBy && `It moved by ${json(movedBy)}.`,
     inputSent && inputSent !== "no" && (inputSent === "yes" ? "Input was sent." : "Input may have been sent."),
+    happeningsText(data, false),
     `Hint: ${hint}`,
   );
 }

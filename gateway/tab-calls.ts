@@ -25,6 +25,7 @@ async function inTurn(
   call: Call,
 ): Promise<unknown> {
   const { tab, lease, session } = shared;
+  call.client = client;
   const context: TabHandlerContext = { tab, lease, call, client, services, shown: session.shown };
   const handle = (): Promise<unknown> =>
     (HANDLERS[name] as (params: unknown, context: TabHandlerContext) => Promise<unknown>)(params, context);

@@ -1,4 +1,6 @@
+import { changesBetween, lastLook, look, remember, viewOf } from "../browser/settle/changes.js";
 import { arriving } from "../browser/settle/settle.js";
+import { briefDiff } from "../browser/snapshot/brief.js";
 import { diffLines } from "../browser/snapshot/diff.js";
 import { hearFromFrames } from "../browser/snapshot/discover.js";
 import { find } from "../browser/snapshot/find.js";
@@ -13,13 +15,13 @@ import type { readingMethods } from "../rpc/methods/reading.js";
 import type { Handlers } from "./types.js";
 
 export const readingHandlers: Handlers<typeof readingMethods> = {
-  "page.navigate": ({ url, waitUntil, settle }, { tab, call }) =>
-    arriving(tab, call, settle, () => navigate(tab, call, url, waitUntil)),
-  "page.back": ({ waitUntil, settle }, { tab, call }) =>
-    arriving(tab, call, settle, () => goThroughHistory(tab, call, -1, waitUntil)),
-  "page.forward": ({ waitUntil, settle }, { tab, call }) =>
-    arriving(tab, call, settle, () => goThroughHistory(tab, call, 1, waitUntil)),
-  "page.reload": ({ waitUntil, settle }, { tab, call }) => arriving(tab, call, settle, () => reload(tab, call, waitUntil)),
+  "page.navigate": ({ url, waitUntil, settle }, actor) =>
+    arriving(actor, settle, () => navigate(actor.tab, actor.call, url, waitUntil)),
+  "page.back": ({ waitUntil, settle }, actor) =>
+    arriving(actor, settle, () => goThroughHistory(actor.tab, actor.call, -1, waitUntil)),
+  "page.forward": ({ waitUntil, settle }, actor) =>
+    arriving(actor, settle, () => goThroughHistory(actor.tab, actor.call, 1, waitUntil)),
+  "page.reload": ({ waitUntil, settle }, actor) => arriving(actor, settle, () => reload(actor.tab, actor.call, waitUntil)),
 
   async "page.snapshot"(params, { tab, call, client, shown }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
@@ -28,8 +30,13 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
       // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
       const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
       const before = shown.advance(baseline, snapshot.text);
+      if (!interactive && !viewport && ref === undefined) remember(tab, call, shown, viewOf(tab, snapshot.text));
       if (!diff) return snapshot;
-      return { ...snapshot, text: diffLines(before ?? "", snapshot.text), noBaseline: before === undefined || undefined };
+      return {
+        ...snapshot,
+        text: (params.brief ? briefDiff : diffLines)(before ?? "", snapshot.text),
+        noBaseline: before === undefined || undefined,
+      };
     });
     return withinBudget(page, params.maxChars);
   },
@@ -38,7 +45,11 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
 
   async "page.get"(params, { tab, call }) {
     const { world, target } = await locate(tab, call, params);
-    return world.call(call, "get", target, params.what, { maxDepth: params.maxDepth, maxNodes: params.maxNodes });
+    const { value, match } = await world.call(call, "get", target, params.what, {
+      maxDepth: params.maxDepth,
+      maxNodes: params.maxNodes,
+    });
+    return { value, ...match };
   },
 
   async "page.read"(params, { tab, call, shown }) {
@@ -60,10 +71,13 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
     return { value: await evaluate(frame, call, expression, args) };
   },
 
-  async "page.wait"(params, { tab, call, client, lease }) {
+  async "page.wait"(params, { tab, call, client, lease, shown }) {
     // An expression can change the page, so it may not go on running once another client has the tab.
     await waitFor(tab, call, params, () => params.expression !== undefined && lease.require(client));
-    return {};
+    if (!params.diff) return {};
+    const [last, now] = [lastLook(tab, call, shown), await look(tab, call)];
+    remember(tab, call, shown, now);
+    return { changes: changesBetween(last, now, params.brief) };
   },
 
   "page.console": ({ filter, since }, { tab }) => ({ entries: tab.console.list(filter, since) }),

@@ -1,6 +1,5 @@
 import type { BrowserContext } from "../browser/context.js";
 import type { Actor } from "../browser/input/action.js";
-import type { ShownTexts } from "../browser/snapshot/memory.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
 import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
@@ -44,7 +43,6 @@ export interface HandlerContext {
 
 export interface TabHandlerContext extends HandlerContext, Actor {
   lease: TabLease;
-  shown: ShownTexts;
 }
 
 export type Handler<M extends MethodName> = (

@@ -1,19 +1,19 @@
 // The bundle's entry. The gateway holds the object that `install` returns, and calls nothing else.
 import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
-import { quiet } from "./act/quiet.js";
 import { adoptListeners } from "./aria/clickable.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { countNodes } from "./dom/query.js";
+import { trackInput } from "./identity/changes.js";
+import { trackEdits } from "./identity/edits.js";
 import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
 import { annotate, box, boxes, scrollBack } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
-import { trackEdits } from "./refs/edits.js";
 import { issuedRefs, sweep } from "./refs/table.js";
 import { reportDownloads } from "./report.js";
 import { steps } from "./steps.js";
@@ -40,7 +40,6 @@ const api: PageApi = {
   describePoint,
   pointsOutOfFrame,
   pointIntoFrame,
-  quiet,
   endAction,
 };
 
@@ -81,6 +80,7 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
 
 export function install(): object {
   trackEdits();
+  trackInput();
   reportDownloads();
   return { call, adopt };
 }

@@ -3,10 +3,21 @@ import type { ObstacleReport } from "./wire.js";
 
 type Diagnose = () => Record<string, unknown>;
 
+/** A function where working it out is costly. */
+type Hint = string | (() => string | undefined) | undefined;
+
+/** A kind's usual hint says to pick from its list, which would mislead where that is empty. */
+function hintForEmptyList({ similarElements, available }: Record<string, unknown>): string | undefined {
+  if (Array.isArray(similarElements) && similarElements.length === 0) return "Take a snapshot to see what is on the page.";
+  if (Array.isArray(available) && available.length === 0)
+    return "It shows no options. Click it or type in it, and look at what appears.";
+  return undefined;
+}
+
 /** Why a step cannot go ahead. The gateway turns it into the error of the same kind. */
 export class Obstacle {
   isTransient = false;
-  hint: string | undefined;
+  #hint: Hint;
   inputSent: "yes" | undefined;
 
   constructor(
@@ -27,15 +38,17 @@ export class Obstacle {
     return this;
   }
 
-  withHint(hint: string): this {
-    this.hint = hint;
+  withHint(hint: Hint): this {
+    this.#hint = hint;
     return this;
   }
 
   report(explain: boolean): ObstacleReport {
-    const { kind, message, isTransient: transient, hint, inputSent } = this;
+    const { kind, message, isTransient: transient, inputSent } = this;
     if (transient && !explain) return { kind, message, transient };
     const place = { viewport: { width: innerWidth, height: innerHeight }, scrollPosition: { x: scrollX, y: scrollY } };
-    return { kind, message, transient, hint, inputSent, diagnostics: { ...this.diagnose(), ...place } };
+    const diagnostics: Record<string, unknown> = { ...this.diagnose(), ...place };
+    const hint = (typeof this.#hint === "function" ? this.#hint() : this.#hint) ?? hintForEmptyList(diagnostics);
+    return { kind, message, transient, hint, inputSent, diagnostics };
   }
 }

@@ -1,13 +1,14 @@
 // The types that cross between the gateway and the page. Free of DOM types, so that both sides can import them.
 // A numeric `ref` here is local to one document; the gateway translates it.
 import type { ProtocolErrorKind } from "../rpc/errors.js";
-import type { Compound, Hit, Match, MatchLevel, Point, Rect, Upload } from "../rpc/shapes.js";
+import type { Compound, Hit, Match, MatchLevel, Point, Rect, RefMatch, Upload } from "../rpc/shapes.js";
 
 export interface PageTarget {
   ref?: number;
   selector?: string;
   nth?: number;
   minMatch?: MatchLevel;
+  client?: string;
 }
 
 export interface ObstacleReport {
@@ -30,7 +31,7 @@ export interface PageRequest {
 }
 
 export type Reply<T> = { value: T } | { obstacle: ObstacleReport };
-export type Matched<T> = T & { matchLevel?: MatchLevel };
+export type Matched<T> = T & { match?: RefMatch };
 
 /** Where a child frame's text goes. */
 export interface FrameSlot {
@@ -45,7 +46,9 @@ export interface SnapshotOptions {
   interactive?: boolean;
   viewport?: boolean;
   clip?: Rect;
-  hideFocus?: boolean;
+  client?: string;
+  /** Only its difference from another will be shown. */
+  forChanges?: boolean;
   depth: number;
 }
 
@@ -73,7 +76,7 @@ export interface AimOptions {
 export interface Aim {
   points: Point[];
   hit: Hit;
-  matchLevel?: MatchLevel;
+  match: RefMatch;
   scrolled: boolean;
   /** A javascript: link, which runs in a later task than its click. */
   runsLater: boolean;
@@ -113,12 +116,27 @@ export interface ScrollState {
   atEnd: boolean;
 }
 
+/** How a document came to rest: with nothing to wait for, after some work, or not at all. */
+export type Rest = "calm" | "stirred" | "restless";
+
+export interface Findings {
+  /** Texts that were shown and no longer are, each with the text nodes that it was made of. */
+  flashes: { text: string; parts: string[] }[];
+  visual: boolean;
+}
+
+/** What the page script can ask the timers' watcher in the page's own world. */
+export type TimerQuestion = "installed" | "input" | "pending" | "inOldLoop" | "inNewLoop";
+
 /** The calls that keep nothing between one and the next. */
 export interface PageApi {
   countNodes(): number;
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
   markdown(target?: PageTarget): Matched<{ parts: (string | FrameSlot)[] }>;
-  find(query: { selector?: string; text?: string; role?: string; limit: number }): { total: number; matches: Match[] };
+  find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
+    total: number;
+    matches: Match[];
+  };
   get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
   shows(query: { selector?: string; text?: string }): boolean;
   box(target: PageTarget): Matched<{ rect: Rect }>;
@@ -135,16 +153,20 @@ export interface PageApi {
   describePoint(point: Point): { hit?: Hit; frame?: string; inner?: Point };
   pointsOutOfFrame(frame: string, points: Point[]): Point[];
   pointIntoFrame(frame: string, point: Point): Point;
-  quiet(capMs: number): Promise<boolean>;
-  endAction(action: number): void;
+  endAction(action: number, succeeded?: boolean): void;
 }
 
 /** What the steps of an action keep in the page. There each is an object, and the gateway gets a handle to it. */
-export type StateKind = "action" | "target" | "guard" | "filling" | "toggle" | "listbox" | "fileInput" | "drag" | "wheel";
+export type StateKind = "action" | "target" | "guard" | "filling" | "toggle" | "listbox" | "fileInput" | "drag" | "scroller";
 export type Handle<Kind extends StateKind> = { handle: number; kind: Kind };
 
 /** The steps of an action. Each takes what an earlier one returned, so they cannot be called out of order. */
 export interface Steps<S extends Record<StateKind, unknown>> {
+  /** Starts following what the document does. The channel is the way to its timers. */
+  watch(action: S["action"], channel: string): void;
+  rest(action: S["action"], channel: string, capMs: number, ifStirred: boolean): Promise<Rest>;
+  findings(action: S["action"], wantsVisual: boolean): Findings;
+
   aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
   /** Carries a child frame's points into this document, keeping those where the frame is on top. */
   reachFrame(action: S["action"], frame: string, points: Point[]): Point[];
@@ -158,6 +180,8 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   aimDrop(action: S["action"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
   confirmDrop(drag: S["drag"], target: S["target"]): void;
 
+  /** For keys with no target, which go to whatever has the focus. */
+  beforeKeys(action: S["action"], client: string): void;
   focus(target: S["target"], forText: boolean): void;
   /** With `filling`, the gateway must now insert the value as real input. Otherwise the page has set it. */
   beginFill(target: S["target"], value: string): Promise<{ value: string; filling?: S["filling"] }>;
@@ -181,9 +205,10 @@ export interface Steps<S extends Record<StateKind, unknown>> {
     target: PageTarget | undefined,
     dx?: number,
     dy?: number,
-  ): Matched<{ state?: ScrollState; frame?: string }>;
-  beforeWheel(action: S["action"], over: Point | S["target"]): S["wheel"];
-  afterWheel(wheel: S["wheel"], dx: number, dy: number): Promise<ScrollState>;
+  ): Matched<{ scroller?: S["scroller"]; frame?: string }>;
+  beforeWheel(action: S["action"], over: Point | S["target"]): S["scroller"];
+  afterWheel(scroller: S["scroller"]): Promise<void>;
+  scrollState(scroller: S["scroller"], dx: number, dy: number): ScrollState;
 }
 
 export type ActionSteps = Steps<{ [Kind in StateKind]: Handle<Kind> }>;

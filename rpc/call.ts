@@ -4,6 +4,8 @@ import { Progress } from "./progress.js";
 /** One request's deadline, cancellation and record of input sent. Everything a call waits on goes through it. */
 export class Call {
   reason: TabwireError | undefined;
+  /** The client that asked, once the call has its turn on a tab. */
+  client: string | undefined;
   readonly deadline: number;
   readonly progress: Progress;
   readonly #timer: ReturnType<typeof setTimeout> | undefined;
@@ -13,6 +15,7 @@ export class Call {
   /** With no timeout it is a part of its parent: it shares deadline and progress, and can be aborted alone. */
   constructor(timeoutMs: number | undefined, parent?: Call) {
     const whole = timeoutMs === undefined ? parent : undefined;
+    this.client = parent?.client;
     this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
     this.progress = whole?.progress ?? new Progress(parent?.progress);
     if (!whole) this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);

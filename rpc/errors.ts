@@ -3,7 +3,7 @@ export const ERROR_KINDS = {
   ELEMENT_NOT_FOUND: [1001, true, "Use a ref from similarElements, or take a snapshot to see what is on the page."],
   AMBIGUOUS_TARGET: [1002, false, "Pick one of the candidates by its ref, or pass nth."],
   STALE_REF: [1003, false, "Take a new snapshot and use a ref from it."],
-  ELEMENT_OBSCURED: [1004, true, "Close what covers the element (dismiss lists its buttons), then try again."],
+  ELEMENT_OBSCURED: [1004, true, "Close what covers the element or wait for it to go, then try again."],
   CLICK_MISSED: [1005, true, "The page changed under the pointer. Take a snapshot, then try again."],
   ELEMENT_HIDDEN: [1006, true, "Reveal the element first (open its menu or section), or raise waitMs."],
   ELEMENT_DISABLED: [1007, true, "Do what enables the element, such as filling required fields, or raise waitMs."],
@@ -47,7 +47,18 @@ export type ProtocolErrorKind = keyof typeof ERROR_KINDS;
 export type ErrorKind = ProtocolErrorKind | keyof typeof STANDARD_KINDS;
 export type InputSent = "no" | "maybe" | "yes";
 
-export interface ErrorData {
+/** What an action that settles tells of the page. */
+export interface Happenings {
+  changes?: string;
+  meanwhile?: string;
+  flashed?: string[];
+  visual?: true;
+  settled?: false;
+  pending?: { request: string; method: string; url: string }[];
+}
+
+/** A failed action with `settle`, whose input was or may have been sent, also tells what happened. */
+export interface ErrorData extends Happenings {
   kind: ErrorKind;
   retryable: boolean;
   hint: string;

@@ -12,8 +12,18 @@ export type Point = v.InferOutput<typeof point>;
 export const rect = v.object({ x: v.number(), y: v.number(), w: v.number(), h: v.number() });
 export type Rect = v.InferOutput<typeof rect>;
 
-export const matchLevel = v.picklist(["exact", "stable", "reidentified"]);
+const matchLevel = v.picklist(["exact", "stable", "reidentified"]);
 export type MatchLevel = v.InferOutput<typeof matchLevel>;
+
+const drift = v.object({ from: v.string(), to: v.string() });
+export type Drift = v.InferOutput<typeof drift>;
+
+/** How well a ref fitted, in the result of any call that took one. */
+export const refMatch = {
+  matchLevel: v.optional(matchLevel),
+  drift: optional(drift, "The text that changed since the ref was issued."),
+};
+export type RefMatch = v.InferOutput<v.ObjectSchema<typeof refMatch, undefined>>;
 
 export const loadState = v.picklist(["commit", "domcontentloaded", "load"]);
 export type LoadState = v.InferOutput<typeof loadState>;
@@ -115,6 +125,8 @@ export const effects = v.object({
   closed: v.optional(v.literal(true)),
 });
 export type Effects = v.InferOutput<typeof effects>;
+
+export const brief = optional(v.boolean(), "Shorten the diff: one line for what went, and a rewritten part once.");
 
 export const dispatch = v.picklist(["live", "reattached", "reconnected"]);
 export type Dispatch = v.InferOutput<typeof dispatch>;

@@ -1,19 +1,22 @@
 import { Call } from "../../rpc/call.js";
-import { TabwireError } from "../../rpc/errors.js";
+import { type Happenings, TabwireError } from "../../rpc/errors.js";
 import type { ActionOptions, ActionResult } from "../../rpc/methods/acting.js";
+import type { RefMatch } from "../../rpc/shapes.js";
 import { deliver } from "../cdp/deliver.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import type { Frame, World } from "../frames/frame.js";
 import { EffectsWatch } from "../settle/effects.js";
 import { Settling } from "../settle/settle.js";
+import type { ShownTexts } from "../snapshot/memory.js";
 import type { Tab } from "../tab/tab.js";
-import { PageSteps } from "./steps.js";
+import { ActionPages, type PageSteps } from "./steps.js";
 
 /** Who acts on which tab. */
 export interface Actor {
   tab: Tab;
   call: Call;
   client: string;
+  shown: ShownTexts;
 }
 
 export type ElementActionOptions = ActionOptions & { waitMs?: number };
@@ -28,11 +31,10 @@ export interface Sending {
   landed?(): boolean;
 }
 
-let lastId = 0;
-
 /** One action in progress. */
 export class Action {
-  readonly id = ++lastId;
+  readonly pages: ActionPages;
+  readonly settling: Settling | undefined;
   /** What is known so far. It is the result if a dialog or a close cuts the action short. */
   readonly result: Partial<ActionResult> = {};
   readonly waitMs: number;
@@ -43,21 +45,29 @@ export class Action {
   #watch: EffectsWatch | undefined;
   #acks: Promise<unknown>[] = [];
   #undo: (() => Promise<unknown>) | undefined;
-  readonly #documents = new Map<World, PageSteps>();
+  #readAgain: (() => Promise<unknown>) | undefined;
 
   constructor(
     readonly tab: Tab,
     readonly call: Call,
     readonly client: string,
     readonly options: ElementActionOptions,
-    readonly settling: Settling | undefined,
+    shown: ShownTexts,
   ) {
+    this.pages = new ActionPages(call);
+    this.settling = options.settle ? new Settling(tab, call, this.pages, { shown, brief: options.brief }) : undefined;
     this.waitMs = options.waitMs ?? 0;
   }
 
   /** The frame that takes the input, where that is known. */
   get frame(): Frame | undefined {
     return this.#frame;
+  }
+
+  /** The result gives the weakest match of the refs that the client named. */
+  matched(match: RefMatch = {}): void {
+    const rank = ({ matchLevel }: RefMatch): number => ["exact", "stable", "reidentified"].indexOf(matchLevel ?? "");
+    if (rank(match) > rank(this.result)) Object.assign(this.result, match);
   }
 
   aimedInto(frame: Frame): void {
@@ -78,16 +88,15 @@ export class Action {
 
   /** The action's steps in a document. */
   in(world: World): PageSteps {
-    const steps = this.#documents.get(world) ?? new PageSteps(world, this.call, this.id);
-    this.#documents.set(world, steps);
-    return steps;
+    return this.pages.in(world);
   }
 
   #beforeInput(): Promise<void> | undefined {
-    const { settling, tab, call } = this;
+    const { settling, tab } = this;
+    tab.network.noteInput();
     this.#pageAnswered = false;
     this.watch.moreInput();
-    return settling && !tab.dialog ? call.race(settling.watch(call, this.frame ?? tab.frames.main)) : undefined;
+    return settling && !tab.dialog ? settling.watch(this.frame) : undefined;
   }
 
   /** Sends a burst of input, and collects every ack. */
@@ -133,40 +142,61 @@ export class Action {
     this.#undo = undo;
   }
 
+  /** Reads something for the result: now, and again once the page has settled. */
+  readBack<T>(read: () => Promise<T>): Promise<T> {
+    this.#readAgain = read;
+    return read();
+  }
+
+  #follow(): Promise<void> {
+    const { waitUntil } = this.options;
+    return this.watch.finished(this.call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame);
+  }
+
+  async #settle(settling: Settling): Promise<Happenings> {
+    const settled = await settling.wait(() => this.#follow());
+    return settling.report(settled, () => this.watch.newDocument);
+  }
+
+  /** The page saw some input, so the caller must hear what that did. */
+  async #withHappenings(error: unknown): Promise<unknown> {
+    const { call, settling } = this;
+    if (!settling || call.reason || call.progress.inputSent === "no" || !(error instanceof TabwireError)) return error;
+    const undo = this.#undo;
+    this.#undo = undefined;
+    await undo?.();
+    const happenings = await this.#settle(settling).catch(ignore);
+    return happenings ? error.with(happenings) : error;
+  }
+
   async carryOut<T>(body: () => Promise<T>): Promise<void> {
     const { tab, call, options, settling, result } = this;
-    if (settling) await settling.begin(call);
+    if (settling) result.meanwhile = await settling.begin();
     try {
       Object.assign(result, await body());
     } catch (error) {
       // Input that closes its own tab is never acknowledged.
       if (hasFault(error, "detached", "stale-session") && call.progress.inputSent !== "no")
         await tab.changed.until(call, () => tab.closed, 1000);
-      throw error;
+      throw await this.#withHappenings(error);
     }
     this.#finished = true;
-    const { waitUntil } = options;
-    const follow = (): Promise<void> =>
-      this.watch.finished(call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame);
-    if (call.progress.inputSent !== "no" && (waitUntil !== "none" || settling)) {
+    if (call.progress.inputSent !== "no" && (options.waitUntil !== "none" || settling)) {
       if (!this.#pageAnswered) await this.watch.roundTrip(call, this.frame);
-      await follow();
+      await this.#follow();
     }
-    if (!settling) return;
-    if (!(await settling.wait(call, follow))) result.settled = false;
-    result.changes = await settling.changes(call, () => this.watch.newDocument);
+    if (settling) Object.assign(result, await this.#settle(settling), await this.#readAgain?.());
   }
 
   /** Where the action ended early, input may still be on its way, and its guard stays up until that has been handled. */
   end(): void {
     this.settling?.stop();
-    const endInPage = (): Promise<unknown> => Promise.all([...this.#documents.values()].map((steps) => steps.end()));
-    if (this.#finished) endInPage().catch(ignore);
-    else if (this.#documents.size + this.#acks.length > 0) {
+    if (this.#finished) this.pages.end(true).catch(ignore);
+    else if (!this.pages.isEmpty || this.#acks.length > 0) {
       this.tab.cleanup.start(async () => {
         await Promise.allSettled(this.#acks);
         await this.#undo?.();
-        await endInPage();
+        await this.pages.end(false);
       });
     }
   }
@@ -174,12 +204,12 @@ export class Action {
 
 /** Runs an action's body, waits for what it set off, and reports its effects. */
 export async function act<P extends ElementActionOptions, T extends object | undefined>(
-  { tab, call, client }: Actor,
+  { tab, call, client, shown }: Actor,
   options: P,
   body: (action: Action, params: P) => Promise<T>,
 ): Promise<Outcome<T>> {
   const part = new Call(undefined, call);
-  const action = new Action(tab, part, client, options, options.settle ? new Settling(tab) : undefined);
+  const action = new Action(tab, part, client, options, shown);
   const earlierDialog = tab.dialog;
   const { dispatch } = tab.state;
   tab.expectInterruption(call);
@@ -194,6 +224,7 @@ export async function act<P extends ElementActionOptions, T extends object | und
     await part.race(action.carryOut(() => body(action, options))).catch((error: unknown) => {
       if (call.reason || error !== part.reason || !action.accomplished) throw error;
     });
+    action.settling?.delivered();
     action.result.dispatch = dispatch;
     action.result.effects = action.watch.effects();
     return action.result as Outcome<T>;

@@ -11,6 +11,9 @@ import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { type PageSteps, SELF } from "./steps.js";
 
+/** With `isOwn` the ref is one that the action found for itself, so how it matches is no news to the client. */
+export type AimedAt = Target & { isOwn?: boolean };
+
 export interface Aimed extends Omit<Aim, "points"> {
   page: PageSteps;
   target: Handle<"target">;
@@ -125,15 +128,13 @@ async function aimInFrame(
   for (const child of at ? ancestry(frame).reverse() : [])
     at = await (child.parent as Frame).world.call(call, "pointIntoFrame", child.name, at as Point);
   let obstacle: unknown;
-  let matchLevel: Aim["matchLevel"];
   for (const align of at ? [undefined] : ALIGNMENTS) {
     const aiming = page.attempt(explain, "aim", SELF, target, { purpose: options.purpose, inFrame: true, align, at });
     const { points, ...aim } = await inTopCoordinates(frame, call, aiming);
-    matchLevel ??= aim.matchLevel;
     // A scroll reaches a parent in another process a frame later.
     if (aim.scrolled) await waitForPaint(tab, call);
     try {
-      return { ...aim, matchLevel, page, point: await throughParents(action, frame, points, explain) };
+      return { ...aim, page, point: await throughParents(action, frame, points, explain) };
     } catch (error) {
       if (!isKind(error, "ELEMENT_OBSCURED", "OUTSIDE_VIEWPORT")) throw error;
       if (!isKind(obstacle, "ELEMENT_OBSCURED") || isKind(error, "ELEMENT_OBSCURED")) obstacle = error;
@@ -143,7 +144,7 @@ async function aimInFrame(
 }
 
 /** Waits for the element to be ready and returns a point that reaches it. A guard is armed only in the top frame. */
-export async function aimAt(action: Action, written: Target, options: AimOptions): Promise<Aimed> {
+export async function aimAt(action: Action, written: AimedAt, options: AimOptions): Promise<Aimed> {
   const { tab, call } = action;
   call.progress.waitingFor = "the element";
   const aimed = await retrying(call, action.waitMs, async (explain): Promise<Aimed> => {
@@ -154,8 +155,7 @@ export async function aimAt(action: Action, written: Target, options: AimOptions
     return { ...aim, page, point: points[0] as Point };
   });
   action.aimedInto(aimed.page.world.frame);
-  // Aiming again finds a reidentified ref exact, since it has moved.
-  action.result.matchLevel ??= aimed.matchLevel;
+  if (!written.isOwn) action.matched(aimed.match);
   return aimed;
 }
 

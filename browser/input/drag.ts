@@ -91,11 +91,9 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   // Checked before the press, so that a bad drop target leaves the page untouched.
   const goal = hasElement(to) ? await locate(tab, call, to) : undefined;
   const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
-  const goalLevel = action.result.matchLevel;
-  action.result.matchLevel = undefined;
   const dropPoint = async (): Promise<{ point: Point; target?: Handle<"target"> }> => {
     if (!goal) return { point: pointOf(to) };
-    const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref }) : goal;
+    const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref, minMatch: to.minMatch }) : goal;
     const { point, scrolled, target } = await retrying(call, action.waitMs, (explain) =>
       action.in(world).attempt(explain, "aimDrop", SELF, written),
     );
@@ -140,8 +138,6 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   await moving.drop();
   stopIntercepting();
   action.result.point = end;
-  if (goalLevel && goalLevel !== "exact" && action.result.matchLevel !== "reidentified") action.result.matchLevel = goalLevel;
-  action.result.matchLevel ??= goalLevel;
   if (moving.data && goalPage && goalWatch && target)
     await retrying(call, 200, (explain) => goalPage.attempt(explain, "confirmDrop", goalWatch, target)).catch(unlessNavigated);
 }

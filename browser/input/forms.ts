@@ -6,7 +6,7 @@ import type { Target } from "../../rpc/shapes.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { type Aimed, aimAt } from "./aim.js";
+import { type Aimed, type AimedAt, aimAt } from "./aim.js";
 import { parseChord, parseModifier } from "./devices/keys.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
@@ -51,10 +51,11 @@ export async function check(action: Action, params: ParsedParams<"input.check">)
   const { page, target, hit } = await aimAt(action, params, { purpose: "check" });
   const { toggle, state } = await page.run("beginCheck", target, checked);
   if (state === checked) return { checked };
-  const click = (): Promise<unknown> => sendGesture(action, { ref: hit.ref }, clickInput(action), { purpose: "check" });
-  await click();
+  const click = (on: AimedAt): Promise<unknown> => sendGesture(action, on, clickInput(action), { purpose: "check" });
+  await click(params.ref === undefined ? { ref: hit.ref, isOwn: true } : params);
   // A box that was mixed may need a second click to come round.
-  if (state === "mixed" && (await page.run("isChecked", toggle).catch(unlessNavigated)) === !checked) await click();
+  if (state === "mixed" && (await page.run("isChecked", toggle).catch(unlessNavigated)) === !checked)
+    await click({ ref: hit.ref, isOwn: true });
   await confirmed(action, (explain) => page.attempt(explain, "confirmChecked", toggle, checked));
   return { checked };
 }
@@ -63,12 +64,18 @@ async function chooseInListbox(
   action: Action,
   { page, hit }: Aimed,
   listbox: Handle<"listbox">,
-  options: string[],
+  written: ParsedParams<"input.select">,
 ): Promise<string[] | undefined> {
+  const { options } = written;
   const progress: ListboxProgress = { opened: false, filtered: false, clicked: [] };
   let undoFilter: (() => Promise<void>) | undefined;
   const typeInto = async (field: Target, text: string): Promise<void> => {
-    const { filling } = await replaceContent(action, await aimAt(action, field, { purpose: "fill" }), text, true);
+    const { filling } = await replaceContent(
+      action,
+      await aimAt(action, { ...field, isOwn: true }, { purpose: "fill" }),
+      text,
+      true,
+    );
     if (filling) await page.run("endFill", filling);
   };
   try {
@@ -76,7 +83,9 @@ async function chooseInListbox(
       const step = await confirmed(action, (explain) => page.attempt(explain, "listboxStep", listbox, options, progress));
       if (step === undefined || step === "done") break;
       if (step === "open") {
-        await sendGesture(action, { ref: hit.ref }, clickInput(action), { partial: true });
+        // The first click is the one that the client's minMatch is about.
+        const control = steps === 0 && written.ref !== undefined ? written : { ref: hit.ref, isOwn: true };
+        await sendGesture(action, control, clickInput(action), { partial: true, purpose: "select" });
         progress.opened = true;
       } else if ("filter" in step) {
         undoFilter = () => typeInto(step.field, step.before);
@@ -85,7 +94,9 @@ async function chooseInListbox(
       } else {
         // Control adds to the choice where a plain click would replace it, and is ignored elsewhere.
         const click = clickInput(action, "left", 1, step.additive ? [parseModifier("Control")] : []);
-        await sendGesture(action, step.option, click, { partial: progress.clicked.length + 1 < options.length });
+        await sendGesture(action, { ...step.option, isOwn: true }, click, {
+          partial: progress.clicked.length + 1 < options.length,
+        });
         Object.assign(progress, { opened: false, filtered: false, clicked: [...progress.clicked, step.label] });
       }
     }
@@ -105,7 +116,7 @@ export async function select(action: Action, params: ParsedParams<"input.select"
       (outcome) => "selected" in outcome,
     ),
   );
-  return "selected" in begun ? begun : { selected: await chooseInListbox(action, aimed, begun.listbox, params.options) };
+  return "selected" in begun ? begun : { selected: await chooseInListbox(action, aimed, begun.listbox, params) };
 }
 
 export async function answerDialog(

@@ -1,11 +1,11 @@
 // Sends a gesture to an element, under a guard in the page that cancels a miss.
 import type { Gesture, GuardOptions, Handle, Purpose, Verdict } from "../../injected/wire.js";
 import { TabwireError } from "../../rpc/errors.js";
-import type { Point, Target } from "../../rpc/shapes.js";
+import type { Point } from "../../rpc/shapes.js";
 import { hasFault, unlessNavigated } from "../cdp/errors.js";
 import type { Tab } from "../tab/tab.js";
 import type { Action } from "./action.js";
-import { type Aimed, aimAt, inTopCoordinates, waitForPaint } from "./aim.js";
+import { type Aimed, type AimedAt, aimAt, inTopCoordinates, waitForPaint } from "./aim.js";
 import { type PageSteps, SELF } from "./steps.js";
 
 /** A gesture, and the input events that make it at a point. */
@@ -85,7 +85,7 @@ async function sendGuarded(
 }
 
 /** With no child frames, one call into the page both aims and arms the guard. */
-async function inLoneFrame(action: Action, target: Target, input: GestureInput, options: GestureOptions): Promise<Aimed> {
+async function inLoneFrame(action: Action, target: AimedAt, input: GestureInput, options: GestureOptions): Promise<Aimed> {
   const { purpose = "pointer", at, partial } = options;
   let aimed: Aimed | undefined;
   // At a hit the page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
@@ -106,7 +106,7 @@ async function inLoneFrame(action: Action, target: Target, input: GestureInput, 
 /** Moves the pointer there first, and aims again once the page has reacted and the browser has drawn it. */
 async function aimAfterHover(
   action: Action,
-  target: Target,
+  target: AimedAt,
   { gesture }: GestureInput,
   { purpose = "pointer", at }: GestureOptions,
 ): Promise<Aimed> {
@@ -125,7 +125,7 @@ async function aimAfterHover(
 }
 
 /** No guard can see a press that lands in another frame, such as one that hovering has just revealed, so this way is slower. */
-async function amongFrames(action: Action, target: Target, input: GestureInput, options: GestureOptions): Promise<Aimed> {
+async function amongFrames(action: Action, target: AimedAt, input: GestureInput, options: GestureOptions): Promise<Aimed> {
   const aimed = await aimAfterHover(action, target, input, options);
   const parents: PageSteps[] = [];
   for (let frame = aimed.page.world.frame.parent; frame && input.gesture !== "hover"; frame = frame.parent)
@@ -142,6 +142,6 @@ async function amongFrames(action: Action, target: Target, input: GestureInput, 
   }
 }
 
-export function sendGesture(action: Action, target: Target, input: GestureInput, options: GestureOptions = {}): Promise<Aimed> {
+export function sendGesture(action: Action, target: AimedAt, input: GestureInput, options: GestureOptions = {}): Promise<Aimed> {
   return (action.tab.frames.size === 1 ? inLoneFrame : amongFrames)(action, target, input, options);
 }

@@ -1,4 +1,4 @@
-import type { Handle } from "../../injected/wire.js";
+import type { Handle, ScrollState } from "../../injected/wire.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
 import { unlessNavigated } from "../cdp/errors.js";
@@ -16,27 +16,30 @@ export async function scroll(action: Action, params: ParsedParams<"input.scroll"
   let point = pointOf(params);
   let over: Handle<"target"> | undefined;
   let { world } = tab.frames.main;
+  // A feed that loads more at its end is not at its end.
+  const stateOf = (scroller: Handle<"scroller">): Promise<ScrollState | undefined> =>
+    action.readBack(() => action.in(world).run("scrollState", scroller, dx, dy).catch(unlessNavigated));
   if (params.x === undefined) {
     if (hasElement(params)) await inEachFrame(tab.frames.childrenOf((await locate(tab, call, params)).world.frame), introduce);
     const {
-      state: own,
+      scroller: own,
       frame,
-      matchLevel,
+      match,
     } = await retrying(call, action.waitMs, async (explain) => {
       const located = hasElement(params) ? await locate(tab, call, params) : undefined;
       world = located?.world ?? world;
       return action.change(
         () => action.in(world).attempt(explain, "scroll", SELF, located?.target, params.dx, params.dy),
-        (outcome) => !!(outcome.state ?? outcome.frame),
+        (outcome) => !!(outcome.scroller ?? outcome.frame),
       );
     });
-    action.result.matchLevel = matchLevel;
+    action.matched(match);
     if (frame) world = tab.frames.named(frame).world;
-    const state = frame ? (await action.in(world).run("scroll", SELF, undefined, params.dx, params.dy)).state : own;
-    if (state) {
+    const scroller = frame ? (await action.in(world).run("scroll", SELF, undefined, params.dx, params.dy)).scroller : own;
+    if (scroller) {
       // Scroll listeners run with the next frame.
       await world.call(call, "frames", 1).catch(unlessNavigated);
-      return state;
+      return { ...(await stateOf(scroller)) };
     }
     ({ point, target: over } = await aimAt(action, params, { purpose: "look" }));
   } else await requireInViewport(action, point);
@@ -44,5 +47,6 @@ export async function scroll(action: Action, params: ParsedParams<"input.scroll"
   const page = action.in(world);
   const wheel = await page.run("beforeWheel", SELF, over ?? point);
   await action.send(() => [tab.mouse.move(point), tab.mouse.wheel(point, dx, dy)]);
-  return { point, ...(await page.run("afterWheel", wheel, dx, dy).catch(unlessNavigated)) };
+  await page.run("afterWheel", wheel).catch(unlessNavigated);
+  return { point, ...(await stateOf(wheel)) };
 }

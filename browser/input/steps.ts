@@ -25,7 +25,31 @@ export class PageSteps {
   }
 
   /** Stops any step that is still running there, and takes its guards down. */
-  async end(): Promise<void> {
-    if (!this.world.ended) await this.world.tell("endAction", this.action);
+  async end(succeeded: boolean): Promise<void> {
+    if (!this.world.ended) await this.world.tell("endAction", this.action, succeeded);
+  }
+}
+
+let lastId = 0;
+
+/** One action's objects, in each document that it has reached. */
+export class ActionPages {
+  readonly id = ++lastId;
+  readonly #documents = new Map<World, PageSteps>();
+
+  constructor(private readonly call: Call) {}
+
+  get isEmpty(): boolean {
+    return this.#documents.size === 0;
+  }
+
+  in(world: World): PageSteps {
+    const steps = this.#documents.get(world) ?? new PageSteps(world, this.call, this.id);
+    this.#documents.set(world, steps);
+    return steps;
+  }
+
+  end(succeeded: boolean): Promise<unknown> {
+    return Promise.all([...this.#documents.values()].map((steps) => steps.end(succeeded)));
   }
 }

@@ -1,4 +1,4 @@
-import { TabwireError } from "../../rpc/errors.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Target } from "../../rpc/shapes.js";
 import type { Frame } from "../frames/frame.js";
@@ -7,13 +7,23 @@ import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
 import { type Key, keyForCharacter, parseChord } from "./devices/keys.js";
+import { SELF } from "./steps.js";
 
 /** Keys in one burst. Between bursts a cancel, a dialog or a navigation can stop the rest. */
 const BURST_KEYS = 32;
 const FRAME_ANSWER_MS = 200;
 
 async function focusOn(action: Action, written: Target, forText: boolean): Promise<void> {
-  if (!hasElement(written)) return;
+  if (!hasElement(written)) {
+    const frame = (await focusedFrames(action)).at(-1) as Frame;
+    // Keys still go to a page that cannot run the page script.
+    return action
+      .in(frame.world)
+      .run("beforeKeys", SELF, action.client)
+      .catch((error: unknown) => {
+        if (!isKind(error, "UNSUPPORTED")) throw error;
+      });
+  }
   const { page, target } = await aimAt(action, written, { purpose: "keys" });
   await retrying(action.call, forText ? action.waitMs : 0, (explain) => page.attempt(explain, "focus", target, forText));
 }

@@ -49,7 +49,7 @@ async function throughChooser(action: Action, target: Target): Promise<{ page: P
       return await world.call(call, "refuse", "NOT_EDITABLE", `The element takes no files: ${reason}.`, { reason });
     }
     const page = action.in(owner);
-    await call.race(owner.adopt({ chooserOf: action.id }, [chooser.backendNodeId]));
+    await call.race(owner.adopt({ chooserOf: action.pages.id }, [chooser.backendNodeId]));
     return { page, input: await page.run("chooserInput", SELF) };
   } finally {
     stopListening();
@@ -65,7 +65,7 @@ export async function upload(action: Action, params: ParsedParams<"input.upload"
     const page = action.in(world);
     return { page, ...(await page.attempt(explain, "findFileInput", SELF, target)) };
   });
-  action.result.matchLevel = found.matchLevel;
+  action.matched(found.match);
   const { page, input } = found.input ? { page: found.page, input: found.input } : await throughChooser(action, params);
   action.aimedInto(page.world.frame);
   return { files: await action.change(() => page.run("setFiles", input, files)) };

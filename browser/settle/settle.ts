@@ -1,123 +1,185 @@
-import { randomUUID } from "node:crypto";
+import type { Findings, Rest } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
-import type { CdpSession } from "../cdp/connection.js";
+import type { Happenings } from "../../rpc/errors.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
-import type { Frame } from "../frames/frame.js";
-import { diffLines } from "../snapshot/diff.js";
-import { takeSnapshot } from "../snapshot/snapshot.js";
-import { inPageWorld } from "../tab/evaluate.js";
+import type { Frame, World } from "../frames/frame.js";
+import { WORLD_NAME } from "../frames/world.js";
+import { ActionPages, SELF } from "../input/steps.js";
+import { inEachFrame } from "../snapshot/discover.js";
+import type { ShownTexts } from "../snapshot/memory.js";
 import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
-
-/** Filled in by the build: an expression that evaluates to the exports of injected/timers.ts. */
-declare const TIMERS_BUNDLE: string;
+import { changesBetween, flashedTexts, lastLook, look, remember, type View } from "./changes.js";
 
 const CAP_MS = 5000;
-/** A page that never stops changing, as one with a ticker, is not waited out. */
-const DOM_CAP_MS = 600;
-const MAX_CHANGES = 20_000;
+const FRAME_ANSWER_MS = 200;
 
 /** No snapshot can be taken under a dialog, so its answer's changes count from before the action that opened it. */
-const beforeDialog = new WeakMap<Tab, string>();
+const beforeDialog = new WeakMap<Tab, View>();
 
 /** Waits for the work that an action began, and says what it changed. */
 export class Settling {
-  #before = "";
+  #before: View | undefined;
+  #after: View | undefined;
+  #meanwhile: string | undefined;
   #requestsBefore: number;
-  #timers: { cdp: CdpSession; objectId?: string; objectGroup: string } | undefined;
   #frame: Frame;
+  #isWatching = false;
+  /** Child frames that did not answer when the input went in. They are not waited for. */
+  readonly #silent = new Set<World>();
   readonly #releaseNetwork: () => void;
 
-  constructor(private readonly tab: Tab) {
+  constructor(
+    private readonly tab: Tab,
+    private readonly call: Call,
+    private readonly pages: ActionPages,
+    private readonly reader: { shown: ShownTexts; brief?: boolean },
+  ) {
     this.#frame = tab.frames.main;
     this.#requestsBefore = tab.network.seq;
     this.#releaseNetwork = tab.network.hold();
   }
 
-  async begin(call: Call): Promise<void> {
-    const { tab } = this;
-    this.#before = tab.dialog ? (beforeDialog.get(tab) ?? "") : (await takeSnapshot(tab, call, { hideFocus: true })).text;
+  /** Returns what changed since the client last looked. */
+  async begin(): Promise<string | undefined> {
+    const { tab, call, reader } = this;
+    const last = lastLook(tab, call, reader.shown);
+    this.#before = tab.dialog ? (beforeDialog.get(tab) ?? last) : await look(tab, call);
+    if (last && this.#before && !tab.dialog) this.#meanwhile = changesBetween(last, this.#before, reader.brief) || undefined;
+    return this.#meanwhile;
+  }
+
+  #frames(): Frame[] {
+    return this.tab.frames.all().filter((frame) => !this.#silent.has(frame.world));
   }
 
   /** Call just before the input. */
-  async watch(call: Call, frame: Frame): Promise<void> {
-    if (this.#timers) return;
-    const timers: { cdp: CdpSession; objectId?: string; objectGroup: string } = { cdp: frame.cdp, objectGroup: randomUUID() };
-    this.#timers = timers;
-    this.#frame = frame;
+  async watch(inputFrame: Frame | undefined): Promise<void> {
+    if (this.#isWatching) return;
+    this.#isWatching = true;
+    this.#frame = inputFrame ?? this.#frame;
     this.#requestsBefore = this.tab.network.seq;
-    const request = {
-      expression: `${TIMERS_BUNDLE}.watchTimers()`,
-      objectGroup: timers.objectGroup,
-      ...inPageWorld(frame, call),
-    };
-    const { result, exceptionDetails } = await frame.cdp.send("Runtime.evaluate", request);
-    if (!exceptionDetails) timers.objectId = result.objectId;
+    await inEachFrame(this.#frames(), async (frame) => {
+      const { world } = frame;
+      const watching = this.pages
+        .in(world)
+        .run("watch", SELF, WORLD_NAME)
+        .then(() => true);
+      if (!frame.parent || frame === this.#frame) await watching;
+      else if (!(await this.call.within(FRAME_ANSWER_MS, watching))) this.#silent.add(world);
+    });
   }
 
-  async #onTimers(method: "drained" | "stop"): Promise<boolean> {
-    const { cdp, objectId } = this.#timers ?? {};
-    if (!cdp || !objectId) return false;
-    const functionDeclaration = "function (method) { return this[method]() }";
-    const answer = cdp.send("Runtime.callFunctionOn", {
-      objectId,
-      functionDeclaration,
-      arguments: [{ value: method }],
-      awaitPromise: true,
-    });
-    return (await answer.catch(ignore))?.result.value === true;
+  /** The frame that took the input is always given time to react. Another is waited for only if it has begun to. */
+  async #rest(capMs: number): Promise<Rest | undefined> {
+    const acting = this.tab.frames.has(this.#frame.id) ? this.#frame : this.tab.frames.main;
+    const rest = ({ world }: Frame, ifStirred: boolean): Promise<Rest | undefined> =>
+      this.call.within(
+        capMs + FRAME_ANSWER_MS,
+        this.pages.in(world).run("rest", SELF, WORLD_NAME, capMs, ifStirred).catch(unlessNavigated),
+      );
+    const own = await rest(acting, false);
+    if (own === undefined || own === "restless") return own;
+    const others = await inEachFrame(
+      this.#frames().filter((frame) => frame !== acting),
+      async (frame) => {
+        const state = await rest(frame, true);
+        if (state === "restless" || state === undefined) this.#silent.add(frame.world);
+        return state;
+      },
+    );
+    return others.includes("stirred") ? "stirred" : "calm";
   }
 
   /** False where the page was still busy at the cap. */
-  async wait(call: Call, followNavigation: () => Promise<unknown>): Promise<boolean> {
-    const { tab } = this;
+  async wait(followNavigation: () => Promise<unknown>): Promise<boolean> {
+    const { tab, call } = this;
     const deadline = performance.now() + Math.min(CAP_MS, call.remainingMs * 0.7);
     const left = (): number => Math.max(0, deadline - performance.now());
-    const busy = (): boolean => tab.network.busy(this.#requestsBefore);
-    let restlessRounds = 0;
-    while (left() > 0 && restlessRounds < 2) {
-      await tab.changed.until(call, () => !busy(), left());
-      await call.within(left(), this.#onTimers("drained"));
+    const isBusy = (): boolean => tab.network.awaited(this.#requestsBefore).length > 0 || tab.network.expectsNews;
+    call.progress.waitingFor = "the page to settle";
+    while (left() > 0) {
+      await tab.changed.until(call, () => !isBusy(), left());
       if (tab.frames.main.navigation || !tab.frames.main.hasReached("domcontentloaded")) await followNavigation();
-      const { seq } = tab.network;
-      const { world } = tab.frames.has(this.#frame.id) ? this.#frame : tab.frames.main;
-      const quiet = await world.call(call, "quiet", Math.min(DOM_CAP_MS, left())).catch(unlessNavigated);
-      const hadTimers = await call.within(left(), this.#onTimers("drained"));
-      if (quiet === undefined || hadTimers !== false || busy() || seq !== tab.network.seq || tab.frames.main.navigation) continue;
-      if (quiet) return true;
-      restlessRounds++;
+      const activity = tab.network.awaitedCount;
+      const rest = await this.#rest(left());
+      if (isBusy() || tab.frames.main.navigation) continue;
+      if (rest === "restless") return false;
+      if (rest === "calm" && activity === tab.network.awaitedCount) return true;
     }
     return false;
   }
 
-  /** After a navigation every old line has gone, and listing them would only cost tokens. */
-  async changes(call: Call, newDocument: () => boolean): Promise<string> {
-    const read = (): Promise<{ text: string }> => takeSnapshot(this.tab, call, { hideFocus: true });
-    const { text } = (await read().catch(unlessNavigated)) ?? (await read());
-    const changes = diffLines(newDocument() ? "" : this.#before, text);
-    if (changes.length <= MAX_CHANGES) return changes;
-    return `${changes.slice(0, Math.max(0, changes.lastIndexOf("\n", MAX_CHANGES)))}\n(cut here; take a snapshot for the rest)`;
+  async report(settled: boolean, isNewDocument: () => boolean): Promise<Happenings> {
+    const { tab, call, reader } = this;
+    const after = (await look(tab, call).catch(unlessNavigated)) ?? (await look(tab, call));
+    // Under a dialog that this client's action did not open, what the page showed before is not known.
+    const before = this.#before ?? (isNewDocument() ? undefined : after);
+    const changes = changesBetween(before, after, reader.brief);
+    const findings = await inEachFrame(
+      this.#frames(),
+      ({ world }): Promise<Findings | undefined> =>
+        call.within(
+          FRAME_ANSWER_MS * 5,
+          this.pages
+            .in(world)
+            .run("findings", SELF, changes === "")
+            .catch(unlessNavigated),
+        ),
+    );
+    const flashed = flashedTexts(
+      findings.flatMap((each) => each?.flashes ?? []),
+      [before, after],
+    );
+    const pending = settled
+      ? []
+      : tab.network
+          .awaited(this.#requestsBefore)
+          .slice(0, 20)
+          .map(({ request, method, url }) => ({ request, method, url }));
+    this.#after = after;
+    this.delivered();
+    return {
+      meanwhile: this.#meanwhile,
+      changes,
+      flashed: flashed.length > 0 ? flashed : undefined,
+      visual: findings.some((each) => each?.visual) || undefined,
+      settled: settled ? undefined : false,
+      pending: pending.length > 0 ? pending : undefined,
+    };
+  }
+
+  /** The client is getting its result, so the next `meanwhile` counts from here. */
+  delivered(): void {
+    const view = this.#after ?? this.#before;
+    if (view) remember(this.tab, this.call, this.reader.shown, view);
   }
 
   stop(): void {
-    if (this.tab.dialog) beforeDialog.set(this.tab, this.#before);
+    if (this.tab.dialog && this.#before) beforeDialog.set(this.tab, this.#before);
     else beforeDialog.delete(this.tab);
     this.#releaseNetwork();
-    this.#onTimers("stop");
-    this.#timers?.cdp.send("Runtime.releaseObjectGroup", { objectGroup: this.#timers.objectGroup }).catch(ignore);
   }
 }
 
-/** A navigation; with `settle`, also the requests and DOM changes that the new page goes on to make. */
-export async function arriving(tab: Tab, call: Call, settle: boolean | undefined, go: () => Promise<Arrival>): Promise<Arrival> {
-  if (!settle) return go();
-  const settling = new Settling(tab);
+/** A navigation; with `settle`, also the requests, timers and DOM changes that the new page goes on with. */
+export async function arriving(
+  { tab, call, shown }: { tab: Tab; call: Call; shown: ShownTexts },
+  settle: boolean | undefined,
+  go: () => Promise<Arrival>,
+): Promise<Arrival> {
+  const pages = new ActionPages(call);
+  const settling = settle ? new Settling(tab, call, pages, { shown }) : undefined;
+  tab.network.noteInput();
   try {
-    const { download } = await go();
-    const loaded = (): Promise<unknown> => tab.changed.until(call, () => !tab.frames.main.navigation, CAP_MS);
-    const settled = await settling.wait(call, loaded);
-    return { ...(await arrive(tab, call, "commit")), download, settled: settled ? undefined : false };
+    const arrival = await go();
+    // The client has seen nothing of this page, so there is nothing for it to have missed.
+    if (!arrival.download) remember(tab, call, shown, undefined);
+    if (!settling) return arrival;
+    const settled = await settling.wait(() => tab.changed.until(call, () => !tab.frames.main.navigation, CAP_MS));
+    return { ...(await arrive(tab, call, "commit")), download: arrival.download, settled: settled ? undefined : false };
   } finally {
-    settling.stop();
+    settling?.stop();
+    pages.end(false).catch(ignore);
   }
 }

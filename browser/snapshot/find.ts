@@ -46,7 +46,7 @@ export async function find(
 ): Promise<Result<"page.find">> {
   const answering = await discover(tab, call, { listeners: true });
   const found = await inEachFrame(frame === undefined ? [...answering] : [tab.frames.named(frame)], async (each) => {
-    const { total, matches } = await each.world.call(call, "find", { selector, text, role, limit });
+    const { total, matches } = await each.world.call(call, "find", { selector, text, role, limit, client: call.client });
     const shown = matches.length > 0 && (await isShown(each, call));
     return {
       total,

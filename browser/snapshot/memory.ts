@@ -42,8 +42,12 @@ export class ShownTexts {
     updateAgeOnGet: true,
   });
 
+  baseline(key: string): string | undefined {
+    return this.#baselines.get(key);
+  }
+
   /** Makes the text the baseline under this key, and returns the one before, if that is still kept. */
-  advance(key: string, text: string): string | undefined {
+  advance(key: string, text: string | undefined): string | undefined {
     const before = this.#baselines.get(key);
     this.#baselines.set(key, text);
     return before;
@@ -75,7 +79,7 @@ export function withinBudget<T extends Snapshot>(page: T, maxChars: number): T {
   let room = Math.max(maxChars, MIN_EXTRA_CHARS);
   const bounded = { ...page, title: page.title.slice(0, room), url: page.url.slice(0, room) };
   if (Object.keys(page.compounds).length === 0) return bounded;
-  const shown = new Set([...page.text.matchAll(/^(?:\+ )? *\[(\d+)\] /gm)].map((line) => line[1]));
+  const shown = new Set([...page.text.matchAll(/^(?:[+~] )? *\[(\d+)\] /gm)].map((line) => line[1]));
   const fits = ({ label, value, group = "" }: NonNullable<Compound["options"]>[number]): boolean => {
     room -= label.length + value.length + group.length;
     return room >= 0;

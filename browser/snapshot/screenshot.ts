@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
-import { hasElement, type MatchLevel, type Rect } from "../../rpc/shapes.js";
+import { hasElement, type Rect, type RefMatch } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { Tab } from "../tab/tab.js";
 import { type Located, locate } from "../tab/target.js";
@@ -15,7 +15,7 @@ const MAX_SIDE = 16_000;
 const MAX_PIXELS = 50_000_000;
 const PAINT_MS = 2000;
 
-type Box = { rect: Rect; matchLevel?: MatchLevel };
+type Box = { rect: Rect; match?: RefMatch };
 
 async function elementBox(tab: Tab, call: Call, { world, target }: Located): Promise<Box> {
   const box = await world.call(call, "box", target);
@@ -78,7 +78,7 @@ async function picture(tab: Tab, call: Call, options: Options, element?: Box): P
     data = await tab.frames.main.world.call(call, "annotate", data, mimeType, labelled);
   }
   const size = { width: Math.max(1, Math.round(clip.width * scale)), height: Math.max(1, Math.round(clip.height * scale)) };
-  return { data, mimeType, ...size, scale, matchLevel: element?.matchLevel };
+  return { data, mimeType, ...size, scale, ...element?.match };
 }
 
 export async function printToPdf(tab: Tab): Promise<Result<"page.pdf">> {

@@ -1,19 +1,18 @@
 import { setImmediate } from "node:timers/promises";
 import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
-import type { Compound, MatchLevel, Target } from "../../rpc/shapes.js";
+import type { Compound, RefMatch, Target } from "../../rpc/shapes.js";
 import { hasElement } from "../../rpc/shapes.js";
 import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { locate } from "../tab/target.js";
 import { discover, unlessFrameWent } from "./discover.js";
 
-export interface Snapshot {
+export interface Snapshot extends RefMatch {
   url: string;
   title: string;
   text: string;
   compounds: Record<string, Compound>;
-  matchLevel?: MatchLevel;
 }
 
 /** A frame that hangs after it was found alive. */
@@ -54,9 +53,14 @@ export async function takeSnapshot(tab: Tab, call: Call, options: Options, subtr
 async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {
   const snapshot: Snapshot = { url: tab.url, title: "", text: "", compounds: {} };
   const read = async ({ world, parent }: Frame, own: Partial<SnapshotOptions>): Promise<string> => {
-    const { parts, compounds, title, matchLevel } = await world.call(call, "snapshot", { ...options, depth: 0, ...own });
+    const { parts, compounds, title, match } = await world.call(call, "snapshot", {
+      ...options,
+      client: call.client,
+      depth: 0,
+      ...own,
+    });
     if (!parent) snapshot.title = title;
-    if (own.target) snapshot.matchLevel = matchLevel;
+    if (own.target) Object.assign(snapshot, match);
     for (const { ref, compound } of compounds) snapshot.compounds[ref] = compound;
     const texts = parts.map(async (part) => {
       if (typeof part === "string")
@@ -72,7 +76,7 @@ async function readFrames(tab: Tab, call: Call, options: Options, subtree: Targe
   return snapshot;
 }
 
-export async function readMarkdown(tab: Tab, call: Call, target: Target): Promise<{ text: string; matchLevel?: MatchLevel }> {
+export async function readMarkdown(tab: Tab, call: Call, target: Target): Promise<{ text: string } & RefMatch> {
   const answering = await discover(tab, call, { listeners: false });
   const start = hasElement(target) ? await locate(tab, call, target) : undefined;
   const join = async (parts: (string | FrameSlot)[]): Promise<string> => {
@@ -82,6 +86,6 @@ export async function readMarkdown(tab: Tab, call: Call, target: Target): Promis
     );
     return (await Promise.all(texts)).filter(Boolean).join("\n\n");
   };
-  const { parts, matchLevel } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target);
-  return { text: await join(parts), matchLevel };
+  const { parts, match } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target);
+  return { text: await join(parts), ...match };
 }

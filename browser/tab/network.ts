@@ -1,6 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
+import { LOOP_AFTER_MS, Loops, type Run } from "../../rpc/loops.js";
 import type { Result } from "../../rpc/methods/index.js";
 import { clipped, Ring } from "../../rpc/ring.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
@@ -16,6 +17,15 @@ const CREDENTIAL_HEADERS = /cookie|authoriz|authentic|token|secret|api-?key|sess
 /** These stay open by design, so nothing waits for them. */
 const ENDLESS_TYPES = /^(eventsource|websocket|media|ping)$/;
 
+const SOCKET_REPLY_MS = 400;
+const WORKER_START_MS = 150;
+
+/** A poll and a Refresh button may ask for the same address, but not from the same code. */
+function signatureOf({ request, initiator }: Protocol.Network.RequestWillBeSentEvent): string {
+  const stack = initiator.stack?.callFrames.slice(0, 12).map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
+  return `${request.method} ${request.url.slice(0, 300).split("?")[0]} ${stack}`;
+}
+
 interface Exchange {
   seq: number;
   entry: NetworkEntry;
@@ -25,16 +35,25 @@ interface Exchange {
   loaderId: string;
   headers?: Protocol.Network.Headers;
   redirected?: boolean;
+  run: Run;
+  /** It is no repeat of a poll, and no stream that stays open. */
+  isAwaited: boolean;
 }
 
 export class NetworkLog {
   seq = 0;
   /** When a request last began or ended. */
   lastActivity = 0;
+  /** How many requests that an action would wait for have begun or ended. */
+  awaitedCount = 0;
   lastDocument: NetworkEntry | undefined;
   readonly #log: Ring<Exchange>;
   readonly #inFlight = new Map<string, Exchange>();
   readonly #capacity: number;
+  readonly #loops = new Loops();
+  readonly #workers = new Set<CdpSession>();
+  /** What may answer outside any request: a socket that has just sent, or a worker that has just started. */
+  readonly #expected = new Map<string, ReturnType<typeof setTimeout>>();
   #holds: number;
 
   constructor(
@@ -59,7 +78,7 @@ export class NetworkLog {
   #switch(on: boolean): void {
     this.#inFlight.clear();
     this.lastActivity = performance.now();
-    for (const session of this.frames.sessions) {
+    for (const session of [...this.frames.sessions, ...this.#workers]) {
       (on ? session.send("Network.enable", BODY_BUFFERS) : session.send("Network.disable")).catch(ignore);
     }
   }
@@ -81,7 +100,46 @@ export class NetworkLog {
       }
       this.finish(requestId);
     });
+    session.on("Network.webSocketFrameSent", ({ requestId }) => this.#socketSent(requestId));
+    session.on("Network.webSocketFrameReceived", ({ requestId }) => this.#stopExpecting(requestId));
     if (this.#holds > 0) await session.send("Network.enable", BODY_BUFFERS);
+  }
+
+  /** The worker is paused until its session is told to run. */
+  async watchWorker(session: CdpSession, targetId: string): Promise<void> {
+    for (const worker of this.#workers) if (worker.ended) this.#workers.delete(worker);
+    this.#workers.add(session);
+    this.#expect(targetId, WORKER_START_MS);
+    // A worker's script is requested by the page, but finishes in the worker.
+    this.finish(targetId);
+    await this.watch(session);
+  }
+
+  noteInput(): void {
+    this.#loops.inputAt = performance.now();
+  }
+
+  get expectsNews(): boolean {
+    return this.#expected.size > 0;
+  }
+
+  #expect(id: string, ms: number): void {
+    if (!this.#expected.has(id))
+      this.#expected.set(
+        id,
+        setTimeout(() => this.#stopExpecting(id), ms),
+      );
+  }
+
+  #stopExpecting(id: string): void {
+    clearTimeout(this.#expected.get(id));
+    if (!this.#expected.delete(id)) return;
+    this.awaitedCount++;
+    this.changed.emit();
+  }
+
+  #socketSent(id: string): void {
+    if (performance.now() - this.#loops.inputAt < SOCKET_REPLY_MS) this.#expect(id, SOCKET_REPLY_MS);
   }
 
   #begin(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -96,7 +154,15 @@ export class NetworkLog {
     const url = clipped(request.url.replace(/^(\w+:\/\/)[^/@]*@/, "$1"), MAX_URL);
     const type = (event.type ?? "other").toLowerCase();
     const entry = { seq, time: Math.round(event.wallTime * 1000), request: `r${seq}`, method: request.method, url, type };
-    const exchange = { seq, entry, session, cdpId, frameId, loaderId };
+    const now = performance.now();
+    const run = (redirectResponse && previous?.run) || this.#loops.begin(signatureOf(event), now);
+    const isEarly = redirectResponse
+      ? !!previous?.isAwaited
+      : run.since >= this.#loops.inputAt && now - run.since <= LOOP_AFTER_MS;
+    const exchange = { seq, entry, session, cdpId, frameId, loaderId, run, isAwaited: isEarly && !ENDLESS_TYPES.test(type) };
+    if (exchange.isAwaited) this.awaitedCount++;
+    // A shared worker's script is requested under the worker's own id, and its end is never reported to the page.
+    if (!loaderId && /^[\dA-F]{32}$/.test(cdpId)) this.#finishIfShared(session, cdpId);
     if (type === "document" && frameId === this.frames.main.id) this.lastDocument = entry;
     this.#log.push(exchange);
     this.#inFlight.set(cdpId, exchange);
@@ -104,16 +170,29 @@ export class NetworkLog {
     this.lastActivity = performance.now();
   }
 
-  #answer(exchange: Exchange | undefined, { status, headers }: Protocol.Network.Response): void {
+  async #finishIfShared(session: CdpSession, targetId: string): Promise<void> {
+    const found = await session.send("Target.getTargetInfo", { targetId }).catch(ignore);
+    if (found && found.targetInfo.type !== "worker") this.finish(targetId);
+  }
+
+  #answer(exchange: Exchange | undefined, { status, headers, mimeType }: Protocol.Network.Response): void {
     if (!exchange) return;
     exchange.entry.status = status;
     exchange.headers = headers;
+    if (mimeType === "text/event-stream") {
+      exchange.isAwaited = false;
+      this.changed.emit();
+    }
     this.onAnswer({ ...exchange.entry });
   }
 
   finish(cdpId: string): void {
-    if (!this.#inFlight.delete(cdpId)) return;
+    const exchange = this.#inFlight.get(cdpId);
+    if (!exchange) return;
+    this.#inFlight.delete(cdpId);
     this.lastActivity = performance.now();
+    this.#loops.end(exchange.run, this.lastActivity);
+    if (exchange.isAwaited) this.awaitedCount++;
     this.changed.emit();
   }
 
@@ -124,11 +203,20 @@ export class NetworkLog {
     }
   }
 
-  busy(since = 0): boolean {
-    return [...this.#inFlight.values()].some(
-      ({ seq, entry, session, frameId }) =>
-        seq > since && !ENDLESS_TYPES.test(entry.type) && !session.ended && (!frameId || this.frames.has(frameId)),
+  #running(): Exchange[] {
+    return [...this.#inFlight.values()].filter(
+      ({ entry, session, frameId }) =>
+        !ENDLESS_TYPES.test(entry.type) && !session.ended && (!frameId || this.frames.has(frameId) || this.#workers.has(session)),
     );
+  }
+
+  busy(): boolean {
+    return this.#running().length > 0;
+  }
+
+  /** The running requests after that seq that an action waits for. */
+  awaited(since: number): NetworkEntry[] {
+    return this.#running().flatMap(({ seq, isAwaited, entry }) => (seq > since && isAwaited ? [entry] : []));
   }
 
   list(filter = "", since = 0): NetworkEntry[] {

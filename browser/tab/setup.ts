@@ -5,10 +5,16 @@ import type { Viewport } from "../../rpc/shapes.js";
 import type { Signal } from "../../rpc/signal.js";
 import { AUTO_ATTACH, detach } from "../cdp/attachment.js";
 import type { CdpSession } from "../cdp/connection.js";
+import { ignore } from "../cdp/errors.js";
 import type { FrameTree } from "../frames/tree.js";
 import { BINDING, WORLD_NAME } from "../frames/world.js";
 import type { ConsoleLog } from "./console.js";
 import type { NetworkLog } from "./network.js";
+
+/** Filled in by the build: an expression that evaluates to the exports of injected/settle/timers.ts. */
+declare const TIMERS_BUNDLE: string;
+
+const WATCH_TIMERS = `${TIMERS_BUNDLE}.watchTimers(${JSON.stringify(WORLD_NAME)})`;
 
 /** The parts of a tab that listen to each of its processes. */
 export interface Watchers {
@@ -29,9 +35,9 @@ export async function setUpSession(
   session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type, targetId, parentFrameId } }) => {
     const child = session.connection.session(sessionId, session);
     if (type === "iframe") return frames.addRemote(targetId, child, parentFrameId, () => setUpSession(watchers, child));
-    // A worker's script is requested by the page, but finishes in the worker.
-    network.finish(targetId);
-    detach(child);
+    if (type !== "worker") return detach(child);
+    network.watchWorker(child, targetId).catch(ignore);
+    child.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   });
   session.on("Runtime.bindingCalled", ({ name, payload }) => name === BINDING && reports.emit(JSON.parse(payload)));
   session.on("Page.fileChooserOpened", (event) => fileChoosers.emit(event));
@@ -42,6 +48,7 @@ export async function setUpSession(
     console.watch(session),
     network.watch(session),
     session.send("Runtime.addBinding", { name: BINDING, executionContextName: WORLD_NAME }),
+    session.send("Page.addScriptToEvaluateOnNewDocument", { source: WATCH_TIMERS, runImmediately: true }),
     session.send("Target.setAutoAttach", AUTO_ATTACH),
     ...more(),
     session.send("Runtime.runIfWaitingForDebugger"),

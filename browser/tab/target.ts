@@ -15,9 +15,10 @@ export interface Located {
 
 /** The document that a ref or selector belongs to, and the target as that document knows it. */
 export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, minMatch }: Target): Promise<Located> {
-  if (ref === undefined) return { world: tab.frames.named(frame).world, target: { selector, nth } };
+  const { client } = call;
+  if (ref === undefined) return { world: tab.frames.named(frame).world, target: { selector, nth, client } };
   const local = tab.refs.toLocal(ref);
-  if (local) return { world: local.world, target: { ref: local.ref, minMatch } };
+  if (local) return { world: local.world, target: { ref: local.ref, minMatch, client } };
   const owner = [...tab.owner.tabs].find((other) => other.refs.toLocal(ref));
   const hint = owner && `Send the call to the tab ${owner.id}.`;
   const history = ref < tab.owner.refCounter.next ? "is from a page or frame that has since gone" : "was never issued";

@@ -24,7 +24,12 @@ function urlFits(url: string, pattern: string): boolean {
   return url.startsWith(pieces[0] as string) && url.endsWith(pieces.at(-1) as string);
 }
 
-async function holds(tab: Tab, call: Call, { text, selector, url, expression, frame: name }: Condition): Promise<boolean> {
+/** Undefined where it cannot be known yet. */
+async function holds(
+  tab: Tab,
+  call: Call,
+  { text, selector, url, expression, frame: name }: Condition,
+): Promise<boolean | undefined> {
   const frame = tab.frames.named(name);
   if (url !== undefined) return urlFits(frame.url, url);
   if (expression !== undefined) return holdsTrue(frame, call, expression);
@@ -32,7 +37,9 @@ async function holds(tab: Tab, call: Call, { text, selector, url, expression, fr
   if (text === undefined) return !tab.network.busy() && performance.now() - tab.network.lastActivity >= IDLE_MS;
   const answering = await discover(tab, call, { listeners: false });
   const frames = name === undefined ? [...answering] : [frame];
-  return (await inEachFrame(frames, (each) => each.world.call(call, "shows", { text }))).includes(true);
+  if ((await inEachFrame(frames, (each) => each.world.call(call, "shows", { text }))).includes(true)) return true;
+  // A frame that is too busy to answer may still show the text.
+  return name === undefined && answering.size < tab.frames.size ? undefined : false;
 }
 
 /** `beforePoll` throws where the caller may no longer ask. */

@@ -62,9 +62,15 @@ async function actionText(method: MethodName, result: ActionResult, workspace: W
 }
 
 function callMethod(method: MethodName): Run {
-  const settles = "settle" in METHODS[method].params.entries;
+  const { entries } = METHODS[method].params;
+  const settles = "settle" in entries;
+  const always = {
+    ...(settles && { settle: true }),
+    ...("brief" in entries && { brief: true }),
+    ...(method === "page.wait" && { diff: true }),
+  };
   return async (args, workspace, signal) => {
-    const result = await workspace.onTab(method, settles ? { ...args, settle: true } : args, signal);
+    const result = await workspace.onTab(method, { ...args, ...always }, signal);
     return settles ? actionText(method, result as ActionResult, workspace, signal) : resultText(method, result);
   };
 }
@@ -105,7 +111,7 @@ const fillForm: Run = async ({ fields, submit }, workspace, signal) => {
   const steps = await Promise.all(fields.map((field) => stepFor({ ...field }, workspace)));
   if (submit !== undefined) steps.push({ method: "input.click", params: { ref: submit } });
   const last = steps.at(-1) as (typeof steps)[number];
-  last.params.settle = true;
+  Object.assign(last.params, { settle: true, brief: true });
   const { results } = await workspace.onTab("tab.run", { steps }, signal).catch((error: unknown) => {
     const done = error instanceof TabwireError ? error.data.results?.length : 0;
     throw done && error instanceof TabwireError

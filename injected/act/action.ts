@@ -1,6 +1,9 @@
 // An action's life in the page. All that its steps keep belongs to one object, so nothing passes from one action to the next.
 import { nextFrames, nextTask } from "../dom/pass.js";
+import { watchEffects } from "../identity/causes.js";
+import { noteInput } from "../identity/changes.js";
 import { Obstacle } from "../obstacle.js";
+import type { Watch } from "../settle/watch.js";
 import type { StateKind } from "../wire.js";
 
 const over = (): Obstacle => new Obstacle("CANCELLED", "The action has ended.");
@@ -10,8 +13,12 @@ export class PageAction {
   interceptor: ((event: Event) => void) | undefined;
   /** The node that the gateway last handed over for this action. */
   adopted: Element | undefined;
+  /** Set where the action settles. */
+  watch: Watch | undefined;
   readonly #states: object[] = [this];
   readonly #abort = new AbortController();
+  readonly #onSuccess: (() => void)[] = [];
+  #noteEffects: (() => void) | undefined;
 
   constructor(readonly id: number) {}
 
@@ -42,8 +49,28 @@ export class PageAction {
     if (this.signal.aborted) throw over();
   }
 
-  end(): void {
+  onSuccess(then: () => void): void {
+    this.#onSuccess.push(then);
+  }
+
+  /** Call just before input reaches the element, so that what then changes round it counts as this client's doing. */
+  willInput(element: Element, client: string | undefined, types: boolean): void {
+    this.noteEffects();
+    noteInput(true);
+    this.#noteEffects = watchEffects(element, client, types);
+  }
+
+  /** Records what has changed since `willInput`. */
+  noteEffects(): void {
+    if (this.#noteEffects) noteInput();
+    this.#noteEffects?.();
+    this.#noteEffects = undefined;
+  }
+
+  end(succeeded: boolean): void {
     this.#abort.abort();
+    this.noteEffects();
+    if (succeeded) for (const then of this.#onSuccess) then();
   }
 }
 
@@ -67,10 +94,10 @@ let endedUpTo = 0;
 
 export const runningAction = (): PageAction | undefined => running;
 
-export function endAction(id: number): void {
+export function endAction(id: number, succeeded = false): void {
   endedUpTo = Math.max(endedUpTo, id);
   if (!running || running.id > id) return;
-  running.end();
+  running.end(succeeded);
   running = undefined;
 }
 

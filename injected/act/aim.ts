@@ -25,7 +25,7 @@ import { resolve } from "../refs/target.js";
 import type { Aim, AimOptions, Alignment, PageApi, PageTarget } from "../wire.js";
 import type { PageAction } from "./action.js";
 import { Guard } from "./guard.js";
-import { centreOf, coverDiagnostics, pointsOn, reaches, shownBoxes } from "./reach.js";
+import { centreOf, coverDiagnostics, coverHint, pointsOn, reaches, shownBoxes } from "./reach.js";
 import { controlFor, notReady, requireEnabled, requireVisible, requireWritable, subjectOf, whenStill } from "./readiness.js";
 import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
 import { Target } from "./target.js";
@@ -51,13 +51,18 @@ function isDecoration(found: Element, field: Element): boolean {
 
 function obscured(surface: Element, point: Point): Obstacle {
   const found = elementAt(point);
-  let cause = `is covered by ${found ? shortSelector(found) : "something"}`;
-  if (found && contains(found, surface)) {
-    cause = isInert(surface) ? "is inert" : styleOf(surface).pointerEvents === "none" ? "has pointer-events: none" : cause;
-  }
-  return new Obstacle("ELEMENT_OBSCURED", `${subjectOf(surface)} ${cause}.`, () =>
-    coverDiagnostics(surface, point, found),
-  ).transient();
+  const cover = found && !contains(found, surface) ? `is covered by ${shortSelector(found)}` : undefined;
+  const ignoresPointer = styleOf(surface).pointerEvents === "none" && !cover ? "has pointer-events: none" : undefined;
+  const cause = isInert(surface)
+    ? `is inert${cover ? `, and ${cover}` : ""}`
+    : (ignoresPointer ?? `is covered by ${found ? shortSelector(found) : "something"}`);
+  const unblock =
+    isInert(surface) || ignoresPointer
+      ? "The page has switched it off. Finish or close what the page is showing instead."
+      : undefined;
+  return new Obstacle("ELEMENT_OBSCURED", `${subjectOf(surface)} ${cause}.`, () => coverDiagnostics(surface, point, found))
+    .withHint(() => coverHint(surface, found) ?? unblock)
+    .transient();
 }
 
 export function unreachable(surface: Element): Obstacle {
@@ -76,7 +81,8 @@ export function mostlyShown(surface: Element): boolean {
 }
 
 function findPoints(element: Element, surface: Element, options: AimOptions): { points: Point[]; scrolled: boolean } {
-  const needsPointer = options.purpose === "pointer" || options.purpose === "check";
+  const needsPointer =
+    options.purpose === "pointer" || options.purpose === "check" || (!!options.guard && options.purpose === "select");
   const accepts = (found: Element | undefined): boolean =>
     reaches(found, surface) ||
     reaches(found, element) ||
@@ -119,12 +125,12 @@ export async function aim(
   options: AimOptions,
 ): Promise<Aim & { target: Target; guard?: Guard }> {
   const { purpose } = options;
-  let resolved = resolve(written);
-  const { matchLevel } = resolved;
+  action.noteEffects();
+  let resolved = resolve(written, action);
   const waiting = whenStill(action, resolved.element);
   if (waiting) {
     await waiting;
-    resolved = resolve(written);
+    resolved = resolve(written, action);
   }
   const element = controlFor(resolved.element, purpose);
   const surface = surfaceOf(element);
@@ -138,7 +144,7 @@ export async function aim(
   const target = new Target(action, element, hit.ref, written, points);
   const guard = options.guard && new Guard(action, options.guard, target);
   const runsLater = !!closest(element, (each) => /^\s*javascript:(?!\s*(void\W*0\W*|;)?$)/i.test(attr(each, "href") ?? ""));
-  return { points, hit, matchLevel, scrolled, runsLater, target, guard };
+  return { points, hit, match: resolved.match, scrolled, runsLater, target, guard };
 }
 
 /** For input that no guard saw. */

@@ -46,7 +46,7 @@ export class DragWatch extends StepState {
 
 /** The target was hit-tested before the drag. Now the dragged thing or a shield may cover all of it, which is no fault. */
 export function aimDrop(action: PageAction, written: PageTarget): { target: Target; point: Point; scrolled: boolean } {
-  const surface = surfaceOf(resolve(written).element);
+  const surface = surfaceOf(resolve(written, action).element);
   requireVisible(surface);
   const scrolled = !mostlyShown(surface) || shownBoxes(surface).length === 0;
   if (scrolled) scrollIntoView(surface, "center");

@@ -7,12 +7,13 @@ import { endPass } from "../dom/pass.js";
 import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
+import { driftText } from "../refs/target.js";
 import { report } from "../report.js";
 import type { GuardOptions, Verdict } from "../wire.js";
 import { type PageAction, runningAction, StepState } from "./action.js";
 import { coverDiagnostics } from "./reach.js";
 import { subjectOf } from "./readiness.js";
-import { type AtPress, type GestureTarget, isOn, judgeRelease, notePress } from "./release.js";
+import { type AtPress, type GestureTarget, isOn, judgeRelease, notePress, refusedChange } from "./release.js";
 import type { Target } from "./target.js";
 
 const MOUSE_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
@@ -125,7 +126,10 @@ export class Guard extends StepState {
   }
 
   #pressed(): void {
-    if (this.outcome === "unseen" && this.target) this.#atPress = notePress(this.target.element);
+    if (this.outcome === "unseen" && this.target && this.options.gesture !== "hover") {
+      this.#atPress = notePress(this.target.element);
+      this.action.willInput(this.target.element, this.target.written.client, false);
+    }
     if (this.outcome === "unseen") this.#decide("pressed");
     if (this.options.gesture === "hover" || this.options.gesture === "grab") this.#decide("hit");
   }
@@ -136,13 +140,9 @@ export class Guard extends StepState {
     if (!target) return intruder;
     // Hovering may have redrawn the element, or put another record in its row.
     if (this.outcome === "unseen" && (target.written.ref !== undefined || !isLive(target.element))) {
-      const now = lookUp(target.ref);
-      if (
-        !now.element ||
-        (now.matchLevel === "reidentified" && target.written.minMatch && target.written.minMatch !== "reidentified")
-      ) {
-        return "it changed as the pointer arrived";
-      }
+      const now = lookUp(target.ref, target.written.client);
+      const change = now.element ? refusedChange(target) : now.drift ? driftText(now.drift) : "it changed";
+      if (!now.element || change) return `${change} as the pointer arrived`;
       if (now.element !== target.element) this.target = { ...target, element: now.element, surface: surfaceOf(now.element) };
     }
     const { element, surface } = this.target as GestureTarget;

@@ -17,7 +17,7 @@ import {
   styleOf,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, closest, contains, is, parentOf, tagOf } from "../dom/nodes.js";
+import { attr, closest, contains, is, parentOf, tagOf, within } from "../dom/nodes.js";
 import { blockingDialog, everywhere, labelsOf } from "../dom/query.js";
 import { selectorOf, shortSelector } from "../dom/selector.js";
 import { actionableItems, outline } from "../read/outline.js";
@@ -85,37 +85,68 @@ export function pointsOn(surface: Element, accepts: (found: Element | undefined)
   return points;
 }
 
-const DISMISSING =
-  /close|dismiss|cancel|accept|agree|reject|decline|got it|no,? thanks|not now|later|skip|continue|^ok|^[×✕✖x]$/i;
+const MAX_OFFERED = 6;
 
-/** The buttons of whatever covers the target: its dialog's, or those of the layer that it belongs to. */
-function dismissersOf(blocker: Element, target: Element): Element[] {
-  const outsideTarget = (element: Element): boolean => !contains(element, target);
-  let layer = blocker;
-  for (let above = parentOf(blocker); above && outsideTarget(above); above = parentOf(above)) layer = above;
-  const floating = closest(blocker, (each) => each === layer || /fixed|sticky/.test(styleOf(each).position)) ?? layer;
+const isFloating = (element: Element): boolean => /fixed|sticky|absolute/.test(styleOf(element).position);
+const isPopupList = (element: Element): boolean => /^(listbox|menu|tree)$/.test(roleOf(element));
+
+/** The buttons of the dialog or overlay that covers the target. Anything else that is in the way has none to offer. */
+function buttonsOver(blocker: Element, target: Element): Element[] {
+  const outsideTarget = (element: Element | undefined): element is Element => !!element && !contains(element, target);
+  const floating = closest(
+    blocker,
+    (each) =>
+      !outsideTarget(each) ||
+      styleOf(each).position === "fixed" ||
+      roleOf(each).endsWith("dialog") ||
+      (isFloating(each) && area(rectOf(each)) > area(viewportRect()) / 2),
+  );
+  if (!outsideTarget(floating) && !blockingDialog()) return [];
   const buttonsIn = (root: Element): Element[] =>
     actionableItems(outline(root))
-      .filter((item) => /^(button|link|clickable)$/.test(item.role) && item.element !== target)
+      .filter(
+        ({ role, element }) =>
+          /^(button|link|clickable)$/.test(role) && element !== target && (element !== blocker || isWidget(element)),
+      )
       .map((item) => item.element);
   // A backdrop is often the sibling of its dialog, not its parent.
+  const isBackdrop = !!floating && area(intersect(rectOf(floating), viewportRect())) > area(viewportRect()) / 2;
   const dialogs = everywhere("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(isVisible);
-  const beside = [...(parentOf(floating)?.children ?? [])].filter((each) => /fixed|absolute/.test(styleOf(each).position));
-  const layers = [blockingDialog(), floating, layer, ...dialogs, ...beside].filter(
-    (each) => each && outsideTarget(each),
-  ) as Element[];
-  const own = (root: Element): Element[] => buttonsIn(root).filter((button) => button !== blocker || isWidget(button));
-  const buttons = layers.map(own).find((found) => found.length > 0) ?? [];
-  const rank = (button: Element): number => (DISMISSING.test(nameOf(button)) ? 0 : 2) + (roleOf(button) === "link" ? 1 : 0);
-  return buttons.sort((a, b) => rank(a) - rank(b)).slice(0, 6);
+  const beside = isBackdrop ? [...dialogs.reverse(), ...[...(parentOf(floating)?.children ?? [])].filter(isFloating)] : [];
+  const buttons =
+    [blockingDialog(), floating, ...beside]
+      .filter(outsideTarget)
+      .map(buttonsIn)
+      .find((found) => found.length > 0) ?? [];
+  return buttons.sort((a, b) => Number(roleOf(a) === "link") - Number(roleOf(b) === "link")).slice(0, MAX_OFFERED);
+}
+
+/** An open list or menu, or the invisible sheet that one lays over the page. */
+function isUnderPopupList(blocker: Element, target: Element): boolean {
+  if (closest(blocker, (each) => isPopupList(each) && !contains(each, target))) return true;
+  const layer = closest(blocker, (each) => contains(parentOf(each) ?? each, target)) ?? blocker;
+  const lists = within(layer, "[role=listbox], [role=menu]").filter(isVisible);
+  return (
+    isFloating(closest(blocker, isFloating) ?? blocker) &&
+    lists.some((list) => !closest(list, (each) => roleOf(each).endsWith("dialog")))
+  );
 }
 
 export function coverDiagnostics(target: Element, point: Point, found: Element | undefined): Record<string, unknown> {
+  const isCover = found && !contains(found, target) && !isUnderPopupList(found, target);
   return {
     targetSelector: selectorOf(target) ?? shortSelector(target),
     targetRect: rounded(rectOf(target)),
     clickedPoint: point,
     actualElementAtPoint: found ? shortSelector(found) : "nothing",
-    dismiss: found && !contains(found, target) ? dismissersOf(found, target).map(suggest) : [],
+    dismiss: isCover ? buttonsOver(found, target).map(suggest) : [],
   };
+}
+
+export function coverHint(target: Element, found: Element | undefined): string | undefined {
+  if (!found || contains(found, target)) return undefined;
+  if (isUnderPopupList(found, target))
+    return "A list or menu is open over it. Close that with Escape (input.press), then try again.";
+  if (buttonsOver(found, target).length === 0) return undefined;
+  return "dismiss lists the buttons of what covers it. Not all of them merely close it, so choose by their names; then try again.";
 }

@@ -6,7 +6,8 @@ import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
-import { lookUp, wasRecycled } from "../refs/table.js";
+import { lookUp, showsAnotherRecord } from "../refs/table.js";
+import { driftText, meets } from "../refs/target.js";
 import type { PageTarget } from "../wire.js";
 import { reaches } from "./reach.js";
 
@@ -48,6 +49,13 @@ export function notePress(element: Element): AtPress {
 export const isOn = ({ element, surface }: GestureTarget, found: Element | undefined): boolean =>
   reaches(found, surface) || reaches(found, element);
 
+/** The change, if any, that the client's `minMatch` does not allow. */
+export function refusedChange({ written: { ref, minMatch, client } }: GestureTarget): string | undefined {
+  const now = ref !== undefined && minMatch && minMatch !== "reidentified" ? lookUp(ref, client) : undefined;
+  if (!now || (now.element && meets(now.matchLevel, minMatch))) return undefined;
+  return now.drift ? driftText(now.drift) : "the page redrew it";
+}
+
 /** Menus open, fields get the focus, and tabs and suggestions are picked, on the press alone. */
 function pressDidTheWork({ element, ref }: GestureTarget, { state, field }: AtPress): boolean {
   if (field && choiceIn(field.element) !== field.choice) return true;
@@ -67,8 +75,10 @@ export function judgeRelease(
 ): string | { needsClick: boolean } {
   const { element, surface, ref } = target;
   const between = (what: string): string => `${what} between press and release`;
-  if (listeningOf(element) !== "press" && wasRecycled(ref, element)) return between("its row came to show another record");
+  if (listeningOf(element) !== "press" && showsAnotherRecord(ref, element)) return between("its row came to show another record");
   if (pressDidTheWork(target, atPress)) return { needsClick: false };
+  const change = isLive(element) && refusedChange(target);
+  if (change) return between(change);
   const needsClick = listeningOf(element) === "click" || /^(button|link)$/.test(roleOf(element));
   // An option may be picked on the release, and be gone before its click.
   const isOption = roleOf(element) === "option";

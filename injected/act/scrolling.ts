@@ -66,7 +66,7 @@ function mainScroller(): Element {
 }
 
 /** Tries going further, since reversed and right-to-left scrollers count from the other end. */
-function stateOf(scroller: Element, dx: number, dy: number): ScrollState {
+export function scrollState({ element: scroller }: Scroller, dx: number, dy: number): ScrollState {
   const position = positionOf(scroller);
   const sideways = dy === 0 && dx !== 0;
   const step = (sideways ? dx : dy) < 0 ? -1 : 1;
@@ -77,44 +77,48 @@ function stateOf(scroller: Element, dx: number, dy: number): ScrollState {
   return { position, atEnd: Math.hypot(x - position.x, y - position.y) < 1 };
 }
 
-/** Leaves `state` out where the target is no scroller, and so should get a real wheel. */
+/** Leaves `scroller` out where the target is no scroller, and so should get a real wheel. */
 export function scroll(
-  _: PageAction,
+  action: PageAction,
   target?: PageTarget,
   dx?: number,
   dy?: number,
-): Matched<{ state?: ScrollState; frame?: string }> {
-  const { element, matchLevel } = target ? resolve(target) : { element: mainScroller(), matchLevel: undefined };
+): Matched<{ scroller?: Scroller; frame?: string }> {
+  const { element, match } = target ? resolve(target, action) : { element: mainScroller(), match: undefined };
   const isScroller = element === pageScroller() || isScrollable(element);
   if (target) requireVisible(surfaceOf(element));
   if (target && dx === undefined && dy === undefined) {
     scrollIntoView(surfaceOf(element), "center");
-    return { state: stateOf(scrollerAround(parentOf(element)), 0, 0), matchLevel };
+    return { scroller: new Scroller(action, scrollerAround(parentOf(element))), match };
   }
-  if (!isScroller) return { matchLevel, frame: frameIdOf(element) };
+  if (!isScroller) return { match, frame: frameIdOf(element) };
   const down = dy ?? (dx === undefined ? Math.round(metric(element, "clientHeight") * 0.9) : 0);
   const { x, y } = positionOf(element);
   scrollTo(element, { x: x + (dx ?? 0), y: y + down });
-  return { state: stateOf(element, dx ?? 0, down), matchLevel };
+  return { scroller: new Scroller(action, element), match };
 }
 
-/** The wheel will move the content, so its scroller has to be picked first. */
-export class Wheel extends StepState {
-  readonly kind = "wheel";
-  readonly scroller: Element;
+/** The box that an action scrolls. */
+export class Scroller extends StepState {
+  readonly kind = "scroller";
 
-  constructor(action: PageAction, over: Point | Target) {
+  constructor(
+    action: PageAction,
+    readonly element: Element,
+  ) {
     super(action);
-    this.scroller = scrollerAround(over instanceof Target ? over.element : elementAt(over));
   }
 }
 
+/** The wheel will move the content, so its scroller has to be picked first. */
+export const scrollerUnder = (over: Point | Target): Element =>
+  scrollerAround(over instanceof Target ? over.element : elementAt(over));
+
 /** A wheel scrolls over several frames. */
-export async function afterWheel({ action, scroller }: Wheel, dx: number, dy: number): Promise<ScrollState> {
+export async function afterWheel({ action, element: scroller }: Scroller): Promise<void> {
   let last = "";
   for (let tries = 0; tries < 30 && last !== JSON.stringify(positionOf(scroller)); tries++) {
     last = JSON.stringify(positionOf(scroller));
     await action.frames(2);
   }
-  return stateOf(scroller, dx, dy);
 }

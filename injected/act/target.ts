@@ -1,7 +1,8 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { rectOf, surfaceOf } from "../dom/layout.js";
 import { isLive } from "../dom/nodes.js";
-import { lookUp, wasRecycled } from "../refs/table.js";
+import { lookUp, showsAnotherRecord } from "../refs/table.js";
+import { resolve } from "../refs/target.js";
 import type { PageTarget } from "../wire.js";
 import { type PageAction, StepState } from "./action.js";
 
@@ -25,10 +26,19 @@ export class Target extends StepState {
 
   /** The node, or its copy if the action made the page redraw it. */
   get element(): Element {
-    return isLive(this.node) ? this.node : (lookUp(this.ref).element ?? this.node);
+    if (isLive(this.node)) return this.node;
+    this.action.noteEffects();
+    return lookUp(this.ref, this.written.client).element ?? this.node;
+  }
+
+  /** Call just before the element is changed or typed into. Focusing it may have changed what its ref stands for. */
+  willEdit(types = true): void {
+    const { written } = this;
+    if (written.ref !== undefined && written.minMatch) resolve(written, this.action);
+    this.action.willInput(this.element, written.client, types);
   }
 
   get wasRecycled(): boolean {
-    return wasRecycled(this.ref, this.element);
+    return showsAnotherRecord(this.ref, this.element);
   }
 }

@@ -1,6 +1,6 @@
 import { factsOf } from "../dom/facts.js";
 import { styleOf } from "../dom/layout.js";
-import { attr, hasAttrs, is, parentOf, tagOf } from "../dom/nodes.js";
+import { attr, hasAttrs, is, parentOf, tagOf, within } from "../dom/nodes.js";
 import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
 
@@ -31,7 +31,6 @@ function hasPointerCursor(element: Element): boolean {
 }
 
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
-const ROOT_IDS = /^_*(root|app|next|nuxt|main|page|container|wrapper|content|application)$/i;
 
 /**
  * How sure it is that an element with no widget role reacts to a click. A listener or a tab stop is a weak sign,
@@ -49,7 +48,8 @@ export function clickSign(element: Element, parent: Element | undefined = parent
   }
   if (!signed || DELEGATING_TAGS.test(tag)) return undefined;
   const role = roleOf(element);
-  const isRoot = parent === document.body && ROOT_IDS.test(attr(element, "id") ?? "");
+  // An application's root listens for everything within it.
+  const isRoot = parent === document.body && attr(element, "id") !== null && within(element, "button, a[href], input").length > 0;
   return isRoot || (GROUP_ROLES.has(role) && role !== "article") ? undefined : "weak";
 }
 

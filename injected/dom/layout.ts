@@ -1,7 +1,7 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { factsOf } from "./facts.js";
 import { boundsOf, imageOf } from "./image-map.js";
-import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf } from "./nodes.js";
+import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf, within } from "./nodes.js";
 import { labelsOf } from "./query.js";
 
 export function styleOf(element: Element): CSSStyleDeclaration {
@@ -127,6 +127,8 @@ function isTuckedAway(element: Element): boolean {
   );
 }
 
+const MAX_SWITCH_HEIGHT = 60;
+
 /** What a person clicks: the element, or the label or face of a styled control whose input is out of sight. */
 export function surfaceOf(element: Element): Element {
   if (!is(element, "input")) return element;
@@ -136,7 +138,13 @@ export function surfaceOf(element: Element): Element {
   if (!/^(checkbox|radio|file)$/.test(element.type)) return element;
   if (!isTuckedAway(element) && isVisible(element)) return element;
   const wrapper = parentOf(element);
-  const isFace = wrapper && /(switch|toggle|checkbox|radio)(\s|$)/i.test(attr(wrapper, "class") ?? "") && isVisible(wrapper);
+  // A box that wraps this input alone, and is no taller than a line or two, is drawn in its place.
+  const isFace =
+    wrapper &&
+    within(wrapper, "input, button, a[href]").length === 1 &&
+    element.type !== "file" &&
+    isVisible(wrapper) &&
+    rectOf(wrapper).h < MAX_SWITCH_HEIGHT;
   return labelsOf(element).find(isVisible) ?? (isFace ? wrapper : element);
 }
 

@@ -2,15 +2,8 @@ import { attr, childrenOf, cut, parentNodeOf, rootOf, tagOf } from "./nodes.js";
 import { perPass } from "./pass.js";
 import { ownerOf, seemedFlat, select } from "./query.js";
 
-const GENERATED = [
-  /^[:«_]r[\w-]*[:»_]$|[:«»]/i,
-  /^(ember|ext-|yui_|mui-|mat-|cdk-|ng-|radix-|headlessui-|react-|rc[-_]|downshift-|el-id-|v-|pv_id|j_id|gwt-uid|uid-|base-ui).*\d/i,
-  /(?=[a-f]*\d)[\da-f]{8}/i,
-  /(?:\d[a-z]+){2}|\d{5}/i,
-];
-
 /** Whether a framework seems to have made the id up, so that it may differ after the next render. */
-export const looksGenerated = (id: string): boolean => GENERATED.some((pattern) => pattern.test(id));
+const looksGenerated = (id: string): boolean => /[:«»]|(^|-)_|\d{3}|\d[a-z]+\d/i.test(id);
 
 export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 

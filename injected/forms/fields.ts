@@ -1,4 +1,4 @@
-import { StepState } from "../act/action.js";
+import { type PageAction, StepState } from "../act/action.js";
 import { isContentEditable, notReady, requireWritable } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { isPassword } from "../aria/states.js";
@@ -34,8 +34,18 @@ function takeFocus(element: Element): void {
 }
 
 /** Focuses the element for keys. A field that did not have the focus gets the caret at its end. */
-export function focus({ element }: Target, forText: boolean): void {
-  if (forText) requireWritable(element);
+export function focus(target: Target, forText: boolean): void {
+  if (forText) requireWritable(target.element);
+  placeCaret(target.element);
+  target.willEdit(forText);
+}
+
+export function beforeKeys(action: PageAction, client: string): void {
+  const focused = focusedElement() ?? document.documentElement;
+  if (focused) action.willInput(focused, client, isTextControl(focused) || isContentEditable(focused));
+}
+
+function placeCaret(element: Element): void {
   if (hasFocus(element) && (element !== document.body || isContentEditable(element))) return;
   takeFocus(element);
   if (!isContentEditable(element) && !isTextControl(element)) return;
@@ -130,6 +140,7 @@ export async function beginFill(target: Target, written: string): Promise<{ valu
   takeFocus(element);
   // To show a placeholder, some date fields are text fields until they get the focus.
   if (inputType(element) !== type) return beginFill(target, written);
+  target.willEdit();
   selectContent(element);
   return { value: text, filling: new Filling(target, text, before) };
 }

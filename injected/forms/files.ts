@@ -27,11 +27,12 @@ export class FileInput extends StepState {
 }
 
 export function findFileInput(action: PageAction, target: PageTarget): Matched<{ input?: FileInput }> {
-  const { element, matchLevel } = resolve(target);
+  const { element, match } = resolve(target, action);
   const input = is(element, "label") ? (element.control ?? element) : element;
-  if (!is(input, "input") || input.type !== "file") return { matchLevel };
+  if (!is(input, "input") || input.type !== "file") return { match };
   requireEnabled(input);
-  return { input: new FileInput(action, input), matchLevel };
+  action.willInput(input, target.client, true);
+  return { input: new FileInput(action, input), match };
 }
 
 export function chooserInput(action: PageAction): FileInput {

@@ -82,6 +82,7 @@ export async function chooseNative(target: Target, wanted: string[]): Promise<st
     announceChange(select);
   };
   select.focus({ preventScroll: true });
+  target.willEdit();
   apply(picked.map((choice) => choice.element));
   await target.action.task();
   // The page may have redrawn it.

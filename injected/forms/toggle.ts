@@ -7,17 +7,27 @@ import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
 import { checkedState } from "../aria/states.js";
 import { elementAt } from "../dom/layout.js";
-import { closest, isLive } from "../dom/nodes.js";
+import { closest, is, isLive } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { invalidValue } from "./values.js";
 
 export class Toggle extends StepState {
   readonly kind = "toggle";
   readonly at: Point;
+  #click: Event | undefined;
 
   constructor(readonly target: Target) {
     super(target.action);
     this.at = centreOf(target.rect);
+    const see = (event: Event): void => {
+      this.#click = event;
+    };
+    addEventListener("click", see, { capture: true, signal: this.action.signal });
+  }
+
+  /** The browser undoes the tick of a native box whose click is cancelled. */
+  get wasRefused(): boolean {
+    return is(this.target.node, "input") && !!this.#click?.defaultPrevented;
   }
 }
 
@@ -30,13 +40,15 @@ export function beginCheck(target: Target, checked: boolean): { toggle: Toggle; 
   return { toggle: new Toggle(target), state };
 }
 
-export function confirmChecked({ target, at }: Toggle, checked: boolean): void {
+export function confirmChecked(toggle: Toggle, checked: boolean): void {
+  const { target, at } = toggle;
   const { element } = target;
   const actual = checkedState(element);
   // A switch that is redrawn with a new label is no copy of its old self, but it is in its place.
   const successor = isLive(element) ? undefined : closest(elementAt(at), (each) => roleOf(each) === roleOf(element));
   // A done task often leaves its list, and its nodes go on to show the next one.
-  if (actual === checked || target.wasRecycled || (successor && checkedState(successor) === checked)) return;
+  if (actual === checked || (target.wasRecycled && !toggle.wasRefused) || (successor && checkedState(successor) === checked))
+    return;
   const message = `${subjectOf(element)} was clicked, but the page left it ${actual ? "checked" : "unchecked"}.`;
   throw new Obstacle("INVALID_VALUE", message, () => ({ actual }))
     .withHint("Take a snapshot to see why the page refused.")

@@ -22,6 +22,7 @@ export async function setInPage(target: Target, value: string): Promise<string> 
   const input = target.element as HTMLInputElement;
   const before = input.value;
   input.focus({ preventScroll: true });
+  target.willEdit();
   // This world's setter bypasses the one that React puts on the node, so React sees a real change.
   input.value = value;
   announceChange(input);

@@ -78,7 +78,7 @@ export function find(query: Query): { total: number; matches: Match[] } {
   const matches = elements.slice(0, query.limit).map((element): Match => {
     const surface = surfaceOf(element);
     return {
-      ...describe(element),
+      ...describe(element, { client: query.client }),
       href: is(element, "a") && attr(element, "href") !== null && typeof element.href === "string" ? element.href : undefined,
       rect: rounded(rectOf(surface)),
       visible: isVisible(surface),

@@ -84,7 +84,7 @@ function readValue(element: Element): unknown {
 }
 
 export const get: PageApi["get"] = (target, what, { maxDepth, maxNodes }) => {
-  const { element, matchLevel } = resolve(target);
+  const { element, match } = resolve(target);
   const readers: Record<string, () => unknown> = {
     text: () =>
       is(element, "textarea") ? element.value : isVisible(element) ? visibleText(element) : squash(textContentOf(element)),
@@ -93,5 +93,5 @@ export const get: PageApi["get"] = (target, what, { maxDepth, maxNodes }) => {
     attributes: () => safeAttributes(element),
     tree: () => treeOf(element, maxDepth, { nodes: maxNodes }),
   };
-  return { value: readers[what]?.(), matchLevel };
+  return { value: readers[what]?.(), match };
 };

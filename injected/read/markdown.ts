@@ -113,5 +113,5 @@ export const markdown: PageApi["markdown"] = (pageTarget) => {
   }
   const texts = (top.text + table(top.rows)).split(FRAME_MARK).map((text) => text.replace(/ *\n(?: *\n)+/g, "\n\n").trim());
   const parts = texts.flatMap((text, index) => [text, frames[index] ?? ""]).filter(Boolean);
-  return { parts, matchLevel: target?.matchLevel };
+  return { parts, match: target?.match };
 };

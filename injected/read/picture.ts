@@ -13,7 +13,7 @@ let undoScroll: (() => void) | undefined;
 
 /** The element's box, once it is scrolled into view. */
 export const box: PageApi["box"] = (target) => {
-  const { element, matchLevel } = resolve(target);
+  const { element, match } = resolve(target);
   const surface = surfaceOf(element);
   requireVisible(surface);
   const rect = rectOf(surface);
@@ -26,7 +26,7 @@ export const box: PageApi["box"] = (target) => {
   if (window !== top) scrollIntoView(surface, "nearest");
   // Sticky bars sit at an edge.
   if (!isClear()) scrollIntoView(surface, "center");
-  return { rect: rectOf(surface), matchLevel };
+  return { rect: rectOf(surface), match };
 };
 
 /** A picture is a read, and another client may be relying on where the page is. */

@@ -1,4 +1,5 @@
 import type { Rect } from "../../rpc/shapes.js";
+import { runningAction } from "../act/action.js";
 import { nameOf } from "../aria/names.js";
 import { WIDGET_ROLES } from "../aria/roles.js";
 import { isModal, jsonString, statesOf } from "../aria/states.js";
@@ -7,8 +8,8 @@ import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
 import { area, intersect, isScrollable, rectOf, styleOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
-import { tick } from "../refs/changes.js";
-import { refOf } from "../refs/table.js";
+import { tick } from "../identity/changes.js";
+import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, Matched, SnapshotOptions, SnapshotPart } from "../wire.js";
 import { type Item, MAX_CLICKABLE_NAME, outline } from "./outline.js";
@@ -53,11 +54,12 @@ class Renderer {
   readonly compounds: SnapshotPart["compounds"] = [];
   modal: string | undefined;
   #lines: string[] = [];
-  readonly #time = tick();
+  readonly #reader: Reader;
   readonly #focused: Element | undefined;
 
   constructor(private readonly options: SnapshotOptions) {
-    this.#focused = options.hideFocus ? undefined : focusedElement();
+    this.#reader = { client: options.client, time: tick(), seesOnlyChanges: options.forChanges };
+    this.#focused = options.forChanges ? undefined : focusedElement();
   }
 
   finish(): void {
@@ -112,7 +114,7 @@ class Renderer {
 
   #actionable(item: Item, depth: number): boolean {
     const { element, kind } = item;
-    const ref = refOf(element, this.#time);
+    const ref = refOf(element, this.#reader);
     let name = nameOf(element);
     if (kind === "control" && !WIDGET_ROLES.has(item.role)) {
       name = cut(name, MAX_CLICKABLE_NAME);
@@ -135,6 +137,8 @@ class Renderer {
 export const readableRoot = (): Element | null => blockingDialog() ?? document.body ?? document.documentElement;
 
 export function snapshot(options: SnapshotOptions): Matched<SnapshotPart> {
+  // The action's effects so far decide which of its client's refs still work.
+  if (options.forChanges) runningAction()?.noteEffects();
   const target = options.target && resolve(options.target);
   const root = target ? surfaceOf(target.element) : readableRoot();
   const renderer = new Renderer(options);
@@ -145,5 +149,5 @@ export function snapshot(options: SnapshotOptions): Matched<SnapshotPart> {
   // Such a dialog is usually last in the page, where a budget would cut it off.
   if (modal && !target && !blockingDialog())
     parts.unshift(`${" ".repeat(options.depth)}(covered by modal ${modal}, listed below)`);
-  return { title: document.title, parts, compounds, matchLevel: target?.matchLevel };
+  return { title: document.title, parts, compounds, match: target?.match };
 }

@@ -3,33 +3,41 @@ import { isInteractive, shownRole } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { isVisible, rectOf, rounded, surfaceOf } from "../dom/layout.js";
-import { attr, cut, fold, squash, tagOf } from "../dom/nodes.js";
+import { attr, cut, fold, tagOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { selectorOf, TEST_ID_ATTRIBUTES } from "../dom/selector.js";
-import type { Fingerprint } from "../fingerprint.js";
-import { majorPieces, rowAround } from "./readings.js";
-import { nearestRecord } from "./record.js";
-import { refOf } from "./table.js";
+import { type Fingerprint, nameIn, type Piece } from "../identity/fingerprint.js";
+import { readRow, rowAround } from "../identity/readers.js";
+import { nearestRow } from "../identity/records.js";
+import { type Reader, refOf } from "./table.js";
 
 const SUGGESTIONS = 5;
 const MAX_COMPARED = 5000;
 
-export function describe(element: Element): Hit {
-  return { ref: refOf(element), role: shownRole(element), name: cut(nameOf(element), 100), selector: selectorOf(element) };
+export function describe(element: Element, reader?: Reader): Hit {
+  return {
+    ref: refOf(element, reader),
+    role: shownRole(element),
+    name: cut(nameOf(element), 100),
+    selector: selectorOf(element),
+  };
 }
+
+const shownText = (pieces: Piece[]): string =>
+  pieces.flatMap(({ kind, text }) => (kind === "text" || kind === "heading" ? [text] : [])).join(" ");
 
 /** The text of the element's row, which tells it from its look-alikes. */
 export function recordTextOf(element: Element): string | undefined {
-  const row = rowAround(element) ?? nearestRecord(element);
-  const text =
-    row &&
-    squash(
-      majorPieces(row)
-        .map((piece) => piece.text)
-        .filter((piece) => !piece.startsWith("@"))
-        .join(" "),
-    );
+  const row = rowAround(element) ?? nearestRow(element);
+  const text = row && shownText(readRow(row));
   return text && text !== nameOf(element) ? cut(text, 80) : undefined;
+}
+
+export function rowNameOf({ records, label }: Fingerprint): string | undefined {
+  const names = records
+    .filter(({ kind }) => /^(row|beside|box)$/.test(kind))
+    .map((record) => shownText(nameIn(record, record.pieces)));
+  return names.find((name) => name && !label.includes(name));
 }
 
 export function suggest(element: Element): Suggestion {
@@ -92,7 +100,7 @@ export function similarTo(selector: string): Suggestion[] {
 /** What the holder of a stale ref may want instead, best first. */
 export function candidatesFor(print: Fingerprint, original: Element | undefined): Suggestion[] {
   const sameRole = (element: Element): boolean => roleOf(element) === print.role && (print.role !== "" || isInteractive(element));
-  const recordName = print.scopes[0]?.key[0];
+  const recordName = rowNameOf(print);
   const score = (element: Element): number =>
     (nameOf(element) === print.label ? 1 : similarity(print.label, nameOf(element))) +
     (recordName && recordTextOf(element)?.includes(recordName) ? 0.5 : 0) +

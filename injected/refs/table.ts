@@ -1,10 +1,10 @@
-import type { MatchLevel } from "../../rpc/shapes.js";
+import type { Drift, MatchLevel } from "../../rpc/shapes.js";
 import { nameOf } from "../aria/names.js";
 import { isLive } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { compare, copiesOf, type Fingerprint, fingerprintOf, inSameRecord, twinsOf } from "../fingerprint.js";
-import { unchangedSince } from "./changes.js";
-import { reachOf } from "./record.js";
+import type { Fingerprint } from "../identity/fingerprint.js";
+import { compare, copiesOf, fingerprintOf, twinsOf, wasRecycled } from "../identity/identify.js";
+import { idsOf } from "../identity/look-alikes.js";
 
 /** Refs to nodes that are gone or have changed are kept this many, for recovery and for good errors. */
 const MAX_RETIRED = 5000;
@@ -14,8 +14,20 @@ interface Entry {
   ref: number;
   node: WeakRef<Element>;
   print: Fingerprint;
-  /** The time of the last snapshot that found the fingerprint to agree. */
+  issuedAt: number;
+  /** The time of the last snapshot that found the fingerprint exact. */
   checkedAt: number;
+  /** Where the ref has moved to a redrawn node: the clients that have been told so. */
+  told?: Set<string | undefined>;
+}
+
+/** A client that is about to be shown refs. */
+export interface Reader {
+  client?: string;
+  /** A snapshot's time. */
+  time?: number;
+  /** It will see only the lines that changed, so a ref that still works for it is not replaced. */
+  seesOnlyChanges?: boolean;
 }
 
 const entries = new Map<number, Entry>();
@@ -25,28 +37,28 @@ let sweepAt = MAX_RETIRED;
 
 export const issuedRefs = (): number => lastRef;
 
-/** The element's ref: the one it has while the fingerprint agrees, and otherwise a new one. A snapshot gives its time. */
-export function refOf(element: Element, time = 0): number {
-  const known = latestEntry.get(element);
-  if (
-    known &&
-    entries.has(known.ref) &&
-    ((time > 0 && isUntouched(known, element)) || compare(known.print, element) === "exact")
-  ) {
-    known.checkedAt = time;
-    return known.ref;
-  }
-  const entry = { ref: ++lastRef, node: new WeakRef(element), print: fingerprintOf(element), checkedAt: time };
-  entries.set(entry.ref, entry);
-  latestEntry.set(element, entry);
-  if (entry.print.twinned) markTwinned(twinsOf(element));
-  return entry.ref;
+function stillServes(entry: Entry, element: Element, reader: Reader | undefined): boolean {
+  const { client, time = 0, seesOnlyChanges } = reader ?? {};
+  const { level } = compare(
+    { print: entry.print, issuedAt: entry.issuedAt, client, checkedAt: time && entry.checkedAt },
+    element,
+  );
+  entry.checkedAt = level === "exact" ? time : 0;
+  if (level !== "exact") return level === "stable" && !!seesOnlyChanges && nameOf(element) === entry.print.label;
+  if (reader && !seesOnlyChanges) entry.told?.add(client);
+  return true;
 }
 
-/** A name can change with no mutation, through CSS. */
-function isUntouched({ print, checkedAt }: Entry, element: Element): boolean {
-  if (print.scopes.some((scope) => scope.unwatched)) return false;
-  return unchangedSince(checkedAt, element, reachOf(print.scopes)) && nameOf(element) === print.label;
+/** The element's ref: the one it has while nothing about it has changed, and otherwise a new one. */
+export function refOf(element: Element, reader?: Reader): number {
+  const known = latestEntry.get(element);
+  if (known && entries.has(known.ref) && stillServes(known, element, reader)) return known.ref;
+  const print = fingerprintOf(element);
+  const entry = { ref: ++lastRef, node: new WeakRef(element), print, issuedAt: performance.now(), checkedAt: reader?.time ?? 0 };
+  entries.set(entry.ref, entry);
+  latestEntry.set(element, entry);
+  if (print.twinned) markTwinned(twinsOf(element));
+  return entry.ref;
 }
 
 /** A twin that turns up later rules out recovery just as one that was there from the start. */
@@ -68,32 +80,40 @@ export function sweep(): void {
   sweepAt = entries.size + MAX_RETIRED;
 }
 
-/** Whether a live node's row, form or dialog now shows another record than its ref was issued for. */
-export function wasRecycled(ref: number, element: Element): boolean {
-  const print = entries.get(ref)?.print;
-  return !!print && isLive(element) && !inSameRecord(print, element);
+/** Whether a live node's row now shows another record than its ref was issued for. */
+export function showsAnotherRecord(ref: number, element: Element): boolean {
+  const entry = entries.get(ref);
+  return !!entry && isLive(element) && wasRecycled({ print: entry.print, issuedAt: entry.issuedAt }, element);
 }
 
 export type Lookup =
-  | { element: Element; matchLevel: MatchLevel; keep(): void }
-  | { element?: undefined; why: "expired" | "changed" | "gone" | "ambiguous"; print?: Fingerprint; original?: Element };
+  | { element: Element; matchLevel: MatchLevel; drift?: Drift; markTold(): void }
+  | {
+      element?: undefined;
+      why: "expired" | "changed" | "gone" | "ambiguous";
+      print?: Fingerprint;
+      original?: Element;
+      drift?: Drift;
+    };
 
-export function lookUp(ref: number): Lookup {
+export function lookUp(ref: number, client?: string): Lookup {
   const entry = entries.get(ref);
   if (!entry) return { why: "expired" };
-  const { print } = entry;
+  const { print, issuedAt } = entry;
+  const markTold = (): unknown => entry.told?.add(client);
   const original = entry.node.deref();
   if (original && isLive(original)) {
-    const matchLevel = compare(print, original);
-    if (matchLevel !== "exact") entry.checkedAt = 0;
-    return matchLevel ? { element: original, matchLevel, keep() {} } : { why: "changed", print, original };
+    const { level, drift } = compare({ print, issuedAt, client }, original);
+    if (level !== "exact") entry.checkedAt = 0;
+    if (level === "stale") return { why: "changed", print, original, drift };
+    return { element: original, matchLevel: entry.told && !entry.told.has(client) ? "reidentified" : level, drift, markTold };
   }
-  const [copy, another] = copiesOf(print);
+  const [copy, another] = copiesOf({ print, issuedAt, client });
   if (!copy) return { why: "gone", print };
   if (another || print.twinned) return { why: "ambiguous", print };
-  const keep = (): void => {
-    entry.node = new WeakRef(copy);
-    if (!latestEntry.has(copy)) latestEntry.set(copy, entry);
-  };
-  return { element: copy, matchLevel: "reidentified", keep };
+  Object.assign(entry, { node: new WeakRef(copy.element), told: new Set(), checkedAt: 0 });
+  // The copy has ids of its own, which are the ones to watch from now on.
+  entry.print = { ...print, ids: idsOf(copy.element) };
+  if (!latestEntry.has(copy.element)) latestEntry.set(copy.element, entry);
+  return { element: copy.element, matchLevel: "reidentified", drift: copy.verdict.drift, markTold };
 }

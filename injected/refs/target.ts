@@ -1,54 +1,56 @@
-import type { MatchLevel } from "../../rpc/shapes.js";
+import type { Drift, MatchLevel, RefMatch } from "../../rpc/shapes.js";
+import type { PageAction } from "../act/action.js";
 import { isVisible, surfaceOf } from "../dom/layout.js";
+import { cut } from "../dom/nodes.js";
 import { select } from "../dom/query.js";
 import { Obstacle } from "../obstacle.js";
 import type { PageTarget } from "../wire.js";
-import { candidatesFor, similarTo, suggest } from "./describe.js";
-import { lookUp } from "./table.js";
+import { candidatesFor, rowNameOf, similarTo, suggest } from "./describe.js";
+import { type Lookup, lookUp } from "./table.js";
 
 export interface Resolved {
   element: Element;
-  matchLevel?: MatchLevel;
+  match: RefMatch;
 }
 
 const STRENGTH: Record<MatchLevel, number> = { exact: 2, stable: 1, reidentified: 0 };
 
+export const meets = (level: MatchLevel, minMatch: MatchLevel = "reidentified"): boolean => STRENGTH[level] >= STRENGTH[minMatch];
+
 const STALE_REASONS = {
   expired: "is no longer known",
-  changed: "now has another label, or its row, form or page shows another record",
+  changed: "has changed",
   gone: "is no longer on the page",
   ambiguous: "is gone, and what is left cannot be told from its look-alikes",
 };
 
-export function resolve(target: PageTarget): Resolved {
-  return target.ref === undefined
-    ? { element: bySelector(target.selector ?? "", target.nth) }
-    : byRef(target.ref, target.minMatch);
+export function driftText({ from, to }: Drift): string {
+  const [was, now] = [from, to].map((text) => JSON.stringify(cut(text, 80)));
+  return from && to ? `${was} became ${now}` : from ? `${was} went` : `${now} was added`;
 }
 
-function byRef(ref: number, minMatch: MatchLevel = "reidentified"): Resolved {
-  const found = lookUp(ref);
-  if (!found.element) {
-    const { print, why, original } = found;
-    const record = print?.scopes[0]?.key.find((text) => !text.startsWith("@"));
-    const what = print ? `The ${print.role || "element"} ${JSON.stringify(print.label.slice(0, 80))}` : "The element";
-    const obstacle = new Obstacle(
-      "STALE_REF",
-      `${what}${record ? ` in ${JSON.stringify(record.slice(0, 60))}` : ""} ${STALE_REASONS[why]}.`,
-      () => ({
-        candidates: print ? candidatesFor(print, original) : [],
-      }),
-    );
-    throw why === "gone" ? obstacle.transient() : obstacle;
+/** A read tells its client of a redraw with its result. An action does so only if it succeeds. */
+export function resolve(target: PageTarget, action?: Pick<PageAction, "onSuccess">): Resolved {
+  if (target.ref === undefined) return { element: bySelector(target.selector ?? "", target.nth), match: {} };
+  const found = lookUp(target.ref, target.client);
+  if (!found.element) throw staleRef(found);
+  const { element, matchLevel, drift } = found;
+  if (!meets(matchLevel, target.minMatch)) {
+    const change = drift ? driftText(drift) : "the page redrew it";
+    const message = `The ref matches only as "${matchLevel}", and minMatch is "${target.minMatch}": ${change}.`;
+    throw new Obstacle("STALE_REF", message, () => ({ candidates: [suggest(element)], drift }));
   }
-  const { element, matchLevel } = found;
-  if (STRENGTH[matchLevel] < STRENGTH[minMatch]) {
-    throw new Obstacle("STALE_REF", `The ref matches only as "${matchLevel}", and minMatch is "${minMatch}".`, () => ({
-      candidates: [suggest(element)],
-    }));
-  }
-  found.keep();
-  return { element, matchLevel };
+  if (action) action.onSuccess(found.markTold);
+  else found.markTold();
+  return { element, match: { matchLevel, drift } };
+}
+
+function staleRef({ print, why, original, drift }: Extract<Lookup, { why: string }>): Obstacle {
+  const row = print && rowNameOf(print);
+  const what = print ? `The ${print.role || "element"} ${JSON.stringify(cut(print.label, 80))}` : "The element";
+  const message = `${what}${row ? ` in ${JSON.stringify(cut(row, 60))}` : ""} ${STALE_REASONS[why]}${drift ? `: ${driftText(drift)}` : ""}.`;
+  const obstacle = new Obstacle("STALE_REF", message, () => ({ candidates: print ? candidatesFor(print, original) : [], drift }));
+  return why === "gone" ? obstacle.transient() : obstacle;
 }
 
 function bySelector(selector: string, nth: number | undefined): Element {

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { ACT, coordinate, defaulted, described, integer, method, milliseconds, optional, READ } from "../define.js";
 import {
+  brief,
   checkOptionalTarget,
   checkTarget,
   dispatch,
@@ -8,10 +9,10 @@ import {
   elementTarget,
   hit,
   loadState,
-  matchLevel,
   mouseButton,
   point,
   pointerTarget,
+  refMatch,
   tab,
   upload,
 } from "../shapes.js";
@@ -24,6 +25,7 @@ const afterInput = {
     "How far a navigation that the input began must load. With none, return at the input's ack.",
   ),
   settle: optional(v.boolean(), "Also wait for the requests, short timers and DOM changes that follow, and return changes."),
+  brief,
 };
 const actionOptions = {
   waitMs: defaulted(milliseconds(), 1000, "How long the element may take to be there, visible, enabled, still and uncovered."),
@@ -32,13 +34,20 @@ const actionOptions = {
 export type ActionOptions = v.InferOutput<v.ObjectSchema<typeof afterInput, undefined>>;
 
 export const actionResult = {
-  matchLevel: v.optional(matchLevel),
+  ...refMatch,
   point: v.optional(point),
   hit: v.optional(hit),
   dispatch,
   effects,
-  changes: optional(v.string(), "With settle: the snapshot diff. Empty means no visible effect."),
+  changes: optional(v.string(), "With settle: the snapshot diff. Empty means that the text did not change."),
+  meanwhile: optional(v.string(), "The diff from what this client was last shown to the page just before the action."),
+  flashed: optional(v.array(v.string()), "Texts that appeared and went again while it settled."),
+  visual: optional(v.literal(true), "Present where changes is empty, but a class, a style or a drawing changed."),
   settled: optional(v.literal(false), "Present where the page was still busy when settle gave up."),
+  pending: optional(
+    v.array(v.object({ request: v.string(), method: v.string(), url: v.string() })),
+    "With settled false: the requests that are still running. Do not repeat the action.",
+  ),
 };
 export type ActionResult = v.InferOutput<v.ObjectSchema<typeof actionResult, undefined>>;
 

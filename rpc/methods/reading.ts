@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { ACT, CHANGE, defaulted, described, integer, method, optional, READ, repeatable } from "../define.js";
 import {
+  brief,
   checkOptionalTarget,
   checkTarget,
   compound,
@@ -10,8 +11,8 @@ import {
   hasElement,
   loadState,
   match,
-  matchLevel,
   networkEntry,
+  refMatch,
   tab,
 } from "../shapes.js";
 
@@ -59,6 +60,7 @@ export const readingMethods = {
       minMatch: elementTarget.minMatch,
       ...budget,
       diff: optional(v.boolean(), "Only lines added (+) and removed (-) since this client's last snapshot."),
+      brief,
       // A diff moves its baseline, so a repeat with no key would come back empty.
       ...repeatable,
     },
@@ -72,7 +74,7 @@ export const readingMethods = {
         v.literal(true),
         "With diff: no earlier snapshot is kept for this client, so every line counts as added.",
       ),
-      matchLevel: v.optional(matchLevel),
+      ...refMatch,
     },
     policy: READ,
     errors: ["STALE_REF", "NOT_FOUND"],
@@ -101,7 +103,7 @@ export const readingMethods = {
       maxDepth: defaulted(integer(0, 50), 10, "For tree: levels below the element."),
       maxNodes: defaulted(integer(1, 20_000), 500, "For tree: nodes in all. A node that was cut has truncated: true."),
     },
-    result: { value: v.unknown(), matchLevel: v.optional(matchLevel) },
+    result: { value: v.unknown(), ...refMatch },
     policy: READ,
     errors: TARGET_ERRORS,
     check: checkTarget,
@@ -109,7 +111,7 @@ export const readingMethods = {
   "page.read": method({
     description: "Read the page, or one element, as Markdown with link addresses.",
     params: { tab, ...elementTarget, ...budget },
-    result: { markdown: v.string(), cursor: v.optional(v.string()), matchLevel: v.optional(matchLevel) },
+    result: { markdown: v.string(), cursor: v.optional(v.string()), ...refMatch },
     policy: READ,
     errors: TARGET_ERRORS,
     check: checkOptionalTarget,
@@ -130,7 +132,7 @@ export const readingMethods = {
       width: v.number(),
       height: v.number(),
       scale: described(v.number(), "Image pixels for each CSS pixel. Lower than asked where the picture would be huge."),
-      matchLevel: v.optional(matchLevel),
+      ...refMatch,
     },
     policy: READ,
     errors: [...TARGET_ERRORS, "ELEMENT_HIDDEN", "UNSUPPORTED"],
@@ -172,8 +174,11 @@ export const readingMethods = {
       networkIdle: optional(v.boolean(), "No request in flight for 500 ms."),
       gone: optional(v.boolean(), "Wait for the opposite."),
       frame: described(frame, "A frame from page.frames. Default: all for text, otherwise the top one."),
+      diff: optional(v.boolean(), "Also return what changed since this client last looked."),
+      brief,
+      ...repeatable,
     },
-    result: {},
+    result: { changes: optional(v.string(), "With diff.") },
     policy: { ...READ, waits: true },
     errors: ["INVALID_SELECTOR", "EVALUATION_FAILED", "NOT_FOUND"],
     check: (params) =>

@@ -46,12 +46,12 @@ test.each([
   ["a card moves", cards("Ash", "Elm", "Fir"), "redraw", cards("Fir", "Elm", "Ash"), ["reidentified", 2]],
   ["the other cards go", cards("Ash", "Elm"), "redraw", cards("Ash"), ["reidentified", 0]],
   ["a row of a flat grid moves", flat("Ash", "Elm"), "redraw", flat("Elm", "Ash"), ["reidentified", 1]],
-  ["a price ticks", table("Ash|$4", "Elm|$5"), "patch", table("Ash|$4.10", "Elm|$5"), ["exact", 0]],
+  ["a price ticks", table("Ash|$4", "Elm|$5"), "patch", table("Ash|$4.10", "Elm|$5"), ["stable", 0]],
   [
     "an age ticks",
-    table("Ash|2 minutes ago", "Elm|1 hour ago"),
+    table("Ash|1 minute ago", "Elm|1 hour ago"),
     "redraw",
-    table("Elm|2 hours ago", "Ash|1 hour ago"),
+    table("Elm|2 hours ago", "Ash|2 minutes ago"),
     ["reidentified", 1],
   ],
   [
@@ -59,14 +59,14 @@ test.each([
     table("Order 7|9.50", "Order 8|9.50"),
     "patch",
     table("Order 7|9.75", "Order 8|9.50"),
-    ["exact", 0],
+    ["stable", 0],
   ],
   [
     "a row gains a badge",
     list("<b>Ash</b>", "<b>Elm</b>"),
     "patch",
     list("<b>Ash</b>", "<b>Elm</b>").replace("</li>", "<i>New</i></li>"),
-    ["exact", 0],
+    ["stable", 0],
   ],
   ["a counter appears", plain("Inbox"), "patch", plain("Inbox (3)"), ["stable", 0]],
   ["a count of things changes", plain("1 comment"), "patch", plain("2 comments"), ["stable", 0]],
@@ -82,7 +82,7 @@ test.each([
     `<form><input><p>Too short</p>${plain("Send", "type=button")}</form>`,
     "patch",
     `<form><input><p></p>${plain("Send", "type=button")}</form>`,
-    ["exact", 0],
+    ["stable", 0],
   ],
   ["generated ids change", plain("Send", "id=:r1:"), "redraw", plain("Send", "id=:r7:"), ["reidentified", 0]],
   ["a counter changes in one post of a feed", feed(3), "patch", feed(4), ["stable", 0]],
@@ -245,7 +245,7 @@ test("filling a row's field keeps its other refs", async () => {
 
 test("a picker's setting a row's field keeps its other refs", async () => {
   const page = await world.open(
-    `${list("<input id=f value=Monday> Ash", "Elm")}<p class=datepicker onclick="f.value = 'Friday'">Friday</p>`,
+    `${list("<input id=f value=Monday> Ash", "Elm")}<p style="position:absolute" onclick="f.value = 'Friday'">Friday</p>`,
   );
   const ref = await page.ref("Remove");
   for (const selector of ["#f", "p"]) await page.call("input.click", { selector });

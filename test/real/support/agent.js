@@ -85,7 +85,7 @@ export class Agent {
     const label = `${method} ${JSON.stringify(params).slice(0, 200)}`;
     this.#log(`> ${label}`);
     this.#tally.actions++;
-    const result = await this.page.call(method, { ...params, settle: true }).catch((error) => {
+    const result = await this.page.call(method, { ...params, settle: true, brief: true }).catch((error) => {
       this.#log(errorText({ ...error, message: error.message, data: error }));
       throw error;
     });
@@ -93,8 +93,8 @@ export class Agent {
     this.#log(text);
     this.#tally.chars += text.length;
     if (result.settled === false) this.#tally.unsettled.push(label);
-    if (result.effects.navigated && /^\+ /.test(result.changes ?? "") && !/^- /m.test(result.changes)) this.#shown = [];
     this.#read(result.meanwhile);
+    if (result.changes?.startsWith("~ page\n")) this.#shown = [];
     this.#read(result.changes);
     return result;
   }

@@ -1,12 +1,14 @@
 // Editing a row must not make its other refs stale, while a script that swaps a value may mean another record.
-import { isEditingHost } from "../aria/roles.js";
+import { isEditingHost, roleOf } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
-import { closest, contains, is, isElement, matches, textContentOf } from "../dom/nodes.js";
+import { rectOf, styleOf } from "../dom/layout.js";
+import { closest, contains, is, isElement, isLive, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 
 const edits = new WeakMap<Element, { before: string; after?: string; open?: boolean }>();
 
-const PICKERS = "[role=listbox], [class*=picker], [class*=calendar], [class*=autocomplete], [class*=suggestion]";
+const MAX_POPUP_GAP = 100;
+
 let lastField: WeakRef<Element> | undefined;
 
 /** Whether it is a field whose value may be a record's name. */
@@ -42,11 +44,20 @@ function endEdit(field: Element): void {
   });
 }
 
-/** A calendar or a list of suggestions sets its field by script. */
-function seePick(target: Element): void {
+/** A calendar or a list of suggestions floats above the page, and sets the field that last had the focus by script. */
+export function fieldBehind(target: Element): Element | undefined {
   const field = lastField?.deref();
-  const picker = field && closest(target, (each) => matches(each, PICKERS));
-  if (!picker || contains(picker, field)) return;
+  if (!field || !isLive(field) || holdsValue(target)) return undefined;
+  const popup = closest(target, (each) => roleOf(each) === "listbox" || /absolute|fixed/.test(styleOf(each).position));
+  if (!popup || contains(popup, field)) return undefined;
+  const [box, own] = [rectOf(popup), rectOf(field)];
+  const gap = Math.max(box.y - own.y - own.h, own.y - box.y - box.h, box.x - own.x - own.w, own.x - box.x - box.w);
+  return roleOf(target) === "option" || gap < MAX_POPUP_GAP ? field : undefined;
+}
+
+function seePick(target: Element): void {
+  const field = fieldBehind(target);
+  if (!field) return;
   beginEdit(field);
   endEdit(field);
 }
@@ -55,8 +66,8 @@ function see(event: Event): void {
   const field = event.composedPath()[0] as Node;
   if (!isElement(field)) return;
   if (event.type === "mousedown" || event.type === "click") seePick(field);
+  if (event.type === "focusin" && (holdsValue(field) || roleOf(field) === "combobox")) lastField = new WeakRef(field);
   if (!holdsValue(field)) return;
-  if (event.type === "focusin") lastField = new WeakRef(field);
   const isChoice = is(field, "select");
   if (event.type === (isChoice ? "focusin" : "beforeinput")) beginEdit(field);
   else if (event.type === "input" && (event.isTrusted || isChoice)) endEdit(field);

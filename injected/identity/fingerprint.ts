@@ -1,0 +1,80 @@
+// What a ref remembers. It is plain data, with no DOM in it, so that it can be saved and the rules can be tested alone.
+
+export interface Piece {
+  text: string;
+  /** A `key` is the application's own mark for a record, such as data-id. A `value` is what a field held before any edit. */
+  kind: "text" | "heading" | "control" | "value" | "address" | "key";
+  /** It stands below a field, where a form puts its messages. */
+  belowField?: true;
+}
+
+/** The ways in which an ancestor says what an element is about. docs/identity.md has an example of each. */
+export type RecordKind =
+  "row" | "outer" | "beside" | "column" | "month" | "opener" | "form" | "dialog" | "box" | "heading" | "landmark";
+
+export interface RecordPrint {
+  kind: RecordKind;
+  /** How many ancestors up it is. It is checked by reading the same ancestor the same way. */
+  hops: number;
+  pieces: Piece[];
+  /** For a row: whether its name told it from its siblings, or it had none. */
+  standing?: "unique" | "shared" | "alone";
+  /** For `beside`: how many siblings were read, before and after. */
+  span?: [number, number];
+}
+
+/** What the element itself shows. */
+export interface Face {
+  label: string;
+  /** For an element with no label, what its picture is made of. */
+  icon: string;
+  href: string | null;
+}
+
+export interface Fingerprint extends Face {
+  tag: string;
+  role: string;
+  /** Input type, button value and keys, which no rule lets change. */
+  marks: string;
+  /** Its id, test id and name. */
+  ids: string[];
+  /** Those of them that are unique and that a person wrote. */
+  strongIds: string[];
+  /** Where the pointer was on it and may have added to its label: the label without that. */
+  restingLabel?: string;
+  /** A text field or checkbox with a label of its own. */
+  isField: boolean;
+  hasLookAlike: boolean;
+  /** Another element's label differs from this one's only by its numbers. */
+  hasNumberedRival: boolean;
+  /** Another element had the same fingerprint, so only this very node can be trusted. */
+  twinned: boolean;
+  /** Innermost first. */
+  records: RecordPrint[];
+  route: string;
+  language: string | null;
+}
+
+export const hasLetters = (text: string): boolean => /\p{L}/u.test(text);
+
+/** A link that says for itself where it leads. */
+export const leadsSomewhere = (href: string | null): boolean => /^(?!#!?$|javascript:)./.test(href ?? "");
+
+/** A record's name is its keys, its headings, and its text up to the first that has a letter. The rest are details. */
+export function nameIn({ kind }: Pick<RecordPrint, "kind">, pieces: Piece[]): Piece[] {
+  if (!/^(row|outer|form|dialog|box)$/.test(kind)) return pieces;
+  const words = (piece: Piece): boolean => hasLetters(piece.text);
+  const texts = pieces.filter((piece) => piece.kind === "heading" || (piece.kind === "text" && !piece.belowField));
+  const last = texts.find(words) ?? texts[0] ?? pieces.find((piece) => piece.kind === "control" && words(piece));
+  const end = last ? pieces.indexOf(last) : pieces.length;
+  const names = (piece: Piece, index: number): boolean => {
+    if (piece === last || piece.kind === "key") return true;
+    if (piece.kind === "heading") return kind !== "outer" || index <= end;
+    // In an editable list, the field that opens a row is its name.
+    if (piece.kind === "value") return words(piece) && (index < end || last?.kind === "control");
+    return piece.kind === "text" && !piece.belowField && index < end;
+  };
+  return pieces.filter(names);
+}
+
+export const textOf = (pieces: Piece[]): string => pieces.map((piece) => piece.text).join("\n");

@@ -1,0 +1,156 @@
+// Takes an element's fingerprint, and puts a live element before the rules.
+import { restingNameOf } from "../aria/names.js";
+import { roleOf } from "../aria/roles.js";
+import { attr, inherited, inputType, matches, parentOf, tagOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { follow, ownChanges, ownFaceChanges } from "./causes.js";
+import { causeOfChange, isUntouchedSince } from "./changes.js";
+import { faceOf } from "./face.js";
+import { type Face, type Fingerprint, leadsSomewhere, type RecordPrint, textOf } from "./fingerprint.js";
+import { elementsByTag, hasNumberedRival, idsOf, isStrongId, lookAlikesOf, plainLabel } from "./look-alikes.js";
+import { holderOf, isRowByRole, keysOf } from "./pieces.js";
+import { partsOfRow, placeAbove, readRecord } from "./readers.js";
+import { recordsOf, standingOf } from "./records.js";
+import { judge, type Sighting, showsAnotherRow, type Verdict } from "./rules.js";
+
+const FIELD_ROLES =
+  /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|slider|spinbutton|date|time|datetime-local|month|week|color|file)$/;
+
+/** The kinds of record round an element. A move into a dialog, say, is a move to another record. */
+const settingWithin = inherited("", (element, above: string): string => {
+  const role = roleOf(element);
+  return above.length < 60
+    ? above + (isRowByRole(element) ? "r" : role === "form" ? "f" : role.endsWith("dialog") ? "d" : "")
+    : above;
+});
+
+function marksOf(element: Element): string {
+  const type = inputType(element);
+  const value = type === "radio" || type === "checkbox" || tagOf(element) === "button" ? attr(element, "value") : "";
+  const parent = parentOf(element);
+  // A "show password" button changes the type, not the field.
+  return [type === "password" ? "text" : type, value, textOf(keysOf(element)), parent && settingWithin(parent)].join(" ");
+}
+
+const pageOf = perPass(
+  ({ location, documentElement }: Document): Pick<Fingerprint, "route" | "language"> => ({
+    route: location.pathname + location.search + (/^#[/!]/.test(location.hash) ? location.hash : ""),
+    language: attr(documentElement, "lang"),
+  }),
+);
+
+const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "records" | "isField"> => {
+  const label = plainLabel(element);
+  const isField = FIELD_ROLES.test(roleOf(element)) && (label !== "" || /^(textbox|searchbox|combobox)$/.test(roleOf(element)));
+  const traits = { lookAlikes: lookAlikesOf(element), label, isField, isLink: leadsSomewhere(attr(element, "href")) };
+  return { strongIds: idsOf(element).filter(isStrongId), records: recordsOf(element, traits), isField };
+});
+
+const textOfRecord = perPass(textOf);
+
+const identityOf = perPass((element: Element): string => {
+  const { strongIds, records } = contextOf(element);
+  const texts = records.filter(({ kind }) => kind !== "landmark").map(({ pieces }) => textOfRecord(pieces).slice(0, 2000));
+  return [marksOf(element), strongIds, ...texts].join("\0");
+});
+
+const byIdentity = perPass((lookAlikes: Element[]): Map<string, Element[]> => Map.groupBy(lookAlikes, identityOf));
+
+/** The elements that no fingerprint could tell from this one, itself included. */
+export function twinsOf(element: Element): Element[] {
+  const lookAlikes = lookAlikesOf(element);
+  return lookAlikes.length > 1 ? (byIdentity(lookAlikes).get(identityOf(element)) ?? []) : lookAlikes;
+}
+
+export function fingerprintOf(element: Element): Fingerprint {
+  const context = contextOf(element);
+  for (const { kind, hops } of context.records) follow(placeAbove(element, hops)?.root ?? element, kind);
+  return {
+    tag: tagOf(element),
+    role: roleOf(element),
+    marks: marksOf(element),
+    ...faceOf(element),
+    restingLabel: matches(element, ":hover") ? restingNameOf(element) : undefined,
+    ids: idsOf(element),
+    ...context,
+    hasLookAlike: lookAlikesOf(element).length > 1,
+    hasNumberedRival: hasNumberedRival(element),
+    twinned: twinsOf(element).length > 1,
+    ...pageOf(document),
+  };
+}
+
+/** Who asks about a fingerprint, and what is known of the time since it was taken. */
+export interface Inquiry {
+  print: Fingerprint;
+  issuedAt: number;
+  client?: string;
+  /** The time of a snapshot that found it exact. Rows that no mutation has touched since are not read again. */
+  checkedAt?: number;
+}
+
+/** What the pointer adds to a label, such as a tooltip, is a state and not a change. */
+function faceAtRest(print: Fingerprint, element: Element): Face {
+  const face = faceOf(element);
+  if (face.label === print.label) return face;
+  const isHovered = matches(element, ":hover") && face.label.includes(print.label);
+  const [was, now] = [print.restingLabel ?? print.label, isHovered ? restingNameOf(element) : face.label];
+  return was !== "" && was === now ? { ...face, label: print.label } : face;
+}
+
+function sight({ print, issuedAt, client, checkedAt }: Inquiry, element: Element, isSameNode: boolean): Sighting {
+  const rootOf = (record: RecordPrint): Element => placeAbove(element, record.hops)?.root ?? element;
+  return {
+    ...faceAtRest(print, element),
+    ids: idsOf(element),
+    ...pageOf(document),
+    isSameNode,
+    read(record) {
+      const place = placeAbove(element, record.hops);
+      if (!place) return undefined;
+      const isKnown =
+        checkedAt &&
+        /^(row|outer)$/.test(record.kind) &&
+        partsOfRow(place.root).every((part) => isUntouchedSince(checkedAt, part));
+      return isKnown ? record.pieces : readRecord(record, place);
+    },
+    sharesName: (row) => standingOf(rootOf(row)) === "shared",
+    hasNumberedRival: () => hasNumberedRival(element),
+    ownFaceChanges: () => ownFaceChanges(element, client, issuedAt),
+    ownChanges: (record) => ownChanges(element, rootOf(record), record.kind, client, issuedAt),
+    causeOf: (piece) => causeOfChange(holderOf(piece), issuedAt),
+  };
+}
+
+/** How well the node that the ref was issued for still fits its fingerprint. */
+export function compare(inquiry: Inquiry, element: Element): Verdict {
+  const { print } = inquiry;
+  const [role, marks] = [roleOf(element), marksOf(element)];
+  const verdict = judge(print, sight(inquiry, element, true));
+  if (verdict.level === "stale" || (role === print.role && marks === print.marks)) return verdict;
+  const [from, to] = role === print.role ? [print.marks.trim(), marks.trim()] : [print.role, role];
+  return { level: "stale", drift: { from, to } };
+}
+
+export const wasRecycled = (inquiry: Inquiry, element: Element): boolean =>
+  showsAnotherRow(inquiry.print, sight(inquiry, element, true));
+
+/** The live elements that could be a redrawn copy of the original. */
+export function copiesOf(inquiry: Inquiry): { element: Element; verdict: Verdict }[] {
+  const { print } = inquiry;
+  const kinds = (records: RecordPrint[]): string =>
+    records.flatMap(({ kind }) => (/^(row|beside|box|heading)$/.test(kind) ? [kind === "heading" ? "h" : "r"] : [])).join("");
+  const isSameSort = (element: Element): boolean =>
+    roleOf(element) === print.role &&
+    print.strongIds.every((id) => idsOf(element).includes(id)) &&
+    marksOf(element) === print.marks;
+  // An element that belongs to a record, where the original belonged to none, sits somewhere else.
+  const isPlacedAlike = (element: Element): boolean => kinds(print.records) !== "" || kinds(contextOf(element).records) === "";
+  // A row is not tied to a route, but the same row on another path may be another list's.
+  const isSamePage =
+    print.route.split("?")[0] === pageOf(document).route.split("?")[0] || print.records.some(({ kind }) => kind === "landmark");
+  return (isSamePage ? elementsByTag(print.tag) : []).filter(isSameSort).flatMap((element) => {
+    const verdict = judge(print, sight({ ...inquiry, checkedAt: undefined }, element, false));
+    return verdict.level !== "stale" && isPlacedAlike(element) ? [{ element, verdict }] : [];
+  });
+}

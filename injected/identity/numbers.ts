@@ -1,0 +1,90 @@
+// Whether two texts differ only in numbers that measure something. In doubt, a number says which record it is.
+// Only digits and punctuation decide, so that the answer is the same in every language.
+
+const NUMBER = /[-+−]?\p{Nd}+(?:[.,:'’٫٬\u00a0\u202f]\p{Nd}+)*/gu;
+const WHOLE = /^\p{Nd}{1,3}$/u;
+const BRACKETED = /\s*[([（]\p{Nd}+\+?[)\]）]/gu;
+/** A count moves by a few at a time, while "100 credits" and "5000 credits" are two offers. */
+const MAX_COUNTER_STEP = 9;
+
+interface Change {
+  from: string;
+  to: string;
+  /** The text on each side of the number. */
+  before: string;
+  after: string;
+}
+
+export const masked = (text: string): string => text.replace(BRACKETED, "").replace(NUMBER, "#");
+
+/** Unicode lays out each script's digits in a run of ten, from zero. */
+function digitValue(digit: string): number {
+  let value = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint((digit.codePointAt(0) as number) - value - 1))) value++;
+  return value % 10;
+}
+
+const wholeValue = (number: string): number => [...number].reduce((value, digit) => value * 10 + digitValue(digit), 0);
+
+/** The word after a number may change its ending with it: "1 comment", "2 comments". */
+function agreesButForEnding(was: string, now: string): boolean {
+  if (was === now) return true;
+  const [a, b] = [was, now].map((text) => /^(\s+\p{L}{3,})(.*)$/su.exec(text));
+  if (!a?.[1] || !b?.[1] || a[2] !== b[2]) return false;
+  const stem = Math.max(4, Math.max(a[1].length, b[1].length) - 2);
+  return a[1].slice(0, stem) === b[1].slice(0, stem);
+}
+
+/** The numbers that differ; undefined where anything else does. */
+function changedNumbers(was: string, now: string): Change[] | undefined {
+  const [from, to] = [was.match(NUMBER) ?? [], now.match(NUMBER) ?? []];
+  const [words, wordsNow] = [was.split(NUMBER), now.split(NUMBER)];
+  if (from.length !== to.length || words[0] !== wordsNow[0]) return undefined;
+  if (!words.every((text, index) => agreesButForEnding(text, wordsNow[index] as string))) return undefined;
+  return from
+    .map((number, index) => ({
+      from: number,
+      to: to[index] as string,
+      before: words[index] ?? "",
+      after: words[index + 1] ?? "",
+    }))
+    .filter((change) => change.from !== change.to);
+}
+
+export const onlyNumbersDiffer = (was: string, now: string): boolean => !!changedNumbers(was, now)?.length;
+
+/** "#7", "AB-7" and "Invoice 7" say which one, where "7 left" and "Stock: 7" say how many. */
+const isOrdinal = ({ before, after }: Change): boolean =>
+  /[#№]\s?$|\p{L}[-_/]?$/u.test(before.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u, "$& ")) ||
+  (/\p{L}\.?\s?$/u.test(before) && !/^\s?[\p{L}%\p{Sc}]/u.test(after));
+
+const isMoney = ({ before, after }: Change): boolean => /\p{Sc}\s?$/u.test(before) || /^\s?\p{Sc}/u.test(after);
+
+/** A price, a time or a count in a row's details. A whole number with nothing round it may be an id, so it needs `mayBeBare`. */
+export function isTick(was: string, now: string, mayBeBare: boolean): boolean {
+  const measures = (change: Change): boolean => {
+    const isWhole = /^[-+−]?\p{Nd}+$/u.test(change.from) && /^[-+−]?\p{Nd}+$/u.test(change.to);
+    if (!isWhole || isMoney(change)) return true;
+    const isBare = !change.before && !change.after;
+    return !isOrdinal(change) && !/\p{Nd}{4}|^-/u.test(change.from) && (mayBeBare || !isBare);
+  };
+  const changes = changedNumbers(was, now);
+  return !!changes?.length && changes.every(measures);
+}
+
+/** "Inbox", "Inbox (1)" and "Inbox (40)". */
+export const isBracketedCount = (was: string, now: string): boolean =>
+  /\p{L}/u.test(was) && was.replace(BRACKETED, "") === now.replace(BRACKETED, "");
+
+/** A count in a label. With `hasOwnId` the application has said which control it is, so the number may come last. */
+export function isCounter(was: string, now: string, hasOwnId = false): boolean {
+  const counts = (change: Change): boolean =>
+    WHOLE.test(change.from) &&
+    WHOLE.test(change.to) &&
+    !isMoney(change) &&
+    (hasOwnId || !isOrdinal(change)) &&
+    Math.abs(wholeValue(change.from) - wholeValue(change.to)) <= MAX_COUNTER_STEP;
+  return isBracketedCount(was, now) || (/\p{L}/u.test(was) && !!changedNumbers(was, now)?.every(counts));
+}
+
+export const numbersIn = (text: string): string => text.match(NUMBER)?.join(" ") ?? "";

@@ -1,0 +1,149 @@
+// Reads what a part of the page says about itself, as a list of pieces of text.
+import { roleOf } from "../aria/roles.js";
+import { displayOf } from "../dom/layout.js";
+import {
+  attr,
+  attributeNamesOf,
+  cut,
+  hasAttrs,
+  is,
+  isElement,
+  isText,
+  referencedBy,
+  renderedChildren,
+  squash,
+  tagOf,
+  within,
+} from "../dom/nodes.js";
+import { passCache, perPass } from "../dom/pass.js";
+import { holdsValue, valueBeforeEditing } from "./edits.js";
+import { hasLetters, type Piece } from "./fingerprint.js";
+
+const MAX_PIECE = 300;
+const MAX_DEPTH = 60;
+
+/** A row is read by its DOM alone, so that hovering changes nothing. A pane is read as it is shown. */
+const MODES = {
+  row: { maxPieces: 60, maxVisits: 600 },
+  pane: { maxPieces: 150, maxVisits: 2500 },
+  /** Enough to tell whether a box is small. */
+  box: { maxPieces: 13, maxVisits: 150 },
+  /** A calendar's heading, which is often a button or a live region. */
+  opening: { maxPieces: 8, maxVisits: 80 },
+  landmark: { maxPieces: 40, maxVisits: 400 },
+};
+type Mode = keyof typeof MODES;
+
+const FEEDBACK_ROLES = /^(alert|status|timer|tooltip|log|marquee|progressbar)$/;
+/** These hold records or commands of their own. */
+const SELF_CONTAINED_ROLES = /^(grid|treegrid|listbox|menu|menubar|tree|tablist|tabpanel|navigation|toolbar|dialog|alertdialog)$/;
+const CONTROL_ROLES = /^(button|menuitem|menuitemcheckbox|menuitemradio|tab|switch|checkbox|radio|slider)$/;
+const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=checkbox]";
+
+const holders = passCache<Piece, Element>();
+
+/** The element that a piece was read from, in this pass. */
+export const holderOf = (piece: Piece): Element | undefined => holders.get(piece);
+
+export const isHeading = (element: Element): boolean =>
+  /^(h[1-6]|legend)$/.test(tagOf(element)) || attr(element, "role") === "heading";
+export const isRowByRole = (element: Element): boolean =>
+  /^(row|listitem|article|treeitem)$/.test(roleOf(element)) || /^(tr|li)$/.test(tagOf(element));
+
+export function pieceOf(raw: string, kind: Piece["kind"], holder: Element, belowField?: true): Piece[] {
+  const text = squash(raw);
+  if (!text) return [];
+  const piece = { text: cut(text, MAX_PIECE), kind, belowField };
+  holders.set(piece, holder);
+  return [piece];
+}
+
+/** Attributes such as data-id, by which an application itself tells its records apart. */
+export function keysOf(element: Element): Piece[] {
+  return attributeNamesOf(element).flatMap((name) =>
+    /-(id|key|uuid)$/.test(name) && name !== "data-test-id" ? pieceOf(attr(element, name) ?? "", "key", element) : [],
+  );
+}
+
+const messagesIn = perPass((root: Element): Element[] =>
+  within(
+    root,
+    ":is(input, select, textarea, [role=textbox], [role=combobox]):is([aria-describedby], [aria-errormessage])",
+  ).flatMap((field) => [...referencedBy(field, "aria-describedby"), ...referencedBy(field, "aria-errormessage")]),
+);
+
+const isFeedback = (element: Element, root: Element): boolean =>
+  FEEDBACK_ROLES.test(roleOf(element)) ||
+  /^(polite|assertive)$/.test(attr(element, "aria-live") ?? "") ||
+  (attr(element, "id") !== null && messagesIn(root).includes(element));
+
+/** A custom dropdown's text is its choice, which is a value like any field's. */
+const showsChoice = (element: Element): boolean =>
+  hasAttrs(element) && (/^(combobox|textbox)$/.test(attr(element, "role") ?? "") || attr(element, "aria-haspopup") === "listbox");
+
+function read(root: Element, mode: Mode): Piece[] {
+  const { maxPieces, maxVisits } = MODES[mode];
+  const pieces = [...keysOf(root)];
+  let visits = 0;
+  let isNamed = false;
+  let belowField: true | undefined;
+  const add = (raw: string, kind: Piece["kind"], holder: Element): void => {
+    const isDropped =
+      kind === "control" ? mode !== "row" && mode !== "opening" : kind === "value" && mode !== "row" && mode !== "landmark";
+    if (kind === "value" && mode === "pane") belowField = true;
+    if (!raw || isDropped || pieces.length >= maxPieces) return;
+    pieces.push(...pieceOf(raw, kind, holder, belowField));
+    isNamed ||= (kind === "text" || kind === "heading") && hasLetters(raw);
+  };
+  const isPassedOver = (element: Element): boolean => {
+    if (/^(script|style|svg|template|noscript)$/.test(tagOf(element))) return true;
+    if (mode === "opening") return isRowByRole(element);
+    if (isFeedback(element, root)) return true;
+    if (mode === "row") return isNamed && (isRowByRole(element) || SELF_CONTAINED_ROLES.test(roleOf(element)));
+    if (SELF_CONTAINED_ROLES.test(roleOf(element)) || attr(element, "aria-hidden") === "true" || displayOf(element) === "none")
+      return true;
+    return isRowByRole(element) && !!Element.prototype.querySelector.call(element, CONTROLS);
+  };
+  const enter = (element: Element, kind: Piece["kind"], depth: number): void => {
+    if (is(element, "input") && element.type === "hidden") {
+      if (/(^|[_[.-]|[a-z](?=I))(id|key|uuid)\]?$/i.test(element.name)) add(element.value, "key", element);
+    } else if (isPassedOver(element)) return;
+    else if (holdsValue(element)) add(valueBeforeEditing(element).slice(0, MAX_PIECE * 2), "value", element);
+    else if (is(element, "img"))
+      add(
+        element.alt || (mode === "row" ? (attr(element, "src") ?? "").slice(-MAX_PIECE) : ""),
+        element.alt ? kind : "control",
+        element,
+      );
+    // "3 minutes ago" changes by itself, and the time that it stands for does not.
+    else if (attr(element, "datetime")) add(attr(element, "datetime") ?? "", kind, element);
+    else if (!showsChoice(element) && depth < MAX_DEPTH) {
+      const inner =
+        kind !== "text" ? kind : isHeading(element) ? "heading" : CONTROL_ROLES.test(roleOf(element)) ? "control" : kind;
+      visit(element, inner, depth + 1);
+      // Rows may differ only in where their links lead.
+      if (mode === "row" && is(element, "a")) add(attr(element, "href") ?? "", "address", element);
+    }
+  };
+  const visit = (element: Element, kind: Piece["kind"], depth: number): void => {
+    let run = "";
+    for (const child of renderedChildren(element)) {
+      if (pieces.length >= maxPieces || visits > maxVisits) break;
+      if (isText(child)) run += child.data;
+      if (!isElement(child)) continue;
+      add(run, kind, element);
+      run = "";
+      visits++;
+      enter(child, kind, depth);
+    }
+    add(run, kind, element);
+  };
+  if (!showsChoice(root)) visit(root, "text", 0);
+  return pieces;
+}
+
+const readers = Object.fromEntries(
+  Object.keys(MODES).map((mode) => [mode, perPass((root: Element) => read(root, mode as Mode))]),
+);
+
+export const piecesOf = (root: Element, mode: Mode): Piece[] => (readers[mode] as (root: Element) => Piece[])(root);

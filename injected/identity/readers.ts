@@ -1,0 +1,173 @@
+// How each kind of record is read from its ancestor.
+import { roleOf } from "../aria/roles.js";
+import {
+  attr,
+  childrenOf,
+  closest,
+  is,
+  isElement,
+  isText,
+  nextElementOf,
+  nextSiblingOf,
+  parentOf,
+  previousElementOf,
+  previousSiblingOf,
+  referencedBy,
+  squash,
+  tagOf,
+  textContentOf,
+  within,
+} from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { everywhere } from "../dom/query.js";
+import { holdsValue, valueBeforeEditing } from "./edits.js";
+import { nameIn, type Piece, type RecordKind, type RecordPrint } from "./fingerprint.js";
+import { isHeading, isRowByRole, pieceOf, piecesOf } from "./pieces.js";
+
+/** An ancestor, and the child of it that leads to the element. */
+export interface Place {
+  root: Element;
+  child: Element;
+}
+
+const rowIndexOf = (row: Element): string | null => attr(row, "aria-rowindex");
+const rowsByIndex = perPass(
+  (grid: Element): Map<string | null, Element[]> => Map.groupBy(within(grid, "[role=row]"), rowIndexOf),
+);
+
+/** A grid with pinned columns draws one record as several rows with one index. */
+export function partsOfRow(row: Element): Element[] {
+  const grid = rowIndexOf(row) && closest(row, (each) => /^(grid|treegrid|table)$/.test(roleOf(each)));
+  return (grid && rowsByIndex(grid).get(rowIndexOf(row))) || [row];
+}
+
+const authoredName = (root: Element, kind: Piece["kind"]): Piece[] => pieceOf(attr(root, "aria-label") ?? "", kind, root);
+
+export const readRow = perPass((row: Element): Piece[] => {
+  const pieces = partsOfRow(row).flatMap((part) => piecesOf(part, "row"));
+  // A row's own label often repeats its cells or tells of its state, so it names only a row that has no text.
+  return pieces.some((piece) => piece.kind === "text" || piece.kind === "heading")
+    ? pieces
+    : [...authoredName(row, "text"), ...pieces];
+});
+
+export const nameOfRow = (row: Element): Piece[] => nameIn({ kind: "row" }, readRow(row));
+export const rowAround = (element: Element): Element | undefined => closest(parentOf(element), isRowByRole);
+
+const readPane = perPass((root: Element): Piece[] => [
+  ...authoredName(root, "heading"),
+  ...pieceOf(attr(root, "action") ?? "", "key", root),
+  ...piecesOf(root, "pane"),
+]);
+
+const shortText = (node: Node): string => squash(textContentOf(node).slice(0, 400));
+
+/** The siblings with text in one direction, up to a count or to the first that `stop` picks. */
+export function run(start: Node, step: (node: Node) => Node | null, count: number, stop?: (node: Node) => boolean): Node[] {
+  const nodes: Node[] = [];
+  for (let node = step(start); node && nodes.length < count && !stop?.(node); node = step(node)) {
+    if ((isText(node) || (isElement(node) && !/^(script|style|button)$/.test(tagOf(node)))) && shortText(node)) nodes.push(node);
+  }
+  return nodes;
+}
+
+function readBeside(root: Element, [before, after]: [number, number]): Piece[] {
+  const nodes = [...run(root, previousSiblingOf, before).reverse(), ...run(root, nextSiblingOf, after)];
+  return nodes.flatMap((node) => pieceOf(shortText(node), "text", isElement(node) ? node : root));
+}
+
+function readColumn(cell: Element): Piece[] {
+  const header = is(cell, "td") ? cell.closest("table")?.rows[0]?.cells[cell.cellIndex] : undefined;
+  return header && header !== cell ? nameOfRow(header) : [];
+}
+
+/** A calendar's days are the same every month. Its heading is known by the year in it. */
+const readMonth = perPass((root: Element): Piece[] => {
+  const opening = piecesOf(root, "opening");
+  return opening.some(({ text }) => /(?<!\p{Nd})\p{Nd}{4}(?!\p{Nd})/u.test(text)) ? opening : [];
+});
+
+/** One menu often serves every row. Its record is that of the button that it belongs to now. */
+const readOpener = perPass((menu: Element): Piece[] => {
+  const id = attr(menu, "id");
+  const openers = id
+    ? everywhere("[aria-controls][aria-expanded=true]").filter((each) => attr(each, "aria-controls") === id)
+    : [];
+  const rows = [...referencedBy(menu, "aria-labelledby"), ...openers].flatMap((owner) => rowAround(owner) ?? []);
+  return [...authoredName(menu, "text"), ...[...new Set(rows)].flatMap(nameOfRow)];
+});
+
+const MAX_TITLE_BAR_TEXT = 200;
+
+/** A heading, or the one that a title bar opens with. A card in a list is no title bar for the cards after it. */
+function headingAt(element: Element): Element | undefined {
+  if (isHeading(element)) return element;
+  if (!/^(div|header|hgroup)$/.test(tagOf(element))) return undefined;
+  const first = childrenOf(element)[0];
+  const heading = first && (isHeading(first) ? first : tagOf(first) === "div" ? childrenOf(first)[0] : undefined);
+  const isTitleBar =
+    heading && isHeading(heading) && textContentOf(element).trim().length - textContentOf(heading).length < MAX_TITLE_BAR_TEXT;
+  return isTitleBar && !isRepeated(element) ? heading : undefined;
+}
+
+const levelOf = (heading: Element): number => Number(attr(heading, "aria-level") ?? tagOf(heading)[1]) || 2;
+
+/** For each child, the outline of headings that stands above it among its siblings. */
+const outlinesIn = perPass((parent: Element): Map<Element, Piece[]> => {
+  const outlines = new Map<Element, Piece[]>();
+  let above: { level: number; piece: Piece }[] = [];
+  let outline: Piece[] = [];
+  for (const child of childrenOf(parent)) {
+    if (outline.length > 0) outlines.set(child, outline);
+    const heading = headingAt(child);
+    if (!heading?.checkVisibility()) continue;
+    const level = levelOf(heading);
+    const text = holdsValue(heading) ? valueBeforeEditing(heading) : shortText(heading);
+    above = [
+      ...above.filter((each) => each.level < level),
+      ...pieceOf(text, "heading", heading).map((piece) => ({ level, piece })),
+    ];
+    outline = above.map(({ piece }) => piece);
+  }
+  return outlines;
+});
+
+const shapeOf = perPass((element: Element): string => {
+  const children = Array.prototype.slice.call(childrenOf(element), 0, 6) as Element[];
+  return `${tagOf(element)}.${attr(element, "class")?.split(" ", 1)}>${children.map(tagOf)}`;
+});
+
+/** A list made of plain boxes: it is built like the one before or after it. */
+export function isRepeated(element: Element): boolean {
+  if (childrenOf(element).length < 2 || !/^(div|section|p|label|a|details)$|-/.test(tagOf(element))) return false;
+  return [previousElementOf(element), nextElementOf(element)].some((sibling) => sibling && shapeOf(sibling) === shapeOf(element));
+}
+
+const NOTHING: Piece[] = [];
+
+const READERS: Record<RecordKind, (place: Place, span: RecordPrint["span"]) => Piece[]> = {
+  row: ({ root }) => readRow(root),
+  outer: ({ root }) => readRow(root),
+  beside: ({ root }, span = [0, 0]) => readBeside(root, span),
+  column: ({ root }) => readColumn(root),
+  month: ({ root }) => readMonth(root),
+  opener: ({ root }) => readOpener(root),
+  form: ({ root }) => readPane(root),
+  dialog: ({ root }) => readPane(root),
+  box: ({ root }) => piecesOf(root, "box"),
+  heading: ({ root, child }) => outlinesIn(root).get(child) ?? NOTHING,
+  landmark: ({ root }) => piecesOf(root, "landmark"),
+};
+
+export const readRecord = ({ kind, span }: Pick<RecordPrint, "kind" | "span">, place: Place): Piece[] =>
+  READERS[kind](place, span);
+
+export function placeAbove(element: Element, hops: number): Place | undefined {
+  let place = { root: element, child: element };
+  for (let hop = 0; hop < hops; hop++) {
+    const root = parentOf(place.root);
+    if (!root) return undefined;
+    place = { root, child: place.root };
+  }
+  return place;
+}

@@ -1,0 +1,64 @@
+// Notices texts that appear while an action settles, in case they are gone again before it ends.
+import { roleOf } from "../aria/roles.js";
+import { isVisible, rectOf } from "../dom/layout.js";
+import { attr, closest, isElement, isLive, isText, parentNodeOf, squash, textContentOf } from "../dom/nodes.js";
+import { endPass } from "../dom/pass.js";
+import { visibleText } from "../dom/walk.js";
+import type { Findings } from "../wire.js";
+
+const MAX_TEXT = 300;
+const MAX_PER_FRAME = 40;
+const MAX_KEPT = 60;
+
+/** A list that opens and closes, or a field's own text, is no message. */
+const isNoMessage = (element: Element): boolean =>
+  attr(element, "aria-hidden") === "true" || /^(listbox|option|menu|tooltip|textbox|combobox|row)$/.test(roleOf(element));
+
+function textNodesIn(element: Element): string[] {
+  const texts: string[] = [];
+  for (const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT); walker.nextNode(); )
+    texts.push(squash(textContentOf(walker.currentNode)));
+  return texts.filter(Boolean);
+}
+
+export class Flashes {
+  readonly #touched = new Set<Element>();
+  readonly #seen = new Map<string, { element: Element; parts: string[] }>();
+
+  note(mutations: MutationRecord[]): void {
+    const wasIdle = this.#touched.size === 0;
+    for (const { type, target, addedNodes } of mutations) {
+      for (const node of type === "childList" ? addedNodes : [target]) {
+        const holder = isText(node) ? parentNodeOf(node) : node;
+        if (holder && isElement(holder) && this.#touched.size < MAX_PER_FRAME) this.#touched.add(holder);
+      }
+    }
+    // What is gone before the next frame was never seen.
+    if (wasIdle && this.#touched.size > 0) requestAnimationFrame(() => this.#look());
+  }
+
+  #look(): void {
+    for (const element of this.#touched) {
+      if (
+        this.#seen.size >= MAX_KEPT ||
+        !isLive(element) ||
+        squash(textContentOf(element).slice(0, MAX_TEXT * 10)).length > MAX_TEXT
+      )
+        continue;
+      const text =
+        isVisible(element) && rectOf(element).h > 1 && !closest(element, isNoMessage) ? squash(visibleText(element)) : "";
+      if (text && !element.querySelector("[role=option]"))
+        this.#seen.set(text, { element, parts: textNodesIn(element).filter((part) => text.includes(part)) });
+    }
+    this.#touched.clear();
+    endPass();
+  }
+
+  gone(): Findings["flashes"] {
+    const stillShows = (element: Element, text: string): boolean =>
+      isLive(element) && isVisible(element) && squash(visibleText(element)).includes(text);
+    return [...this.#seen]
+      .filter(([text, { element }]) => !stillShows(element, text))
+      .map(([text, { parts }]) => ({ text, parts }));
+  }
+}
