@@ -8,6 +8,7 @@ import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
 import { RefCounter } from "./frames/refs.js";
+import { SessionClipboard } from "./input/devices/clipboard.js";
 import type { ContextOptions, TabSettings } from "./settings.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
 import type { Upstream, UpstreamContext } from "./upstream.js";
@@ -23,6 +24,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly opened = new Signal<Tab>();
   readonly settings: TabSettings;
   readonly downloads: Downloads;
+  readonly clipboard: SessionClipboard;
   /** Where local storage may have been written. CDP cannot list this. */
   readonly origins = new Set<string>();
   readonly refCounter = new RefCounter();
@@ -37,6 +39,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   ) {
     const { settings, source } = upstream;
     this.settings = { ...settings, ...options, launched: source.launched };
+    this.clipboard = new SessionClipboard(options.attach);
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
   }

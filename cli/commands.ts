@@ -9,7 +9,7 @@ import { saveDownload } from "./files.js";
 import { addParamOptions, kebab, parseJson } from "./flags.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
-import { resultText } from "./text.js";
+import { resultText, rowCountText } from "./text.js";
 
 type Values = Record<string, unknown>;
 
@@ -113,7 +113,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
       if (typeof file === "string") await spec.save?.(result as never, file);
       print(where, result, () =>
         file
-          ? `Saved ${file}`
+          ? `Saved ${file}${method === "page.table" ? ` ${rowCountText(result as never)}` : ""}`
           : resultText(method, result).replace(/^A popup opened as the tab (\w+)$/m, "$&. Add --tab $1 to use it."),
       );
     });

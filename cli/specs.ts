@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
 import type { MethodName, Result } from "../rpc/methods/index.js";
 import type { Target } from "../rpc/shapes.js";
-import { readUploads } from "./files.js";
+import { readUploads, saveCsv } from "./files.js";
 import { parseJson } from "./flags.js";
 
 type Values = Record<string, unknown>;
@@ -39,6 +39,12 @@ export const callingFunctions = (values: Values): Values =>
 const saveData = (result: { data: string }, file: string): Promise<void> => writeFile(file, result.data, "base64");
 const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 
+/** Both arguments are optional, and a lone file name would read as a selector. */
+function tableArguments(values: Values): Values {
+  const isFile = values.file === undefined && /\.csv$/i.test(String(values.selector));
+  return isFile ? { ...values, selector: undefined, file: values.selector } : values;
+}
+
 function parseAnswer({ accept, ...values }: Values): Values {
   if (!/^(accept|dismiss)$/.test(String(accept))) throw new Error('The answer must be "accept" or "dismiss".');
   return { ...values, accept: accept === "accept" };
@@ -58,6 +64,13 @@ export const SPECS: Spec[] = [
   { method: "page.find", args: "[text]" },
   { method: "page.get", args: "[target] [what]", prepare: (values) => ({ what: "text", ...values }) },
   { method: "page.read", args: "[target]" },
+  {
+    method: "page.table",
+    args: "[target] [file]",
+    description: "Read a table or grid as rows. With a file that ends in .csv, save them as CSV.",
+    prepare: tableArguments,
+    save: saveCsv,
+  },
   { method: "page.evaluate", name: "eval", args: "<expression>", prepare: callingFunctions },
   { method: "page.wait", args: "[text]", prepare: (values) => ({ diff: true, ...values }) },
   {
@@ -75,6 +88,7 @@ export const SPECS: Spec[] = [
   { method: "input.hover", args: "[target]" },
   { method: "input.fill", args: "[target] <value>" },
   { method: "input.type", args: "[target] <text>" },
+  { method: "input.paste", args: "[target] <text>" },
   { method: "input.press", args: "[target] <key>" },
   { method: "input.select", args: "[target] <options...>" },
   { method: "input.check", args: "[target]", fixed: { checked: true }, description: "Tick a checkbox, radio button or switch." },
@@ -114,6 +128,7 @@ export const SPECS: Spec[] = [
     save: (state: Result<"session.storageState">, file) =>
       writeFile(file, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 }),
   },
+  { method: "clipboard.write", args: "<text>" },
   { method: "tab.list", name: "tabs" },
   { method: "tab.open", args: "[url]" },
   { method: "tab.wait", args: "<for>", description: 'Wait for "popup", or for this tab to be "closed".' },

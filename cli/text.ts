@@ -79,6 +79,16 @@ function arrivalText({ url, title, status, download, settled }: Result<"page.nav
     : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}`;
 }
 
+export function rowCountText({ rows, total, complete }: Result<"page.table">): string {
+  if (complete) return `(${rows.length} rows)`;
+  return `(${rows.length} of ${total ?? "an unknown number of"} rows; not all of the table. Use scroll or a higher maxRows.)`;
+}
+
+function tableText(table: Result<"page.table">): string {
+  const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ");
+  return lines(line(table.columns), table.rows.map(line).join("\n"), rowCountText(table));
+}
+
 const valueText = ({ value }: { value?: unknown }): string =>
   typeof value === "string" ? value : JSON.stringify(value, null, 1);
 const listed = (rows: string[], none: string): string => rows.join("\n") || none;
@@ -90,6 +100,8 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.reload": arrivalText,
   "page.snapshot": snapshotText,
   "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
+  "page.table": tableText,
+  "clipboard.read": ({ text }) => text,
   "page.wait": ({ changes }) => lines("ok", changes),
   "page.get": valueText,
   "page.evaluate": valueText,

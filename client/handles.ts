@@ -41,6 +41,8 @@ export interface Session {
   openTab(url?: string, options?: CallOptions): Promise<Tab>;
   tabs(options?: CallOptions): Promise<Result<"tab.list">["tabs"]>;
   storageState(options?: CallOptions): Promise<Result<"session.storageState">>;
+  readClipboard(options?: CallOptions): Promise<string>;
+  writeClipboard(text: string, options?: CallOptions): Promise<void>;
   events(filter?: Omit<Params<"events.subscribe">, "session">, options?: CallOptions): Promise<EventStream>;
   close(options?: CallOptions): Promise<void>;
 }
@@ -55,6 +57,10 @@ export function sessionHandle(caller: Caller, { session, tab, created, epoch, wa
     openTab: async (url, options) => tabHandle(caller, (await caller.call("tab.open", { session, url }, options)).tab),
     tabs: async (options) => (await caller.call("tab.list", { session }, options)).tabs,
     storageState: (options) => caller.call("session.storageState", { session }, options),
+    readClipboard: async (options) => (await caller.call("clipboard.read", { session }, options)).text,
+    async writeClipboard(text, options) {
+      await caller.call("clipboard.write", { session, text }, options);
+    },
     events: (filter, options) => caller.events({ epoch, ...filter, session }, options),
     async close(options) {
       await caller.call("session.close", { session }, options);

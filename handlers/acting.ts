@@ -3,7 +3,7 @@ import { drag } from "../browser/input/drag.js";
 import { answerDialog, check, fill, select } from "../browser/input/forms.js";
 import { click, hover, rawPointer, tap } from "../browser/input/pointer.js";
 import { scroll } from "../browser/input/scroll.js";
-import { press, rawKey, type } from "../browser/input/typing.js";
+import { paste, press, rawKey, type } from "../browser/input/typing.js";
 import { upload } from "../browser/input/upload.js";
 import { quoted, TabwireError } from "../rpc/errors.js";
 import { actingMethods } from "../rpc/methods/acting.js";
@@ -15,6 +15,7 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
   "input.hover": (params, actor) => act(actor, params, hover),
   "input.fill": (params, actor) => act(actor, params, fill),
   "input.type": (params, actor) => act(actor, params, type),
+  "input.paste": (params, actor) => act(actor, params, paste),
   "input.press": (params, actor) => act(actor, params, press),
   "input.select": (params, actor) => act(actor, params, select),
   "input.check": (params, actor) => act(actor, params, check),

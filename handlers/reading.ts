@@ -7,6 +7,7 @@ import { find } from "../browser/snapshot/find.js";
 import { withinBudget } from "../browser/snapshot/memory.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
 import { readMarkdown, takeSnapshot } from "../browser/snapshot/snapshot.js";
+import { readTable } from "../browser/snapshot/table.js";
 import { evaluate } from "../browser/tab/evaluate.js";
 import { goThroughHistory, navigate, reload } from "../browser/tab/navigation.js";
 import { locate } from "../browser/tab/target.js";
@@ -57,6 +58,7 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
     return { markdown: text, ...rest };
   },
 
+  "page.table": (params, { tab, call }) => readTable(tab, call, params),
   "page.screenshot": (params, { tab, call }) => screenshot(tab, call, params),
   "page.pdf": (_, { tab }) => printToPdf(tab),
 

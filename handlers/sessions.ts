@@ -26,6 +26,13 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
 
   "session.storageState": async ({ session }, { call, services }) => saveStorage((await services.session(session)).context, call),
 
+  "clipboard.read": async ({ session }, { services }) => ({ text: (await services.session(session)).context.clipboard.text }),
+
+  async "clipboard.write"({ session, text }, { services }) {
+    (await services.session(session)).context.clipboard.write(text.toWellFormed());
+    return {};
+  },
+
   async "tab.open"({ session, url }, { call, services }) {
     if (url !== undefined) (await services.session(session)).context.settings.policy.resolve(url);
     const tab = await services.openTab(call, session);

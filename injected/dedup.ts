@@ -1,8 +1,8 @@
 import type { Rect } from "../rpc/shapes.js";
 import { nameOf } from "./aria/names.js";
-import { roleOf } from "./aria/roles.js";
-import { area, displayOf, intersect, rectOf, styleOf } from "./dom/layout.js";
-import { attr, tagOf } from "./dom/nodes.js";
+import { isWidget, roleOf } from "./aria/roles.js";
+import { area, displayOf, intersect, isFrame, rectOf, styleOf, surfaceOf } from "./dom/layout.js";
+import { attr, childrenOf, tagOf } from "./dom/nodes.js";
 import { perPass } from "./dom/pass.js";
 import { TEST_ID_ATTRIBUTES } from "./dom/selector.js";
 
@@ -35,6 +35,13 @@ function shareInside(child: Element, propagator: Element): number {
 }
 
 export function foldsInto(child: Element, propagator: Element, interactive: boolean): boolean {
+  if (interactive && surfaceOf(propagator) === child) return true;
   if (!interactive) return shareInside(child, propagator) >= PASSIVE_SHARE;
   return !isDistinctive(child) && shareInside(child, propagator) >= INTERACTIVE_SHARE;
+}
+
+/** A bare shape that makes up most of a clickable, such as the box of a diagram's node. The two are one control. */
+export function isBodyOf(child: Element, clickable: Element): boolean {
+  if (childrenOf(child).length > 0 || isWidget(child) || isFrame(child) || tagOf(child) === "canvas") return false;
+  return nameOf(child) === "" && area(rectOf(child)) >= area(boxOf(clickable)) * 0.35 && area(rectOf(child)) > 0;
 }

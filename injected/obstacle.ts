@@ -23,7 +23,7 @@ export class Obstacle {
   constructor(
     readonly kind: ProtocolErrorKind,
     readonly message: string,
-    private readonly diagnose: Diagnose = () => ({}),
+    private diagnose: Diagnose = () => ({}),
   ) {}
 
   /** It may clear if the caller waits. */
@@ -36,6 +36,13 @@ export class Obstacle {
   afterInput(): this {
     this.inputSent = "yes";
     return this;
+  }
+
+  /** Fixes the diagnostics as they are now. Waiting longer will not help. */
+  finalise(): void {
+    const diagnostics = this.diagnose();
+    this.diagnose = () => diagnostics;
+    this.isTransient = false;
   }
 
   withHint(hint: Hint): this {

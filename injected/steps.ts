@@ -1,15 +1,19 @@
 // Binds each step that the gateway can name to its code, and each kind of state to its class.
 import type { PageAction } from "./act/action.js";
-import { aim, reachFrame, refuseUnseen } from "./act/aim.js";
+import { aim, pointToReveal, reachFrame, refuseUnseen } from "./act/aim.js";
 import { aimDrop, confirmDrop, DragWatch } from "./act/drag.js";
 import { disarm, Guard } from "./act/guard.js";
+import { loadClipboard, type Paste } from "./act/paste.js";
+import { RunningRoutine } from "./act/routine.js";
 import { afterWheel, Scroller, scroll, scrollerUnder, scrollState } from "./act/scrolling.js";
 import type { Target } from "./act/target.js";
 import { checkedState } from "./aria/states.js";
-import { beforeKeys, beginFill, confirmFill, type Filling, focus } from "./forms/fields.js";
-import { chooserInput, type FileInput, findFileInput, setFiles } from "./forms/files.js";
-import { beginSelect, confirmListbox, type Listbox, listboxStep } from "./forms/listbox.js";
+import { chooserInput, dropFiles, type FileInput, findFileInput, pickFiles, setFiles, watchFilePicker } from "./forms/files.js";
+import { fill } from "./forms/fill.js";
+import { beforeKeys, focus } from "./forms/focus.js";
+import { select } from "./forms/select.js";
 import { beginCheck, confirmChecked, type Toggle } from "./forms/toggle.js";
+import { table } from "./read/table-scroll.js";
 import { Watch } from "./settle/watch.js";
 import type { Steps } from "./wire.js";
 
@@ -17,9 +21,9 @@ interface States {
   action: PageAction;
   target: Target;
   guard: Guard;
-  filling: Filling;
+  routine: RunningRoutine;
   toggle: Toggle;
-  listbox: Listbox;
+  paste: Paste;
   fileInput: FileInput;
   drag: DragWatch;
   scroller: Scroller;
@@ -35,6 +39,7 @@ export const steps: Steps<States> = {
   },
   findings: (action, wantsVisual) => action.watch?.findings(wantsVisual) ?? { flashes: [], visual: false },
   aim,
+  pointToReveal,
   reachFrame,
   arm: (target, options) => new Guard(target.action, options, target),
   shield: (action, options) => new Guard(action, options),
@@ -43,21 +48,25 @@ export const steps: Steps<States> = {
   watchDrag: (action) => new DragWatch(action),
   dragStarted: (drag) => drag.started,
   aimDrop,
+  dropShift: (drag) => drag.shift(),
   confirmDrop,
   beforeKeys,
   focus,
-  beginFill,
-  confirmFill,
-  endFill: (filling) => filling.end(),
-  beginSelect,
-  listboxStep,
-  confirmListbox,
+  fill: (target, value) => new RunningRoutine(target.action, fill(target, value)).resume(),
+  select: (target, options, waitMs) => new RunningRoutine(target.action, select(target, options, waitMs)).resume(),
+  resume: (routine, inputFailed) => routine.resume(inputFailed),
   beginCheck,
   isChecked: ({ target }) => checkedState(target.element),
   confirmChecked,
   findFileInput,
   chooserInput,
   setFiles,
+  watchFilePicker,
+  pickFiles,
+  dropFiles,
+  loadClipboard,
+  pasteOutcome: (paste) => paste.outcome,
+  table,
   scroll,
   beforeWheel: (action, over) => new Scroller(action, scrollerUnder(over)),
   afterWheel,

@@ -28,6 +28,8 @@ export interface PageRequest {
   explain: boolean;
   /** For a step: the id of its action. */
   action?: number;
+  /** The page takes it for a person's doing, which copying needs. */
+  userGesture?: boolean;
 }
 
 export type Reply<T> = { value: T } | { obstacle: ObstacleReport };
@@ -93,23 +95,41 @@ export interface Verdict {
   outcome: "unseen" | "pressed" | "hit" | "missed";
 }
 
-export type Report = Verdict | "download";
+export type Report = Verdict | "download" | "filePicker";
 
 export type Box = { ref: number; rect: Rect };
 
-export interface ListboxProgress {
-  opened: boolean;
-  filtered: boolean;
-  /** Options clicked so far, by label. */
-  clicked: string[];
+/** Real input that a routine asks for. With `partial`, more must follow before the action has done its job. */
+export type InputRequest = { partial?: boolean } & (
+  | { insert: string }
+  | { type: string }
+  | { press: string[] }
+  | { click: { ref: number }; isControl?: boolean; additive?: boolean }
+);
+
+/** With `failed`, the routine has cleaned up after input that could not be sent. */
+export type Progress<Routine, T> = { result: T } | { routine: Routine; input: InputRequest } | { failed: true };
+
+export interface ClipboardContent {
+  text: string;
+  html?: string;
 }
 
-/** Click the control to open it, type to narrow it, click an option, or stop. */
-export type ListboxStep =
-  | "open"
-  | "done"
-  | { filter: string; field: { ref: number }; before: string }
-  | { option: { ref: number }; label: string; additive: boolean };
+/** With `spoiled`, something else was copied in between, and the paste was cancelled. */
+export type PasteOutcome = "pasted" | "spoiled" | "unseen";
+
+export interface TableOptions {
+  maxRows: number;
+  /** How long it may scroll for more rows. */
+  scrollMs?: number;
+}
+
+export interface Table {
+  columns: string[];
+  rows: string[][];
+  total?: number;
+  complete: boolean;
+}
 
 export interface ScrollState {
   position: Point;
@@ -157,7 +177,7 @@ export interface PageApi {
 }
 
 /** What the steps of an action keep in the page. There each is an object, and the gateway gets a handle to it. */
-export type StateKind = "action" | "target" | "guard" | "filling" | "toggle" | "listbox" | "fileInput" | "drag" | "scroller";
+export type StateKind = "action" | "target" | "guard" | "routine" | "toggle" | "paste" | "fileInput" | "drag" | "scroller";
 export type Handle<Kind extends StateKind> = { handle: number; kind: Kind };
 
 /** The steps of an action. Each takes what an earlier one returned, so they cannot be called out of order. */
@@ -168,6 +188,8 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   findings(action: S["action"], wantsVisual: boolean): Findings;
 
   aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
+  /** A point on what holds a hidden element, since the pointer there may bring it out. */
+  pointToReveal(action: S["action"], target: PageTarget): Point | undefined;
   /** Carries a child frame's points into this document, keeping those where the frame is on top. */
   reachFrame(action: S["action"], frame: string, points: Point[]): Point[];
   arm(target: S["target"], options: GuardOptions): S["guard"];
@@ -177,20 +199,17 @@ export interface Steps<S extends Record<StateKind, unknown>> {
 
   watchDrag(action: S["action"]): S["drag"];
   dragStarted(drag: S["drag"]): boolean;
-  aimDrop(action: S["action"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
-  confirmDrop(drag: S["drag"], target: S["target"]): void;
+  aimDrop(drag: S["drag"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
+  /** How far the drop target's list has moved since this was last asked. */
+  dropShift(drag: S["drag"]): Promise<Point>;
+  confirmDrop(drag: S["drag"], target: S["target"], isHtml5: boolean): Promise<void>;
 
   /** For keys with no target, which go to whatever has the focus. */
   beforeKeys(action: S["action"], client: string): void;
-  focus(target: S["target"], forText: boolean): void;
-  /** With `filling`, the gateway must now insert the value as real input. Otherwise the page has set it. */
-  beginFill(target: S["target"], value: string): Promise<{ value: string; filling?: S["filling"] }>;
-  confirmFill(filling: S["filling"]): Promise<{ value?: string }>;
-  endFill(filling: S["filling"]): void;
-  /** Chooses in a native control. An ARIA one is then worked step by step. */
-  beginSelect(target: S["target"], options: string[]): Promise<{ selected: string[] } | { listbox: S["listbox"] }>;
-  listboxStep(listbox: S["listbox"], options: string[], progress: ListboxProgress): Promise<ListboxStep>;
-  confirmListbox(listbox: S["listbox"], options: string[], clicked: string[]): string[];
+  focus(target: S["target"], forText: boolean): Promise<void>;
+  fill(target: S["target"], value: string): Promise<Progress<S["routine"], { value?: string }>>;
+  select(target: S["target"], options: string[], waitMs: number): Promise<Progress<S["routine"], string[]>>;
+  resume(routine: S["routine"], inputFailed: boolean): Promise<Progress<S["routine"], unknown>>;
   beginCheck(target: S["target"], checked: boolean): { toggle: S["toggle"]; state: boolean | "mixed" | undefined };
   isChecked(toggle: S["toggle"]): boolean | "mixed" | undefined;
   confirmChecked(toggle: S["toggle"], checked: boolean): void;
@@ -199,6 +218,16 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   /** The input whose chooser a click opened, which the gateway has handed over. */
   chooserInput(action: S["action"]): S["fileInput"];
   setFiles(input: S["fileInput"], files: Upload[]): string[];
+  /** Stands in for showOpenFilePicker until the action ends. */
+  watchFilePicker(action: S["action"], channel: string): void;
+  pickFiles(target: S["target"], channel: string, files: Upload[]): string[];
+  dropFiles(target: S["target"], files: Upload[]): Promise<string[]>;
+
+  /** Puts the content on the browser's clipboard. Undefined where the browser does not let it, as in a password field. */
+  loadClipboard(action: S["action"], channel: string, content: ClipboardContent): S["paste"] | undefined;
+  pasteOutcome(paste: S["paste"]): PasteOutcome;
+
+  table(action: S["action"], target: PageTarget | undefined, options: TableOptions): Promise<Matched<Table>>;
 
   scroll(
     action: S["action"],

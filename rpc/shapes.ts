@@ -187,6 +187,8 @@ export const viewport = v.strictObject({
 });
 export type Viewport = v.InferOutput<typeof viewport>;
 
+export const clipboardText = v.pipe(v.string(), v.maxLength(5_000_000));
+
 export const upload = v.strictObject({
   name: v.pipe(v.string(), v.minLength(1), v.maxLength(1000)),
   mimeType: v.optional(v.string()),

@@ -25,7 +25,7 @@ const expression = async (entry) => `(()=>{${await bundled(entry, { format: "iif
 const constants = {
   PACKAGE_VERSION: version,
   INJECTED_BUNDLE: await expression("injected/index.ts"),
-  TIMERS_BUNDLE: await expression("injected/settle/timers.ts"),
+  MAIN_WORLD_BUNDLE: await expression("injected/main-world/index.ts"),
 };
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 define.LIVE_VIEW_HTML = JSON.stringify(readFileSync("liveview/index.html", "utf8"));

@@ -130,6 +130,7 @@ export class IsolatedWorld<Host extends WorldHost> {
         functionDeclaration: CALL,
         arguments: [{ value: JSON.stringify(request) }],
         awaitPromise: true,
+        userGesture: request.userGesture,
       })
       .catch((error: unknown) => {
         // A document can be replaced with no navigation, as by a javascript: URL.

@@ -7,7 +7,7 @@ import type { Frame, World } from "../frames/frame.js";
 import { introduce } from "../snapshot/discover.js";
 import { toTopViewport } from "../snapshot/find.js";
 import type { Tab } from "../tab/tab.js";
-import { locate, retrying } from "../tab/target.js";
+import { type Located, locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { type PageSteps, SELF } from "./steps.js";
 
@@ -143,16 +143,38 @@ async function aimInFrame(
   throw obstacle;
 }
 
+/** A row's actions often show only while the pointer is on the row. False where there is nothing to hover. */
+async function reveal(action: Action, { world, target }: Located): Promise<boolean> {
+  const { tab, call } = action;
+  const point = await action.in(world).run("pointToReveal", SELF, target);
+  if (!point) return false;
+  const [inTop] = await toTopViewport(world.frame, call, [{ ...point, w: 0, h: 0 }]);
+  await call.race(tab.mouse.move(inTop as Point));
+  await world.call(call, "frames", 1);
+  return true;
+}
+
 /** Waits for the element to be ready and returns a point that reaches it. A guard is armed only in the top frame. */
 export async function aimAt(action: Action, written: AimedAt, options: AimOptions): Promise<Aimed> {
   const { tab, call } = action;
   call.progress.waitingFor = "the element";
-  const aimed = await retrying(call, action.waitMs, async (explain): Promise<Aimed> => {
-    const { world, target } = await locate(tab, call, written);
+  let mayReveal = /^(pointer|check)$/.test(options.purpose) && !options.at;
+  const aimOnce = async ({ world, target }: Located, explain: boolean): Promise<Aimed> => {
     if (world.frame.parent) return aimInFrame(action, world, target, options, explain);
     const page = action.in(world);
     const { points, ...aim } = await page.attempt(explain, "aim", SELF, target, options);
     return { ...aim, page, point: points[0] as Point };
+  };
+  const aimed = await retrying(call, action.waitMs, async (explain): Promise<Aimed> => {
+    const located = await locate(tab, call, written);
+    try {
+      return await aimOnce(located, explain);
+    } catch (error) {
+      if (!mayReveal || !isKind(error, "ELEMENT_HIDDEN", "OUTSIDE_VIEWPORT", "ELEMENT_OBSCURED")) throw error;
+      mayReveal = false;
+      if (!(await reveal(action, located))) throw error;
+      return aimOnce(located, explain);
+    }
   });
   action.aimedInto(aimed.page.world.frame);
   if (!written.isOwn) action.matched(aimed.match);

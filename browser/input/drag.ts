@@ -12,7 +12,8 @@ import { sendGesture } from "./gesture.js";
 import { pointOf } from "./pointer.js";
 import { SELF } from "./steps.js";
 
-const STEPS = 4;
+const STEPS = 8;
+const MAX_REAIMS = 3;
 /** Past the distance at which Chromium, and most libraries, call a press a drag. */
 const NUDGE_PX = 8;
 const INTERCEPT_MS = 1000;
@@ -92,10 +93,10 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const goal = hasElement(to) ? await locate(tab, call, to) : undefined;
   const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
   const dropPoint = async (): Promise<{ point: Point; target?: Handle<"target"> }> => {
-    if (!goal) return { point: pointOf(to) };
+    if (!goal || !goalWatch) return { point: pointOf(to) };
     const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref, minMatch: to.minMatch }) : goal;
     const { point, scrolled, target } = await retrying(call, action.waitMs, (explain) =>
-      action.in(world).attempt(explain, "aimDrop", SELF, written),
+      action.in(world).attempt(explain, "aimDrop", goalWatch, written),
     );
     if (scrolled) await waitForPaint(tab, call);
     const [{ x, y }] = (await toTopViewport(world.frame, call, [{ ...point, w: 0, h: 0 }])) as [Point & { w: number; h: number }];
@@ -113,6 +114,8 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   };
   action.onFailure(async () => {
     await dragging?.cancel();
+    // A drag that the page has begun, but that has not been intercepted yet, would swallow all later mouse input.
+    if (!dragging?.data) await cdp.send("Input.cancelDragging").catch(ignore);
     await tab.mouse.release((holder) => holder === client);
     await stopIntercepting();
   });
@@ -133,11 +136,15 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   for (const point of path) await moving.moveTo(point);
   const [last, { point: end, target }] = [moving.at, await dropPoint()];
   for (let step = path.length > 0 ? STEPS : 1; step <= STEPS; step++) await moving.moveTo(along(last, end, step / STEPS));
+  for (let tries = 0; goalPage && goalWatch && tries < MAX_REAIMS; tries++) {
+    const shift = await goalPage.run("dropShift", goalWatch);
+    if (Math.hypot(shift.x, shift.y) < 2) break;
+    await moving.moveTo({ x: moving.at.x + shift.x, y: moving.at.y + shift.y });
+  }
   // A second move lets a target that has only just been entered accept the drop.
-  await moving.moveTo(end);
+  await moving.moveTo(moving.at);
   await moving.drop();
   stopIntercepting();
-  action.result.point = end;
-  if (moving.data && goalPage && goalWatch && target)
-    await retrying(call, 200, (explain) => goalPage.attempt(explain, "confirmDrop", goalWatch, target)).catch(unlessNavigated);
+  action.result.point = moving.at;
+  if (goalPage && goalWatch && target) await goalPage.run("confirmDrop", goalWatch, target, !!moving.data).catch(unlessNavigated);
 }

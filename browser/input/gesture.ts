@@ -37,7 +37,7 @@ class Verdicts {
   constructor(tab: Tab, { gesture, presses }: GestureInput, onHit: () => void = () => {}) {
     this.options = { id: ++lastGuardId, gesture, presses };
     this.stop = tab.reports.on((report) => {
-      if (report === "download" || report.id !== this.options.id || this.outcome === "missed") return;
+      if (typeof report === "string" || report.id !== this.options.id || this.outcome === "missed") return;
       this.outcome = report.outcome;
       if (this.outcome === "hit") onHit();
     });

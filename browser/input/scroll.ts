@@ -1,7 +1,7 @@
 import type { Handle, ScrollState } from "../../injected/wire.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
-import { unlessNavigated } from "../cdp/errors.js";
+import { ignore, unlessNavigated } from "../cdp/errors.js";
 import { inEachFrame, introduce } from "../snapshot/discover.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
@@ -46,6 +46,8 @@ export async function scroll(action: Action, params: ParsedParams<"input.scroll"
   await waitForPaint(tab, call);
   const page = action.in(world);
   const wheel = await page.run("beforeWheel", SELF, over ?? point);
+  // The browser acknowledges a wheel before the page has seen it.
+  action.onFailure(() => world.tell("frames", 2).catch(ignore));
   await action.send(() => [tab.mouse.move(point), tab.mouse.wheel(point, dx, dy)]);
   await page.run("afterWheel", wheel).catch(unlessNavigated);
   return { point, ...(await stateOf(wheel)) };

@@ -24,6 +24,11 @@ export class PageSteps {
     return this.world.request(this.call, { method, args, explain, action: this.action }) as Promise<Returned<M>>;
   }
 
+  asUser<M extends keyof ActionSteps>(method: M, ...args: Parameters<ActionSteps[M]>): Promise<Returned<M>> {
+    const request = { method, args, explain: true, action: this.action, userGesture: true };
+    return this.world.request(this.call, request) as Promise<Returned<M>>;
+  }
+
   /** Stops any step that is still running there, and takes its guards down. */
   async end(succeeded: boolean): Promise<void> {
     if (!this.world.ended) await this.world.tell("endAction", this.action, succeeded);

@@ -1,3 +1,4 @@
+import type { ClipboardContent } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Target } from "../../rpc/shapes.js";
@@ -6,26 +7,35 @@ import { inEachFrame } from "../snapshot/discover.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
-import { type Key, keyForCharacter, parseChord } from "./devices/keys.js";
-import { SELF } from "./steps.js";
+import { type Key, keyForCharacter, MODIFIER_BITS, parseChord } from "./devices/keys.js";
+import { isPasteKey, pasteWith } from "./paste.js";
+import { type PageSteps, SELF } from "./steps.js";
 
 /** Keys in one burst. Between bursts a cancel, a dialog or a navigation can stop the rest. */
 const BURST_KEYS = 32;
 const FRAME_ANSWER_MS = 200;
 
-async function focusOn(action: Action, written: Target, forText: boolean): Promise<void> {
+/** Returns the document that takes the keys. They still go to a page that cannot run the page script. */
+async function focusOn(action: Action, written: Target, forText: boolean): Promise<PageSteps | undefined> {
   if (!hasElement(written)) {
-    const frame = (await focusedFrames(action)).at(-1) as Frame;
-    // Keys still go to a page that cannot run the page script.
-    return action
-      .in(frame.world)
-      .run("beforeKeys", SELF, action.client)
-      .catch((error: unknown) => {
+    const page = action.in(((await focusedFrames(action)).at(-1) as Frame).world);
+    return page.run("beforeKeys", SELF, action.client).then(
+      () => page,
+      (error: unknown) => {
         if (!isKind(error, "UNSUPPORTED")) throw error;
-      });
+        return undefined;
+      },
+    );
   }
   const { page, target } = await aimAt(action, written, { purpose: "keys" });
   await retrying(action.call, forText ? action.waitMs : 0, (explain) => page.attempt(explain, "focus", target, forText));
+  return page;
+}
+
+/** The session's clipboard, where the chord pastes. */
+function pastedBy({ tab }: Action, chord: Key[]): ClipboardContent | undefined {
+  const modifiers = chord.reduce((bits, { key }) => bits | (MODIFIER_BITS[key] ?? 0), tab.keyboard.modifiers);
+  return chord.some((key) => isPasteKey(key, modifiers)) ? tab.clipboard.forPasteKey : undefined;
 }
 
 /** Enter often submits, so it ends its burst. */
@@ -78,17 +88,31 @@ export async function type(action: Action, params: ParsedParams<"input.type">): 
 
 export async function press(action: Action, params: ParsedParams<"input.press">): Promise<undefined> {
   const chord = parseChord(params.key);
-  await focusOn(action, params, false);
-  await action.send(() => action.tab.keyboard.holding(chord, action.client));
+  const keys = (): Promise<unknown>[] => action.tab.keyboard.holding(chord, action.client);
+  const [page, content] = [await focusOn(action, params, false), pastedBy(action, chord)];
+  await (page && content ? pasteWith(action, page, content, keys) : action.send(keys));
+}
+
+export async function paste(action: Action, params: ParsedParams<"input.paste">): Promise<undefined> {
+  const page = await focusOn(action, params, true);
+  if (!page) throw new TabwireError("UNSUPPORTED", "The page script cannot run here, so nothing can be pasted.");
+  const keys = (): Promise<unknown>[] => action.tab.keyboard.holding(parseChord("Control+v"), action.client);
+  if (await pasteWith(action, page, { text: params.text.toWellFormed(), html: params.html }, keys)) return;
+  const reason = "the page cancelled the paste key";
+  throw new TabwireError("NOT_EDITABLE", `Nothing was pasted: ${reason}.`, {
+    hint: "Use input.fill or input.type.",
+    diagnostics: { reason },
+  });
 }
 
 export async function rawKey(action: Action, params: ParsedParams<"input.key">): Promise<undefined> {
   const { tab, client } = action;
   const chord = parseChord(params.key);
+  const isDown = params.action === "down";
+  const keys = (): Promise<unknown>[] =>
+    isDown ? chord.map((key) => tab.keyboard.down(key, client)) : chord.toReversed().map((key) => tab.keyboard.up(key));
   action.onFailure(() => tab.keyboard.release((holder) => holder === client));
-  await action.send(() =>
-    params.action === "down"
-      ? chord.map((key) => tab.keyboard.down(key, client))
-      : chord.toReversed().map((key) => tab.keyboard.up(key)),
-  );
+  const content = isDown ? pastedBy(action, chord) : undefined;
+  const page = content && (await focusOn(action, {}, false));
+  await (page && content ? pasteWith(action, page, content, keys) : action.send(keys));
 }

@@ -1,12 +1,12 @@
 import type { Protocol } from "devtools-protocol";
 import { lookup } from "mrmime";
-import type { Handle } from "../../injected/wire.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Target, Upload } from "../../rpc/shapes.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { ignore } from "../cdp/errors.js";
 import { plainFileName } from "../downloads.js";
+import { WORLD_NAME } from "../frames/world.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { sendGesture } from "./gesture.js";
@@ -28,31 +28,31 @@ function cleaned(files: Upload[], maxBytes: number): Upload[] {
   });
 }
 
-/** Clicks the target, and returns the file input whose chooser that opened. */
-async function throughChooser(action: Action, target: Target): Promise<{ page: PageSteps; input: Handle<"fileInput"> }> {
+/** Clicks the target, and gives the files to the chooser that it opens. Where none opens, they are dropped on it. */
+async function throughClick(action: Action, page: PageSteps, written: Target, files: Upload[]): Promise<string[]> {
   const { tab, call } = action;
-  const sessions = [...new Set([tab.cdp, (await locate(tab, call, target)).world.frame.cdp])];
+  const sessions = [...new Set([tab.cdp, page.world.frame.cdp])];
   const intercept = (enabled: boolean): Promise<unknown> =>
     Promise.all(sessions.map((cdp) => cdp.send("Page.setInterceptFileChooserDialog", { enabled })));
-  let chooser: Protocol.Page.FileChooserOpenedEvent | undefined;
-  const stopListening = tab.fileChoosers.on((event) => {
-    chooser = event;
+  let opened: Protocol.Page.FileChooserOpenedEvent | "filePicker" | undefined;
+  const hear = (chooser: typeof opened): void => {
+    opened = chooser;
     tab.changed.emit();
-  });
+  };
+  const listening = [tab.fileChoosers.on(hear), tab.reports.on((report) => report === "filePicker" && hear(report))];
   try {
-    await call.race(intercept(true));
-    const { world } = (await sendGesture(action, target, clickInput(action), { partial: true })).page;
-    await tab.changed.until(call, () => chooser, Math.max(action.waitMs, MIN_CHOOSER_MS));
-    const owner = tab.frames.get(chooser?.frameId ?? "")?.world;
-    if (!owner || !chooser?.backendNodeId) {
-      const reason = "it is no file input, and clicking it opened no file chooser";
-      return await world.call(call, "refuse", "NOT_EDITABLE", `The element takes no files: ${reason}.`, { reason });
-    }
-    const page = action.in(owner);
-    await call.race(owner.adopt({ chooserOf: action.pages.id }, [chooser.backendNodeId]));
-    return { page, input: await page.run("chooserInput", SELF) };
+    await Promise.all([call.race(intercept(true)), page.run("watchFilePicker", SELF, WORLD_NAME)]);
+    const { target } = await sendGesture(action, written, clickInput(action), { partial: true });
+    await tab.changed.until(call, () => opened, Math.max(action.waitMs, MIN_CHOOSER_MS));
+    if (opened === "filePicker") return await action.change(() => page.run("pickFiles", target, WORLD_NAME, files));
+    const owner = tab.frames.get(opened?.frameId ?? "")?.world;
+    if (!owner || !opened?.backendNodeId) return await action.change(() => page.run("dropFiles", target, files));
+    await call.race(owner.adopt({ chooserOf: action.pages.id }, [opened.backendNodeId]));
+    const input = await action.in(owner).run("chooserInput", SELF);
+    action.aimedInto(owner.frame);
+    return await action.change(() => action.in(owner).run("setFiles", input, files));
   } finally {
-    stopListening();
+    for (const stop of listening) stop();
     intercept(false).catch(ignore);
   }
 }
@@ -66,7 +66,8 @@ export async function upload(action: Action, params: ParsedParams<"input.upload"
     return { page, ...(await page.attempt(explain, "findFileInput", SELF, target)) };
   });
   action.matched(found.match);
-  const { page, input } = found.input ? { page: found.page, input: found.input } : await throughChooser(action, params);
+  const { page, input } = found;
+  if (!input) return { files: await throughClick(action, page, params, files) };
   action.aimedInto(page.world.frame);
   return { files: await action.change(() => page.run("setFiles", input, files)) };
 }

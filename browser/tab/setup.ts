@@ -8,19 +8,22 @@ import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
 import type { FrameTree } from "../frames/tree.js";
 import { BINDING, WORLD_NAME } from "../frames/world.js";
+import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
 import type { ConsoleLog } from "./console.js";
 import type { NetworkLog } from "./network.js";
 
-/** Filled in by the build: an expression that evaluates to the exports of injected/settle/timers.ts. */
-declare const TIMERS_BUNDLE: string;
+/** Filled in by the build: an expression that evaluates to the exports of injected/main-world/index.ts. */
+declare const MAIN_WORLD_BUNDLE: string;
 
-const WATCH_TIMERS = `${TIMERS_BUNDLE}.watchTimers(${JSON.stringify(WORLD_NAME)})`;
+const mainWorldScript = ({ isShared }: SessionClipboard): string =>
+  `${MAIN_WORLD_BUNDLE}.install(...${JSON.stringify([WORLD_NAME, CLIPBOARD_BINDING, isShared])})`;
 
 /** The parts of a tab that listen to each of its processes. */
 export interface Watchers {
   readonly frames: FrameTree;
   readonly console: ConsoleLog;
   readonly network: NetworkLog;
+  readonly clipboard: SessionClipboard;
   readonly reports: Signal<Report>;
   readonly fileChoosers: Signal<Protocol.Page.FileChooserOpenedEvent>;
 }
@@ -31,7 +34,7 @@ export async function setUpSession(
   session: CdpSession,
   more: () => Promise<unknown>[] = () => [],
 ): Promise<void> {
-  const { frames, console, network, reports, fileChoosers } = watchers;
+  const { frames, console, network, reports, fileChoosers, clipboard } = watchers;
   session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type, targetId, parentFrameId } }) => {
     const child = session.connection.session(sessionId, session);
     if (type === "iframe") return frames.addRemote(targetId, child, parentFrameId, () => setUpSession(watchers, child));
@@ -48,7 +51,8 @@ export async function setUpSession(
     console.watch(session),
     network.watch(session),
     session.send("Runtime.addBinding", { name: BINDING, executionContextName: WORLD_NAME }),
-    session.send("Page.addScriptToEvaluateOnNewDocument", { source: WATCH_TIMERS, runImmediately: true }),
+    clipboard.watch(session),
+    session.send("Page.addScriptToEvaluateOnNewDocument", { source: mainWorldScript(clipboard), runImmediately: true }),
     session.send("Target.setAutoAttach", AUTO_ATTACH),
     ...more(),
     session.send("Runtime.runIfWaitingForDebugger"),

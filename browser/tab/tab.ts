@@ -14,6 +14,7 @@ import { probe } from "../cdp/probe.js";
 import type { World } from "../frames/frame.js";
 import { type RefCounter, RefMap } from "../frames/refs.js";
 import { FrameTree } from "../frames/tree.js";
+import type { SessionClipboard } from "../input/devices/clipboard.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
 import type { TabSettings } from "../settings.js";
@@ -38,6 +39,7 @@ export interface TabOwner {
   readonly opened: Signal<Tab>;
   readonly events: Signal<EventBody>;
   readonly refCounter: RefCounter;
+  readonly clipboard: SessionClipboard;
   root(): Promise<CdpSession>;
   reattach(tab: Tab): Promise<void>;
   visited(url: string): void;
@@ -119,6 +121,10 @@ export class Tab {
 
   get cdp(): CdpSession {
     return this.frames.main.cdp;
+  }
+
+  get clipboard(): SessionClipboard {
+    return this.owner.clipboard;
   }
 
   get url(): string {

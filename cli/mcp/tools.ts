@@ -1,7 +1,7 @@
 // The MCP tools. Each takes the everyday part of a method's params, since a model pays for the list in every turn.
 import { join } from "node:path";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import { TabwireError } from "../../rpc/errors.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import { METHODS, type MethodName } from "../../rpc/methods/index.js";
 import { paramsOf } from "../../rpc/openrpc.js";
@@ -93,16 +93,51 @@ const navigate: Run = async ({ url }, workspace, signal) => {
   return `${(result.status ?? 0) >= 400 ? `Status ${result.status}\n` : ""}${await pageText(workspace, signal)}`;
 };
 
+type Step = { method: MethodName; params: Values; mayBeText?: boolean };
+
 /** A snapshot does not tell a native control from an ARIA one, so the page is asked which method fits. */
-async function stepFor({ value, ...target }: Values, workspace: Workspace): Promise<{ method: MethodName; params: Values }> {
+async function stepFor({ value, ...target }: Values, workspace: Workspace): Promise<Step> {
   const read = await workspace.onTab("page.get", { ...target, what: "attributes" }).catch(() => undefined);
   const { role, type } = (read?.value ?? {}) as Values;
   const kind = String(role ?? type);
   const checked = /checkbox|radio|switch/.test(kind) && /^(true|false)$/.test(String(value)) ? String(value) === "true" : value;
   if (typeof checked === "boolean") return { method: "input.check", params: { ...target, checked } };
   if (Array.isArray(value) || /combobox|listbox/.test(kind))
-    return { method: "input.select", params: { ...target, options: [value].flat() } };
+    return {
+      method: "input.select",
+      params: { ...target, options: [value].flat().map(String) },
+      mayBeText: !Array.isArray(value),
+    };
   return { method: "input.fill", params: { ...target, value: typeof value === "number" ? String(value) : value } };
+}
+
+/** A combobox may take free text, so one that has no such option is filled instead. */
+async function runForm(steps: Step[], workspace: Workspace, signal: AbortSignal, done: unknown[] = []): Promise<unknown[]> {
+  try {
+    return [
+      ...done,
+      ...(
+        await workspace.onTab(
+          "tab.run",
+          { steps: steps.slice(done.length).map(({ method, params }) => ({ method, params })) },
+          signal,
+        )
+      ).results,
+    ];
+  } catch (error) {
+    if (!(error instanceof TabwireError)) throw error;
+    const results = [...done, ...(error.data.results ?? [])];
+    const step = steps[results.length];
+    const { options, ...params } = step?.params ?? {};
+    if (step && error.kind === "OPTION_NOT_FOUND" && step.mayBeText && Array.isArray(options)) {
+      steps[results.length] = { method: "input.fill", params: { ...params, value: options[0] } };
+      return runForm(steps, workspace, signal, results).catch((second: unknown) => {
+        throw isKind(second, "NOT_EDITABLE") ? error : second;
+      });
+    }
+    const hint = results.length > 0 ? `The first ${results.length} fields were set. ${error.data.hint}` : error.data.hint;
+    throw error.with({ hint, step: error.data.step === undefined ? undefined : results.length });
+  }
 }
 
 const fillForm: Run = async ({ fields, submit }, workspace, signal) => {
@@ -110,16 +145,12 @@ const fillForm: Run = async ({ fields, submit }, workspace, signal) => {
   if (!Array.isArray(fields) || fields.length === 0) throw invalidParams('Give "fields": a list of {ref, value}.');
   const steps = await Promise.all(fields.map((field) => stepFor({ ...field }, workspace)));
   if (submit !== undefined) steps.push({ method: "input.click", params: { ref: submit } });
-  const last = steps.at(-1) as (typeof steps)[number];
-  Object.assign(last.params, { settle: true, brief: true });
-  const { results } = await workspace.onTab("tab.run", { steps }, signal).catch((error: unknown) => {
-    const done = error instanceof TabwireError ? error.data.results?.length : 0;
-    throw done && error instanceof TabwireError
-      ? error.with({ hint: `The first ${done} fields were set. ${error.data.hint}` })
-      : error;
-  });
+  Object.assign((steps.at(-1) as Step).params, { settle: true, brief: true });
+  const results = await runForm(steps, workspace, signal);
   const earlier = steps.slice(0, -1).map(({ method }, index) => resultText(method, results[index] as object));
-  return [...earlier, await actionText(last.method, results.at(-1) as ActionResult, workspace, signal)].join("\n");
+  return [...earlier, await actionText((steps.at(-1) as Step).method, results.at(-1) as ActionResult, workspace, signal)].join(
+    "\n",
+  );
 };
 
 const tabs: Run = async ({ open, use, close }, workspace, signal) => {
@@ -175,6 +206,7 @@ export const TOOLS: McpTool[] = [
   derived("snapshot", "page.snapshot", "interactive viewport ref cursor diff"),
   derived("find", "page.find", "text role selector"),
   derived("read", "page.read", `${TARGET} cursor`),
+  derived("table", "page.table", `${TARGET} maxRows scroll`),
   derived("screenshot", "page.screenshot", "ref fullPage annotate", screenshot),
   derived("click", "input.click", `${TARGET} x y button count minMatch waitMs`),
   derived("fill", "input.fill", `${TARGET} value`),
@@ -186,6 +218,7 @@ export const TOOLS: McpTool[] = [
     fillForm,
   ),
   derived("type", "input.type", `${TARGET} text`),
+  derived("paste", "input.paste", "ref text"),
   derived("press", "input.press", "ref key"),
   derived("select", "input.select", `${TARGET} options`, ({ options, ...args }, ...rest) =>
     callMethod("input.select")({ ...args, options: [options].flat() }, ...rest),
@@ -198,7 +231,7 @@ export const TOOLS: McpTool[] = [
   tool("drag", "Drag one ref onto another.", { from: ref, to: ref }, ["from", "to"], drag),
   tool(
     "upload",
-    "Give local files to a file input, or to a button that opens the chooser.",
+    "Give local files to a file input, a button that opens the chooser, or a drop zone.",
     { ref, selector: text, paths: strings },
     ["paths"],
     upload,

@@ -49,6 +49,16 @@ export class PageAction {
     if (this.signal.aborted) throw over();
   }
 
+  /** Whether the condition came to hold in time. It is asked at once, and then after each frame. */
+  async until(ms: number, condition: () => unknown): Promise<boolean> {
+    const deadline = performance.now() + ms;
+    while (!condition()) {
+      if (performance.now() >= deadline) return false;
+      await this.frames(1);
+    }
+    return true;
+  }
+
   onSuccess(then: () => void): void {
     this.#onSuccess.push(then);
   }

@@ -10,6 +10,7 @@ import {
   elementAt,
   holds,
   intersect,
+  isVisible,
   metric,
   rectOf,
   styleOf,
@@ -25,7 +26,7 @@ import { resolve } from "../refs/target.js";
 import type { Aim, AimOptions, Alignment, PageApi, PageTarget } from "../wire.js";
 import type { PageAction } from "./action.js";
 import { Guard } from "./guard.js";
-import { centreOf, coverDiagnostics, coverHint, pointsOn, reaches, shownBoxes } from "./reach.js";
+import { centreOf, coverDiagnostics, coverHint, isBehindModal, pointsOn, reaches, shownBoxes } from "./reach.js";
 import { controlFor, notReady, requireEnabled, requireVisible, requireWritable, subjectOf, whenStill } from "./readiness.js";
 import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
 import { Target } from "./target.js";
@@ -105,6 +106,9 @@ function findPoints(element: Element, surface: Element, options: AimOptions): { 
   // A skip link comes on screen only once it has the focus.
   if (options.purpose === "keys" && !options.inFrame && shownBoxes(surface).length === 0)
     return { points: [{ x: 0, y: 0 }], scrolled: true };
+  // Keys need the focus, and no clear way for the pointer.
+  const [box] = options.purpose === "keys" ? shownBoxes(surface) : [];
+  if (box && !isBehindModal(surface, elementAt(centreOf(box)))) return { points: [centreOf(box)], scrolled: true };
   throw unreachable(surface);
 }
 
@@ -145,6 +149,23 @@ export async function aim(
   const guard = options.guard && new Guard(action, options.guard, target);
   const runsLater = !!closest(element, (each) => /^\s*javascript:(?!\s*(void\W*0\W*|;)?$)/i.test(attr(each, "href") ?? ""));
   return { points, hit, match: resolved.match, scrolled, runsLater, target, guard };
+}
+
+const MAX_ROW_HEIGHT = 400;
+
+export function pointToReveal(action: PageAction, written: PageTarget): Point | undefined {
+  const surface = surfaceOf(resolve(written, action).element);
+  const isInPage = (each: Element): boolean => boxesOf(each).some(({ x, w }) => x + w + scrollX > 0);
+  const holder = closest(
+    parentOf(surface),
+    (each) => isVisible(each) && isInPage(each) && styleOf(each).pointerEvents !== "none",
+  );
+  if (!holder || holder === document.body || holder === document.documentElement || rectOf(holder).h > MAX_ROW_HEIGHT)
+    return undefined;
+  // What is in plain sight but covered is not brought out by the pointer.
+  if (isVisible(surface) && isInPage(surface) && styleOf(surface).pointerEvents !== "none") return undefined;
+  if (!mostlyShown(holder)) scrollIntoView(holder, "center");
+  return pointsOn(holder, (found) => !!found && contains(holder, found), 1)[0];
 }
 
 /** For input that no guard saw. */

@@ -1,6 +1,6 @@
 import type { Point } from "../../rpc/shapes.js";
-import { elementAt, surfaceOf } from "../dom/layout.js";
-import { parentOf } from "../dom/nodes.js";
+import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { attr, closest, contains, isLive, parentOf, previousElementOf, tagOf } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
@@ -12,11 +12,25 @@ import { requireVisible, subjectOf } from "./readiness.js";
 import { scrollIntoView } from "./scrolling.js";
 import { Target } from "./target.js";
 
-/** Follows the events of an HTML5 drag. */
+/** Where an item stands in its list. */
+interface Standing {
+  item: Element;
+  list: Element | undefined;
+  previous: Element | null;
+}
+
+const standingOf = (item: Element): Standing => ({ item, list: parentOf(item), previous: previousElementOf(item) });
+
+/** Follows a drag in one document: its HTML5 events, and where the dragged item and its goal stand. */
 export class DragWatch extends StepState {
   readonly kind = "drag";
   /** The element that got the drop and its ancestors, as they were then. */
   readonly droppedOn: Element[] = [];
+  /** What was pressed, and its ancestors, before the page saw the press. */
+  readonly pressed: Standing[] = [];
+  pressedAt: Point | undefined;
+  /** The item in the goal's list that is like one of those, where the drag is among lists. */
+  goal: { source: Standing; list: Element; at: Point } | undefined;
   #start: Event | undefined;
 
   constructor(action: PageAction) {
@@ -35,6 +49,11 @@ export class DragWatch extends StepState {
       event.stopImmediatePropagation();
     };
     addEventListener("click", clicked, { capture: true, signal: action.signal });
+    const pressed = (event: MouseEvent): void => {
+      this.pressedAt = { x: event.clientX, y: event.clientY };
+      for (const each of event.composedPath()) if (each instanceof Element) this.pressed.push(standingOf(each));
+    };
+    addEventListener("pointerdown", pressed, options);
     addEventListener("dragstart", started, options);
     addEventListener("drop", dropped, options);
   }
@@ -42,28 +61,73 @@ export class DragWatch extends StepState {
   get started(): boolean {
     return !!this.#start && !this.#start.defaultPrevented;
   }
+
+  /** A list moves when an item leaves one above it. */
+  async shift(): Promise<Point> {
+    await this.action.frames(2);
+    const { goal } = this;
+    if (!goal || !isLive(goal.list)) return { x: 0, y: 0 };
+    const [was, now] = [goal.at, rectOf(goal.list)];
+    goal.at = now;
+    return { x: now.x - was.x, y: now.y - was.y };
+  }
 }
 
+const firstClass = (element: Element): string | undefined => attr(element, "class")?.trim().split(/\s+/)[0];
+
+/** The items of lists that the drag goes from and to, where it is from one item to another of its kind. */
+function itemsOf({ pressed }: DragWatch, surface: Element): { source: Standing; item: Element } | undefined {
+  for (const source of pressed.filter(({ item }) => !contains(item, surface)).reverse()) {
+    const isAlike = (each: Element): boolean =>
+      tagOf(each) === tagOf(source.item) && firstClass(each) === firstClass(source.item) && !contains(each, source.item);
+    const item = closest(surface, isAlike);
+    const isItem = item && rectOf(item).h < rectOf(surface).h * 4 && rectOf(item).h < rectOf(parentOf(item) ?? item).h + 1;
+    if (isItem && (item === surface || rectOf(item).h < rectOf(surface).h * 2.2)) return { source, item };
+  }
+  return undefined;
+}
+
+/** A sortable list makes room once the pointer is past an item's middle. */
+const PAST_MIDDLE = 0.15;
+
 /** The target was hit-tested before the drag. Now the dragged thing or a shield may cover all of it, which is no fault. */
-export function aimDrop(action: PageAction, written: PageTarget): { target: Target; point: Point; scrolled: boolean } {
+export function aimDrop(drag: DragWatch, written: PageTarget): { target: Target; point: Point; scrolled: boolean } {
+  const { action, pressedAt } = drag;
   const surface = surfaceOf(resolve(written, action).element);
   requireVisible(surface);
   const scrolled = !mostlyShown(surface) || shownBoxes(surface).length === 0;
   if (scrolled) scrollIntoView(surface, "center");
   const box = shownBoxes(surface)[0];
   if (!box) throw unreachable(surface);
-  const [clear] = pointsOn(surface, (found) => reaches(found, surface), 1);
-  return { target: new Target(action, surface, refOf(surface), written), point: clear ?? centreOf(box), scrolled };
+  const point = pointsOn(surface, (found) => reaches(found, surface), 1)[0] ?? centreOf(box);
+  const items = surface instanceof SVGElement ? undefined : itemsOf(drag, surface);
+  const list = items && parentOf(items.item);
+  if (items && list) drag.goal = { source: items.source, list, at: rectOf(list) };
+  if (items && pressedAt && list === items.source.list && point.x === centreOf(box).x && point.y === centreOf(box).y) {
+    const [axis, size] = Math.abs(point.y - pressedAt.y) > box.h / 2 ? (["y", box.h] as const) : (["x", box.w] as const);
+    point[axis] += Math.round(Math.sign(point[axis] - pressedAt[axis]) * size * PAST_MIDDLE);
+  }
+  return { target: new Target(action, surface, refOf(surface), written), point, scrolled };
 }
 
-/** In HTML5 drag and drop, a target that does not want the drop gets none. */
-export function confirmDrop({ droppedOn }: DragWatch, target: Target): void {
-  if (droppedOn.includes(target.node) || droppedOn.includes(target.element)) return;
+const DROP_MS = 200;
+
+export async function confirmDrop({ action, droppedOn, goal }: DragWatch, target: Target, isHtml5: boolean): Promise<void> {
+  const source = goal?.source;
+  const hasMoved = (): boolean => !!source && isLive(source.item) && previousElementOf(source.item) !== source.previous;
+  const isInList = (list: Element | undefined): boolean => !!source && isLive(source.item) && parentOf(source.item) === list;
+  const isInWrongList = (): boolean => !!goal && goal.list !== source?.list && isInList(source?.list) && hasMoved();
+  // In HTML5 drag and drop, a target that does not want the drop gets none. Some lists reorder during the drag all the same.
+  const wasTaken = (): boolean =>
+    !isHtml5 ||
+    droppedOn.includes(target.node) ||
+    droppedOn.includes(target.element) ||
+    (isInList(goal?.list) && (hasMoved() || goal?.list !== source?.list));
+  if (await action.until(DROP_MS, () => wasTaken() && !isInWrongList())) return;
   const surface = target.element;
   const point = centreOf(shownBoxes(surface)[0] ?? { x: 0, y: 0, w: 0, h: 0 });
-  throw new Obstacle("CLICK_MISSED", `${subjectOf(surface)} did not accept the drop.`, () =>
+  const problem = isInWrongList() ? "was not reached: the item only moved within its own list" : "did not accept the drop";
+  throw new Obstacle("CLICK_MISSED", `${subjectOf(surface)} ${problem}.`, () =>
     coverDiagnostics(surface, point, elementAt(point)),
-  )
-    .withHint("Drop on the element that takes drops. Take a snapshot first: the page saw the drag.")
-    .transient();
+  ).withHint("Drop on the element that takes drops. Take a snapshot first: the page saw the drag.");
 }

@@ -23,7 +23,7 @@ const EVENTS = {
   grab: [...MOUSE_EVENTS, "dragstart"],
   hover: ["pointerover", "pointermove"],
 };
-const CHECKED_EVENTS = /^(pointer|mouse|click)/;
+const CHECKED_EVENTS = /^(pointer|mouse|click|contextmenu)/;
 /** In case the gateway goes away with a guard armed. */
 const BACKSTOP_MS = 60_000;
 
@@ -111,6 +111,9 @@ export class Guard extends StepState {
       else if (++this.#releases < presses) return;
       else if (verdict.needsClick && gesture === "click" && event.button === 0 && !event.ctrlKey) this.#clickDueAt = point;
       else this.#decide("hit");
+    } else if (event.type === "contextmenu") {
+      // Some systems send this at the press, and the menu is then under the pointer for the release.
+      if (this.outcome === "pressed" && this.target && isOn(this.target, receiverOf(event, point))) this.#decide("hit");
     } else if (event.type === "click" && this.#clickDueAt && this.target) {
       const found = receiverOf(event, point);
       this.#clickDueAt = undefined;

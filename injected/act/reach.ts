@@ -3,22 +3,24 @@ import type { Point, Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget, roleOf } from "../aria/roles.js";
-import { isDistinctive, isPropagator } from "../dedup.js";
+import { isBodyOf, isDistinctive, isPropagator } from "../dedup.js";
 import {
   area,
   boxesOf,
   clipOf,
+  editorAround,
   elementAt,
   intersect,
   isFrame,
   isVisible,
   rectOf,
   rounded,
+  strokeBoxes,
   styleOf,
   viewportRect,
 } from "../dom/layout.js";
 import { attr, closest, contains, is, parentOf, tagOf, within } from "../dom/nodes.js";
-import { blockingDialog, everywhere, labelsOf } from "../dom/query.js";
+import { blockingDialog, everywhere, isInert, labelsOf } from "../dom/query.js";
 import { selectorOf, shortSelector } from "../dom/selector.js";
 import { actionableItems, outline } from "../read/outline.js";
 import { suggest } from "../refs/describe.js";
@@ -30,6 +32,7 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
   if (!interactive) return false;
   // A part with only a cursor of its own, that bears the control's whole name, is the control's face.
   if (!isWidget(inner) && !listeningOf(inner) && nameOf(inner) !== "" && nameOf(inner) === nameOf(target)) return false;
+  if (isBodyOf(inner, target)) return false;
   const fillsTarget = area(rectOf(inner)) >= 0.9 * area(rectOf(target));
   if (!isPropagator(target)) return !fillsTarget || isWidget(target) || is(target, "label");
   return isDistinctive(inner) || (!fillsTarget && (isWidget(inner) || attr(inner, "onclick") !== null));
@@ -39,6 +42,8 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
 export function reaches(found: Element | undefined, target: Element): boolean {
   if (!found) return false;
   if (found === target) return true;
+  const editor = editorAround(target);
+  if (editor) return contains(editor, found);
   const labels: Element[] = /^(input|select|textarea|button)$/.test(tagOf(target)) ? labelsOf(target) : [];
   const receiver = closest(found, (each) => each === target || labels.includes(each));
   if (receiver) return closest(found, (each) => each === receiver || takesOwnClicks(each, receiver)) === receiver;
@@ -47,7 +52,7 @@ export function reaches(found: Element | undefined, target: Element): boolean {
   return styleOf(target).pointerEvents === "none" && !isWidget(target) && found === closest(target, isPropagator);
 }
 
-const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92, 0.01];
+const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 function spot(box: Rect, across: number, down: number): Point {
   const along = (start: number, size: number, share: number): number =>
@@ -82,13 +87,24 @@ export function pointsOn(surface: Element, accepts: (found: Element | undefined)
       }
     }
   }
-  return points;
+  const lines = surface instanceof SVGElement ? [surface, ...within(surface, "path, line, polyline").slice(0, 4)] : [];
+  const onLines = lines.flatMap(strokeBoxes).map(centreOf);
+  return [...points, ...onLines.filter((point) => accepts(elementAt(point)))].slice(0, wanted);
 }
 
 const MAX_OFFERED = 6;
 
 const isFloating = (element: Element): boolean => /fixed|sticky|absolute/.test(styleOf(element).position);
 const isPopupList = (element: Element): boolean => /^(listbox|menu|tree)$/.test(roleOf(element));
+
+/** Whether the page means to keep a person from the element, as against something that merely lies over it. */
+export function isBehindModal(element: Element, found: Element | undefined): boolean {
+  const modals = everywhere("dialog:modal, [aria-modal=true]").filter(isVisible);
+  const layer = closest(found, (each) => contains(each, element) || isFloating(each));
+  const coversPage =
+    !!layer && !contains(layer, element) && area(intersect(rectOf(layer), viewportRect())) > area(viewportRect()) / 2;
+  return isInert(element) || coversPage || (modals.length > 0 && !modals.some((modal) => contains(modal, element)));
+}
 
 /** The buttons of the dialog or overlay that covers the target. Anything else that is in the way has none to offer. */
 function buttonsOver(blocker: Element, target: Element): Element[] {

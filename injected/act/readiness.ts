@@ -4,7 +4,7 @@ import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import { nameOf } from "../aria/names.js";
 import { frontOf, roleOf } from "../aria/roles.js";
 import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
-import { rectOf, rounded, whyHidden } from "../dom/layout.js";
+import { editContextOf, rectOf, rounded, whyHidden } from "../dom/layout.js";
 import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
@@ -70,10 +70,18 @@ async function confirmStill(action: PageAction, element: Element): Promise<void>
 
 export const isContentEditable = (element: Element): boolean => (element as HTMLElement).isContentEditable === true;
 
+/** A control that has a number but takes no text. */
+export const isStepped = (element: Element): boolean =>
+  /^(slider|spinbutton)$/.test(roleOf(element)) && !is(element, "input") && !isContentEditable(element);
+
 const isFillable = (element: Element): boolean =>
   is(element, "input")
     ? !/^(checkbox|radio|file|button|submit|reset|image|hidden)$/.test(element.type)
-    : is(element, "textarea") || is(element, "select") || isContentEditable(element);
+    : is(element, "textarea") ||
+      is(element, "select") ||
+      isContentEditable(element) ||
+      !!editContextOf(element) ||
+      isStepped(element);
 
 const isChooser = (element: Element): boolean =>
   /^(combobox|listbox)$/.test(roleOf(element)) || /^(listbox|true|menu)$/.test(attr(element, "aria-haspopup") ?? "");
@@ -97,7 +105,10 @@ export function controlFor(element: Element, purpose: Purpose): Element {
   const label = closest(element, (each) => is(each, "label") || isFillable(each) || checkedState(each) !== undefined);
   let control = label && is(label, "label") && label.control ? label.control : element;
   control = frontOf(control) ?? control;
-  if (purpose !== "select" && !isFillable(control) && /^(combobox|textbox|searchbox)$/.test(roleOf(control))) {
+  if (
+    purpose !== "select" &&
+    (isStepped(control) || (!isFillable(control) && /^(combobox|textbox|searchbox)$/.test(roleOf(control))))
+  ) {
     const [inner, another] = within(control, "input, textarea").filter(isFillable);
     if (inner && !another) control = inner;
   }

@@ -3,7 +3,7 @@ import type { Point } from "../../rpc/shapes.js";
 import { listeningOf } from "../aria/clickable.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
-import { elementAt, holds, isVisible, rectOf } from "../dom/layout.js";
+import { elementAt, holds, isVisible, rectOf, surfaceOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import { lookUp, showsAnotherRecord } from "../refs/table.js";
@@ -31,6 +31,7 @@ const choiceIn = (field: Element): string =>
 /** How things stood before the page saw the press. */
 export interface AtPress {
   state: string;
+  focused?: Element;
   /** The field that a suggestion would fill, or that a stepper would step. */
   field?: { element: Element; choice: string };
 }
@@ -43,7 +44,7 @@ function fieldOf(element: Element): Element | undefined {
 
 export function notePress(element: Element): AtPress {
   const field = fieldOf(element);
-  return { state: stateOf(element), field: field && { element: field, choice: choiceIn(field) } };
+  return { state: stateOf(element), focused: focusedElement(), field: field && { element: field, choice: choiceIn(field) } };
 }
 
 export const isOn = ({ element, surface }: GestureTarget, found: Element | undefined): boolean =>
@@ -85,6 +86,10 @@ export function judgeRelease(
   // With pointer capture the event goes to the capturing element, wherever the pointer is.
   if (isOn(target, found) || isOn(target, elementAt(point)))
     return isDisabled(element) ? between("it became disabled") : { needsClick: needsClick && !isOption };
+  const editor = focusedElement();
+  // A placeholder that has made way for its editor.
+  const isNewEditor = editor && editor !== atPress.focused && /^(textbox|searchbox|combobox)$/.test(roleOf(editor));
+  if (isNewEditor && holds(rectOf(surfaceOf(editor)), point)) return { needsClick: false };
   if (!isLive(element) && lookUp(ref).element) return between("the page redrew it");
   if (!isLive(element) || !isVisible(surface)) {
     const field = atPress.field?.element;

@@ -27,9 +27,9 @@ export function scrollIntoView(element: Element, block: ScrollLogicalPosition): 
 
 const FAR = 1e7;
 
-const positionOf = (scroller: Element): Point => ({ x: metric(scroller, "scrollLeft"), y: metric(scroller, "scrollTop") });
+export const positionOf = (scroller: Element): Point => ({ x: metric(scroller, "scrollLeft"), y: metric(scroller, "scrollTop") });
 
-function scrollTo(scroller: Element, { x, y }: Point): void {
+export function scrollTo(scroller: Element, { x, y }: Point): void {
   (Element.prototype.scrollTo as (options: ScrollToOptions) => void).call(scroller, { left: x, top: y, behavior: "instant" });
 }
 
@@ -42,7 +42,7 @@ export function rememberScroll(element: Element): () => void {
   };
 }
 
-const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
+export const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
 const scrollerAround = (element: Element | undefined): Element =>
   closest(element, (each) => isScrollable(each)) ?? pageScroller();
 

@@ -1,6 +1,7 @@
 import { factsOf } from "../dom/facts.js";
 import { styleOf } from "../dom/layout.js";
-import { attr, hasAttrs, is, parentOf, tagOf, within } from "../dom/nodes.js";
+import { attr, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
 import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
 
@@ -30,6 +31,14 @@ function hasPointerCursor(element: Element): boolean {
   return facts.pointerCursor;
 }
 
+const isBlank = (element: Element): boolean => !textContentOf(element).trim() && within(element, "img, svg, i").length === 0;
+
+/** In a list with a roving tabindex one item is the tab stop, and the rest have -1. Returns its tag. */
+const rovingStopIn = perPass((list: Element): string | undefined => {
+  const stops = within(list, ":scope > [tabindex='0']");
+  return stops.length === 1 ? tagOf(stops[0] as Element) : undefined;
+});
+
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
 
 /**
@@ -38,13 +47,15 @@ const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|field
  */
 export function clickSign(element: Element, parent: Element | undefined = parentOf(element)): "strong" | "weak" | undefined {
   if (!parent || tagOf(element) === "body" || (is(element, "label") && element.control)) return undefined;
+  if (roleOf(element) === "separator" && attr(element, "aria-valuenow") === null) return undefined;
   if (hasPointerCursor(element) && !hasPointerCursor(parent)) return "strong";
   const tag = tagOf(element);
-  if (tag === "li" && listeners.has(parent)) return "weak";
+  if (tag === "li" && listeners.has(parent)) return isBlank(element) ? undefined : "weak";
   let signed = listeners.has(element);
   if (hasAttrs(element)) {
     if (attr(element, "draggable") === "true" || attr(element, "controls") !== null) return "strong";
     signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
+    signed ||= attr(element, "tabindex") === "-1" && rovingStopIn(parent) === tag;
   }
   if (!signed || DELEGATING_TAGS.test(tag)) return undefined;
   const role = roleOf(element);
@@ -59,5 +70,6 @@ export const isInteractive = (element: Element): boolean => isWidget(element) ||
 export function shownRole(element: Element): string {
   const role = roleOf(element);
   if (isWidget(element) || (role && role !== "generic" && attr(element, "role"))) return role;
+  if (is(element, "canvas")) return "canvas";
   return clickSign(element) ? "clickable" : role || "generic";
 }

@@ -30,10 +30,13 @@ export function lookForGeneratedText(): boolean {
 }
 
 function generatedText(element: Element, pseudo: string): string {
-  const { content } = getComputedStyle(element, pseudo);
-  if (!content.includes('"') || content.startsWith("url(")) return "";
+  const style = getComputedStyle(element, pseudo);
+  if (!style.content.includes('"') || style.visibility !== "visible" || style.display === "none") return "";
+  const content = style.content.replace(/"(?:\\.|[^"\\])*"|\b(?:url|type)\("(?:\\.|[^"\\])*"\)/g, (part) =>
+    part[0] === '"' ? part : "",
+  );
   // After a slash comes the alternative text. Private-use characters are icon glyphs.
-  const spoken = content.split(/(?<=") \/ (?=")/).at(-1) ?? "";
+  const spoken = content.split(/(?<=^|[")]) \/ (?=")/).at(-1) ?? "";
   const strings = spoken.match(/"(?:\\.|[^"\\])*"/g) ?? [];
   return strings
     .map((text) =>

@@ -3,6 +3,7 @@ import { displayOf, isScrollable, styleOf } from "../dom/layout.js";
 import {
   attr,
   childrenOf,
+  contains,
   cut,
   hasAttrs,
   is,
@@ -48,7 +49,7 @@ function computeName(element: Element): string {
   return cut(
     name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || ""),
     MAX_NAME,
-  );
+  ).replace(/\p{Cs}/gu, "");
 }
 
 /** The name that an element under the pointer would have without it. */
@@ -65,7 +66,14 @@ function takesContent(element: Element): boolean {
 function authoredName(element: Element, naming: Naming, depth: number): string {
   if (hasAttrs(element)) {
     if (!naming.inReference && attr(element, "aria-labelledby")) {
-      const name = joined(referencedBy(element, "aria-labelledby"), naming, depth);
+      // A dropdown that is labelled by its own content would be named by its value.
+      const isOwnValue = (source: Element): boolean =>
+        roleOf(element) === "combobox" && source !== element && contains(element, source);
+      const name = joined(
+        referencedBy(element, "aria-labelledby").filter((source) => !isOwnValue(source)),
+        naming,
+        depth,
+      );
       if (name) return name;
     }
     const label = squash(attr(element, "aria-label") ?? "");
@@ -79,7 +87,7 @@ function authoredName(element: Element, naming: Naming, depth: number): string {
   const backing = depth === 0 && attr(element, "role") === "combobox" && within(element, "select").find(frontOf);
   if (backing) return authoredName(backing, naming, 0);
   if (is(element, "input")) return squash(buttonText(element));
-  if (tag === "img" || tag === "area") return squash(attr(element, "alt") ?? "");
+  if (tag === "img" || tag === "area") return squash(attr(element, "alt") ?? "").replace(/^(https?|data):\S+$/, "");
   if (is(element, "option")) return element.label;
   const captionTag = Object.hasOwn(CAPTION_TAGS, tag) ? CAPTION_TAGS[tag] : undefined;
   const caption = captionTag && [...childrenOf(element)].find((child) => tagOf(child) === captionTag);

@@ -1,4 +1,5 @@
-import { isVisible } from "../dom/layout.js";
+import { drawnText, drawsOnlyPart, keptText } from "../dom/editor-text.js";
+import { editContextOf, editorAround, isVisible } from "../dom/layout.js";
 import {
   attr,
   attributeNamesOf,
@@ -34,11 +35,15 @@ export function fieldValue(element: Element): string | undefined {
     if (isPassword(element) || /^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return undefined;
     return element.type === "file" ? [...(element.files ?? [])].map((file) => file.name).join(", ") : element.value;
   }
+  if (is(element, "textarea") || roleOf(element) === "textbox") {
+    const editor = editorAround(element);
+    if (editor) return editor === element ? editContextOf(element)?.text : drawnText(editor, element);
+  }
   if (is(element, "textarea")) return element.value;
   if (is(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (is(element, "progress") || is(element, "meter")) return attr(element, "value") ?? undefined;
   const role = roleOf(element);
-  if (isEditingHost(element) || role === "textbox" || role === "searchbox") return visibleText(element);
+  if (isEditingHost(element) || role === "textbox" || role === "searchbox") return keptText(element).trimEnd();
   if (role === "combobox") {
     const unseen = within(element, "[role=option], option").length > 0 ? "" : squash(textContentOf(element));
     return (visibleText(element).split("\n")[0] || unseen).replaceAll("\u200b", "");
@@ -76,6 +81,7 @@ export const isReadOnly = (element: Element): boolean =>
 export const isModal = (element: Element): boolean => attr(element, "aria-modal") === "true" || matches(element, "dialog:modal");
 
 const MAX_VALUE = 500;
+const MAX_EDITOR_VALUE = 2000;
 
 /** JSON leaves these line separators raw, and some readers split on them. */
 export const jsonString = (text: string): string =>
@@ -85,12 +91,16 @@ export const jsonString = (text: string): string =>
 const invalidState = (field: HTMLInputElement): string =>
   isPassword(field) ? " invalid" : ` invalid=${jsonString(cut(field.validationMessage, MAX_VALUE))}`;
 
+export const sortOf = (header: Element): string | undefined => /^(a|de)scending$/.exec(attr(header, "aria-sort") ?? "")?.[0];
+
 /** The value and states as they follow a name in a snapshot, each after a space. */
 export function statesOf(element: Element): string {
   let states = "";
   if (!is(element, "a") || attr(element, "role")) {
     const value = fieldValue(element);
-    if (value) states += ` value=${jsonString(cut(value, MAX_VALUE))}`;
+    const hasLines = !!value?.includes("\n");
+    if (value) states += ` value=${jsonString(cut(value, hasLines ? MAX_EDITOR_VALUE : MAX_VALUE))}`;
+    if (hasLines && drawsOnlyPart(element)) states += " partly-shown";
     if (isPassword(element)) states += (element as HTMLInputElement).value ? " password filled" : " password";
     const checked = checkedState(element);
     if (checked) states += checked === true ? " checked" : " mixed";
@@ -98,13 +108,14 @@ export function statesOf(element: Element): string {
     if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
     if (matches(element, ":user-invalid") && attr(element, "aria-invalid") !== "true")
       states += invalidState(element as HTMLInputElement);
-    if (is(element, "canvas")) states += " canvas";
+    if (is(element, "canvas") && roleOf(element) !== "") states += " canvas";
     if (is(element, "summary") && attr(element, "aria-expanded") === null)
       states += matches(element, "[open] > *") ? " expanded" : " collapsed";
   }
   if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) {
     const expanded = attr(element, "aria-expanded");
     if (expanded === "true" || expanded === "false") states += expanded === "true" ? " expanded" : " collapsed";
+    if (sortOf(element)) states += ` ${sortOf(element)}`;
     for (const state of ["selected", "pressed", "invalid", "current"]) {
       const value = attr(element, `aria-${state}`);
       if (value && value !== "false") states += value === "mixed" ? " mixed" : ` ${state}`;

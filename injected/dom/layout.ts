@@ -1,7 +1,20 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { factsOf } from "./facts.js";
 import { boundsOf, imageOf } from "./image-map.js";
-import { attr, closest, is, isElement, isText, parentOf, renderedChildren, shadowOf, tagOf, within } from "./nodes.js";
+import {
+  attr,
+  closest,
+  is,
+  isElement,
+  isText,
+  parentOf,
+  renderedChildren,
+  shadowOf,
+  squash,
+  tagOf,
+  textContentOf,
+  within,
+} from "./nodes.js";
 import { labelsOf } from "./query.js";
 
 export function styleOf(element: Element): CSSStyleDeclaration {
@@ -56,12 +69,27 @@ export function textRects(node: Text): Rect[] {
   return [...range.getClientRects()].map(toRect);
 }
 
+const ALONG_STROKE = [0.5, 0.35, 0.65, 0.2, 0.8];
+
+/** Small boxes along an SVG line. Its bounding box may have no height, or be all but empty. */
+export function strokeBoxes(element: Element): Rect[] {
+  const shape = element as SVGGeometryElement;
+  const matrix = /^(path|line|polyline)$/.test(tagOf(element)) && styleOf(element).stroke !== "none" && shape.getScreenCTM?.();
+  const length = matrix ? shape.getTotalLength() : 0;
+  if (!matrix || length === 0) return [];
+  return ALONG_STROKE.map((share) => {
+    const { x, y } = shape.getPointAtLength(length * share).matrixTransform(matrix);
+    return { x: x - 1, y: y - 1, w: 2, h: 2 };
+  });
+}
+
 /** The boxes that an element paints: one for each line it wraps over, or its content's where it has none of its own. */
 export function boxesOf(element: Element, depth = 0): Rect[] {
   const own = (is(element, "area") ? [rectOf(element)] : [...getClientRects.call(element)].map(toRect)).filter(
     (box) => area(box) > 0,
   );
   if (own.length > 0 || depth > 4 || styleOf(element).overflow !== "visible") return own;
+  if (strokeBoxes(element).length > 0) return strokeBoxes(element);
   // An empty "stretched" link covers its card with a pseudo-element.
   const card = is(element, "a") && getComputedStyle(element, "::after").position === "absolute" ? element.offsetParent : null;
   if (card) return [rectOf(card)];
@@ -129,10 +157,40 @@ function isTuckedAway(element: Element): boolean {
 
 const MAX_SWITCH_HEIGHT = 60;
 
-/** What a person clicks: the element, or the label or face of a styled control whose input is out of sight. */
+const MIN_EDITOR = { w: 50, h: 15 };
+
+export const editContextOf = (element: Element): { text: string } | undefined =>
+  (tagOf(element) !== "form" && (element as { editContext?: { text: string } }).editContext) || undefined;
+
+/** The editor for which this field only collects the keys, while the editor draws the text by itself. */
+export function editorAround(field: Element): Element | undefined {
+  const isRoomy = (element: Element): boolean => rectOf(element).w >= MIN_EDITOR.w && rectOf(element).h >= MIN_EDITOR.h;
+  if (is(field, "textarea")) {
+    const { position, visibility, zIndex } = styleOf(field);
+    // A field that is sent with a form holds its own text, and one that is no tab stop only measures text.
+    if (position !== "absolute" || visibility !== "visible" || field.name || field.tabIndex < 0) return undefined;
+    const parent = parentOf(field) ?? field;
+    if (isRoomy(field) && !(Number(zIndex) < 0) && (isRoomy(parent) || !clips(parent))) return undefined;
+  } else if (!editContextOf(field)) return undefined;
+  else if (isRoomy(field) && styleOf(field).position !== "absolute") return field;
+  const editor = closest(parentOf(field), isRoomy);
+  return editor && editor !== document.body && editor !== document.documentElement && !is(editor, "form") ? editor : undefined;
+}
+
+/** A tab or menu item whose only content is a link or a button. The two are one control, and the inner one takes the click. */
+function innerControl(element: Element): Element | undefined {
+  const [inner, another] = within(element, "a[href], button");
+  const isAll = inner && !another && squash(textContentOf(inner)) === squash(textContentOf(element));
+  return isAll && squash(textContentOf(inner)) && styleOf(inner).pointerEvents !== "none" && isVisible(inner) ? inner : undefined;
+}
+
+/** What a person clicks: the element, or what is drawn in place of a field that is out of sight. */
 export function surfaceOf(element: Element): Element {
+  const role = attr(element, "role");
+  if (role && /^(tab|menuitem.*|option|treeitem)$/.test(role)) return innerControl(element) ?? element;
+  if (is(element, "textarea") || (role === "textbox" && !is(element, "input"))) return editorAround(element) ?? element;
   if (!is(element, "input")) return element;
-  if (attr(element, "role") === "combobox" && checkVisibility.call(element) && isTuckedAway(element)) {
+  if (role === "combobox" && checkVisibility.call(element) && isTuckedAway(element)) {
     return closest(parentOf(element), (each) => !isTuckedAway(each)) ?? element;
   }
   if (!/^(checkbox|radio|file)$/.test(element.type)) return element;

@@ -137,4 +137,6 @@ export function squash(text: string): string {
 }
 
 export const fold = (text: string): string => squash(text).normalize().toLowerCase();
-export const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+/** Never cuts between the two halves of a character. */
+export const cut = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;

@@ -1,4 +1,4 @@
-import { clips, displayOf, isVisible, metric, styleOf } from "./layout.js";
+import { clips, displayOf, editorAround, isVisible, metric, styleOf } from "./layout.js";
 import { attr, is, isElement, renderedChildren, squash, tagOf, typeOf } from "./nodes.js";
 
 export interface Visitor<State> {
@@ -36,6 +36,21 @@ function escapingFrom(box: Element): Element[] {
   return escaping;
 }
 
+const placeInGrid = (node: Node): string | null =>
+  isElement(node) ? (attr(node, "aria-colindex") ?? attr(node, "aria-rowindex")) : null;
+
+/** A grid that reuses its nodes places them by style, and gives their order in ARIA's indexes. */
+function inDrawnOrder(children: Node[]): Node[] {
+  const first = children.length > 1 ? children.find(isElement) : undefined;
+  if (!first || placeInGrid(first) === null) return children;
+  const placed = children.filter((child) => placeInGrid(child) !== null);
+  const rank = (node: Node, name: string): number => Number(attr(node as Element, name));
+  placed.sort(
+    (a, b) => rank(a, "aria-rowindex") - rank(b, "aria-rowindex") || rank(a, "aria-colindex") - rank(b, "aria-colindex"),
+  );
+  return children.map((child) => (placeInGrid(child) === null ? child : (placed.shift() as Node)));
+}
+
 export function shownChildren(element: Element): Node[] {
   const tag = tagOf(element);
   if (OPAQUE.has(tag)) return [];
@@ -44,7 +59,9 @@ export function shownChildren(element: Element): Node[] {
     return children.filter((child) => isElement(child) && is(child, "summary"));
   if (children.length === 0 || displayOf(element) === "inline") return children;
   if (styleOf(element).contentVisibility === "hidden") return [];
-  return isCollapsed(element) ? escapingFrom(element) : children;
+  if (!isCollapsed(element)) return inDrawnOrder(children);
+  const [only] = children;
+  return children.length === 1 && only && isElement(only) && editorAround(only) ? children : escapingFrom(element);
 }
 
 export const isRendered = (element: Element): boolean =>

@@ -1,9 +1,13 @@
 import type { Upload } from "../../rpc/shapes.js";
 import { type PageAction, StepState } from "../act/action.js";
-import { requireEnabled } from "../act/readiness.js";
-import { is } from "../dom/nodes.js";
+import { centreOf } from "../act/reach.js";
+import { notReady, requireEnabled } from "../act/readiness.js";
+import type { Target } from "../act/target.js";
+import { elementAt } from "../dom/layout.js";
+import { contains, is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { resolve } from "../refs/target.js";
+import { report } from "../report.js";
 import type { Matched, PageTarget } from "../wire.js";
 import { announceChange, invalidValue } from "./values.js";
 
@@ -42,13 +46,73 @@ export function chooserInput(action: PageAction): FileInput {
 }
 
 /** Files are made in the page, so no name ever touches a disk and the browser may be on another machine. */
-export function setFiles({ input }: FileInput, files: Upload[]): string[] {
-  if (files.length > 1 && !input.multiple) throw invalidValue(input, "it takes one file");
+function transferOf(files: Upload[]): DataTransfer {
   const transfer = new DataTransfer();
   for (const { name, mimeType, data } of files) transfer.items.add(new File([bytesOf(data)], name, { type: mimeType }));
-  input.files = transfer.files;
+  return transfer;
+}
+
+export function setFiles({ input }: FileInput, files: Upload[]): string[] {
+  if (files.length > 1 && !input.multiple) throw invalidValue(input, "it takes one file");
+  input.files = transferOf(files).files;
   // Read back before the events: pages often empty the input as soon as they have the files.
   const names = [...input.files].map((file) => file.name);
   announceChange(input);
   return names;
+}
+
+export function watchFilePicker({ signal }: PageAction, channel: string): void {
+  performance.addEventListener(`${channel} pickerOpened`, () => report("filePicker"), { signal });
+  performance.dispatchEvent(new Event(`${channel} watchPicker`));
+  signal.addEventListener("abort", () => performance.dispatchEvent(new Event(`${channel} endPicker`)));
+}
+
+export function pickFiles({ element }: Target, channel: string, files: Upload[]): string[] {
+  // A drag event is the one kind that carries files from this world to the page's.
+  const offer = new DragEvent(`${channel} pickFiles`, { dataTransfer: transferOf(files), cancelable: true });
+  if (performance.dispatchEvent(offer)) throw invalidValue(element, "it takes one file");
+  return files.map(({ name }) => name);
+}
+
+const DROP_ANSWER_MS = 500;
+
+/** Many pages cancel every drop at the document, only to keep the browser from opening the file. There it must show an effect. */
+export async function dropFiles({ element, rect, action }: Target, files: Upload[]): Promise<string[]> {
+  const { x: clientX, y: clientY } = centreOf(rect);
+  const dataTransfer = transferOf(files);
+  /** Where the event was cancelled, if it was. */
+  const send = (type: string): "element" | "document" | undefined => {
+    const inner = elementAt({ x: clientX, y: clientY });
+    const event = new DragEvent(type, { dataTransfer, clientX, clientY, bubbles: true, cancelable: true, composed: true });
+    let reachedTopUncancelled = false;
+    const see = (): void => {
+      reachedTopUncancelled = !event.defaultPrevented;
+    };
+    document.documentElement.addEventListener(type, see);
+    (inner && contains(element, inner) ? inner : element).dispatchEvent(event);
+    document.documentElement.removeEventListener(type, see);
+    return event.defaultPrevented ? (reachedTopUncancelled ? "document" : "element") : undefined;
+  };
+  const refusal = notReady(
+    "NOT_EDITABLE",
+    element,
+    "takes no files",
+    "it is no file input, opened no file chooser, and took no drop",
+  );
+  send("dragenter");
+  if (!send("dragover")) {
+    send("dragleave");
+    throw refusal;
+  }
+  let hasChanged = false;
+  const observer = new MutationObserver(() => {
+    hasChanged = true;
+  });
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+  try {
+    if (send("drop") !== "element" && !(await action.until(DROP_ANSWER_MS, () => hasChanged))) throw refusal;
+  } finally {
+    observer.disconnect();
+  }
+  return files.map(({ name }) => name);
 }

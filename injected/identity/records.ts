@@ -1,9 +1,9 @@
 // Finds, by structure alone, the records that an element belongs to.
 import { roleOf } from "../aria/roles.js";
-import { childrenOf, closest, nextSiblingOf, parentOf, previousSiblingOf, tagOf } from "../dom/nodes.js";
+import { childrenOf, closest, contains, nextSiblingOf, parentOf, previousSiblingOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { type Piece, type RecordKind, type RecordPrint, textOf } from "./fingerprint.js";
-import { isRowByRole, keysOf, piecesOf } from "./pieces.js";
+import { holderOf, isRowByRole, keysOf, piecesOf } from "./pieces.js";
 import { isRepeated, nameOfRow, type Place, readRecord, readRow, run } from "./readers.js";
 
 const MAX_HOPS = 60;
@@ -84,11 +84,20 @@ class Finder {
   #needsLandmark: boolean;
   #needsMonth: boolean;
 
-  constructor(private readonly traits: Traits) {
+  constructor(
+    private readonly element: Element,
+    private readonly traits: Traits,
+  ) {
     this.#branches = traits.lookAlikes.length > 1 ? branchesOf(traits.lookAlikes) : undefined;
     this.#needsHeading = this.#needsLandmark = !traits.isLink;
     this.#needsBox = !traits.isLink && !traits.isField;
     this.#needsMonth = /^\p{Nd}{1,2}$/u.test(traits.label);
+  }
+
+  /** Whether the piece is only the element's own text. A chip's text, which its button's label repeats, still names the chip. */
+  #isOwn(piece: Piece): boolean {
+    const holder = holderOf(piece);
+    return this.traits.label.includes(piece.text) && (this.traits.isField || !holder || contains(this.element, holder));
   }
 
   #add(kind: RecordKind, hops: number, place: Place, span?: RecordPrint["span"]): Piece[] {
@@ -109,8 +118,8 @@ class Finder {
   }
 
   #addRow(hops: number, place: Place): void {
-    const names = ({ kind, text }: Piece): boolean =>
-      kind !== "control" && kind !== "address" && (hops === 0 || !this.traits.label.includes(text));
+    const names = (piece: Piece): boolean =>
+      piece.kind !== "control" && piece.kind !== "address" && (hops === 0 || !this.#isOwn(piece));
     if (!this.#add("row", hops, place).some(names)) return;
     this.#inRow = true;
     this.#needsBox = this.#needsLandmark = false;
@@ -119,7 +128,7 @@ class Finder {
   /** A small box with text is a card, even when it is the only one. So is a pane further up that opens with a heading. */
   #addBox(hops: number, place: Place): void {
     const pieces = piecesOf(place.root, "box");
-    const own = pieces.filter(({ text }) => !this.traits.label.includes(text));
+    const own = pieces.filter((piece) => !this.#isOwn(piece));
     if (own.length === 0) return;
     this.#needsBox = false;
     if (pieces.length <= MAX_BOX_PIECES && (hops <= MAX_BOX_HOPS || own[0]?.kind === "heading")) this.#add("box", hops, place);
@@ -160,7 +169,7 @@ class Finder {
 }
 
 export function recordsOf(element: Element, traits: Traits): RecordPrint[] {
-  const finder = new Finder(traits);
+  const finder = new Finder(element, traits);
   let [root, child]: [Element | undefined, Element] = [element, element];
   for (let hops = 0; root && root !== document.documentElement && hops <= MAX_HOPS; hops++) {
     finder.visit(hops, { root, child });

@@ -63,7 +63,11 @@ function matching({ selector, text, role }: Query): Element[] {
   if (selector) return select(selector).filter((element) => (!wantedRole || hasRole(element)) && hasText(element));
   if (wantedRole === "clickable") {
     const items = actionableItems(outline(document.documentElement));
-    return items.filter((item) => item.role === wantedRole && hasText(item.element)).map((item) => item.element);
+    return items
+      .filter(
+        (item) => (item.role === wantedRole || (item.role === "canvas" && isInteractive(item.element))) && hasText(item.element),
+      )
+      .map((item) => item.element);
   }
   const { rendered, holders } = survey(wantedRole ? undefined : wanted);
   if (wantedRole) return rendered.filter((element) => hasRole(element) && hasText(element));

@@ -1,11 +1,13 @@
 // Markdown from the rendered tree. Converters that take HTML see neither shadow roots nor what CSS hides.
 import { fieldValue } from "../aria/states.js";
+import { keptText } from "../dom/editor-text.js";
 import { displayOf, isFrame } from "../dom/layout.js";
 import { attr, childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { isInline, visibleText, walk } from "../dom/walk.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, PageApi } from "../wire.js";
 import { frameSlot, readableRoot } from "./snapshot.js";
+import { isTable, TableReader } from "./table.js";
 
 interface Block {
   text: string;
@@ -33,9 +35,10 @@ function fenced(code: string, least: number, padding: string): string {
 
 /** Markdown for an element whose children need no visit, or undefined for any other. */
 function leaf(element: Element): string | undefined {
+  if (isTable(element) && !is(element, "table")) return grid(element);
   if (is(element, "br")) return "\n";
   if (is(element, "hr")) return paragraph("---");
-  if (is(element, "pre")) return paragraph(fenced(visibleText(element), 3, "\n"));
+  if (is(element, "pre")) return paragraph(fenced(keptText(element).trimEnd(), 3, "\n"));
   if (is(element, "code")) return visibleText(element) && fenced(squash(visibleText(element)), 1, "");
   if (is(element, "img"))
     return element.alt ? `![${escaped(element.alt)}](${element.src.startsWith("data:") ? "" : address(element.src)})` : "";
@@ -47,6 +50,15 @@ function table(rows: string[][]): string {
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
   const line = (cells: string[]): string => `| ${Array.from({ length: width }, (_, index) => cells[index] ?? "").join(" | ")} |`;
   return rows.map((row, index) => (index === 0 ? `${line(row)}\n${line(Array(width).fill("---"))}` : line(row))).join("\n");
+}
+
+function grid(element: Element): string | undefined {
+  const reader = new TableReader([element]);
+  reader.read(Number.POSITIVE_INFINITY);
+  const { columns, rows, total = 0 } = reader.result(Number.POSITIVE_INFINITY, true);
+  if (rows.length === 0) return undefined;
+  const lines = [columns, ...rows].map((row) => row.map((cell) => escaped(cell).replaceAll("|", "\\|")));
+  return paragraph(table(lines)) + paragraph(total > rows.length ? `(${rows.length} of ${total} rows)` : "");
 }
 
 function container(element: Element, block: Block, parent: Block): string {

@@ -3,13 +3,16 @@ import type { Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf, shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
-import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, WIDGET_ROLES } from "../aria/roles.js";
-import { foldsInto, isPropagator } from "../dedup.js";
+import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, isWidget, roleOf, WIDGET_ROLES } from "../aria/roles.js";
+import { sortOf } from "../aria/states.js";
+import { foldsInto, isBodyOf, isPropagator } from "../dedup.js";
+import { keepsSpaces } from "../dom/editor-text.js";
 import { frameIdOf } from "../dom/frames.js";
 import {
   area,
   clips,
   displayOf,
+  editorAround,
   intersect,
   isFrame,
   isScrollable,
@@ -20,8 +23,9 @@ import {
   textRects,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, hasAttrs, is, squash } from "../dom/nodes.js";
+import { attr, hasAttrs, is, squash, textContentOf } from "../dom/nodes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
+import { isCell } from "./table.js";
 
 const MAX_NESTING = 40;
 export const MAX_CLICKABLE_NAME = 80;
@@ -48,7 +52,25 @@ interface Place {
   /** A label's text is already its control's name. */
   silent?: boolean;
   keepsLines?: boolean;
+  keepsSpaces?: boolean;
+  /** In a short cell of an ARIA grid, whose wrappers must not break its row into lines. */
+  inCell?: boolean;
 }
+
+const MAX_JOINED_CELL = 80;
+const MAX_ICON_SIDE = 48;
+const MIN_CANVAS_AREA = 2500;
+/** Indentation or columns, which would be lost if spaces were collapsed. */
+const SPACES_THAT_MATTER = /^[ \t]+\S|\S( {2,}|\t)\S/m;
+
+/** An icon that takes clicks is often hidden from screen readers, which have a key for it. */
+function isHiddenButton(element: Element, above: Element | undefined): boolean {
+  if (roleOf(element) !== "button" && (isWidget(element) || !clickSign(element, above))) return false;
+  const { w, h } = rectOf(element);
+  return w > 2 && h > 2 && Math.max(w, h) <= MAX_ICON_SIDE && styleOf(element).pointerEvents !== "none";
+}
+
+const isAriaCell = (element: Element): boolean => hasAttrs(element) && attr(element, "role") !== null && isCell(element);
 
 const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
 
@@ -57,13 +79,16 @@ class Outliner implements Visitor<Place> {
   #runItem: Item | undefined;
   /** Cells begun since the last text. Empty ones keep their place, or the columns would shift. */
   #cells = 0;
+  #keepsSpaces = false;
 
   flush(): void {
     this.#cells = 0;
     if (!this.#run) return;
     const text = squash(this.#run);
-    if (text) this.#runItem?.children.push(text);
+    // A snapshot's own indentation is its structure, so a bar marks where such a line starts.
+    if (text) this.#runItem?.children.push(this.#keepsSpaces ? `| ${this.#run.replace(/[^\S\t]|\u0085/g, " ").trimEnd()}` : text);
     this.#run = "";
+    this.#keepsSpaces = false;
   }
 
   text(node: Text, place: Place): void {
@@ -71,11 +96,14 @@ class Outliner implements Visitor<Place> {
     const { clip, owner } = place;
     if (owner) owner.ownText += node.data;
     else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
-      const [first = "", ...more] = place.keepsLines ? node.data.split("\n") : [node.data];
-      this.#append(first, place);
-      for (const line of more) {
-        this.flush();
+      const { data, parentElement } = node;
+      const isKept = !place.keepsLines && /\S\s*\n\s*\S/.test(data) && !!parentElement && keepsSpaces(parentElement);
+      const lines = place.keepsLines || isKept ? data.split("\n") : [data];
+      const hasSpaces = place.keepsSpaces || (isKept && SPACES_THAT_MATTER.test(data));
+      for (const [index, line] of lines.entries()) {
+        if (index > 0) this.flush();
         this.#append(line, place);
+        this.#keepsSpaces ||= hasSpaces;
       }
     }
   }
@@ -94,9 +122,10 @@ class Outliner implements Visitor<Place> {
     const display = displayOf(element);
     // An old price must not pass for the new one.
     if (!place.owner && !place.silent && (is(element, "del") || is(element, "s"))) this.#append(isStart ? " ~~" : "~~ ", place);
-    if (display === "inline" && !is(element, "br")) return;
+    if (display === "inline" && !is(element, "br") && !isAriaCell(element)) return;
     if (place.owner) place.owner.ownText += " ";
-    else if (display === "table-cell") this.#cells += isStart ? 1 : 0;
+    else if (display === "table-cell" || isAriaCell(element)) this.#cells += isStart ? 1 : 0;
+    else if (place.inCell) this.#run += " ";
     else if (!isInline(element) || is(element, "br")) this.flush();
     else if (display !== "contents") this.#run += " ";
   }
@@ -109,13 +138,28 @@ class Outliner implements Visitor<Place> {
   }
 
   enter(element: Element, parent: Place, visible: boolean, above: Element | undefined): Place | undefined {
-    if (hasAttrs(element) && (attr(element, "aria-hidden") === "true" || attr(element, "inert") !== null)) return undefined;
+    if (hasAttrs(element) && attr(element, "inert") !== null) return undefined;
+    if (hasAttrs(element) && attr(element, "aria-hidden") === "true") {
+      const isShown = visible && !parent.propagator && (!parent.clip || area(intersect(rectOf(element), parent.clip)) > 0);
+      if (isShown && isHiddenButton(element, above)) {
+        this.#open(element, "control", shownRole(element) === "img" ? "clickable" : shownRole(element), parent);
+        parent.item.controls++;
+      }
+      return undefined;
+    }
     this.#boundary(element, parent, true);
-    let place = is(element, "pre") ? { ...parent, keepsLines: true } : parent;
+    let place = parent;
+    if (is(element, "pre") || (is(element, "code") && !isInline(element) && keepsSpaces(element)))
+      place = {
+        ...parent,
+        keepsLines: true,
+        keepsSpaces: keepsSpaces(element) && SPACES_THAT_MATTER.test(textContentOf(element)),
+      };
+    else if (isAriaCell(element) && textContentOf(element).trim().length <= MAX_JOINED_CELL) place = { ...parent, inCell: true };
     if (parent.clip) {
       const { position } = styleOf(element);
       const outer = position === "fixed" ? viewportRect() : parent.clip;
-      const shown = intersect(rectOf(element), outer);
+      const shown = intersect(rectOf(editorAround(element) ?? element), outer);
       place = { ...place, clip: clips(element) ? shown : outer };
       if (area(shown) === 0 && displayOf(element) !== "contents") return place;
     }
@@ -129,12 +173,14 @@ class Outliner implements Visitor<Place> {
       return undefined;
     }
     const role = roleOf(element);
-    const isWidget = WIDGET_ROLES.has(role);
-    const sign = isWidget ? undefined : clickSign(element, above);
-    const interactive = isWidget || sign !== undefined;
+    const hasWidgetRole = WIDGET_ROLES.has(role);
+    const sign = hasWidgetRole ? undefined : clickSign(element, above);
+    const interactive =
+      hasWidgetRole || sign !== undefined || (is(element, "canvas") && area(rectOf(element)) >= MIN_CANVAS_AREA);
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
-    const { clip, silent } = place;
-    if (isWidget) {
+    if (sign && place.item.kind === "control" && isBodyOf(element, place.item.element)) return place;
+    const { clip, silent, keepsLines, keepsSpaces } = place;
+    if (hasWidgetRole) {
       if ((is(element, "input") && is(surfaceOf(element), "label")) || frontOf(element)) return undefined;
       const item = this.#open(element, "control", role, place);
       // A field's text is its value.
@@ -151,12 +197,14 @@ class Outliner implements Visitor<Place> {
       return {
         item: this.#open(element, "control", shownRole(element), place),
         clip,
+        keepsLines,
+        keepsSpaces,
         propagator: is(element, "a") ? element : undefined,
       };
     }
     const outside = place.propagator ? { item: place.item, clip } : place;
     if (displayOf(element) !== "inline" && isScrollable(element)) {
-      return { item: this.#open(element, "scroller", role || "generic", place), clip };
+      return { item: this.#open(element, "scroller", role || "generic", place), clip, keepsLines, keepsSpaces };
     }
     if (role === "" || place.item.nesting >= MAX_NESTING) return outside;
     if (role === "heading" || role === "progressbar" || role === "meter" || (role === "img" && nameOf(element))) {
@@ -180,6 +228,7 @@ class Outliner implements Visitor<Place> {
 
   leave(element: Element, place: Place, parent: Place): void {
     const { item } = place;
+    if (item === parent.item && hasAttrs(element) && sortOf(element)) this.#append(` (${sortOf(element)})`, place);
     if (item !== parent.item) {
       this.flush();
       if (item.kind === "control" && !WIDGET_ROLES.has(item.role) && onlyDelegates(item)) {

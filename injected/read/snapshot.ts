@@ -1,5 +1,6 @@
 import type { Rect } from "../../rpc/shapes.js";
 import { runningAction } from "../act/action.js";
+import { hintOf } from "../aria/hint.js";
 import { nameOf } from "../aria/names.js";
 import { WIDGET_ROLES } from "../aria/roles.js";
 import { isModal, jsonString, statesOf } from "../aria/states.js";
@@ -13,6 +14,7 @@ import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, Matched, SnapshotOptions, SnapshotPart } from "../wire.js";
 import { type Item, MAX_CLICKABLE_NAME, outline } from "./outline.js";
+import { rowCounts } from "./table.js";
 
 const MAX_INDENT = 16;
 const IMITATES_REF = /^[^\p{L}\p{N}[]*(?=\[\d+\](?: |$))|(?=\[\d+\] [\w-]+ ")/gu;
@@ -49,6 +51,11 @@ function isPutAway(dialog: Element): boolean {
   return (isOff || (opacity === "0" && pointerEvents === "none")) && dialog.getAnimations().length === 0;
 }
 
+function sizeOf(grid: Element): string {
+  const counts = attr(grid, "aria-rowcount") === null ? undefined : rowCounts(grid);
+  return counts && counts.drawn < counts.total ? ` (${counts.drawn} of ${counts.total} rows)` : "";
+}
+
 class Renderer {
   readonly parts: SnapshotPart["parts"] = [];
   readonly compounds: SnapshotPart["compounds"] = [];
@@ -72,7 +79,7 @@ class Renderer {
   }
 
   #text(depth: number, text: string): void {
-    if (text && !this.options.interactive) this.#line(depth, defused(text));
+    if (text && !this.options.interactive) this.#line(depth, defused(text.toWellFormed()));
   }
 
   render(top: Item): void {
@@ -105,7 +112,10 @@ class Renderer {
     if (kind === "group" && !modal && (children.length === 0 || (role === "group" && !name))) return false;
     const line = name ? `${role} ${jsonString(name)}` : role;
     if (modal) this.modal = line;
-    this.#line(depth, line + (modal ? " modal" : role === "progressbar" || role === "meter" ? statesOf(element) : ""));
+    this.#line(
+      depth,
+      line + (modal ? " modal" : role === "progressbar" || role === "meter" ? statesOf(element) : sizeOf(element)),
+    );
     if (kind === "label") this.#text(depth + 1, textBeyondName(item, name));
     // A legend or caption is already in the name.
     else if (children[0] === name) children.shift();
@@ -124,6 +134,9 @@ class Renderer {
     let states = kind === "control" ? statesOf(element) : "";
     if (item.role.endsWith("dialog") && isModal(element)) states += " modal";
     if (kind === "scroller" || (item.role === "listbox" && isScrollable(element))) states += " scrollable";
+    states += sizeOf(element);
+    const hint = name === "" && kind === "control" && hintOf(element);
+    if (hint) states = ` hint=${jsonString(hint)}${states}`;
     if (element === this.#focused) states += " focused";
     this.#line(depth, `[${ref}] ${item.role || "generic"} ${jsonString(name)}${states}`);
     this.#text(depth + 1, textBeyondName(item, name));

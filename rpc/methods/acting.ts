@@ -4,6 +4,7 @@ import {
   brief,
   checkOptionalTarget,
   checkTarget,
+  clipboardText,
   dispatch,
   effects,
   elementTarget,
@@ -94,7 +95,7 @@ export const actingMethods = {
     ...onElement,
   }),
   "input.fill": method({
-    description: "Replace a field's content and read it back. Also sets dates, times, ranges and colours.",
+    description: "Replace a field's or editor's content and read it back. Also sets dates, times, sliders and colours.",
     params: { tab, ...elementTarget, value: described(v.string(), "The new content."), ...actionOptions },
     ...onField,
     result: { ...actionResult, value: optional(v.string(), "What the field now holds. Left out for a password.") },
@@ -106,6 +107,18 @@ export const actingMethods = {
       ...elementTarget,
       text: described(v.pipe(v.string(), v.maxLength(100_000)), "Any Unicode text."),
       delayMs: optional(milliseconds(), "A pause after each key, for pages that move the focus on a timer."),
+      ...actionOptions,
+    },
+    ...onField,
+    check: checkOptionalTarget,
+  }),
+  "input.paste": method({
+    description: "Paste at the caret, which editors take without indenting. With a target, focus it first.",
+    params: {
+      tab,
+      ...elementTarget,
+      text: described(clipboardText, "The plain text."),
+      html: optional(clipboardText, "The same as HTML, for a rich-text editor."),
       ...actionOptions,
     },
     ...onField,
@@ -136,7 +149,7 @@ export const actingMethods = {
     result: { ...actionResult, checked: v.optional(v.boolean()) },
   }),
   "input.upload": method({
-    description: "Give files to a file input, which may be hidden, or to a button that opens the file chooser.",
+    description: "Give files to a file input, which may be hidden, a button that opens the file chooser, or a drop zone.",
     params: {
       tab,
       ...elementTarget,

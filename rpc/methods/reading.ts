@@ -116,6 +116,27 @@ export const readingMethods = {
     errors: TARGET_ERRORS,
     check: checkOptionalTarget,
   }),
+  "page.table": method({
+    description: "Read a table or grid as rows of cell texts. Default: the page's only table.",
+    params: {
+      tab,
+      ...elementTarget,
+      maxRows: defaulted(integer(1, 100_000), 1000, "The most rows to return."),
+      scroll: optional(v.boolean(), "Scroll through a grid that draws only some rows, and then back (agent token)."),
+      ...repeatable,
+    },
+    result: {
+      columns: described(v.array(v.string()), "Empty where the table has no header."),
+      rows: v.array(v.array(v.string())),
+      total: optional(v.number(), "How many rows the table has, where that is known."),
+      complete: described(v.boolean(), "Whether these are all of its rows and columns."),
+      ...refMatch,
+    },
+    policy: READ,
+    errors: TARGET_ERRORS,
+    check: checkOptionalTarget,
+    escalate: (params) => (params.scroll ? CHANGE : undefined),
+  }),
   "page.screenshot": method({
     description: "Take a picture of the viewport, the full page or one element.",
     params: {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
-import { dialog, session, storageState, tab, viewport } from "../shapes.js";
+import { clipboardText, dialog, session, storageState, tab, viewport } from "../shapes.js";
 
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
 
@@ -45,6 +45,18 @@ export const sessionMethods = {
     params: { session },
     result: storageState.entries,
     policy: { role: "agent" },
+  }),
+  "clipboard.read": method({
+    description: "Read what was last copied in the session. Each session has its own clipboard.",
+    params: { session },
+    result: { text: v.string() },
+    policy: { role: "agent" },
+  }),
+  "clipboard.write": method({
+    description: "Put text on the session's clipboard, for the paste key or a page's Paste button.",
+    params: { session, text: described(clipboardText, "The text.") },
+    result: {},
+    policy: CHANGE,
   }),
   "tab.open": method({
     description: "Open a tab in a session.",

@@ -1,7 +1,7 @@
-// Bundled on its own, and run in the page's own world before its scripts: timers cannot be seen from an isolated world,
-// and a page may keep a reference to setTimeout. It leaves no global, and answers through events on `performance`.
+// Follows the page's timers. It must be in place before the page's scripts, which may keep a reference to setTimeout.
 import { LOOP_AFTER_MS, Loops, newRun, type Run } from "../../rpc/loops.js";
 import type { TimerQuestion } from "../wire.js";
+import { type Callback, replace } from "./replace.js";
 
 /** A longer timer is no part of an action's work. */
 const SHORT_MS = 1000;
@@ -12,8 +12,6 @@ const MAX_CHAIN = 12;
 const OVERDUE_MS = 250;
 /** After a timer, an `await` that it resolves goes on within this many microtasks. */
 const CONTINUATION_HOPS = 8;
-
-type Callback = (...args: unknown[]) => unknown;
 
 interface Timer {
   run: Run;
@@ -28,7 +26,6 @@ export function watchTimers(channel: string): void {
   const [now, hop] = [performance.now.bind(performance), queueMicrotask.bind(window)];
   const { apply } = Reflect;
   const [{ toString: sourceOf }, { preventDefault }] = [Function.prototype, Event.prototype];
-  if (!performance.dispatchEvent(new Event(`${channel} installed`, { cancelable: true }))) return;
   const loops = new Loops();
   const pending = new Set<Timer>();
   let running: Timer | undefined;
@@ -58,17 +55,6 @@ export function watchTimers(channel: string): void {
     if (running !== timer) return;
     if (hops === 0) running = undefined;
     else hop(() => leave(timer, hops - 1));
-  }
-
-  function replace(owner: object, name: string, call: (real: Callback, self: unknown, args: unknown[]) => unknown): void {
-    const real: Callback | undefined = Reflect.get(owner, name);
-    if (!real) return;
-    const source = sourceOf.bind(real);
-    Reflect.set(
-      owner,
-      name,
-      new Proxy(real, { apply: call, get: (target, key) => (key === "toString" ? source : Reflect.get(target, key)) }),
-    );
   }
 
   /** Wraps the functions that set and clear one family of timers, which share their ids. */

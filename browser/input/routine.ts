@@ -1,0 +1,54 @@
+// Sends the input that a routine in the page asks for, until it has a result.
+import type { Handle, InputRequest, Progress } from "../../injected/wire.js";
+import { TabwireError } from "../../rpc/errors.js";
+import type { Target } from "../../rpc/shapes.js";
+import { CdpError, hasFault } from "../cdp/errors.js";
+import type { Action } from "./action.js";
+import { keyForCharacter, parseChord, parseModifier } from "./devices/keys.js";
+import { sendGesture } from "./gesture.js";
+import { clickInput } from "./pointer.js";
+import type { PageSteps } from "./steps.js";
+
+function send(action: Action, input: InputRequest, written: Target | undefined): Promise<unknown> {
+  const { tab, client } = action;
+  const { partial } = input;
+  if ("insert" in input) return action.send(() => [tab.cdp.send("Input.insertText", { text: input.insert })], { partial });
+  if ("click" in input) {
+    // The first click on the control is the one that the client's minMatch is about.
+    const isNamed = input.isControl && written?.ref !== undefined;
+    const click = clickInput(action, "left", 1, input.additive ? [parseModifier("Control")] : []);
+    const purpose = input.isControl ? "select" : "pointer";
+    return sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
+  }
+  const chords =
+    "press" in input ? input.press.map(parseChord) : [...input.type].map((character) => [keyForCharacter(character)]);
+  return action.send(() => chords.flatMap((chord) => tab.keyboard.holding(chord, client)), { partial });
+}
+
+/** Undefined where the last input that it needed made the page navigate: nothing is left to read, and nothing was refused. */
+export async function runRoutine<T>(
+  action: Action,
+  page: PageSteps,
+  written: Target,
+  begun: Progress<Handle<"routine">, T>,
+): Promise<T | undefined> {
+  let failure: unknown;
+  let progress = begun;
+  try {
+    while ("input" in progress) {
+      failure = await send(action, progress.input, progress === begun ? written : undefined).then(
+        () => undefined,
+        (error: unknown) => {
+          if (action.call.reason || error instanceof CdpError || !(error instanceof TabwireError)) throw error;
+          return error;
+        },
+      );
+      progress = (await page.run("resume", progress.routine, failure !== undefined)) as typeof progress;
+    }
+  } catch (error) {
+    if (hasFault(error, "context-gone") && action.accomplished) return undefined;
+    throw error;
+  }
+  if ("failed" in progress) throw failure;
+  return progress.result;
+}

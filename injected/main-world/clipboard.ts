@@ -1,0 +1,72 @@
+// A browser has one clipboard for all its sessions, so what a page copies is told to the gateway, which keeps one for each.
+import type { ClipboardContent } from "../wire.js";
+import { replace } from "./replace.js";
+
+const MAX_CHARS = 5_000_000;
+const ANSWER_MS = 5000;
+
+function selectedText(): string {
+  let field = document.activeElement;
+  while (field?.shadowRoot?.activeElement) field = field.shadowRoot.activeElement;
+  const { value, selectionStart, selectionEnd, type } = (field ?? {}) as Partial<HTMLInputElement>;
+  if (type === "password") return "";
+  return (
+    (typeof selectionStart === "number" && value?.slice(selectionStart, selectionEnd ?? undefined)) || String(getSelection())
+  );
+}
+
+/** A payload is a letter and then its content: t for text, h for the HTML that goes with it, and r to ask for both. */
+export function keepClipboard(channel: string, tell: (payload: string) => void, isShared: boolean): void {
+  const copied = (kind: "t" | "h", content: unknown): void => tell(kind + String(content).slice(0, MAX_CHARS));
+  let isGateways = false;
+  performance.addEventListener(`${channel} copying`, (event) => {
+    isGateways = (event as CustomEvent<boolean>).detail;
+  });
+
+  function onCopy({ isTrusted, clipboardData }: ClipboardEvent): void {
+    if (!isTrusted || isGateways || !clipboardData) return;
+    if (selectedText()) copied("t", selectedText());
+    replace(clipboardData, "setData", (real, self, args) => {
+      Reflect.apply(real, self, args);
+      const [text, html] = [clipboardData.getData("text/plain"), clipboardData.getData("text/html")];
+      copied("t", text);
+      if (html) copied("h", html);
+    });
+  }
+  addEventListener("copy", onCopy, true);
+  addEventListener("cut", onCopy, true);
+  if (typeof Clipboard === "undefined") return;
+
+  const { prototype } = Clipboard;
+  replace(prototype, "writeText", async (real, self, args) => {
+    if (isShared) await Reflect.apply(real, self, args);
+    copied("t", args[0]);
+  });
+  replace(prototype, "write", async (real, self, args) => {
+    if (isShared) await Reflect.apply(real, self, args);
+    const [item] = args[0] as ClipboardItem[];
+    const read = async (type: string): Promise<string> => (item?.types.includes(type) ? (await item.getType(type)).text() : "");
+    const [text, html] = [await read("text/plain"), await read("text/html")];
+    copied("t", text);
+    if (html) copied("h", html);
+  });
+  if (isShared) return;
+
+  /** In place of the browser's prompt: only the top page may read, and only just after input. */
+  const ask = (): Promise<ClipboardContent> =>
+    new Promise((resolve, reject) => {
+      const deny = (): void => reject(new DOMException("Read permission denied.", "NotAllowedError"));
+      if (window !== top || !navigator.userActivation.isActive) return deny();
+      const signal = AbortSignal.timeout(ANSWER_MS);
+      signal.addEventListener("abort", deny);
+      const hear = (event: Event): void => resolve((event as CustomEvent<ClipboardContent>).detail);
+      performance.addEventListener(`${channel} clipboard`, hear, { once: true, signal });
+      tell("r");
+    });
+  replace(prototype, "readText", async () => (await ask()).text);
+  replace(prototype, "read", async () => {
+    const { text, html } = await ask();
+    const blob = (content: string, type: string): Record<string, Blob> => ({ [type]: new Blob([content], { type }) });
+    return [new ClipboardItem({ ...blob(text, "text/plain"), ...(html && blob(html, "text/html")) })];
+  });
+}

@@ -1,0 +1,178 @@
+// Reads a table or an ARIA grid into rows of cell texts.
+import { roleOf } from "../aria/roles.js";
+import { checkedState, fieldValue } from "../aria/states.js";
+import { isVisible } from "../dom/layout.js";
+import { attr, closest, contains, is, matches, parentOf, squash, within } from "../dom/nodes.js";
+import { isInline, walk } from "../dom/walk.js";
+import type { Table } from "../wire.js";
+
+const MAX_COLUMNS = 1000;
+
+export const isTable = (element: Element): boolean => /^(table|grid|treegrid)$/.test(roleOf(element));
+export const isCell = (element: Element): boolean => /^(cell|gridcell|columnheader|rowheader)$/.test(roleOf(element));
+
+const numberIn = (element: Element, ...names: string[]): number | undefined =>
+  names.map((name) => Number(attr(element, name))).find((value) => Number.isInteger(value) && value > 0);
+
+/** The outermost elements under the root that pass the test, in the order shown. A table within is not entered. */
+export function shownUnder(root: Element, test: (element: Element) => boolean): Element[] {
+  const found: Element[] = [];
+  walk(root, true, {
+    enter(element, _, visible) {
+      if (element === root) return true;
+      if (attr(element, "aria-hidden") === "true") return undefined;
+      if (!test(element)) return !isTable(element) || undefined;
+      if (visible) found.push(element);
+      return undefined;
+    },
+    text() {},
+  });
+  return found;
+}
+
+export const rowsOf = (table: Element): Element[] => shownUnder(table, (element) => roleOf(element) === "row");
+
+function textOf(cell: Element): string {
+  let text = "";
+  walk(cell, true, {
+    enter(element) {
+      if (attr(element, "aria-hidden") === "true") return undefined;
+      if (!isInline(element) || is(element, "br")) text += " ";
+      if (is(element, "img")) text += element.alt;
+      if (!matches(element, "input, select, textarea")) return true;
+      const checked = checkedState(element);
+      text += ` ${checked === undefined ? (fieldValue(element) ?? "") : checked === true ? "[x]" : "[ ]"} `;
+      return undefined;
+    },
+    text(node) {
+      text += node.data;
+    },
+    leave(element) {
+      if (!isInline(element)) text += " ";
+    },
+  });
+  return squash(text);
+}
+
+/** The leading rows that name the columns, and any others in their group, such as a row of filters. */
+export function headerRowsIn(rows: Element[]): Set<Element> {
+  const groupOf = (row: Element): Element | undefined =>
+    closest(parentOf(row), (each) => isTable(each) || is(each, "thead") || attr(each, "role") === "rowgroup");
+  const namesColumns = (row: Element): boolean => {
+    const roles = shownUnder(row, isCell).map(roleOf);
+    return !!row.closest("thead") || (roles.includes("columnheader") && !roles.includes("gridcell") && !roles.includes("cell"));
+  };
+  const indexed = rows.filter((row) => attr(row, "aria-rowindex") !== null);
+  const firstData = rows.findIndex((row) => !namesColumns(row));
+  const headers = (indexed.length > 0 || firstData < 0 ? rows : rows.slice(0, firstData)).filter(namesColumns);
+  const groups = new Set(headers.map(groupOf));
+  const isOwnGroup = (group: Element | undefined): boolean =>
+    !!group && !isTable(group) && groups.has(group) && (is(group, "thead") || rows.some((row) => !contains(group, row)));
+  const own = new Set([...groups].filter(isOwnGroup));
+  return new Set([...headers, ...rows.filter((row) => own.has(groupOf(row)))]);
+}
+
+const countPlaces = (rows: Element[]): number => new Set(rows.map((row) => numberIn(row, "aria-rowindex") ?? row)).size;
+
+/** How many rows of data a grid draws, and how many it says that it has. */
+export function rowCounts(table: Element): { drawn: number; total: number } | undefined {
+  const count = numberIn(table, "aria-rowcount");
+  if (!count) return undefined;
+  const rows = rowsOf(table);
+  const headers = headerRowsIn(rows);
+  const drawn = countPlaces(rows.filter((row) => !headers.has(row)));
+  return { drawn, total: Math.max(drawn, count - countPlaces([...headers])) };
+}
+
+/** Gathers rows over one or more looks at a table. A grid with pinned columns draws each row in several parts. */
+export class TableReader {
+  readonly #columns: string[][] = [];
+  readonly #rows = new Map<number, string[]>();
+
+  /** `parts` is the table, or its header and its body where those are two tables. */
+  constructor(readonly parts: Element[]) {}
+
+  get size(): number {
+    return this.#rows.size;
+  }
+
+  get hasAllColumns(): boolean {
+    const count = numberIn(this.parts[0] as Element, "aria-colcount") ?? 0;
+    const [first = []] = this.#rows.values();
+    return Object.keys(first).length >= count || this.#rows.size === 0;
+  }
+
+  get dataRows(): Element[] {
+    const rows = this.parts.flatMap(rowsOf);
+    const headers = headerRowsIn(rows);
+    return rows.filter((row) => !headers.has(row));
+  }
+
+  /** `placeOf` orders the rows that have no aria-rowindex. */
+  read(maxRows: number, placeOf: (row: Element, position: number) => number = (_, position) => position): void {
+    const rows = this.parts.flatMap(rowsOf);
+    const headers = headerRowsIn(rows);
+    const spanning: { rows: number; text: string }[] = [];
+    for (const [position, row] of rows.entries()) {
+      const cells = this.#cellsOf(row, spanning, headers.has(row));
+      if (headers.has(row)) {
+        cells.forEach((text, column) => {
+          this.#columns[column] = [...new Set([...(this.#columns[column] ?? []), text])];
+        });
+      } else if (cells.length > 0) {
+        const place = numberIn(row, "aria-rowindex") ?? placeOf(row, position);
+        if (this.#rows.size > maxRows && attr(row, "aria-rowindex") === null) return;
+        this.#rows.set(place, Object.assign(this.#rows.get(place) ?? [], cells));
+      }
+    }
+  }
+
+  /** A cell that spans rows is repeated in each. One that spans columns is repeated only in a header. */
+  #cellsOf(row: Element, spanning: { rows: number; text: string }[], isHeader: boolean): string[] {
+    const texts: string[] = [];
+    spanning.forEach((above, column) => {
+      if (--above.rows > 0) texts[column] = above.text;
+    });
+    let column = 0;
+    for (const cell of shownUnder(row, isCell)) {
+      while (texts[column] !== undefined) column++;
+      column = (numberIn(cell, "aria-colindex") ?? column + 1) - 1;
+      const isName = roleOf(cell) === "columnheader" || is(cell, "td");
+      const text = isHeader ? (isName ? textOf(cell).replace(/^\[[ x]\] ?/, "") : "") : textOf(cell);
+      const end = Math.min(MAX_COLUMNS, column + (numberIn(cell, "colspan", "aria-colspan") ?? 1));
+      for (const start = column; column < end; column++) {
+        texts[column] = column === start || isHeader ? text : "";
+        spanning[column] = { rows: numberIn(cell, "rowspan") ?? 1, text: texts[column] as string };
+      }
+    }
+    return texts;
+  }
+
+  /** `sawEnd` says that no more rows could be brought out, for a table that does not give their number. */
+  result(maxRows: number, sawEnd: boolean): Table {
+    const rows = [...this.#rows].sort(([a], [b]) => a - b).map(([, cells]) => cells);
+    const width = rows.reduce((widest, row) => Math.max(widest, row.length), this.#columns.length);
+    const padded = (cells: (string | undefined)[]): string[] => Array.from({ length: width }, (_, column) => cells[column] ?? "");
+    const stated = rowCounts(this.parts.at(-1) as Element)?.total;
+    const drawn = rows.length > maxRows ? this.dataRows.length : 0;
+    return {
+      columns: this.#columns.length > 0 ? padded(this.#columns.map((names) => squash(names.join(" ")))) : [],
+      rows: rows.slice(0, maxRows).map(padded),
+      total: stated ?? (sawEnd ? Math.max(rows.length, drawn) : undefined),
+      complete: rows.length <= maxRows && this.hasAllColumns && (stated === undefined ? sawEnd : rows.length >= stated),
+    };
+  }
+}
+
+/** The tables under a root. To keep its header in view, a table is often two: one with only a header, then one with none. */
+export function tablesUnder(root: Element): Element[][] {
+  const tables: Element[][] = [];
+  const has = (table: Element, selector: string): boolean => within(table, selector).some(isVisible);
+  for (const table of shownUnder(root, isTable).filter(isVisible)) {
+    const [header, body] = tables.at(-1) ?? [];
+    const isBody = header && !body && has(header, "th") && !has(header, "tbody td") && is(table, "table") && !has(table, "th");
+    if (isBody) tables.at(-1)?.push(table);
+    else tables.push([table]);
+  }
+  return tables;
+}
