@@ -200,7 +200,7 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   watchDrag(action: S["action"]): S["drag"];
   dragStarted(drag: S["drag"]): boolean;
   aimDrop(drag: S["drag"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
-  /** How far the drop target's list has moved since this was last asked. */
+  /** How far the pointer must move on for the drop target's list to take the item. */
   dropShift(drag: S["drag"]): Promise<Point>;
   confirmDrop(drag: S["drag"], target: S["target"], isHtml5: boolean): Promise<void>;
 

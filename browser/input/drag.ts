@@ -13,7 +13,7 @@ import { pointOf } from "./pointer.js";
 import { SELF } from "./steps.js";
 
 const STEPS = 8;
-const MAX_REAIMS = 3;
+const MAX_REAIMS = 7;
 /** Past the distance at which Chromium, and most libraries, call a press a drag. */
 const NUDGE_PX = 8;
 const INTERCEPT_MS = 1000;

@@ -48,7 +48,11 @@ export function changesBetween(before: View | undefined, after: View, brief: boo
 export function flashedTexts(flashes: Findings["flashes"], views: (View | undefined)[]): string[] {
   const isShown = (part: string): boolean =>
     views.some((view) => view?.text.includes(part) || view?.text.includes(JSON.stringify(part).slice(1, -1)));
-  const texts = flashes.filter(({ parts }) => !parts.every(isShown)).map(({ text }) => text);
+  const texts = flashes.flatMap(({ text, parts }) => {
+    const news = parts.filter((part) => !isShown(part)).join(" ");
+    // A mark that passed through a larger part of the page is told without all the rest.
+    return news ? [news.length * 4 < text.length ? news : text] : [];
+  });
   const latest = [...new Map(texts.map((text) => [text.replace(/\p{Nd}+/gu, ""), text])).values()];
   return latest.filter((text) => !latest.some((other) => other !== text && other.includes(text))).slice(-MAX_FLASHED);
 }

@@ -1,6 +1,6 @@
 import type { Point } from "../../rpc/shapes.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { attr, closest, contains, isLive, parentOf, previousElementOf, tagOf } from "../dom/nodes.js";
+import { attr, childrenOf, closest, contains, isLive, parentOf, previousElementOf, tagOf } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
@@ -17,9 +17,28 @@ interface Standing {
   item: Element;
   list: Element | undefined;
   previous: Element | null;
+  listSize: number;
 }
 
-const standingOf = (item: Element): Standing => ({ item, list: parentOf(item), previous: previousElementOf(item) });
+const sizeOf = (list: Element | undefined): number => (list ? childrenOf(list).length : 0);
+const standingOf = (item: Element): Standing => ({
+  item,
+  list: parentOf(item),
+  previous: previousElementOf(item),
+  listSize: sizeOf(parentOf(item)),
+});
+
+/** A drag from one list's item to another of its kind. */
+interface Goal {
+  source: Standing;
+  /** The item's own list has made a placeholder for it. */
+  isSortable: boolean;
+  list: Element;
+  listSize: number;
+  at: Point;
+  /** Moves still to try where the list makes no room. Together they lead back to the start. */
+  probes: Point[];
+}
 
 /** Follows a drag in one document: its HTML5 events, and where the dragged item and its goal stand. */
 export class DragWatch extends StepState {
@@ -29,8 +48,7 @@ export class DragWatch extends StepState {
   /** What was pressed, and its ancestors, before the page saw the press. */
   readonly pressed: Standing[] = [];
   pressedAt: Point | undefined;
-  /** The item in the goal's list that is like one of those, where the drag is among lists. */
-  goal: { source: Standing; list: Element; at: Point } | undefined;
+  goal: Goal | undefined;
   #start: Event | undefined;
 
   constructor(action: PageAction) {
@@ -62,14 +80,16 @@ export class DragWatch extends StepState {
     return !!this.#start && !this.#start.defaultPrevented;
   }
 
-  /** A list moves when an item leaves one above it. */
+  /** How to move on: after the list, which shifts when an item leaves one above it, or about it until it makes room. */
   async shift(): Promise<Point> {
     await this.action.frames(2);
     const { goal } = this;
-    if (!goal || !isLive(goal.list)) return { x: 0, y: 0 };
+    const stay = { x: 0, y: 0 };
+    if (!goal || !isLive(goal.list)) return stay;
     const [was, now] = [goal.at, rectOf(goal.list)];
     goal.at = now;
-    return { x: now.x - was.x, y: now.y - was.y };
+    if (Math.hypot(now.x - was.x, now.y - was.y) >= 2) return { x: now.x - was.x, y: now.y - was.y };
+    return (sizeOf(goal.list) === goal.listSize && goal.probes.shift()) || stay;
   }
 }
 
@@ -102,7 +122,14 @@ export function aimDrop(drag: DragWatch, written: PageTarget): { target: Target;
   const point = pointsOn(surface, (found) => reaches(found, surface), 1)[0] ?? centreOf(box);
   const items = surface instanceof SVGElement ? undefined : itemsOf(drag, surface);
   const list = items && parentOf(items.item);
-  if (items && list) drag.goal = { source: items.source, list, at: rectOf(list) };
+  if (items && list) {
+    const { source } = items;
+    const isSortable = sizeOf(source.list) !== source.listSize;
+    // Such a list may have measured its items before the lifted one made them move.
+    const shares = isSortable && list !== source.list ? [0.4, 0.4, -1.2, 0.4] : [];
+    const probes = shares.map((share) => ({ x: 0, y: share * box.h }));
+    drag.goal = { source, isSortable, list, listSize: sizeOf(list), at: rectOf(list), probes };
+  }
   if (items && pressedAt && list === items.source.list && point.x === centreOf(box).x && point.y === centreOf(box).y) {
     const [axis, size] = Math.abs(point.y - pressedAt.y) > box.h / 2 ? (["y", box.h] as const) : (["x", box.w] as const);
     point[axis] += Math.round(Math.sign(point[axis] - pressedAt[axis]) * size * PAST_MIDDLE);
@@ -116,7 +143,12 @@ export async function confirmDrop({ action, droppedOn, goal }: DragWatch, target
   const source = goal?.source;
   const hasMoved = (): boolean => !!source && isLive(source.item) && previousElementOf(source.item) !== source.previous;
   const isInList = (list: Element | undefined): boolean => !!source && isLive(source.item) && parentOf(source.item) === list;
-  const isInWrongList = (): boolean => !!goal && goal.list !== source?.list && isInList(source?.list) && hasMoved();
+  const isInWrongList = (): boolean =>
+    !!goal &&
+    goal.list !== source?.list &&
+    isInList(source?.list) &&
+    sizeOf(goal.list) === goal.listSize &&
+    (hasMoved() || (goal.isSortable && !isHtml5));
   // In HTML5 drag and drop, a target that does not want the drop gets none. Some lists reorder during the drag all the same.
   const wasTaken = (): boolean =>
     !isHtml5 ||
@@ -126,7 +158,7 @@ export async function confirmDrop({ action, droppedOn, goal }: DragWatch, target
   if (await action.until(DROP_MS, () => wasTaken() && !isInWrongList())) return;
   const surface = target.element;
   const point = centreOf(shownBoxes(surface)[0] ?? { x: 0, y: 0, w: 0, h: 0 });
-  const problem = isInWrongList() ? "was not reached: the item only moved within its own list" : "did not accept the drop";
+  const problem = isInWrongList() ? "was not reached: the item is still in its own list" : "did not accept the drop";
   throw new Obstacle("CLICK_MISSED", `${subjectOf(surface)} ${problem}.`, () =>
     coverDiagnostics(surface, point, elementAt(point)),
   ).withHint("Drop on the element that takes drops. Take a snapshot first: the page saw the drag.");

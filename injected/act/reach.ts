@@ -32,7 +32,7 @@ function takesOwnClicks(inner: Element, target: Element): boolean {
   if (!interactive) return false;
   // A part with only a cursor of its own, that bears the control's whole name, is the control's face.
   if (!isWidget(inner) && !listeningOf(inner) && nameOf(inner) !== "" && nameOf(inner) === nameOf(target)) return false;
-  if (isBodyOf(inner, target)) return false;
+  if (isBodyOf(inner, target) || (roleOf(target) === "combobox" && /^(textbox|searchbox)$/.test(roleOf(inner)))) return false;
   const fillsTarget = area(rectOf(inner)) >= 0.9 * area(rectOf(target));
   if (!isPropagator(target)) return !fillsTarget || isWidget(target) || is(target, "label");
   return isDistinctive(inner) || (!fillsTarget && (isWidget(inner) || attr(inner, "onclick") !== null));

@@ -33,11 +33,20 @@ function hasPointerCursor(element: Element): boolean {
 
 const isBlank = (element: Element): boolean => !textContentOf(element).trim() && within(element, "img, svg, i").length === 0;
 
-/** In a list with a roving tabindex one item is the tab stop, and the rest have -1. Returns its tag. */
-const rovingStopIn = perPass((list: Element): string | undefined => {
-  const stops = within(list, ":scope > [tabindex='0']");
-  return stops.length === 1 ? tagOf(stops[0] as Element) : undefined;
-});
+const MAX_ITEM_DEPTH = 5;
+const kindOf = (element: Element): string => `${tagOf(element)} ${attr(element, "class")?.trim().split(/\s+/)[0]}`;
+const tabStopsIn = perPass((list: Element): Set<string> => new Set(within(list, "[tabindex='0']").map(kindOf)));
+
+/** In a list with a roving tabindex, one item is the tab stop and the others of its kind have -1. */
+function isRovingItem(element: Element): boolean {
+  let list = parentOf(element);
+  for (let hops = 0; list && hops < MAX_ITEM_DEPTH; hops++, list = parentOf(list)) {
+    const isList = /^(list|listbox|tree|toolbar|menu|menubar|group|feed)$/.test(roleOf(list));
+    if (isList || (hops === 0 && within(list, ":scope > [tabindex='-1']").length > 1))
+      return tabStopsIn(list).has(kindOf(element));
+  }
+  return false;
+}
 
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
 
@@ -55,7 +64,7 @@ export function clickSign(element: Element, parent: Element | undefined = parent
   if (hasAttrs(element)) {
     if (attr(element, "draggable") === "true" || attr(element, "controls") !== null) return "strong";
     signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
-    signed ||= attr(element, "tabindex") === "-1" && rovingStopIn(parent) === tag;
+    signed ||= attr(element, "tabindex") === "-1" && isRovingItem(element);
   }
   if (!signed || DELEGATING_TAGS.test(tag)) return undefined;
   const role = roleOf(element);

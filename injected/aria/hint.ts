@@ -12,6 +12,7 @@ import {
   textContentOf,
   within,
 } from "../dom/nodes.js";
+import { labelsOf } from "../dom/query.js";
 import { roleOf } from "./roles.js";
 
 const MAX_HINT = 40;
@@ -38,6 +39,8 @@ function labelBeside(field: Element): string | undefined {
   for (let hops = 0; box && hops <= MAX_LABEL_HOPS; hops++, box = parentOf(box)) {
     const before = previousElementOf(box);
     if (before && is(before, "label") && !before.control) return squash(textContentOf(before));
+    // A custom dropdown stands just after the select that it replaces.
+    if (before && is(before, "select") && labelsOf(before)[0]) return squash(textContentOf(labelsOf(before)[0] as Element));
     if (before && matches(before, "label, :has(label)")) return undefined;
   }
   return undefined;

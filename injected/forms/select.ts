@@ -31,7 +31,9 @@ class Selection {
   readonly #marked = new Set<string>();
   #filter: { field: HTMLInputElement | HTMLTextAreaElement; before: string; typed: string } | undefined;
   #hasOpened = false;
-  #closedItself = true;
+  #hasDroppedChips = false;
+  /** The list did not close by itself, so the input holds only what was typed to filter it. */
+  #isOnlyFilter = false;
 
   constructor(
     private readonly target: Target,
@@ -175,10 +177,16 @@ class Selection {
       chipsBeside(this.#box.face, [...this.#labels.values()]).filter(({ text }) => this.#faceBefore.includes(fold(text)));
     for (const { text } of others()) {
       const remover = others().find((chip) => chip.text === text)?.remover;
+      this.#hasDroppedChips = true;
       if (remover) yield { click: { ref: refOf(remover) } };
       await this.target.action.until(TOGGLE_MS, () => !this.#faceShows(text));
     }
     return others().map(({ text }) => text);
+  }
+
+  #noteOpenFilter(): void {
+    const { control } = this.#box;
+    if (this.#isOpen && is(control, "input") && control.value === this.#filter?.typed) this.#isOnlyFilter = true;
   }
 
   /** Escape comes last in a dialog, since it may close the dialog too. */
@@ -186,7 +194,7 @@ class Selection {
     const [box, { action }] = [this.#box, this.target];
     const isShut = (): boolean => !this.#isOpen || !box.lists.some((list) => box.floats(list));
     if (await action.until(box.saysSeveral ? 0 : TOGGLE_MS, isShut)) return;
-    this.#closedItself = false;
+    this.#noteOpenFilter();
     const isInDialog = closest(box.control, (each) => roleOf(each).endsWith("dialog"));
     for (const way of isInDialog ? ["blur", "click", "escape"] : ["escape", "click", "blur"]) {
       const focused = focusedElement();
@@ -206,8 +214,7 @@ class Selection {
   #took(label: string): boolean {
     const [box, wanted] = [this.#box, fold(label)];
     const value = is(box.control, "input") ? box.control.value : "";
-    // An input whose list stayed open holds only what was typed to filter it.
-    const isOnlyFilter = !this.#closedItself && value === this.#filter?.typed;
+    const isOnlyFilter = (this.#isOnlyFilter || this.#isOpen) && value === this.#filter?.typed;
     const texts = [...box.face.map(({ text }) => text), isOnlyFilter ? "" : fold(value)].filter(Boolean);
     // A text that has just changed may be a longer or shorter form of the label; one that has not must be the label.
     const isForm = (text: string): boolean =>
@@ -245,22 +252,22 @@ class Selection {
     try {
       yield* this.#chooseAll();
       yield* this.#dropOthers();
+      yield* this.#close();
+      const labels = await this.#confirm();
+      const kept = yield* this.#dropChips();
+      if (this.#hasDroppedChips) yield* this.#close();
+      return [...kept, ...labels];
     } catch (error) {
       if (error instanceof Obstacle && error.kind === "CANCELLED") throw error;
       // Worked out now, while the list is as it was.
       if (error instanceof Obstacle) error.finalise();
       const filter = this.#filter;
-      if (filter && isVisible(filter.field) && filter.field.value !== filter.before)
+      if (filter && isVisible(filter.field) && filter.field.value === filter.typed)
         yield* this.#typeInto(filter.field, filter.before, true);
       // The candidates of an ambiguous option are clicked by their refs, so their list stays open.
       if (this.#hasOpened && !(error instanceof Obstacle && error.kind === "AMBIGUOUS_TARGET")) yield* this.#close();
       throw error;
     }
-    yield* this.#close();
-    const labels = await this.#confirm();
-    const kept = yield* this.#dropChips();
-    yield* this.#close();
-    return [...kept, ...labels];
   }
 }
 

@@ -65,7 +65,11 @@ export function nameIn({ kind }: Pick<RecordPrint, "kind">, pieces: Piece[]): Pi
   if (!/^(row|outer|form|dialog|box)$/.test(kind)) return pieces;
   const words = (piece: Piece): boolean => hasLetters(piece.text);
   const texts = pieces.filter((piece) => piece.kind === "heading" || (piece.kind === "text" && !piece.belowField));
-  const last = texts.find(words) ?? texts[0] ?? pieces.find((piece) => piece.kind === "control" && words(piece));
+  const [text, control] = [texts.find(words), pieces.find((piece) => piece.kind === "control" && words(piece))];
+  // In a list of files, a button with the file's name comes before "2s ago".
+  const isMeasure =
+    kind === "row" && text && control && /^\p{Nd}/u.test(text.text) && pieces.indexOf(control) < pieces.indexOf(text);
+  const last = isMeasure ? control : (text ?? texts[0] ?? control);
   const end = last ? pieces.indexOf(last) : pieces.length;
   const names = (piece: Piece, index: number): boolean => {
     if (piece === last || piece.kind === "key") return true;

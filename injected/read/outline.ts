@@ -4,12 +4,13 @@ import { clickSign, listeningOf, shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, isWidget, roleOf, WIDGET_ROLES } from "../aria/roles.js";
-import { sortOf } from "../aria/states.js";
+import { isReadOnly, sortOf } from "../aria/states.js";
 import { foldsInto, isBodyOf, isPropagator } from "../dedup.js";
 import { keepsSpaces } from "../dom/editor-text.js";
 import { frameIdOf } from "../dom/frames.js";
 import {
   area,
+  boxesOf,
   clips,
   displayOf,
   editorAround,
@@ -23,7 +24,7 @@ import {
   textRects,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, hasAttrs, is, squash, textContentOf } from "../dom/nodes.js";
+import { attr, firstChildOf, hasAttrs, is, squash, textContentOf } from "../dom/nodes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
 import { isCell } from "./table.js";
 
@@ -178,6 +179,9 @@ class Outliner implements Visitor<Place> {
     const interactive =
       hasWidgetRole || sign !== undefined || (is(element, "canvas") && area(rectOf(element)) >= MIN_CANVAS_AREA);
     if (place.propagator && foldsInto(element, place.propagator, interactive)) return place;
+    if (sign && firstChildOf(element) === null && boxesOf(element).length === 0) return place;
+    // The value of a dropdown that takes no text.
+    if (role === "textbox" && place.item.role === "combobox" && !is(element, "input") && isReadOnly(element)) return place;
     if (sign && place.item.kind === "control" && isBodyOf(element, place.item.element)) return place;
     const { clip, silent, keepsLines, keepsSpaces } = place;
     if (hasWidgetRole) {

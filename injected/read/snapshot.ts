@@ -3,7 +3,7 @@ import { runningAction } from "../act/action.js";
 import { hintOf } from "../aria/hint.js";
 import { nameOf } from "../aria/names.js";
 import { WIDGET_ROLES } from "../aria/roles.js";
-import { isModal, jsonString, statesOf } from "../aria/states.js";
+import { isModal, jsonString, sortOf, statesOf } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
 import { area, intersect, isScrollable, rectOf, styleOf, surfaceOf, viewportRect } from "../dom/layout.js";
@@ -107,10 +107,11 @@ class Renderer {
     const modal = role.endsWith("dialog") && isModal(element) && !isPutAway(element);
     if (this.options.interactive && !modal) return false;
     // A row's line is only worth its tokens where it ties controls to their text.
-    if (kind === "row" && (!role || item.controls === 0 || children.length < 2)) return false;
-    const name = kind === "row" ? "" : nameOf(element);
+    if (kind === "row" && (!role || item.controls === 0 || children.length < 2) && !sortOf(element)) return false;
+    const sort = sortOf(element);
+    const name = kind === "row" && !sort ? "" : nameOf(element);
     if (kind === "group" && !modal && (children.length === 0 || (role === "group" && !name))) return false;
-    const line = name ? `${role} ${jsonString(name)}` : role;
+    const line = [role, name && jsonString(name), sort].filter(Boolean).join(" ");
     if (modal) this.modal = line;
     this.#line(
       depth,
@@ -127,7 +128,9 @@ class Renderer {
     const ref = refOf(element, this.#reader);
     let name = nameOf(element);
     if (kind === "control" && !WIDGET_ROLES.has(item.role)) {
-      name = cut(name, MAX_CLICKABLE_NAME);
+      const hasKeptLines =
+        !this.options.interactive && item.children.some((child) => typeof child === "string" && child.startsWith("| "));
+      name = hasKeptLines ? "" : cut(name, MAX_CLICKABLE_NAME);
       const whole = compact(name);
       item.children = item.children.filter((child) => typeof child !== "string" || !whole.includes(compact(child)));
     }
@@ -135,7 +138,7 @@ class Renderer {
     if (item.role.endsWith("dialog") && isModal(element)) states += " modal";
     if (kind === "scroller" || (item.role === "listbox" && isScrollable(element))) states += " scrollable";
     states += sizeOf(element);
-    const hint = name === "" && kind === "control" && hintOf(element);
+    const hint = nameOf(element) === "" && kind === "control" && hintOf(element);
     if (hint) states = ` hint=${jsonString(hint)}${states}`;
     if (element === this.#focused) states += " focused";
     this.#line(depth, `[${ref}] ${item.role || "generic"} ${jsonString(name)}${states}`);

@@ -2,7 +2,7 @@
 import { roleOf } from "../aria/roles.js";
 import { checkedState, fieldValue } from "../aria/states.js";
 import { isVisible } from "../dom/layout.js";
-import { attr, closest, contains, is, matches, parentOf, squash, within } from "../dom/nodes.js";
+import { attr, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
 import { isInline, walk } from "../dom/walk.js";
 import type { Table } from "../wire.js";
 
@@ -54,10 +54,8 @@ function textOf(cell: Element): string {
   return squash(text);
 }
 
-/** The leading rows that name the columns, and any others in their group, such as a row of filters. */
+/** The leading rows that name the columns, and those beside them that have no text, such as a row of filters. */
 export function headerRowsIn(rows: Element[]): Set<Element> {
-  const groupOf = (row: Element): Element | undefined =>
-    closest(parentOf(row), (each) => isTable(each) || is(each, "thead") || attr(each, "role") === "rowgroup");
   const namesColumns = (row: Element): boolean => {
     const roles = shownUnder(row, isCell).map(roleOf);
     return !!row.closest("thead") || (roles.includes("columnheader") && !roles.includes("gridcell") && !roles.includes("cell"));
@@ -65,11 +63,10 @@ export function headerRowsIn(rows: Element[]): Set<Element> {
   const indexed = rows.filter((row) => attr(row, "aria-rowindex") !== null);
   const firstData = rows.findIndex((row) => !namesColumns(row));
   const headers = (indexed.length > 0 || firstData < 0 ? rows : rows.slice(0, firstData)).filter(namesColumns);
-  const groups = new Set(headers.map(groupOf));
-  const isOwnGroup = (group: Element | undefined): boolean =>
-    !!group && !isTable(group) && groups.has(group) && (is(group, "thead") || rows.some((row) => !contains(group, row)));
-  const own = new Set([...groups].filter(isOwnGroup));
-  return new Set([...headers, ...rows.filter((row) => own.has(groupOf(row)))]);
+  const groups = new Set(headers.map(parentOf));
+  const hasRowsElsewhere = rows.some((row) => !groups.has(parentOf(row)));
+  const isAmongHeaders = (row: Element): boolean => hasRowsElsewhere && groups.has(parentOf(row)) && !textContentOf(row).trim();
+  return new Set([...headers, ...rows.filter(isAmongHeaders)]);
 }
 
 const countPlaces = (rows: Element[]): number => new Set(rows.map((row) => numberIn(row, "aria-rowindex") ?? row)).size;

@@ -234,9 +234,10 @@ test.each([
 });
 
 test("select goes through the dropdown that a hidden select backs, and takes no highlight for a choice", async () => {
-  const page = await world.open(`<label for=s>Fruit</label><div role=combobox aria-expanded=false onclick="l.hidden = false">
+  const page =
+    await world.open(`<label for=s>Fruit</label><div role=combobox aria-expanded=false aria-activedescendant=lit onclick="l.hidden = false">
     <select id=s hidden></select><p id=shown>None</p><ul id=l role=listbox aria-multiselectable=true hidden
-    onclick="saw(shown.textContent = event.target.textContent)">${OPTIONS.replace("option", "option aria-selected=true class=is-highlighted")}</ul></div>`);
+    onclick="saw(shown.textContent = event.target.textContent)">${OPTIONS.replace("option", "option aria-selected=true id=lit")}</ul></div>`);
   await page.call("input.select", { selector: "#s", options: ["Apple"] });
   expect([await page.seen(), await page.text()]).toEqual([["Apple"], expect.stringContaining('combobox "Fruit"')]);
 });
