@@ -8,7 +8,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      project("node", ["test/{gateway,reading,acting,sharing,clients,project}/*.test.js"]),
+      project("node", ["test/{gateway,reading,acting,sharing,clients,project,rules}/*.test.js"]),
       project("deno", ["test/{gateway,reading,acting,sharing}/*.test.js", "test/clients/cli.test.js"], {
         env: { TEST_RUNTIME: "deno" },
       }),

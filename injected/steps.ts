@@ -65,7 +65,7 @@ export const steps: Steps<States> = {
   pickFiles,
   dropFiles,
   loadClipboard,
-  pasteOutcome: (paste) => paste.outcome,
+  pasteOutcome: (paste) => paste.end(),
   table,
   scroll,
   beforeWheel: (action, over) => new Scroller(action, scrollerUnder(over)),

@@ -27,6 +27,11 @@ import { emulate, setUpSession } from "./setup.js";
 
 const MAX_DOCUMENT_RETRIES = 5;
 const BLOCKED_AFTER_MS = 500;
+const SET_UP_MS = 3000;
+const UNANSWERING = {
+  message: "The page has not answered since the gateway attached. It is busy, or shows a dialog from before then.",
+  hint: "Such a dialog cannot be answered from here. Ask the user to close it, or use another tab.",
+};
 const PENDING_NAVIGATION = {
   message: "The tab is navigating, and the browser holds back calls to the page until the server answers.",
   hint: "Wait for it with page.wait, or give it up with page.reload or page.navigate.",
@@ -223,7 +228,9 @@ export class Tab {
         this.#running.set(call, !!policy.pageless);
         if (this.#recovery !== "live" || reattachments === 0) this.#state.dispatch = this.#recovery;
         this.#recovery = "live";
-        if (!this.#isSetUp && !policy.pageless && !policy.revives) await this.#setUp(call);
+        // Navigating under a dialog from before the gateway attached can crash the user's browser.
+        const mayReplacePage = policy.revives && (this.#state.crashed || !this.settings.attach);
+        if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call);
         if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
         return await work();
       } catch (error) {
@@ -244,6 +251,13 @@ export class Tab {
   async #setUp(call: Call): Promise<void> {
     const { waitingFor } = call.progress;
     call.progress.waitingFor = "the page, which may be busy or showing a dialog from before the gateway attached";
+    const isReady = await call.within(
+      SET_UP_MS,
+      this.ready.then(() => true),
+    );
+    // Chromium tells a new CDP session nothing of a dialog that is already open, and does not let it answer one.
+    if (!isReady && this.settings.attach && !this.frames.main.navigation)
+      throw new TabwireError("TIMEOUT", UNANSWERING.message, { hint: UNANSWERING.hint });
     await call.race(this.ready);
     call.progress.waitingFor = waitingFor;
   }

@@ -45,8 +45,9 @@ function isDecoration(found: Element, field: Element): boolean {
   const wrapper = parentOf(parentOf(field) ?? field) ?? field;
   const snug = (element: Element): boolean => rectOf(element).h <= rectOf(field).h * 3 + 20;
   return (
-    [parentOf(field) ?? field, wrapper].some((each) => each !== document.body && snug(each) && contains(each, found)) &&
-    snug(found)
+    [parentOf(field) ?? field, wrapper].some(
+      (each) => each !== document.body && each !== document.documentElement && snug(each) && contains(each, found),
+    ) && snug(found)
   );
 }
 

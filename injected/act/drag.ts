@@ -97,12 +97,15 @@ const firstClass = (element: Element): string | undefined => attr(element, "clas
 
 /** The items of lists that the drag goes from and to, where it is from one item to another of its kind. */
 function itemsOf({ pressed }: DragWatch, surface: Element): { source: Standing; item: Element } | undefined {
-  for (const source of pressed.filter(({ item }) => !contains(item, surface)).reverse()) {
+  const widthOf = (element: Element): number => rectOf(element).w;
+  for (const source of pressed.filter(({ item }) => !contains(item, surface))) {
     const isAlike = (each: Element): boolean =>
       tagOf(each) === tagOf(source.item) && firstClass(each) === firstClass(source.item) && !contains(each, source.item);
     const item = closest(surface, isAlike);
-    const isItem = item && rectOf(item).h < rectOf(surface).h * 4 && rectOf(item).h < rectOf(parentOf(item) ?? item).h + 1;
-    if (isItem && (item === surface || rectOf(item).h < rectOf(surface).h * 2.2)) return { source, item };
+    // A part within the pressed item, such as its handle, has no siblings of its kind.
+    const isItem = source.previous || source.listSize > 1 || tagOf(source.item) === "li";
+    if (item && isItem && rectOf(item).h < rectOf(surface).h * 4 && widthOf(item) < widthOf(source.item) * 2)
+      return { source, item };
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // CDP has no paste that carries its own content, so the content is first copied to the browser's clipboard.
+import { focusedElement } from "../dom/nodes.js";
 import type { ClipboardContent, PasteOutcome } from "../wire.js";
 import { type PageAction, StepState } from "./action.js";
 
@@ -7,19 +8,39 @@ const comparable = (text: string): string => text.replace(/\s/g, "");
 /** Cancels a paste of anything but its own text, since another session may copy something in between. */
 export class Paste extends StepState {
   readonly kind = "paste";
-  outcome: PasteOutcome = "unseen";
+  #event: ClipboardEvent | undefined;
+  readonly #stop = new AbortController();
+  #isSpoiled = false;
+  #awaitsInput = false;
 
   constructor(action: PageAction, text: string) {
     super(action);
-    const check = (event: ClipboardEvent): void => {
-      if (!event.isTrusted || this.outcome !== "unseen") return;
-      this.outcome = comparable(event.clipboardData?.getData("text/plain") ?? "") === comparable(text) ? "pasted" : "spoiled";
+    const check = (event: Event, pasted: string): void => {
+      this.#isSpoiled ||= comparable(pasted) !== comparable(text);
       // Empty text is copied as a space, since copying nothing leaves the clipboard as it was.
-      if (this.outcome === "pasted" && text !== "") return;
+      if (!this.#isSpoiled && text !== "") return;
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    addEventListener("paste", check, { capture: true, signal: action.signal });
+    const onPaste = (event: ClipboardEvent): void => {
+      if (!event.isTrusted) return;
+      this.#event = event;
+      this.#awaitsInput = !!focusedElement()?.matches(":read-write");
+      check(event, event.clipboardData?.getData("text/plain") ?? "");
+    };
+    // The browser reads the clipboard again to insert it, and inserts nothing if it has changed.
+    const onInput = (event: InputEvent): void => {
+      if (event.inputType === "insertFromPaste") this.#awaitsInput = false;
+    };
+    const options = { capture: true, signal: AbortSignal.any([action.signal, this.#stop.signal]) };
+    addEventListener("paste", onPaste, options);
+    addEventListener("beforeinput", onInput, options);
+  }
+
+  end(): PasteOutcome {
+    this.#stop.abort();
+    if (!this.#event) return "unseen";
+    return this.#isSpoiled || (this.#awaitsInput && !this.#event.defaultPrevented) ? "spoiled" : "pasted";
   }
 }
 

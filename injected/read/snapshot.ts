@@ -21,7 +21,7 @@ const IMITATES_REF = /^[^\p{L}\p{N}[]*(?=\[\d+\](?: |$))|(?=\[\d+\] [\w-]+ ")/gu
 
 /** A backslash goes before any bracket that could be read as the start of a ref line. */
 const defused = (text: string): string => (text.includes("[") ? text.replace(IMITATES_REF, "$&\\") : text);
-const compact = (text: string): string => text.replace(/\s/g, "");
+const compact = (text: string): string => text.replace(/[\s\p{Cs}]/gu, "");
 
 /** The item's text, where its name does not already give it. */
 function textBeyondName({ ownText }: Item, name: string): string {

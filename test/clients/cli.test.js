@@ -85,3 +85,17 @@ test("help lists the commands, and each command's options", async () => {
   expect(await tabwire("--help")).toMatch(/serve.*mcp.*open.*snapshot.*click.*tab-lease.*call/s);
   expect(await tabwire("click", "--help")).toMatch(/--wait-ms.*--session/s);
 });
+
+test("a table is saved as CSV in which no cell can run as a formula", async () => {
+  const file = join(scratchFolder(), "rows.csv");
+  await tabwire("open", world.site.page(`<table><tr><th>Name<th>Note<tr><td>Åse, "B"<td>=1+1</table>`));
+  expect(await tabwire("table", file)).toContain("(1 rows)");
+  expect(readFileSync(file, "utf8")).toBe(`\ufeffName,Note\n"Åse, ""B""",'=1+1\n`);
+});
+
+test("paste and the clipboard have commands", async () => {
+  await tabwire("open", world.site.page("<input id=f>"));
+  await tabwire("paste", "#f", "Oslo");
+  for (const key of ["ctrl+a", "ctrl+c"]) await tabwire("press", key);
+  expect(await tabwire("clipboard-read")).toBe("Oslo\n");
+});

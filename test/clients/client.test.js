@@ -117,3 +117,13 @@ test("it runs in a browser", async () => {
     "async (options) => (await (await (await tabwire.connect(options)).session()).tab.evaluate({ expression: '6 * 7' })).value";
   expect(await page.eval(script, { args: [{ url: world.gateway.url, token: TOKEN }] })).toBe(42);
 });
+
+test("a call is sent again with the params that it was made with", async () => {
+  const { proxy, tab } = await throughProxy();
+  const params = { expression: "saw('first')" };
+  proxy.cut();
+  const calling = tab.evaluate(params);
+  params.expression = "saw('second')";
+  await calling;
+  expect((await tab.evaluate({ expression: "seen" })).value).toEqual(["first"]);
+});

@@ -65,3 +65,21 @@ test("with no gateway it runs its own, and follows a popup there and back", asyn
   const popup = await use("click", { ref: refIn(page, "Log in") });
   expect(await use("click", { ref: refIn(popup, "Allow") })).toMatch(/The tab closed.*Welcome/s);
 });
+
+test("fill_form gives free text to a combobox that has no such option", async () => {
+  const { use } = await startMcp();
+  const page = await use("navigate", {
+    url: world.site.page(
+      `<input id=f role=combobox aria-label=Town aria-controls=l onclick="l.hidden = false"><ul id=l role=listbox hidden><li role=option>Oslo</ul>`,
+    ),
+  });
+  await use("fill_form", { fields: [{ ref: refIn(page, "Town"), value: "Tromsø" }] });
+  expect(await use("evaluate", { expression: "f.value" })).toBe("Tromsø");
+});
+
+test("table and paste are tools", async () => {
+  const { use } = await startMcp();
+  const page = await use("navigate", { url: world.site.page("<table><tr><th>Town<tr><td><input aria-label=Name></table>") });
+  await use("paste", { ref: refIn(page, "Name"), text: "Oslo" });
+  expect(await use("table", {})).toBe("Town\nOslo\n(1 rows)");
+});

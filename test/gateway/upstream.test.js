@@ -182,3 +182,32 @@ test("sessions go to the least loaded live browser", async () => {
   await Promise.all([1, 2].map(() => peer.call("session.open")));
   expect(await loads()).toEqual([4, false, false]);
 });
+
+test("a tab that is attached under an open dialog says so, and works once that is closed", async () => {
+  const url = site.page(
+    "<title>Asking</title><p>Ready</p><script>if (!sessionStorage.asked) { sessionStorage.asked = 1; setTimeout(alert) }</script>",
+  );
+  const first = await gatewayOn("--cdp", browser.url);
+  const opened = await first.peer.call("session.open", { attach: true });
+  const asking = driver(first.peer, await first.peer.call("tab.open", { session: opened.session, url }));
+  await eventually(async () => (await asking.text().catch((error) => error)).kind).toBe("DIALOG_OPEN");
+  const { peer } = await gatewayOn("--cdp", browser.url);
+  const { session } = await peer.call("session.open", { attach: true });
+  const { tab } = (await peer.call("tab.list", { session })).tabs.find(({ title }) => title === "Asking");
+  const page = driver(peer, { session, tab });
+  expect(await failure(page.call("page.snapshot"))).toMatchObject({
+    kind: "TIMEOUT",
+    message: expect.stringContaining("dialog"),
+    hint: expect.stringContaining("Ask the user"),
+  });
+  await asking.call("dialog.answer", { accept: true });
+  expect(await page.text()).toBe("Ready");
+  await page.call("tab.close");
+});
+
+test("a page that logs 95 million characters costs no other session its browser", async () => {
+  const { peer } = await gatewayOn("--cdp", browser.url);
+  const [loud, quiet] = [driver(peer, await peer.call("session.open")), driver(peer, await peer.call("session.open"))];
+  await loud.run("console.log('x'.repeat(95e6))");
+  expect([await loud.eval("1"), (await quiet.call("input.click", { x: 1, y: 1 })).dispatch]).toEqual([1, "live"]);
+});

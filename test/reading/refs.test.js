@@ -290,7 +290,15 @@ test("refs keep no dead nodes alive", async () => {
 test("under random changes, a ref resolves to its own record or fails", async () => {
   const page = await world.open(STAGE);
   const other = page.via(await world.connect());
-  const NAMES = [(id) => ["Ash", "Elm", "Fir", "Oak", "Yew", "Ash tree"][id], (id) => `Invoice ${id}`, (id) => `${100 + id}`];
+  const NAMES = [
+    (id) => ["Ash", "Elm", "Fir", "Oak", "Yew", "Ash tree"][id],
+    (id) => `Invoice ${id}`,
+    (id) => `${100 + id}`,
+    (id) => `Phone ${128 * (id + 1)}GB`,
+    (id) => `Konto: 44${id}7`,
+    (id) => `請求書${id}`,
+    (id) => `${id + 2} apples`,
+  ];
   const step = fc.record({
     how: fc.constantFrom("patch", "redraw"),
     ids: fc.shuffledSubarray([0, 1, 2, 3, 4, 5]),
@@ -328,6 +336,6 @@ test("under random changes, a ref resolves to its own record or fails", async ()
       }
     },
   );
-  await fc.assert(property, { seed: 20, numRuns: 60 });
+  await fc.assert(property, { seed: 20, numRuns: 100 });
   expect(resolved).toBeGreaterThan(50);
 });

@@ -80,3 +80,19 @@ test("jQuery UI: typing brings suggestions, and one is clicked", async () => {
   await agent.click('"Berlin"');
   await expectHeld(agent, "Berlin");
 });
+
+describe("select replaces the options that were chosen", () => {
+  test.each([
+    ["react-select", "react-select", "multiple", [OSLO]],
+    ["MUI Select", "mui", "multiple", ["Oslo"]],
+    ["MUI Autocomplete", "mui", "tags", ["Oslo"]],
+    ["Ant Design", "antd", "multiple", ["oslo"]],
+    ["Element Plus", "element-plus", "multiple", ["oslo"]],
+    ["Select2", "plain", "select2Multiple", ["oslo"]],
+    ["Choices", "plain", "choicesMultiple", ["oslo"]],
+  ])("%s", async (_name, library, demo, state) => {
+    const agent = await open(library, demo);
+    await agent.select(COMBOBOX, ["Bern", "Lima"]);
+    await expectSelect(agent, ["Oslo"], state);
+  });
+});

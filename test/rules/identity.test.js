@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { isCounter, isTick } from "../../injected/identity/numbers.ts";
+import { judge } from "../../injected/identity/rules.ts";
+
+test.each([
+  ["Inbox", "Inbox (3)", true],
+  ["1 comment", "2 comments", true],
+  ["3 Kommentare", "4 Kommentare", true],
+  ["コメント3件", "コメント4件", true],
+  ["٣ تعليقات", "٤ تعليقات", true],
+  ["Pay $10", "Pay $12", false],
+  ["Invoice 7", "Invoice 8", false],
+  ["Rechnung 7", "Rechnung 8", false],
+  ["فاتورة ٧", "فاتورة ٨", false],
+  ["100 credits", "500 credits", false],
+  ["7", "8", false],
+])("a label that goes from %s to %s is a counter: %s", (was, now, expected) => {
+  expect(isCounter(was, now)).toBe(expected);
+});
+
+test.each([
+  ["$4.10", "$4.25", true],
+  ["4,10 €", "4,25 €", true],
+  ["10:30", "10:31", true],
+  ["7 left", "6 left", true],
+  ["#7", "#8", false],
+  ["AB-7", "AB-8", false],
+  ["Account: 4417", "Account: 9921", false],
+  ["7", "8", false],
+  ["7 left", "7 sold", false],
+])("a detail that goes from %s to %s has ticked: %s", (was, now, expected) => {
+  expect(isTick(was, now, false)).toBe(expected);
+});
+
+/** A text that starts with "key:" is the application's own key. */
+const piecesOf = (texts) => texts.map((text) => ({ text, kind: text.startsWith("key:") ? "key" : "text" }));
+
+function verdict(kind, was, now, { cause, standing = "unique", own = [] } = {}) {
+  const face = { label: "Delete", icon: "", href: null };
+  const page = { ids: [], route: "/", language: "en" };
+  const record = { kind, hops: 1, pieces: piecesOf(was), standing: kind === "row" ? standing : undefined };
+  const print = {
+    ...face,
+    ...page,
+    tag: "button",
+    role: "button",
+    marks: "",
+    strongIds: [],
+    records: [record],
+    hasLookAlike: kind === "row",
+  };
+  return judge(JSON.parse(JSON.stringify(print)), {
+    ...face,
+    ...page,
+    isSameNode: true,
+    read: () => piecesOf(now),
+    sharesName: () => standing === "shared",
+    hasNumberedRival: () => false,
+    ownFaceChanges: () => [],
+    ownChanges: () => own.map((by) => ({ by, before: piecesOf(was), after: piecesOf(now) })),
+    causeOf: () => cause,
+  });
+}
+
+test.each([
+  ["nothing changed", "exact", "row", ["Elm", "$4"], ["Elm", "$4"]],
+  ["a price ticked", "stable", "row", ["Elm", "$4"], ["Elm", "$5"]],
+  ["a price changed during an action", "stale", "row", ["Elm", "$4"], ["Elm", "$5"], { cause: "input" }],
+  ["a price changed among rows of one name", "stale", "row", ["Elm", "$4"], ["Elm", "$5"], { standing: "shared" }],
+  ["a number in the name changed", "stale", "row", ["Phone 128GB"], ["Phone 512GB"]],
+  ["a status changed", "stale", "row", ["Elm", "Open"], ["Elm", "Shipped"]],
+  ["a status changed under a key", "stable", "row", ["key:a81", "Elm", "Open"], ["key:a81", "Elm", "Shipped"]],
+  ["the key changed", "stale", "row", ["key:a81", "Elm"], ["key:a82", "Elm"]],
+  ["its own click changed a status", "stable", "row", ["Elm", "Open"], ["Elm", "Shipped"], { own: ["itself"] }],
+  ["its own click moved the next row up", "stale", "row", ["Elm"], ["Fir"], { own: ["itself"] }],
+  ["a dialog's amount changed", "stale", "dialog", ["Send", "$10"], ["Send", "$9,000"]],
+  ["a dialog's countdown ran", "stable", "dialog", ["Send", "30 s"], ["Send", "29 s"], { cause: "clock" }],
+  ["the client's edit changed a form's total", "stable", "form", ["Order", "$10"], ["Order", "$20"], { own: ["edit"] }],
+])("where %s, a ref is %s", (_, level, ...story) => {
+  expect(verdict(...story).level).toBe(level);
+});
+
+test("drift holds only the text that differs", () => {
+  expect(verdict("row", ["Elm", "$4", "Red"], ["Elm", "$5", "Red"]).drift).toEqual({ from: "$4", to: "$5" });
+});
