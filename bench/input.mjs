@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { interleave, report } from "./measure.mjs";
-import { CONTROLS } from "./pages.mjs";
-import { rawCdp } from "./raw-cdp.mjs";
+import { interleave, report } from "./support/measure.mjs";
+import { CONTROLS } from "./support/pages.mjs";
+import { rawCdp } from "./support/raw-cdp.mjs";
 
 const POINT = { x: 40, y: 25 };
 const EVENTS = [
@@ -34,7 +34,7 @@ export async function pointClick({ site, raw, tools }) {
   const url = site.page(CONTROLS);
   for (const tool of [raw, ...Object.values(tools)]) await tool.goto(url);
   const { "Tabwire, Node": node, "Tabwire, Deno": deno, Playwright, Puppeteer } = tools;
-  const relayProcess = fork(new URL("relay.mjs", import.meta.url), [raw.pageUrl]);
+  const relayProcess = fork(new URL("support/relay.mjs", import.meta.url), [raw.pageUrl]);
   const relay = await rawCdp((await once(relayProcess, "message"))[0]);
   const fresh = async (work) => {
     const cdp = await rawCdp(raw.pageUrl);

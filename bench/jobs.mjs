@@ -1,11 +1,11 @@
 // Whole jobs: a form, a session, a cold start, and calls that need no browser.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
-import puppeteer from "puppeteer-core";
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { browserPath } from "../test/support/browser.js";
 import { startGateway } from "../test/support/gateway.js";
-import { figure, interleave, printTable, report } from "./measure.mjs";
-import { FORM_VALUES, formPage } from "./pages.mjs";
+import { figure, interleave, printTable, report } from "./support/measure.mjs";
+import { FORM_VALUES, formPage } from "./support/pages.mjs";
 
 /** The form's URL, and a check that the server has just been sent every value. */
 export function serveForm(site) {
@@ -48,18 +48,19 @@ export async function coldStart() {
     await (await started.connect()).call("session.open");
     return started.stop;
   };
-  const library = (launch) => async () => {
-    const browser = await launch();
-    await browser.newPage();
-    return () => browser.close();
+  const library = (name) => async () => {
+    const child = fork(new URL("support/first-tab.mjs", import.meta.url), [name, executablePath]);
+    await once(child, "message");
+    return () => {
+      child.send("close");
+      return once(child, "exit");
+    };
   };
   const starts = {
     "Tabwire, Node": gateway("node"),
     "Tabwire, Deno": gateway("deno"),
-    Playwright: library(() => chromium.launch({ executablePath })),
-    Puppeteer: library(() =>
-      puppeteer.launch({ executablePath, headless: "shell", args: process.getuid?.() === 0 ? ["--no-sandbox"] : [] }),
-    ),
+    Playwright: library("playwright-core"),
+    Puppeteer: library("puppeteer-core"),
   };
   const contestants = forEachTool(starts, (run) => ({ run, after: async (stop) => void (await stop()) }));
   report("Cold start to a first tab", await interleave("Cold start", contestants, { rounds: 5 }), "Playwright");

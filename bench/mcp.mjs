@@ -8,9 +8,9 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { BIN, ROOT } from "../test/support/gateway.js";
 import { serveForm } from "./jobs.mjs";
-import { interleave, report } from "./measure.mjs";
-import { FORM_VALUES } from "./pages.mjs";
-import { refIn } from "./tools.mjs";
+import { interleave, report } from "./support/measure.mjs";
+import { FORM_VALUES } from "./support/pages.mjs";
+import { refIn } from "./support/tools.mjs";
 
 async function viaTabwire(call, url) {
   const page = await call("navigate", { url });

@@ -1,19 +1,24 @@
-// npm run bench -- [folder of .html pages] [--only point,input,…] [--chart FILE]
+// npm run bench -- [folder of .html pages] [--apps] [--runs N] [--only point,input,…] [--chart FILE]
 import { writeFileSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startBrowser } from "../test/support/browser.js";
 import { startSite } from "../test/support/site.js";
-import { chart } from "./chart.mjs";
 import { elementInput, pointClick } from "./input.mjs";
 import { coldStart, form, sessionOpen, throughput } from "./jobs.mjs";
 import { mcp } from "./mcp.mjs";
-import { rawTab } from "./raw-cdp.mjs";
+import { checkAmongRows, settledClick } from "./settled.mjs";
 import { scaling, snapshots } from "./snapshots.mjs";
-import { playwright, puppeteerTool, tabwire } from "./tools.mjs";
+import { chart } from "./support/chart.mjs";
+import { printMedians } from "./support/measure.mjs";
+import { rawTab } from "./support/raw-cdp.mjs";
+import { applicationPages, savedPages } from "./support/subjects.mjs";
+import { playwright, puppeteerTool, tabwire } from "./support/tools.mjs";
 import { roundTrips } from "./trips.mjs";
 
 const PARTS = {
+  settled: settledClick,
+  rows: checkAmongRows,
   point: pointClick,
   input: elementInput,
   trips: roundTrips,
@@ -27,7 +32,12 @@ const PARTS = {
 };
 
 const { values, positionals } = parseArgs({
-  options: { only: { type: "string" }, chart: { type: "string" } },
+  options: {
+    only: { type: "string" },
+    chart: { type: "string" },
+    runs: { type: "string", default: "1" },
+    apps: { type: "boolean" },
+  },
   allowPositionals: true,
 });
 const chosen = values.only?.split(",") ?? Object.keys(PARTS);
@@ -35,8 +45,10 @@ if (!chosen.every((name) => PARTS[name])) throw new Error(`The parts are: ${Obje
 
 const [site, browser] = await Promise.all([startSite(), startBrowser()]);
 const tools = {};
+const pages = [];
 const cleanUp = async () => {
   await Promise.allSettled(Object.values(tools).map((tool) => tool.close()));
+  await Promise.allSettled(pages.map((page) => page.stop?.()));
   await browser.stop();
   site.close();
 };
@@ -51,8 +63,16 @@ try {
   const statuses = await Promise.all(["Node", "Deno"].map((runtime) => tools[`Tabwire, ${runtime}`].peer.call("gateway.status")));
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GB`;
   console.log([machine, statuses[0].upstreams[0].product, ...statuses.map(({ runtime }) => runtime)].join("; "));
-  const tables = [];
-  for (const name of chosen) tables.push(await PARTS[name]({ site, browser, raw, tools, folder: positionals[0] }));
+  pages.push(...(values.apps ? await applicationPages() : savedPages(site, positionals[0])));
+  let tables = [];
+  for (let run = 0; run < Number(values.runs); run++) {
+    tables = [];
+    for (const name of chosen) {
+      tables.push(await PARTS[name]({ site, browser, raw, tools, pages }));
+      for (const tool of Object.values(tools)) await tool.goto("about:blank");
+    }
+  }
+  if (Number(values.runs) > 1) printMedians();
   if (values.chart)
     writeFileSync(values.chart, chart(tables.flat().filter((table) => table?.results.some(({ name }) => name === "Playwright"))));
   raw.close();

@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { interleave, report } from "./measure.mjs";
-import { article, longList } from "./pages.mjs";
-
-/** Whatever a saved page links to, nothing is fetched from outside. */
-const OFFLINE = {
-  "content-type": "text/html; charset=utf-8",
-  "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
-};
+import { interleave, report } from "./support/measure.mjs";
+import { longList } from "./support/pages.mjs";
 
 /** The page changes before each snapshot, so that no cache can answer. */
 function snapshotting(tool, before) {
@@ -21,33 +13,25 @@ function snapshotting(tool, before) {
       );
     },
     run: () => tool.snapshot(),
-    after(text, count) {
+    async after(text, count) {
       assert.ok(text.includes(`change${count}x`), "the snapshot must show the change");
+      // Tabwire fingerprints new refs after it has replied, and that must not run into another tool's turn.
+      await tool.evaluate("0");
       return count === 0 ? { tokens: countTokens(text) } : undefined;
     },
   };
 }
 
-export async function snapshots({ site, tools, folder }) {
-  const files = folder ? readdirSync(folder).filter((file) => file.endsWith(".html")) : [];
-  assert.ok(!folder || files.length > 0, `${folder} has no .html files`);
-  const pages = folder
-    ? files
-        .sort()
-        .reverse()
-        .map((file) => [file, readFileSync(join(folder, file))])
-    : [["a generated article", `<!doctype html>${article()}`]];
+export async function snapshots({ tools, pages }) {
   const tables = [];
-  for (const [name, html] of pages) {
-    const url = site.page((_, response) => response.writeHead(200, OFFLINE).end(html));
-    for (const tool of Object.values(tools)) await tool.goto(url);
-    const again = Object.entries(tools).map(([label, tool]) => [label, snapshotting(tool)]);
+  for (const { name, open } of pages) {
+    for (const tool of Object.values(tools)) await open(tool);
+    const again = Object.entries(tools)
+      .filter(([label]) => label !== "Puppeteer")
+      .map(([label, tool]) => [label, snapshotting(tool)]);
     const title = `Snapshot of ${name}`;
-    tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 19, warmUp: 2 }), "Playwright"));
-    const first = ["Tabwire, Node", "Playwright"].map((label) => [
-      label,
-      snapshotting(tools[label], () => tools[label].goto(url)),
-    ]);
+    tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 9, warmUp: 2 }), "Playwright"));
+    const first = ["Tabwire, Node", "Playwright"].map((label) => [label, snapshotting(tools[label], () => open(tools[label]))]);
     report(
       `First snapshot after loading ${name}`,
       await interleave("First snapshot", Object.fromEntries(first), { rounds: 5 }),

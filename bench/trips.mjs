@@ -1,8 +1,8 @@
 // How many CDP commands each call sends, and how many times it waits for the browser.
 import { startCdpProxy } from "../test/support/proxies.js";
-import { printTable, summarise } from "./measure.mjs";
-import { CONTROLS } from "./pages.mjs";
-import { tabwire } from "./tools.mjs";
+import { printTable, summarise } from "./support/measure.mjs";
+import { CONTROLS } from "./support/pages.mjs";
+import { tabwire } from "./support/tools.mjs";
 
 const PAGE = `${CONTROLS}<input id=box type=checkbox><select><option>A<option>B</select>`;
 /** Holding the browser's messages this long leaves a clear gap between one burst and the next. */

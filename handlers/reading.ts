@@ -27,11 +27,11 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   async "page.snapshot"(params, { tab, call, client, shown }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
     const page = await shown.page(`snapshot ${tab.id}`, params, async () => {
-      const snapshot = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
+      const { stamp, ...snapshot } = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
       // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
       const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
       const before = shown.advance(baseline, snapshot.text);
-      if (!interactive && !viewport && ref === undefined) remember(tab, call, shown, viewOf(tab, snapshot.text));
+      if (!interactive && !viewport && ref === undefined) remember(tab, call, shown, viewOf(tab, snapshot.text, stamp));
       if (!diff) return snapshot;
       return {
         ...snapshot,

@@ -5,7 +5,7 @@ import { adoptListeners } from "./aria/clickable.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
-import { countNodes } from "./dom/query.js";
+import { countNodes, forgetRoots } from "./dom/query.js";
 import { trackInput } from "./identity/changes.js";
 import { trackEdits } from "./identity/edits.js";
 import { Obstacle } from "./obstacle.js";
@@ -14,14 +14,16 @@ import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
 import { annotate, box, boxes, scrollBack } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
-import { issuedRefs, sweep } from "./refs/table.js";
-import { reportDownloads } from "./report.js";
+import { stamp } from "./read/stamp.js";
+import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
+import { replyEarly, reportDownloads } from "./report.js";
 import { steps } from "./steps.js";
 import type { Adoption, PageApi, PageRequest, Reply } from "./wire.js";
 
 const api: PageApi = {
   countNodes,
   snapshot,
+  stamp,
   markdown,
   find,
   get,
@@ -49,21 +51,28 @@ function run({ method, args: given, action: id }: PageRequest): unknown {
   return Reflect.apply(Reflect.get(action ? steps : api, method), undefined, args);
 }
 
+/** With more new refs than this, the reply goes ahead while their fingerprints are taken. */
+const EARLY_REPLY_REFS = 30;
+
 /** Takes and gives one JSON string, which CDP carries much faster than an object. */
 async function call(json: string): Promise<string> {
   const request: PageRequest = JSON.parse(json);
   let reply: Reply<unknown>;
   endPass();
   try {
-    reply = { value: await run(request) };
-  } catch (error) {
-    if (!(error instanceof Obstacle)) throw error;
-    reply = { obstacle: error.report(request.explain) };
+    try {
+      reply = { value: await run(request) };
+    } catch (error) {
+      if (!(error instanceof Obstacle)) throw error;
+      reply = { obstacle: error.report(request.explain) };
+    }
+    const text = JSON.stringify({ ...reply, issued: issuedRefs() });
+    return promisedRefs() > EARLY_REPLY_REFS && replyEarly(request.id, text) ? "" : text;
   } finally {
+    takeFingerprints();
     sweep();
     endPass();
   }
-  return JSON.stringify({ ...reply, issued: issuedRefs() });
 }
 
 function adopt(what: Adoption, ...given: (Node | null)[]): void {
@@ -71,6 +80,7 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
   const nodes = given.filter((node): node is Node => !!node && documentOf(node) === document);
   const elements = nodes.filter(isElement);
   const [first] = elements;
+  forgetRoots();
   if (what === "closedRoots") for (const root of nodes) adoptClosedRoot(root as ShadowRoot);
   else if (!first) return;
   else if ("chooserOf" in what) actionNamed(what.chooserOf).adopted = first;

@@ -14,3 +14,10 @@ export function reportDownloads(): void {
     if ((event as Event & { downloadRequest: string | null }).downloadRequest !== null) report("download");
   });
 }
+
+/** Sends a call's reply before the call returns. It is its id and then its JSON, so no other report looks like it. */
+export function replyEarly(id: number | undefined, json: string): boolean {
+  if (typeof tabwireReport !== "function" || id === undefined) return false;
+  tabwireReport(`${id}${json}`);
+  return true;
+}

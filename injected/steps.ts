@@ -37,7 +37,7 @@ export const steps: Steps<States> = {
     action.watch ??= new Watch(channel, true, action.signal);
     return action.watch.rest(capMs, ifStirred);
   },
-  findings: (action, wantsVisual) => action.watch?.findings(wantsVisual) ?? { flashes: [], visual: false },
+  findings: (action) => action.watch?.findings() ?? { flashes: [], visual: false },
   aim,
   pointToReveal,
   reachFrame,

@@ -23,6 +23,8 @@ export interface ObstacleReport {
 
 export interface PageRequest {
   method: string;
+  /** Where the gateway can take the reply through the binding. */
+  id?: number;
   args: unknown[];
   /** Without it, a transient obstacle comes with no diagnostics, which are costly. */
   explain: boolean;
@@ -56,6 +58,7 @@ export interface SnapshotOptions {
 
 export interface SnapshotPart {
   title: string;
+  stamp: string;
   parts: (string | FrameSlot)[];
   compounds: { ref: number; compound: Compound }[];
 }
@@ -152,6 +155,8 @@ export type TimerQuestion = "installed" | "input" | "pending" | "inOldLoop" | "i
 export interface PageApi {
   countNodes(): number;
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
+  /** The same as a snapshot's while the page cannot have changed. */
+  stamp(): string;
   markdown(target?: PageTarget): Matched<{ parts: (string | FrameSlot)[] }>;
   find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
     total: number;
@@ -185,7 +190,7 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   /** Starts following what the document does. The channel is the way to its timers. */
   watch(action: S["action"], channel: string): void;
   rest(action: S["action"], channel: string, capMs: number, ifStirred: boolean): Promise<Rest>;
-  findings(action: S["action"], wantsVisual: boolean): Findings;
+  findings(action: S["action"]): Findings;
 
   aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
   /** A point on what holds a hidden element, since the pointer there may bring it out. */

@@ -4,6 +4,7 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
+import { noticesFor } from "./notices.mjs";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -33,16 +34,23 @@ define.LIVE_VIEW_SCRIPT = JSON.stringify(await bundled("liveview/main.ts", { for
 
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, format: "esm", target: "es2022", define };
-await build({
+// The dependencies are bundled in, which cuts start-up to a third. Those in CommonJS need a `require` for Node's own modules.
+const { metafile } = await build({
   ...common,
+  minifyWhitespace: true,
+  metafile: true,
+  legalComments: "none",
+  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  external: ["bufferutil", "utf-8-validate"],
+  mainFields: ["module", "main"],
   entryPoints: { tabwire: "cli/main.ts", index: "gateway/index.ts", client: "client/node.ts" },
   platform: "node",
-  packages: "external",
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
   outdir: "dist",
 });
 await build({ ...common, entryPoints: ["client/browser.ts"], outfile: "dist/client.browser.js" });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs)));
 writeFileSync("dist/tabwire.js", `#!/usr/bin/env node\n${readFileSync("dist/tabwire.js", "utf8")}`);
 chmodSync("dist/tabwire.js", 0o755);
 

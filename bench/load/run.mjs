@@ -8,7 +8,7 @@ import { processesOfGroup } from "../../test/support/browser.js";
 import { connectTo } from "../../test/support/gateway.js";
 import { startTcpProxy } from "../../test/support/proxies.js";
 import { startSite } from "../../test/support/site.js";
-import { figure, printTable, progress, summarise } from "../measure.mjs";
+import { figure, printTable, progress, summarise } from "../support/measure.mjs";
 
 const [SESSIONS, CLIENTS, CLICKS_EACH, EVENTS] = [50, 500, 20, 1000];
 const [SOAK_STAGES, SOAK_ACTIONS, SOAK_SESSIONS, MAX_RSS_MB] = [5, 100_000, 1000, 250];

@@ -17,6 +17,16 @@ export const BINDING = "tabwireReport";
 const CALL = "function (request) { return this.call(request) }";
 const ADOPT = "function (...args) { this.adopt(...args) }";
 
+let lastRequestId = 0;
+const earlyReplies = new Map<number, (json: string) => void>();
+
+/** A snapshot sends its text through the binding, and then goes on to fingerprint its new refs. False for any other report. */
+export function takeEarlyReply(payload: string): boolean {
+  const id = /^\d+/.exec(payload)?.[0];
+  if (id) earlyReplies.get(Number(id))?.(payload.slice(id.length));
+  return id !== undefined;
+}
+
 /** An obstacle that may clear if the caller waits. */
 export class TransientObstacle extends TabwireError {}
 
@@ -121,25 +131,38 @@ export class IsolatedWorld<Host extends WorldHost> {
     return call.race(this.#invoke(call, request));
   }
 
-  async #invoke(call: Call | undefined, request: PageRequest): Promise<unknown> {
-    const { cdp, objectId } = await this.#installed();
-    call?.throwIfAborted();
-    const { result, exceptionDetails } = await cdp
+  #send(cdp: CdpSession, objectId: string, request: PageRequest): Promise<string> {
+    const id = request.method === "snapshot" ? ++lastRequestId : undefined;
+    const returning = cdp
       .send("Runtime.callFunctionOn", {
         objectId,
         functionDeclaration: CALL,
-        arguments: [{ value: JSON.stringify(request) }],
+        arguments: [{ value: JSON.stringify({ ...request, id }) }],
         awaitPromise: true,
         userGesture: request.userGesture,
       })
-      .catch((error: unknown) => {
-        // A document can be replaced with no navigation, as by a javascript: URL.
-        if (error instanceof CdpError && error.fault === "context-gone" && !this.#ended) this.frame.leaveDocument();
-        throw error;
-      });
-    if (exceptionDetails)
-      throw new Error(`The page script failed in ${request.method}: ${exceptionDetails.exception?.description}`);
-    const reply: Reply<unknown> & { issued: number } = JSON.parse(result.value);
+      .then(
+        ({ result, exceptionDetails }): string => {
+          if (!exceptionDetails) return result.value;
+          throw new Error(`The page script failed in ${request.method}: ${exceptionDetails.exception?.description}`);
+        },
+        (error: unknown) => {
+          // A document can be replaced with no navigation, as by a javascript: URL.
+          if (error instanceof CdpError && error.fault === "context-gone" && !this.#ended) this.frame.leaveDocument();
+          throw error;
+        },
+      );
+    if (id === undefined) return returning;
+    return new Promise((resolve, reject) => {
+      earlyReplies.set(id, resolve);
+      returning.then(resolve, reject).finally(() => earlyReplies.delete(id));
+    });
+  }
+
+  async #invoke(call: Call | undefined, request: PageRequest): Promise<unknown> {
+    const { cdp, objectId } = await this.#installed();
+    call?.throwIfAborted();
+    const reply: Reply<unknown> & { issued: number } = JSON.parse(await this.#send(cdp, objectId, request));
     if (reply.issued > this.#mapped && !this.#ended) {
       this.refs.extend(this, this.#mapped + 1, reply.issued - this.#mapped);
       this.#mapped = reply.issued;

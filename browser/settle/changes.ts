@@ -13,28 +13,38 @@ const MAX_FLASHED = 5;
 /** A whole snapshot with no mark of the focus, and which of the tab's documents it is of. */
 export interface View {
   document: number;
+  stamp?: string;
   text: string;
 }
 
 export async function look(tab: Tab, call: Call): Promise<View> {
-  const { text } = await takeSnapshot(tab, call, { forChanges: true });
-  return { document: tab.frames.main.documents, text };
+  const { text, stamp } = await takeSnapshot(tab, call, { forChanges: true });
+  return { document: tab.frames.main.documents, stamp, text };
 }
 
-export const viewOf = (tab: Tab, text: string): View => ({
+/** The page as it is now, with no walk where it cannot have changed since the last look. */
+export async function lookAgain(tab: Tab, call: Call, last: View | undefined): Promise<View> {
+  const { main, size } = tab.frames;
+  const isSame = size === 1 && last?.document === main.documents && last.stamp === (await main.world.call(call, "stamp"));
+  return last && isSame ? last : look(tab, call);
+}
+
+export const viewOf = (tab: Tab, text: string, stamp: string | undefined): View => ({
   document: tab.frames.main.documents,
-  text: text.replace(/^( *\[\d+\] .*) focused$/gm, "$1"),
+  stamp,
+  text: text.includes(" focused") ? text.replace(/^( *\[\d+\] .*) focused$/gm, "$1") : text,
 });
 
 const keyOf = (tab: Tab, call: Call): string => JSON.stringify(["view", tab.id, call.client]);
 
 export function remember(tab: Tab, call: Call, shown: ShownTexts, view: View | undefined): void {
-  shown.advance(keyOf(tab, call), view && `${view.document} ${view.text}`);
+  shown.advance(keyOf(tab, call), view && `${view.document} ${view.stamp} ${view.text}`);
 }
 
 export function lastLook(tab: Tab, call: Call, shown: ShownTexts): View | undefined {
   const kept = shown.baseline(keyOf(tab, call));
-  return kept === undefined ? undefined : { document: Number.parseInt(kept, 10), text: kept.slice(kept.indexOf(" ") + 1) };
+  const [head, document, stamp] = /^(\d+) (\S+) /.exec(kept ?? "") ?? [];
+  return kept && head ? { document: Number(document), stamp, text: kept.slice(head.length) } : undefined;
 }
 
 /** After a navigation every old line has gone, and listing them would only cost tokens. */

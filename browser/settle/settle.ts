@@ -9,7 +9,7 @@ import { inEachFrame } from "../snapshot/discover.js";
 import type { ShownTexts } from "../snapshot/memory.js";
 import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
-import { changesBetween, flashedTexts, lastLook, look, remember, type View } from "./changes.js";
+import { changesBetween, flashedTexts, lastLook, look, lookAgain, remember, type View } from "./changes.js";
 
 const CAP_MS = 5000;
 const FRAME_ANSWER_MS = 200;
@@ -44,7 +44,7 @@ export class Settling {
   async begin(): Promise<string | undefined> {
     const { tab, call, reader } = this;
     const last = lastLook(tab, call, reader.shown);
-    this.#before = tab.dialog ? (beforeDialog.get(tab) ?? last) : await look(tab, call);
+    this.#before = tab.dialog ? (beforeDialog.get(tab) ?? last) : await lookAgain(tab, call, last);
     if (last && this.#before && !tab.dialog) this.#meanwhile = changesBetween(last, this.#before, reader.brief) || undefined;
     return this.#meanwhile;
   }
@@ -112,21 +112,18 @@ export class Settling {
 
   async report(settled: boolean, isNewDocument: () => boolean): Promise<Happenings> {
     const { tab, call, reader } = this;
-    const after = (await look(tab, call).catch(unlessNavigated)) ?? (await look(tab, call));
+    // Asked first, since the page goes on to fingerprint new refs after it has sent a snapshot.
+    const finding = inEachFrame(
+      this.#frames(),
+      ({ world }): Promise<Findings | undefined> =>
+        call.within(FRAME_ANSWER_MS * 5, this.pages.in(world).run("findings", SELF).catch(unlessNavigated)),
+    );
+    const looking = look(tab, call).catch(unlessNavigated);
+    const [findings, seen] = await Promise.all([finding, looking]);
+    const after = seen ?? (await look(tab, call));
     // Under a dialog that this client's action did not open, what the page showed before is not known.
     const before = this.#before ?? (isNewDocument() ? undefined : after);
     const changes = changesBetween(before, after, reader.brief);
-    const findings = await inEachFrame(
-      this.#frames(),
-      ({ world }): Promise<Findings | undefined> =>
-        call.within(
-          FRAME_ANSWER_MS * 5,
-          this.pages
-            .in(world)
-            .run("findings", SELF, changes === "")
-            .catch(unlessNavigated),
-        ),
-    );
     const flashed = flashedTexts(
       findings.flatMap((each) => each?.flashes ?? []),
       [before, after],
@@ -143,7 +140,7 @@ export class Settling {
       meanwhile: this.#meanwhile,
       changes,
       flashed: flashed.length > 0 ? flashed : undefined,
-      visual: findings.some((each) => each?.visual) || undefined,
+      visual: (changes === "" && findings.some((each) => each?.visual)) || undefined,
       settled: settled ? undefined : false,
       pending: pending.length > 0 ? pending : undefined,
     };

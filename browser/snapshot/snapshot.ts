@@ -13,6 +13,8 @@ export interface Snapshot extends RefMatch {
   title: string;
   text: string;
   compounds: Record<string, Compound>;
+  /** Of the top document. */
+  stamp?: string;
 }
 
 /** A frame that hangs after it was found alive. */
@@ -53,13 +55,13 @@ export async function takeSnapshot(tab: Tab, call: Call, options: Options, subtr
 async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {
   const snapshot: Snapshot = { url: tab.url, title: "", text: "", compounds: {} };
   const read = async ({ world, parent }: Frame, own: Partial<SnapshotOptions>): Promise<string> => {
-    const { parts, compounds, title, match } = await world.call(call, "snapshot", {
+    const { parts, compounds, title, stamp, match } = await world.call(call, "snapshot", {
       ...options,
       client: call.client,
       depth: 0,
       ...own,
     });
-    if (!parent) snapshot.title = title;
+    if (!parent) Object.assign(snapshot, { title, stamp });
     if (own.target) Object.assign(snapshot, match);
     for (const { ref, compound } of compounds) snapshot.compounds[ref] = compound;
     const texts = parts.map(async (part) => {

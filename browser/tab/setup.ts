@@ -7,7 +7,7 @@ import { AUTO_ATTACH, detach } from "../cdp/attachment.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
 import type { FrameTree } from "../frames/tree.js";
-import { BINDING, WORLD_NAME } from "../frames/world.js";
+import { BINDING, takeEarlyReply, WORLD_NAME } from "../frames/world.js";
 import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
 import type { ConsoleLog } from "./console.js";
 import type { NetworkLog } from "./network.js";
@@ -42,7 +42,10 @@ export async function setUpSession(
     network.watchWorker(child, targetId).catch(ignore);
     child.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   });
-  session.on("Runtime.bindingCalled", ({ name, payload }) => name === BINDING && reports.emit(JSON.parse(payload)));
+  session.on(
+    "Runtime.bindingCalled",
+    ({ name, payload }) => name === BINDING && !takeEarlyReply(payload) && reports.emit(JSON.parse(payload)),
+  );
   session.on("Page.fileChooserOpened", (event) => fileChoosers.emit(event));
   await Promise.allSettled([
     session.send("Page.enable"),

@@ -4,7 +4,7 @@ import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import { nameOf } from "../aria/names.js";
 import { frontOf, roleOf } from "../aria/roles.js";
 import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
-import { editContextOf, rectOf, rounded, whyHidden } from "../dom/layout.js";
+import { area, editContextOf, editorAround, rectOf, rounded, whyHidden } from "../dom/layout.js";
 import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
@@ -111,6 +111,10 @@ export function controlFor(element: Element, purpose: Purpose): Element {
   ) {
     const [inner, another] = within(control, "input, textarea").filter(isFillable);
     if (inner && !another) control = inner;
+  }
+  if (purpose === "fill" && !isFillable(control)) {
+    const [field, another] = within(control, "textarea, [role=textbox]").filter(editorAround);
+    if (field && !another && area(rectOf(control)) < area(rectOf(editorAround(field) ?? field)) * 1.5) control = field;
   }
   if (purpose !== "keys" && !FITS[purpose][0](control)) {
     throw notReady("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).withHint(`Use ${betterMethod(control)}.`);

@@ -1,5 +1,5 @@
 import { factsOf } from "../dom/facts.js";
-import { attr, closest, hasAttrs, matches, parentOf, tagOf } from "../dom/nodes.js";
+import { attr, closest, hasAttrs, matches, nextElementOf, parentOf, tagOf, within } from "../dom/nodes.js";
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
@@ -131,7 +131,13 @@ function computeRole(element: Element): string {
 /** The custom dropdown that a native select only holds the value for. Setting the select would leave the dropdown as it was. */
 export function frontOf(element: Element): Element | undefined {
   const isBacking = tagOf(element) === "select" && matches(element, '[hidden], [aria-hidden=true], [tabindex="-1"]');
-  return isBacking ? closest(parentOf(element), (each) => /^(combobox|listbox)$/.test(roleOf(each))) : undefined;
+  if (!isBacking) return undefined;
+  const [around, next] = [
+    closest(parentOf(element), (each) => /^(combobox|listbox)$/.test(roleOf(each))),
+    nextElementOf(element),
+  ];
+  const isClippedAway = getComputedStyle(element).clip !== "auto" && attr(element, "aria-hidden") === null;
+  return around ?? (next && isClippedAway ? within(next, "[role=combobox]")[0] : undefined);
 }
 
 export const isWidget = (element: Element): boolean => WIDGET_ROLES.has(roleOf(element));

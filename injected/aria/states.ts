@@ -1,8 +1,10 @@
 import { drawnText, drawsOnlyPart, keptText } from "../dom/editor-text.js";
-import { editContextOf, editorAround, isVisible } from "../dom/layout.js";
+import { editContextOf, editorAround, isVisible, styleOf } from "../dom/layout.js";
 import {
   attr,
   attributeNamesOf,
+  closest,
+  contains,
   cut,
   inherited,
   inputType,
@@ -14,6 +16,7 @@ import {
   within,
 } from "../dom/nodes.js";
 
+import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
@@ -27,6 +30,23 @@ export function isPassword(element: Element): boolean {
   const saysSo = /(current|new)-password/.test(element.autocomplete) && roleOf(element) !== "combobox";
   if (element.type === "password" || saysSo) seenAsPassword.add(element);
   return seenAsPassword.has(element);
+}
+
+/** A dropdown's text, or its chips, without its label and without a list that drops down from it. */
+function choicesShownBy(combobox: Element): string {
+  const isNoChoice = (element: Element): boolean =>
+    is(element, "label") ||
+    roleOf(element) === "button" ||
+    attr(element, "aria-hidden") === "true" ||
+    (matches(element, "[role=listbox], [role=menu], :has([role=option])") && /absolute|fixed/.test(styleOf(element).position));
+  const lines = visibleText(combobox, isNoChoice).split("\n");
+  const hasOptionsInLine = within(combobox, "[role=option], option").some(
+    (option) => !closest(option, (each) => each !== combobox && contains(combobox, each) && isNoChoice(each)),
+  );
+  return (
+    (hasOptionsInLine ? lines.slice(0, 1) : lines).join(", ") ||
+    (visibleText(combobox, (each) => is(each, "label")).split("\n")[0] ?? "")
+  );
 }
 
 /** What a field holds; undefined for a password and for what is no field. */
@@ -46,7 +66,7 @@ export function fieldValue(element: Element): string | undefined {
   if (isEditingHost(element) || role === "textbox" || role === "searchbox") return keptText(element).trimEnd();
   if (role === "combobox") {
     const unseen = within(element, "[role=option], option").length > 0 ? "" : squash(textContentOf(element));
-    return (visibleText(element).split("\n")[0] || unseen).replaceAll("\u200b", "");
+    return (choicesShownBy(element) || unseen).replaceAll("\u200b", "");
   }
   return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? undefined;
 }
@@ -67,11 +87,18 @@ const underAriaDisabled = inherited(false, (element, above: boolean): boolean =>
   return own === "true" || (above && own !== "false");
 });
 
+/** A pass that asks about this many elements is better off with one search of the page. */
+const MANY = 50;
+const asked = perPass((_: Document) => ({ count: 0 }));
+const hasAriaDisabled = perPass((root: Document): boolean => !!root.querySelector("[aria-disabled=true]"));
+
 export function isDisabled(element: Element): boolean {
   if (!is(element, "a") && matches(element, ":disabled")) return true;
   // Where there is no shadow root to cross, one selector rules out most elements much faster than a climb.
   const isClear =
-    seemedFlat() && rootOf(element) === document && !matches(element, "[aria-disabled=true], [aria-disabled=true] *");
+    seemedFlat() &&
+    ((++asked(document).count > MANY && !hasAriaDisabled(document)) ||
+      (rootOf(element) === document && !matches(element, "[aria-disabled=true], [aria-disabled=true] *")));
   return !isClear && underAriaDisabled(element);
 }
 

@@ -1,10 +1,12 @@
 import type { Rect } from "../../rpc/shapes.js";
 import { rootOf } from "./nodes.js";
+import { perPass } from "./pass.js";
+
+const mappedImagesIn = perPass((root: ParentNode) => [...root.querySelectorAll<HTMLImageElement>("img[usemap]")]);
 
 export function imageOf(region: HTMLAreaElement): HTMLImageElement | undefined {
   const map = region.closest("map");
-  const images = [...rootOf(region).querySelectorAll<HTMLImageElement>("img[usemap]")];
-  return images.find(({ useMap }) => useMap.slice(1) === (map?.name || map?.id));
+  return mappedImagesIn(rootOf(region)).find(({ useMap }) => useMap.slice(1) === (map?.name || map?.id));
 }
 
 /** The box round an area's shape, given its image's. */

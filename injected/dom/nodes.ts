@@ -1,13 +1,19 @@
 import { factsOf } from "./facts.js";
 import { passCache } from "./pass.js";
 
+const { Text, Element } = window;
+const { TEXT_NODE: TEXT, ELEMENT_NODE: ELEMENT } = Node;
+
 // A form's fields shadow its properties (<input name="children">) in every world, so any element that may be a form
 // is read through the prototypes. Frames can share wrappers, so tags stand in for instanceof.
 function getter<T>(prototype: object, name: string): (node: Node) => T {
   return Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T);
 }
 
-export const typeOf = getter<number>(Node.prototype, "nodeType");
+const nodeTypeOf = getter<number>(Node.prototype, "nodeType");
+/** A prototype, where it is this world's, answers with no call into the browser. */
+export const typeOf = (node: Node): number =>
+  node instanceof Text ? TEXT : node instanceof Element ? ELEMENT : nodeTypeOf(node);
 export const firstChildOf = getter<Node | null>(Node.prototype, "firstChild");
 export const nextSiblingOf = getter<Node | null>(Node.prototype, "nextSibling");
 export const previousSiblingOf = getter<Node | null>(Node.prototype, "previousSibling");
@@ -32,14 +38,21 @@ export function attributeNamesOf(element: Element): string[] {
   return facts.attributeNames;
 }
 
-export const attr = (element: Element, name: string): string | null =>
-  attributeNamesOf(element).includes(name) ? getAttribute.call(element, name) : null;
+export function attr(element: Element, name: string): string | null {
+  const index = attributeNamesOf(element).indexOf(name);
+  if (index < 0) return null;
+  const facts = factsOf(element);
+  facts.attributes ??= [];
+  facts.attributes[index] ??= getAttribute.call(element, name);
+  return facts.attributes[index];
+}
+
 export const hasAttrs = (element: Element): boolean => attributeNamesOf(element).length > 0;
 export const matches = (element: Element, selector: string): boolean => matchesSelector.call(element, selector);
 export const rootOf = (node: Node): Document | ShadowRoot => Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
 export const isLive = (node: Node): boolean => connected(node) && documentOf(node) === document;
-export const isElement = (node: Node): node is Element => typeOf(node) === Node.ELEMENT_NODE;
-export const isText = (node: Node): node is Text => typeOf(node) === Node.TEXT_NODE;
+export const isElement = (node: Node): node is Element => typeOf(node) === ELEMENT;
+export const isText = (node: Node): node is Text => typeOf(node) === TEXT;
 export const within = (element: Element, selector: string): Element[] => [
   ...(Element.prototype.querySelectorAll.call(element, selector) as NodeListOf<Element>),
 ];
@@ -75,15 +88,32 @@ export function parentOf(element: Element): Element | undefined {
 }
 
 /** The children as rendered: a host's shadow tree, or what is assigned to a slot. */
-export function renderedChildren(element: Element): Node[] {
+export function renderedChildren(element: Element): readonly Node[] {
   if (is(element, "slot")) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
+  const facts = factsOf(element);
+  if (facts.children) return facts.children;
   const children: Node[] = [];
   for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) children.push(child);
+  facts.children = children;
   return children;
 }
+
+const knownPositions = new WeakMap<Element, number>();
+
+/** Among its parent's elements, from 0. In a long list it is seldom searched for twice. */
+export function positionAmong(siblings: HTMLCollection, element: Element): number {
+  const known = knownPositions.get(element) ?? 0;
+  const position = siblings[known] === element ? known : Array.prototype.indexOf.call(siblings, element);
+  knownPositions.set(element, position);
+  return position;
+}
+
+/** Unlike a query, such a list is searched only as far as it is read, and the browser keeps it until the DOM changes. */
+export const byTag = (root: Element, tag: string): HTMLCollectionOf<Element> =>
+  Element.prototype.getElementsByTagName.call(root, tag);
 
 /** The element itself or its nearest rendered ancestor that passes the test. */
 export function closest(start: Element | undefined, test: (element: Element) => unknown): Element | undefined {

@@ -29,6 +29,11 @@ export function endPass(): void {
 /** Calls back after a delay, even in a frame sandboxed without scripts, where no timer of ours would fire. */
 const after = (ms: number, callback: () => void): void => AbortSignal.timeout(ms).addEventListener("abort", callback);
 
+export async function pause(ms: number): Promise<void> {
+  await new Promise<void>((resolve) => after(Math.ceil(ms), resolve));
+  endPass();
+}
+
 /** Waits for the renders and zero-delay timers that the page has queued. */
 export async function nextTask(): Promise<void> {
   await new Promise<void>((resolve) => {

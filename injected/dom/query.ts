@@ -5,8 +5,14 @@ import { perPass } from "./pass.js";
 type Root = Document | ShadowRoot;
 
 let hadShadowRoots = true;
+/** The roots that a count has just found, which the snapshot that follows it in one burst need not look for again. */
+let counted: { roots: Root[]; at: number } | undefined;
+const SAME_BURST_MS = 20;
 
 const rootsUnder = perPass((top: Root): Root[] => {
+  const recent = counted;
+  counted = undefined;
+  if (recent && performance.now() - recent.at < SAME_BURST_MS) return recent.roots;
   const roots: Root[] = [top];
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
@@ -19,6 +25,10 @@ const rootsUnder = perPass((top: Root): Root[] => {
   return roots;
 });
 
+export function forgetRoots(): void {
+  counted = undefined;
+}
+
 /** The last scan found no shadow root. Every snapshot scans, and an action need not, since a scan would double its time. */
 export const seemedFlat = (): boolean => !hadShadowRoots;
 
@@ -30,10 +40,12 @@ export const everywhere = (selector: string): Element[] => allRoots().flatMap((r
 
 /** Counts as DOM.performSearch does, so that a difference gives away a closed shadow root. */
 export function countNodes(): number {
+  counted = undefined;
   let count = document.evaluate("count(/*//node()) + count(/*)", document, null, XPathResult.NUMBER_TYPE).numberValue;
   for (const root of allRoots().slice(1)) {
     for (const walker = document.createTreeWalker(root); walker.nextNode(); ) count++;
   }
+  counted = seemedFlat() ? { roots: allRoots(), at: performance.now() } : undefined;
   return count;
 }
 
@@ -110,7 +122,7 @@ export function ownerOf(element: Element): Element | undefined {
 
 const labelsIn = perPass((root: Root): Map<Element, HTMLLabelElement[]> => {
   const labels = new Map<Element, HTMLLabelElement[]>();
-  for (const label of root.querySelectorAll("label")) {
+  for (const label of root === document ? document.getElementsByTagName("label") : root.querySelectorAll("label")) {
     if (label.control) labels.set(label.control, [...(labels.get(label.control) ?? []), label]);
   }
   return labels;
@@ -120,7 +132,8 @@ const labelsIn = perPass((root: Root): Map<Element, HTMLLabelElement[]> => {
 export const labelsOf = (element: Element): HTMLLabelElement[] => labelsIn(rootOf(element)).get(element) ?? [];
 
 const modalIn = perPass((_: Document): Element | undefined => {
-  const open = everywhere("dialog:modal");
+  const hasNone = seemedFlat() && document.getElementsByTagName("dialog").length === 0;
+  const open = hasNone ? [] : everywhere("dialog:modal");
   // Only the topmost of several takes the pointer, even over its backdrop.
   const onTop =
     open.length > 1 ? closest(document.elementFromPoint(0, 0) ?? undefined, (each) => open.includes(each)) : undefined;

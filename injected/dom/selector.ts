@@ -1,5 +1,4 @@
-import { attr, childrenOf, cut, parentNodeOf, rootOf, tagOf } from "./nodes.js";
-import { perPass } from "./pass.js";
+import { attr, childrenOf, cut, parentNodeOf, positionAmong, rootOf, tagOf } from "./nodes.js";
 import { ownerOf, seemedFlat, select } from "./query.js";
 
 /** Whether a framework seems to have made the id up, so that it may differ after the next render. */
@@ -13,11 +12,6 @@ export function shortSelector(element: Element): string {
   const classes = attr(element, "class")?.trim().split(/\s+/, 3).filter(Boolean) ?? [];
   return cut(`${tagOf(element)}${id ? `#${id}` : ""}${classes.map((name) => `.${name}`).join("")}`, 120);
 }
-
-const positionsIn = perPass((parent: ParentNode): Map<Element, number> => {
-  const children = parent === rootOf(parent) ? parent.children : childrenOf(parent);
-  return new Map([...children].map((child, index) => [child, index + 1]));
-});
 
 function anchorsOf(element: Element): string[] {
   const id = attr(element, "id");
@@ -51,8 +45,8 @@ export function selectorOf(element: Element): string | undefined {
       const sure = isFlat ? [element] : select(selector);
       return sure.length === 1 && sure[0] === element ? selector : undefined;
     }
-    const positions = positionsIn(parent);
-    path = ` > ${tag}${positions.size > 1 ? `:nth-child(${positions.get(step)})` : ""}${path}`;
+    const siblings = parent === rootOf(parent) ? parent.children : childrenOf(parent);
+    path = ` > ${tag}${siblings.length > 1 ? `:nth-child(${positionAmong(siblings, step) + 1})` : ""}${path}`;
   }
   return undefined;
 }

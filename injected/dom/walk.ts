@@ -1,5 +1,5 @@
 import { clips, displayOf, editorAround, isVisible, metric, styleOf } from "./layout.js";
-import { attr, is, isElement, renderedChildren, squash, tagOf, typeOf } from "./nodes.js";
+import { attr, is, isElement, isText, renderedChildren, squash, tagOf } from "./nodes.js";
 
 export interface Visitor<State> {
   /** Returns the state for the element's children, or undefined to pass over them. */
@@ -40,7 +40,7 @@ const placeInGrid = (node: Node): string | null =>
   isElement(node) ? (attr(node, "aria-colindex") ?? attr(node, "aria-rowindex")) : null;
 
 /** A grid that reuses its nodes places them by style, and gives their order in ARIA's indexes. */
-function inDrawnOrder(children: Node[]): Node[] {
+function inDrawnOrder(children: readonly Node[]): readonly Node[] {
   const first = children.length > 1 ? children.find(isElement) : undefined;
   if (!first || placeInGrid(first) === null) return children;
   const placed = children.filter((child) => placeInGrid(child) !== null);
@@ -51,7 +51,7 @@ function inDrawnOrder(children: Node[]): Node[] {
   return children.map((child) => (placeInGrid(child) === null ? child : (placed.shift() as Node)));
 }
 
-export function shownChildren(element: Element): Node[] {
+export function shownChildren(element: Element): readonly Node[] {
   const tag = tagOf(element);
   if (OPAQUE.has(tag)) return [];
   const children = renderedChildren(element);
@@ -69,20 +69,19 @@ export const isRendered = (element: Element): boolean =>
 
 /** Visits what is rendered, in reading order. It keeps its own stack, since a DOM can be deeper than the call stack. */
 export function walk<State>(root: Element, initial: State, visitor: Visitor<State>): void {
-  type Level = { element: Element | undefined; children: Node[]; next: number; state: State; visible: boolean };
+  type Level = { element: Element | undefined; children: readonly Node[]; next: number; state: State; visible: boolean };
   const stack: Level[] = [];
   let level: Level | undefined = { element: undefined, children: [root], next: 0, state: initial, visible: true };
   while (level) {
     const node: Node | undefined = level.children[level.next++];
-    const type = node && typeOf(node);
     const element = node as Element;
     if (!node) {
       const parent = stack.pop();
       if (parent && level.element) visitor.leave?.(level.element, level.state, parent.state);
       level = parent;
-    } else if (type === Node.TEXT_NODE) {
+    } else if (isText(node)) {
       if (level.visible) visitor.text(node as Text, level.state);
-    } else if (type === Node.ELEMENT_NODE && isRendered(element)) {
+    } else if (isElement(node) && isRendered(element)) {
       const visible: boolean = styleOf(element).visibility === "visible";
       const state = visitor.enter(element, level.state, visible, level.element);
       if (state === undefined) continue;
@@ -93,7 +92,7 @@ export function walk<State>(root: Element, initial: State, visitor: Visitor<Stat
 }
 
 /** The text that a person sees in the element, a line for each block. */
-export function visibleText(root: Element): string {
+export function visibleText(root: Element, isLeftOut?: (element: Element) => boolean): string {
   const lines: string[] = [];
   let line = "";
   let keepSpaces = false;
@@ -108,6 +107,7 @@ export function visibleText(root: Element): string {
   };
   walk(root, root, {
     enter(element) {
+      if (element !== root && isLeftOut?.(element)) return undefined;
       boundary(element);
       return element;
     },

@@ -12,8 +12,8 @@ const ownText = (element: Element): string =>
     .join("")
     .trim();
 
-/** The other chips: what is drawn just like the chip of one of these labels, and has a button of its own to remove it. */
-export function chipsBeside(face: Shown[], labels: string[]): { text: string; remover: Element }[] {
+/** The other chips: what is drawn just like the chip of one of these labels. It may have a button that removes it. */
+export function chipsBeside(face: Shown[], labels: string[]): { text: string; remover?: Element }[] {
   const wanted = labels.map(fold);
   const known = face.filter(({ text }) => wanted.includes(text)).map(({ holder }) => holder);
   const holders = [...new Set(face.map(({ holder }) => holder))].filter(
@@ -25,6 +25,6 @@ export function chipsBeside(face: Shown[], labels: string[]): { text: string; re
     const chip = closest(holder, (each) => holdsAnother(parentOf(each) ?? each)) ?? holder;
     const parts = within(chip, "*").filter((part) => !contains(part, holder) && isVisible(part));
     const remover = parts.findLast(isInteractive) ?? parts.findLast((part) => tagOf(part) === "svg");
-    return remover ? [{ text: ownText(holder), remover }] : [];
+    return remover || attr(holder, "class") ? [{ text: ownText(holder), remover }] : [];
   });
 }

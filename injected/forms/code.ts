@@ -28,6 +28,10 @@ export function codeBoxes(first: Element, text: string): HTMLInputElement[] | un
   return undefined;
 }
 
+/** Boxes that hold a code already, which the page may merge with a whole new one. */
+export const isCode = (boxes: HTMLInputElement[]): boolean =>
+  boxes[0]?.autocomplete === "one-time-code" && boxes.every((box) => box.value.length === 1);
+
 /** What the boxes hold, if that is the code. */
 export function codeIn(boxes: HTMLInputElement[], code: string): string | undefined {
   const actual = boxes.map((box) => box.value).join("");

@@ -1,15 +1,13 @@
 // Editors keep their text in a model of their own, and indent or complete what is typed. They take a paste as it is,
 // and answer a copy with the whole text, even where they draw only a part.
-import { subjectOf } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { drawnText, drawsOnlyPart, keptText } from "../dom/editor-text.js";
 import { editContextOf, editorAround } from "../dom/layout.js";
 import { is, squash, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
-import { Obstacle } from "../obstacle.js";
 import { focusWasStolen, hasFocus, insertion, selectContent, sendTo } from "./focus.js";
-import { invalidValue } from "./values.js";
+import { invalidValue, leftChanged } from "./values.js";
 
 const SELECT_ALL = navigator.platform.startsWith("Mac") ? "Meta+a" : "Control+a";
 const REDRAW_MS = 100;
@@ -59,9 +57,7 @@ async function* refuse(
     yield* paste(target, before);
   }
   if (before !== undefined && (yield* read()) === before) throw invalidValue(target.element, reason, actual);
-  throw new Obstacle("INVALID_VALUE", `${subjectOf(target.element)} does not hold what was given: ${reason}.`, () => ({ actual }))
-    .withHint("Its earlier text could not be put back. Look at it before you go on.")
-    .afterInput();
+  throw leftChanged(target.element, reason, actual);
 }
 
 /** An editor whose field only collects the keys. */

@@ -7,13 +7,13 @@ import { compoundOf, isDateControl } from "../compound.js";
 import { keepsSpaces, keptText } from "../dom/editor-text.js";
 import { editorAround } from "../dom/layout.js";
 import { inputType, is, squash } from "../dom/nodes.js";
-import { codeBoxes, codeIn, typeCode } from "./code.js";
+import { codeBoxes, codeIn, isCode, typeCode } from "./code.js";
 import { normaliseDate } from "./dates.js";
 import { fillDrawnEditor, fillTextEditor } from "./editor.js";
 import { hasFocus, insertion, isTextControl, selectContent, sendTo, takeFocus } from "./focus.js";
 import { chooseNative } from "./options.js";
 import { stepTo } from "./slider.js";
-import { invalidValue, isReformatting, setInPage } from "./values.js";
+import { invalidValue, isReformatting, leftChanged, setInPage } from "./values.js";
 
 /** A longer text is not for a mask. */
 const MAX_MASKED = 40;
@@ -74,7 +74,7 @@ async function* fillField(target: Target, wanted: string, before: string): Routi
   const boxes = codeBoxes(target.element, wanted);
   const isFilled = (): boolean => holds(target.element, wanted, before);
   const shown = (value: string): { value?: string } => ({ value: isPassword(target.element) ? undefined : value });
-  if (boxes?.[0]?.maxLength === 1) return shown(yield* typeCode(action, boxes, wanted));
+  if (boxes?.[0]?.maxLength === 1 || (boxes && isCode(boxes))) return shown(yield* typeCode(action, boxes, wanted));
   selectContent(target.element);
   yield* sendTo(action, target.element, insertion(wanted));
   // Some fields cancel the input, and draw it themselves a frame or two later.
@@ -89,12 +89,20 @@ async function* fillField(target: Target, wanted: string, before: string): Routi
     yield* sendTo(action, target.element, { type: wanted });
     if (isFilled()) return shown(contentOf(target.element));
   }
-  if (contentOf(target.element) !== before && hasFocus(target.element)) {
-    // Put back from within the page, since an earlier password may not leave it.
+  // An empty mask shows its pattern while it has the focus.
+  const isRestored = (): boolean =>
+    contentOf(target.element) === before || (!before && !/[\p{L}\p{N}]/u.test(contentOf(target.element)));
+  if (!isRestored() && hasFocus(target.element)) {
     selectContent(target.element);
-    document.execCommand(before ? "insertText" : "delete", false, before);
+    // Put back from within the page, since an earlier password may not leave it.
+    if (before) document.execCommand("insertText", false, before);
+    else yield* sendTo(action, target.element, { press: ["Backspace"] });
+    await action.until(REDRAW_MS, isRestored);
   }
-  throw invalidValue(target.element, "it dropped or rejected some of the text", actual);
+  const reason = "it dropped or rejected some of the text";
+  throw isRestored()
+    ? invalidValue(target.element, reason, actual)
+    : leftChanged(target.element, reason, contentOf(target.element));
 }
 
 export async function* fill(target: Target, written: string): Routine<{ value?: string }> {

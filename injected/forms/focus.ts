@@ -67,7 +67,7 @@ export function beforeKeys(action: PageAction, client: string): void {
 }
 
 export const focusWasStolen = (field: Element): ReturnType<typeof notReady> =>
-  notReady("NOT_EDITABLE", field, "got no text", "the page moved the focus away");
+  notReady("NOT_EDITABLE", field, "did not get all of the input", "the page moved the focus away");
 
 /** Sends input to the field that has the focus. It is cancelled if the page moves the focus first. */
 export async function* sendTo(action: PageAction, field: Element, input: InputRequest): Routine {
@@ -79,13 +79,14 @@ export async function* sendTo(action: PageAction, field: Element, input: InputRe
       isStolen = true;
       event.preventDefault();
       event.stopImmediatePropagation();
-    } else if ("insert" in input) {
+    } else if ("insert" in input && event.type === "beforeinput") {
       stop.abort();
       // The page may have moved the caret since.
       if (isTextControl(field) && !editorAround(field)) field.select();
     }
   };
-  addEventListener("beforeinput", check, { capture: true, signal: AbortSignal.any([stop.signal, action.signal]) });
+  const signal = AbortSignal.any([stop.signal, action.signal]);
+  for (const type of ["keydown", "beforeinput"]) addEventListener(type, check, { capture: true, signal });
   yield input;
   stop.abort();
   await action.task();

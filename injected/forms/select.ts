@@ -5,7 +5,8 @@ import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
 import { fieldValue, isReadOnly } from "../aria/states.js";
 import { clips, isVisible, metric } from "../dom/layout.js";
-import { closest, contains, focusedElement, fold, is } from "../dom/nodes.js";
+import { attr, closest, contains, focusedElement, fold, is } from "../dom/nodes.js";
+import { watchEffects } from "../identity/causes.js";
 import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import { chipsBeside } from "./chips.js";
@@ -24,6 +25,8 @@ const names = (text: string, label: string): boolean => text === label || text.s
 class Selection {
   readonly #box: Dropdown;
   readonly #faceBefore: string[];
+  /** What an input held while its list was closed. */
+  readonly #valueBefore: string | undefined;
   readonly #nearbyBefore: Set<string>;
   /** For each wanted text, the label of its option. */
   readonly #labels = new Map<string, string>();
@@ -42,6 +45,7 @@ class Selection {
   ) {
     this.#box = new Dropdown(target);
     this.#faceBefore = [...this.#box.face.map(({ text }) => text), fold(fieldValue(target.element) ?? "")];
+    if (is(target.element, "input") && !this.#isOpen) this.#valueBefore = fold(target.element.value);
     this.#nearbyBefore = new Set(this.#box.nearby);
   }
 
@@ -108,6 +112,8 @@ class Selection {
     const [field, unfiltered] = [this.#filterField, box.visibleChoices];
     if (field && !isOffered()) {
       this.#filter = { field, before: this.#filter?.before ?? field.value, typed: text };
+      // Typing the text that is there already would be no change, and open nothing.
+      if (field.value === text) yield* this.#typeInto(field, "", true);
       yield* this.#typeInto(field, text, true);
       await action.until(this.waitMs, isOffered);
     }
@@ -142,7 +148,7 @@ class Selection {
     const box = this.#box;
     for (const [index, text] of this.wanted.entries()) {
       // Clicking what is already chosen would clear it in some controls, and others no longer list it.
-      if (this.#faceShows(text)) {
+      if (this.#faceShows(text) || (this.#valueBefore === fold(text) && isReadOnly(box.control))) {
         this.#labels.set(text, matchesOf(box.choices, text)[0]?.label ?? text);
         continue;
       }
@@ -150,7 +156,8 @@ class Selection {
       if (index === 0) this.#requireAll();
       this.#labels.set(text, choice.label);
       const toggles = box.isListbox || box.saysSeveral || this.wanted.length > 1;
-      if (!(toggles ? this.#isChosen(choice) : this.#faceShows(choice.label)))
+      const isHeld = this.#valueBefore === fold(choice.label) && attr(choice.element, "aria-selected") === "true";
+      if (!(toggles ? this.#isChosen(choice) : isHeld || this.#faceShows(choice.label)))
         yield* this.#click(choice, index + 1 < this.wanted.length);
       if (box.saysSeveral && box.choices.some((each) => each.label === choice.label && box.isMarked(each)))
         this.#marked.add(choice.label);
@@ -160,7 +167,8 @@ class Selection {
   async *#dropOthers(): Routine {
     const box = this.#box;
     const labels = [...this.#labels.values()];
-    if (this.wanted.length === 0 || box.saysSeveral) {
+    const marksSeveral = box.visibleChoices.filter((choice) => box.isMarked(choice)).length > 1;
+    if (this.wanted.length === 0 || box.saysSeveral || marksSeveral) {
       if (this.wanted.length === 0 || !this.#filter) yield* this.#open();
       if (this.wanted.length === 0) await this.target.action.until(this.waitMs, () => box.visibleChoices.length > 0);
       if (this.wanted.length === 0 && !box.saysSeveral) throw invalidValue(box.control, "it takes exactly one option");
@@ -171,6 +179,17 @@ class Selection {
     }
   }
 
+  /** For a chip with no button: a click on its option clears it. */
+  async *#unchoose(label: string): Routine {
+    const box = this.#box;
+    const field = this.#filterField;
+    if (field?.value && this.#filter) yield* this.#typeInto(field, "", false);
+    yield* this.#open();
+    await this.target.action.until(TOGGLE_MS, () => matchesOf(box.visibleChoices, label).length > 0);
+    const [choice] = matchesOf(box.visibleChoices, label);
+    if (choice) yield* this.#click(choice, false);
+  }
+
   /** Chips from before that are not wanted. Those that cannot be removed are returned, since they are still chosen. */
   async *#dropChips(): Routine<string[]> {
     const others = (): ReturnType<typeof chipsBeside> =>
@@ -179,6 +198,7 @@ class Selection {
       const remover = others().find((chip) => chip.text === text)?.remover;
       this.#hasDroppedChips = true;
       if (remover) yield { click: { ref: refOf(remover) } };
+      else yield* this.#unchoose(text);
       await this.target.action.until(TOGGLE_MS, () => !this.#faceShows(text));
     }
     return others().map(({ text }) => text);
@@ -275,5 +295,9 @@ export async function* select(target: Target, wanted: string[], waitMs: number):
   const { element } = target;
   if (is(element, "select")) return chooseNative(target, wanted);
   if (is(element, "input") && element.list) return chooseSuggestion(target, element.list, wanted);
-  return yield* new Selection(target, wanted, waitMs).run();
+  // A control that is named by its choice is renamed by this client's own doing.
+  const noteEffects = watchEffects(element, target.written.client, true);
+  const selected = yield* new Selection(target, wanted, waitMs).run();
+  noteEffects();
+  return selected;
 }

@@ -1,11 +1,9 @@
 // ARIA sliders and spin buttons, which are set with the arrow keys.
-import { subjectOf } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { attr } from "../dom/nodes.js";
-import { Obstacle } from "../obstacle.js";
-import { focusWasStolen, hasFocus, takeFocus } from "./focus.js";
-import { invalidValue } from "./values.js";
+import { sendTo, takeFocus } from "./focus.js";
+import { invalidValue, leftChanged } from "./values.js";
 
 const MAX_PRESSES = 3000;
 const BURST = 50;
@@ -27,9 +25,9 @@ async function* approach(target: Target, goal: number, [raise, lower]: (typeof K
     const from = now();
     const count = step === 0 ? 1 : Math.min(BURST, Math.round(Math.abs((goal - from) / step)));
     if (count === 0) return;
-    if (!hasFocus(target.element)) throw focusWasStolen(target.element);
     const isRaising = goal > from === step >= 0;
-    yield { press: Array(count).fill(isRaising ? raise : lower), partial: step === 0 || count === BURST };
+    const press: string[] = Array(count).fill(isRaising ? raise : lower);
+    yield* sendTo(target.action, target.element, { press, partial: step === 0 || count === BURST });
     presses += count;
     if (!(await target.action.until(ANSWER_MS, () => now() !== from))) return;
     if (step !== 0 && Math.abs(goal - now()) >= Math.abs(goal - from)) return;
@@ -56,9 +54,7 @@ export async function* stepTo(target: Target, written: string): Routine<string> 
     yield* approach(target, before, keys);
     const reason = `its keys got no nearer than ${nearest}`;
     if (now() === before) throw invalidValue(element, reason, String(nearest));
-    throw new Obstacle("INVALID_VALUE", `${subjectOf(element)} is left at ${now()}: ${reason}.`, () => ({
-      actual: String(now()),
-    }));
+    throw leftChanged(element, reason, String(now()));
   }
   throw invalidValue(element, "the arrow keys do not bring it there").withHint("Try a value on one of its steps, or drag it.");
 }

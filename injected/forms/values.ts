@@ -12,6 +12,13 @@ export function invalidValue(element: Element, reason: string, actual?: string):
   }));
 }
 
+export function leftChanged(element: Element, reason: string, actual: string): Obstacle {
+  const message = `${subjectOf(element)} holds neither what was given nor its earlier value: ${reason}.`;
+  return new Obstacle("INVALID_VALUE", message, () => ({ actual: isPassword(element) ? undefined : actual, reason }))
+    .withHint("Look at it before you go on.")
+    .afterInput();
+}
+
 export function announceChange(element: Element): void {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));

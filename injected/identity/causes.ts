@@ -1,6 +1,6 @@
 // Remembers what changed with each action, so that a ref can survive its own client's doing.
 import { roleOf } from "../aria/roles.js";
-import { childrenOf, closest, isLive, parentOf, tagOf, within } from "../dom/nodes.js";
+import { byTag, childrenOf, closest, isLive, parentOf, positionAmong, tagOf, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { fieldBehind } from "./edits.js";
 import { faceOf } from "./face.js";
@@ -10,7 +10,8 @@ import { type Place, readRecord, rowAround } from "./readers.js";
 import type { OwnChange } from "./rules.js";
 
 const MAX_CHANGES_KEPT = 64;
-const MAX_PEERS = 50;
+const MAX_PEERS = 12;
+const MAX_CONTROLS = 50;
 const MAX_PEER_HOPS = 4;
 const EDITABLE_ROLES = /^(checkbox|radio|switch|option|slider|spinbutton|menuitemcheckbox|menuitemradio)$/;
 
@@ -50,9 +51,7 @@ class Path {
 
   constructor(element: Element) {
     for (let each: Element | undefined = element; each; each = parentOf(each)) this.elements.unshift(each);
-    this.#positions = this.elements.map((each, depth) =>
-      Array.prototype.indexOf.call(childrenOf(this.elements[depth - 1] ?? each), each),
-    );
+    this.#positions = this.elements.map((each, depth) => positionAmong(childrenOf(this.elements[depth - 1] ?? each), each));
   }
 
   /** The elements that are in these places now. */
@@ -75,12 +74,11 @@ class Path {
 function peersOf(element: Element): string[] {
   let box = parentOf(element);
   for (let hops = 0; box && hops < MAX_PEER_HOPS; hops++, box = parentOf(box)) {
-    const peers = within(box, CSS.escape(tagOf(element))).filter((peer) => peer !== element && roleOf(peer) === roleOf(element));
-    if (peers.length > 0)
-      return peers
-        .filter((peer) => !peer.contains(element) && !element.contains(peer))
-        .slice(0, MAX_PEERS)
-        .map(plainLabel);
+    const alike: Element[] = [];
+    const all = byTag(box, tagOf(element));
+    for (let index = 0, peer = all[0]; peer && index < MAX_PEERS; peer = all[++index])
+      if (peer !== element && roleOf(peer) === roleOf(element)) alike.push(peer);
+    if (alike.length > 0) return alike.filter((peer) => !peer.contains(element) && !element.contains(peer)).map(plainLabel);
   }
   return [];
 }
@@ -130,7 +128,7 @@ export function watchEffects(element: Element, client: string | undefined, types
 function controlsNear(element: Element, isEdit: boolean): Element[] {
   const form = isEdit ? closest(element, (each) => /^(form|dialog)$/.test(roleOf(each))) : undefined;
   const controls = form ? within(form, "button, input, textarea").filter((each) => each !== element && !rowAround(each)) : [];
-  return [element, ...controls.slice(-MAX_PEERS)];
+  return [element, ...controls.slice(-MAX_CONTROLS)];
 }
 
 function own<T>(

@@ -1,6 +1,7 @@
 // Which parts of the DOM changed, when, and whether by themselves.
+import { factsOf, type Mark, markChanged, trustMarks } from "../dom/facts.js";
 import { closest, isElement, isText, parentNodeOf, parentOf, shadowOf, within } from "../dom/nodes.js";
-import { endPass, perPass } from "../dom/pass.js";
+import { endPass } from "../dom/pass.js";
 import { allRoots } from "../dom/query.js";
 
 /** Past this many changes, watching costs the page more than it saves, and stops until the next snapshot. */
@@ -17,17 +18,20 @@ let isWatching = false;
 let inputUntil = 0;
 /** When watching last stopped during input, after which any text may have changed with it. */
 let blindAt = -1;
-const changedAt = new WeakMap<Element, number>();
+/** Rises with every mutation, and while there may be some that are not seen. */
+let version = 0;
 const changedWithInputAt = new WeakMap<Element, number>();
 /** For text that changes with no input: when it last did, how often, and how many times running a second apart. */
 const ticks = new WeakMap<Element, { at: number; count: number; seconds: number }>();
 const knownRoots = new WeakSet<Node>();
 
+export const markOf = (element: Element): Mark => factsOf(element).mark;
+
 /** What arrives may have been edited while it was away, and what changes its class may have become another kind of record. */
 function markSubtree(top: Element): void {
   for (const element of [top, ...within(top, "*")]) {
     if (++changes > MAX_CHANGES) return;
-    changedAt.set(element, clock);
+    markChanged(element, clock);
     if (shadowOf(element)) allChangedAt = clock;
   }
 }
@@ -44,8 +48,12 @@ function note({ target, attributeName, addedNodes }: MutationRecord, now: number
   const node = isText(target) ? parentNodeOf(target) : target;
   const start = node && isElement(node) ? node : (node as ShadowRoot | null)?.host;
   if (!start) return;
-  for (let element: Element | undefined = start; element && changedAt.get(element) !== clock; element = parentOf(element))
-    changedAt.set(element, clock);
+  for (
+    let element: Element | undefined = start;
+    element && (element === start || markOf(element).changedAt !== clock);
+    element = parentOf(element)
+  )
+    markChanged(element, clock);
   if (isText(target) || [...addedNodes].some(isText)) noteText(start, now);
   for (const added of addedNodes) {
     if (!isElement(added)) continue;
@@ -57,6 +65,8 @@ function note({ target, attributeName, addedNodes }: MutationRecord, now: number
 
 function noteAll(mutations: MutationRecord[]): void {
   const now = performance.now();
+  version++;
+  endPass();
   for (const mutation of mutations) if (++changes <= MAX_CHANGES && mutation.attributeName !== "style") note(mutation, now);
   if (changes > MAX_CHANGES) {
     observer.disconnect();
@@ -74,6 +84,7 @@ export function noteInput(isOngoing = false): void {
   inputUntil = isOngoing ? Number.POSITIVE_INFINITY : performance.now() + AFTER_INPUT_MS;
   if (isWatching) return;
   changes = 0;
+  version++;
   allChangedAt = clock;
   isWatching = true;
   observer.observe(document, OPTIONS);
@@ -85,10 +96,17 @@ export function trackInput(): void {
   for (const type of ["mousedown", "keydown"]) addEventListener(type, see, true);
 }
 
-/** Starts a snapshot, and returns its time. */
-export function tick(): number {
+/** The same number twice means that the DOM did not change in between. */
+export function domVersion(): number {
   const mutations = observer.takeRecords();
   if (mutations.length > 0) noteAll(mutations);
+  return isWatching ? version : ++version;
+}
+
+/** Starts a snapshot, and returns its time. */
+export function tick(): number {
+  domVersion();
+  if (!isWatching) allChangedAt = clock;
   changes = 0;
   isWatching = true;
   for (const root of allRoots()) {
@@ -97,15 +115,12 @@ export function tick(): number {
     knownRoots.add(root);
     observer.observe(root, OPTIONS);
   }
-  return ++clock;
+  trustMarks(++clock, allChangedAt);
+  return clock;
 }
 
-/** A field's value changes with no mutation. */
-const hasFields = perPass((root: Element): boolean => !!Element.prototype.querySelector.call(root, "input, textarea, select"));
-
-/** Whether nothing has changed within the element since the snapshot at that time. Only snapshots rely on this. */
-export const isUntouchedSince = (time: number, root: Element): boolean =>
-  allChangedAt < time && (changedAt.get(root) ?? 0) < time && !hasFields(root);
+/** Whether nothing has been mutated within the marked element since the snapshot at that time. Only snapshots rely on this. */
+export const isUntouchedSince = (time: number, mark: Mark): boolean => allChangedAt < time && mark.changedAt < time;
 
 export function causeOfChange(holder: Element | undefined, since: number): "clock" | "input" | undefined {
   const { count = 0, seconds = 0 } = (holder && ticks.get(holder)) ?? {};

@@ -1,10 +1,11 @@
 // Takes an element's fingerprint, and puts a live element before the rules.
-import { restingNameOf } from "../aria/names.js";
+import { nameOf, restingNameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
+import type { Mark } from "../dom/facts.js";
 import { attr, inherited, inputType, matches, parentOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { follow, ownChanges, ownFaceChanges } from "./causes.js";
-import { causeOfChange, isUntouchedSince } from "./changes.js";
+import { causeOfChange, isUntouchedSince, markOf } from "./changes.js";
 import { faceOf } from "./face.js";
 import { type Face, type Fingerprint, leadsSomewhere, type RecordPrint, textOf } from "./fingerprint.js";
 import { elementsByTag, hasNumberedRival, idsOf, isStrongId, lookAlikesOf, plainLabel } from "./look-alikes.js";
@@ -85,8 +86,6 @@ export interface Inquiry {
   print: Fingerprint;
   issuedAt: number;
   client?: string;
-  /** The time of a snapshot that found it exact. Rows that no mutation has touched since are not read again. */
-  checkedAt?: number;
 }
 
 /** What the pointer adds to a label, such as a tooltip, is a state and not a change. */
@@ -98,7 +97,7 @@ function faceAtRest(print: Fingerprint, element: Element): Face {
   return was !== "" && was === now ? { ...face, label: print.label } : face;
 }
 
-function sight({ print, issuedAt, client, checkedAt }: Inquiry, element: Element, isSameNode: boolean): Sighting {
+function sight({ print, issuedAt, client }: Inquiry, element: Element, isSameNode: boolean): Sighting {
   const rootOf = (record: RecordPrint): Element => placeAbove(element, record.hops)?.root ?? element;
   return {
     ...faceAtRest(print, element),
@@ -107,12 +106,7 @@ function sight({ print, issuedAt, client, checkedAt }: Inquiry, element: Element
     isSameNode,
     read(record) {
       const place = placeAbove(element, record.hops);
-      if (!place) return undefined;
-      const isKnown =
-        checkedAt &&
-        /^(row|outer)$/.test(record.kind) &&
-        partsOfRow(place.root).every((part) => isUntouchedSince(checkedAt, part));
-      return isKnown ? record.pieces : readRecord(record, place);
+      return place && readRecord(record, place);
     },
     sharesName: (row) => standingOf(rootOf(row)) === "shared",
     hasNumberedRival: () => hasNumberedRival(element),
@@ -120,6 +114,30 @@ function sight({ print, issuedAt, client, checkedAt }: Inquiry, element: Element
     ownChanges: (record) => ownChanges(element, rootOf(record), record.kind, client, issuedAt),
     causeOf: (piece) => causeOfChange(holderOf(piece), issuedAt),
   };
+}
+
+/** For the element and then each of its records, the mark that tells of any change in it; none where a mutation may not. */
+export function marksFor(element: Element, { records }: Fingerprint): (Mark | undefined)[] {
+  const markFor = ({ kind, hops, pieces }: RecordPrint): Mark | undefined => {
+    const root = placeAbove(element, kind === "beside" ? hops + 1 : hops)?.root;
+    const isMarkup = /^(row|outer|beside|heading|box)$/.test(kind) && !pieces.some((piece) => piece.kind === "value");
+    return root && isMarkup && partsOfRow(root).length === 1 && (kind !== "row" || !hasFields(root)) ? markOf(root) : undefined;
+  };
+  return [markOf(element), ...records.map(markFor)];
+}
+
+/** A field's value changes with no mutation. */
+const hasFields = perPass((root: Element): boolean => !!Element.prototype.querySelector.call(root, "input, textarea, select"));
+
+/** A snapshot's short cut for a ref that was exact at the one before. A ref that is used is always compared in full. */
+export function seemsUnchanged(print: Fingerprint, element: Element, marks: (Mark | undefined)[], since: number): boolean {
+  const isUntouched = (mark: Mark | undefined): boolean => !!mark && isUntouchedSince(since, mark);
+  if (!isUntouched(marks[0]) || nameOf(element) !== print.label || pageOf(document).route !== print.route) return false;
+  return print.records.every((record, index) => {
+    if (record.kind === "landmark" || isUntouched(marks[index + 1])) return true;
+    const place = placeAbove(element, record.hops);
+    return !!place && textOfRecord(readRecord(record, place)) === textOfRecord(record.pieces);
+  });
 }
 
 /** How well the node that the ref was issued for still fits its fingerprint. */
@@ -150,7 +168,7 @@ export function copiesOf(inquiry: Inquiry): { element: Element; verdict: Verdict
   const isSamePage =
     print.route.split("?")[0] === pageOf(document).route.split("?")[0] || print.records.some(({ kind }) => kind === "landmark");
   return (isSamePage ? elementsByTag(print.tag) : []).filter(isSameSort).flatMap((element) => {
-    const verdict = judge(print, sight({ ...inquiry, checkedAt: undefined }, element, false));
+    const verdict = judge(print, sight(inquiry, element, false));
     return verdict.level !== "stale" && isPlacedAlike(element) ? [{ element, verdict }] : [];
   });
 }

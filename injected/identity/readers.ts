@@ -2,6 +2,7 @@
 import { roleOf } from "../aria/roles.js";
 import {
   attr,
+  byTag,
   childrenOf,
   closest,
   is,
@@ -51,7 +52,7 @@ export const readRow = perPass((row: Element): Piece[] => {
     : [...authoredName(row, "text"), ...pieces];
 });
 
-export const nameOfRow = (row: Element): Piece[] => nameIn({ kind: "row" }, readRow(row));
+export const nameOfRow = perPass((row: Element): Piece[] => nameIn({ kind: "row" }, readRow(row)));
 export const rowAround = (element: Element): Element | undefined => closest(parentOf(element), isRowByRole);
 
 const readPane = perPass((root: Element): Piece[] => [
@@ -60,7 +61,7 @@ const readPane = perPass((root: Element): Piece[] => [
   ...piecesOf(root, "pane"),
 ]);
 
-const shortText = (node: Node): string => squash(textContentOf(node).slice(0, 400));
+const shortText = perPass((node: Node): string => squash(textContentOf(node).slice(0, 400)));
 
 /** The siblings with text in one direction, up to a count or to the first that `stop` picks. */
 export function run(start: Node, step: (node: Node) => Node | null, count: number, stop?: (node: Node) => boolean): Node[] {
@@ -98,6 +99,7 @@ const readOpener = perPass((menu: Element): Piece[] => {
 });
 
 const MAX_TITLE_BAR_TEXT = 200;
+const MAX_TITLE_BAR_ELEMENTS = 300;
 
 /** A heading, or the one that a title bar opens with. A card in a list is no title bar for the cards after it. */
 function headingAt(element: Element): Element | undefined {
@@ -106,7 +108,10 @@ function headingAt(element: Element): Element | undefined {
   const first = childrenOf(element)[0];
   const heading = first && (isHeading(first) ? first : tagOf(first) === "div" ? childrenOf(first)[0] : undefined);
   const isTitleBar =
-    heading && isHeading(heading) && textContentOf(element).trim().length - textContentOf(heading).length < MAX_TITLE_BAR_TEXT;
+    heading &&
+    isHeading(heading) &&
+    !byTag(element, "*")[MAX_TITLE_BAR_ELEMENTS] &&
+    textContentOf(element).trim().length - textContentOf(heading).length < MAX_TITLE_BAR_TEXT;
   return isTitleBar && !isRepeated(element) ? heading : undefined;
 }
 

@@ -54,7 +54,7 @@ function table(rows: string[][]): string {
 
 function grid(element: Element): string | undefined {
   const reader = new TableReader([element]);
-  reader.read(Number.POSITIVE_INFINITY);
+  reader.read();
   const { columns, rows, total = 0 } = reader.result(Number.POSITIVE_INFINITY, true);
   if (rows.length === 0) return undefined;
   const lines = [columns, ...rows].map((row) => row.map((cell) => escaped(cell).replaceAll("|", "\\|")));

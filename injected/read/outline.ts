@@ -97,8 +97,11 @@ class Outliner implements Visitor<Place> {
     const { clip, owner } = place;
     if (owner) owner.ownText += node.data;
     else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
-      const { data, parentElement } = node;
-      const isKept = !place.keepsLines && /\S\s*\n\s*\S/.test(data) && !!parentElement && keepsSpaces(parentElement);
+      const { data } = node;
+      const hasLines = data.includes("\n");
+      if (!hasLines && !place.keepsSpaces) return this.#append(data, place);
+      const isKept =
+        !place.keepsLines && hasLines && /\S\s*\n\s*\S/.test(data) && keepsSpaces(node.parentElement ?? document.body);
       const lines = place.keepsLines || isKept ? data.split("\n") : [data];
       const hasSpaces = place.keepsSpaces || (isKept && SPACES_THAT_MATTER.test(data));
       for (const [index, line] of lines.entries()) {

@@ -14,6 +14,7 @@ import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, Matched, SnapshotOptions, SnapshotPart } from "../wire.js";
 import { type Item, MAX_CLICKABLE_NAME, outline } from "./outline.js";
+import { stamp } from "./stamp.js";
 import { rowCounts } from "./table.js";
 
 const MAX_INDENT = 16;
@@ -165,5 +166,5 @@ export function snapshot(options: SnapshotOptions): Matched<SnapshotPart> {
   // Such a dialog is usually last in the page, where a budget would cut it off.
   if (modal && !target && !blockingDialog())
     parts.unshift(`${" ".repeat(options.depth)}(covered by modal ${modal}, listed below)`);
-  return { title: document.title, parts, compounds, match: target?.match };
+  return { title: document.title, stamp: stamp(), parts, compounds, match: target?.match };
 }

@@ -8,7 +8,7 @@ import { suggest } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
 import type { Matched, PageTarget, Table, TableOptions } from "../wire.js";
 import { readableRoot } from "./snapshot.js";
-import { isTable, rowCounts, TableReader, tablesUnder } from "./table.js";
+import { allRowsOf, isSpacer, isTable, rowCounts, TableReader, tablesUnder } from "./table.js";
 
 /** How long a grid may take to draw rows that it has to fetch. */
 const DRAW_MS = 1500;
@@ -29,7 +29,7 @@ function tableAt(element: Element | undefined): Element[] {
   if (others.length === 0) return table;
   const preview = (parts: Element[]): object => {
     const reader = new TableReader(parts);
-    reader.read(1);
+    reader.read();
     const { columns, rows } = reader.result(1, false);
     return { ...suggest(parts[0] as Element), record: (columns.length > 0 ? columns : (rows[0] ?? [])).join(" | ").slice(0, 80) };
   };
@@ -46,6 +46,7 @@ function hasUndrawnRows(reader: TableReader): boolean {
   const rows = reader.dataRows;
   const [first, last] = [rows[0], rows.at(-1)];
   if (reader.parts.some((part) => attr(part, "aria-rowcount") === "-1")) return true;
+  if (reader.parts.flatMap(allRowsOf).some((row) => isSpacer(row) && rectOf(row).h > 4)) return true;
   if (!first || !last) return false;
   const drawn = rows.reduce((sum, row) => sum + rectOf(row).h, 0);
   const scroller = scrollerOf(first, "Height");
@@ -58,9 +59,9 @@ async function readByScrolling(action: PageAction, reader: TableReader, maxRows:
   const [row] = reader.dataRows;
   const [down, across] = [scrollerOf(row, "Height") ?? pageScroller(), scrollerOf(row, "Width")];
   const origins = [down, across ?? down].map((scroller) => ({ scroller, position: positionOf(scroller) }));
-  const placeOf = (each: Element): number => Math.round((rectOf(each).y + metric(down, "scrollTop")) / 4);
+  const offsetOf = (each: Element): number => rectOf(each).y + metric(down, "scrollTop");
   const isAtEnd = (): boolean => metric(down, "scrollTop") + metric(down, "clientHeight") >= metric(down, "scrollHeight") - 1;
-  const readDrawn = (): void => reader.read(maxRows, placeOf);
+  const readDrawn = (): void => reader.read(offsetOf);
   const fillsView = (): boolean => {
     const { y, h } = down === pageScroller() ? { y: 0, h: innerHeight } : rectOf(down);
     const filled = reader.dataRows.filter((each) => each.textContent?.trim()).map(rectOf);
@@ -106,7 +107,7 @@ export async function table(
   const found = target && resolve(target);
   const parts = tableAt(found?.element);
   const drawn = new TableReader(parts);
-  drawn.read(maxRows);
+  drawn.read();
   const result = drawn.result(maxRows, !hasUndrawnRows(drawn));
   const hasEnough =
     result.complete || (drawn.size > maxRows && rowCounts(parts[0] as Element) === undefined && !hasUndrawnRows(drawn));

@@ -1,8 +1,8 @@
 // Reads a table or an ARIA grid into rows of cell texts.
 import { roleOf } from "../aria/roles.js";
 import { checkedState, fieldValue } from "../aria/states.js";
-import { isVisible } from "../dom/layout.js";
-import { attr, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
+import { isVisible, rectOf } from "../dom/layout.js";
+import { attr, childrenOf, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
 import { isInline, walk } from "../dom/walk.js";
 import type { Table } from "../wire.js";
 
@@ -30,7 +30,17 @@ export function shownUnder(root: Element, test: (element: Element) => boolean): 
   return found;
 }
 
-export const rowsOf = (table: Element): Element[] => shownUnder(table, (element) => roleOf(element) === "row");
+const MAX_BLANK_ROW_HEIGHT = 100;
+
+/** A virtual table keeps the room of the rows that it does not draw with a blank one. */
+export function isSpacer(row: Element): boolean {
+  if (childrenOf(row).length > 1 || textContentOf(row).trim() || within(row, "input, img, select, textarea").length > 0)
+    return false;
+  return rectOf(row).h < 4 || rectOf(row).h > MAX_BLANK_ROW_HEIGHT || childrenOf(row).length === 0;
+}
+
+export const allRowsOf = (table: Element): Element[] => shownUnder(table, (element) => roleOf(element) === "row");
+const rowsOf = (table: Element): Element[] => allRowsOf(table).filter((row) => !isSpacer(row));
 
 function textOf(cell: Element): string {
   let text = "";
@@ -85,6 +95,7 @@ export function rowCounts(table: Element): { drawn: number; total: number } | un
 export class TableReader {
   readonly #columns: string[][] = [];
   readonly #rows = new Map<number, string[]>();
+  #shift = 0;
 
   /** `parts` is the table, or its header and its body where those are two tables. */
   constructor(readonly parts: Element[]) {}
@@ -105,23 +116,41 @@ export class TableReader {
     return rows.filter((row) => !headers.has(row));
   }
 
-  /** `placeOf` orders the rows that have no aria-rowindex. */
-  read(maxRows: number, placeOf: (row: Element, position: number) => number = (_, position) => position): void {
+  /** `offsetOf` gives a row's place in pixels, which orders those with no aria-rowindex over several looks. */
+  read(offsetOf?: (row: Element) => number): void {
     const rows = this.parts.flatMap(rowsOf);
     const headers = headerRowsIn(rows);
     const spanning: { rows: number; text: string }[] = [];
-    for (const [position, row] of rows.entries()) {
+    const data: { row: Element; cells: string[] }[] = [];
+    for (const row of rows) {
       const cells = this.#cellsOf(row, spanning, headers.has(row));
-      if (headers.has(row)) {
+      if (!headers.has(row)) data.push({ row, cells });
+      else
         cells.forEach((text, column) => {
           this.#columns[column] = [...new Set([...(this.#columns[column] ?? []), text])];
         });
-      } else if (cells.length > 0) {
-        const place = numberIn(row, "aria-rowindex") ?? placeOf(row, position);
-        if (this.#rows.size > maxRows && attr(row, "aria-rowindex") === null) return;
-        this.#rows.set(place, Object.assign(this.#rows.get(place) ?? [], cells));
-      }
     }
+    const placeOf = offsetOf && this.#aligning(data, offsetOf);
+    for (const [position, { row, cells }] of data.entries()) {
+      const place = numberIn(row, "aria-rowindex") ?? placeOf?.(row) ?? position;
+      if (cells.length > 0) this.#rows.set(place, Object.assign(this.#rows.get(place) ?? [], cells));
+    }
+  }
+
+  /** A grid that only estimates its rows' heights shifts them as it scrolls. A row that was read before shows by how much. */
+  #aligning(data: { row: Element; cells: string[] }[], offsetOf: (row: Element) => number): (row: Element) => number {
+    const recent = [...this.#rows].slice(-data.length * 2);
+    const [known, drawn] = [
+      Map.groupBy(recent, ([, cells]) => cells.join("\0")),
+      Map.groupBy(data, ({ cells }) => cells.join("\0")),
+    ];
+    const [text = "", [anchor] = []] = [...drawn].find(([key, same]) => same.length === 1 && known.get(key)?.length === 1) ?? [];
+    if (anchor) this.#shift = (known.get(text)?.[0]?.[0] ?? 0) - offsetOf(anchor.row);
+    return (row) => {
+      const offset = offsetOf(row) + this.#shift;
+      const near = recent.find(([place]) => Math.abs(place - offset) < rectOf(row).h * 0.55);
+      return near?.[0] ?? offset;
+    };
   }
 
   /** A cell that spans rows is repeated in each. One that spans columns is repeated only in a header. */
@@ -151,11 +180,10 @@ export class TableReader {
     const width = rows.reduce((widest, row) => Math.max(widest, row.length), this.#columns.length);
     const padded = (cells: (string | undefined)[]): string[] => Array.from({ length: width }, (_, column) => cells[column] ?? "");
     const stated = rowCounts(this.parts.at(-1) as Element)?.total;
-    const drawn = rows.length > maxRows ? this.dataRows.length : 0;
     return {
       columns: this.#columns.length > 0 ? padded(this.#columns.map((names) => squash(names.join(" ")))) : [],
       rows: rows.slice(0, maxRows).map(padded),
-      total: stated ?? (sawEnd ? Math.max(rows.length, drawn) : undefined),
+      total: stated ?? (sawEnd ? rows.length : undefined),
       complete: rows.length <= maxRows && this.hasAllColumns && (stated === undefined ? sawEnd : rows.length >= stated),
     };
   }

@@ -1,9 +1,10 @@
 import type { Drift, MatchLevel } from "../../rpc/shapes.js";
 import { nameOf } from "../aria/names.js";
+import type { Mark } from "../dom/facts.js";
 import { isLive } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import type { Fingerprint } from "../identity/fingerprint.js";
-import { compare, copiesOf, fingerprintOf, twinsOf, wasRecycled } from "../identity/identify.js";
+import { compare, copiesOf, fingerprintOf, marksFor, seemsUnchanged, twinsOf, wasRecycled } from "../identity/identify.js";
 import { idsOf } from "../identity/look-alikes.js";
 
 /** Refs to nodes that are gone or have changed are kept this many, for recovery and for good errors. */
@@ -17,6 +18,7 @@ interface Entry {
   issuedAt: number;
   /** The time of the last snapshot that found the fingerprint exact. */
   checkedAt: number;
+  marks: (Mark | undefined)[] | undefined;
   /** Where the ref has moved to a redrawn node: the clients that have been told so. */
   told?: Set<string | undefined>;
 }
@@ -39,26 +41,45 @@ export const issuedRefs = (): number => lastRef;
 
 function stillServes(entry: Entry, element: Element, reader: Reader | undefined): boolean {
   const { client, time = 0, seesOnlyChanges } = reader ?? {};
-  const { level } = compare(
-    { print: entry.print, issuedAt: entry.issuedAt, client, checkedAt: time && entry.checkedAt },
-    element,
-  );
-  entry.checkedAt = level === "exact" ? time : 0;
-  if (level !== "exact") return level === "stable" && !!seesOnlyChanges && nameOf(element) === entry.print.label;
+  const { print, issuedAt, marks, checkedAt } = entry;
+  const isKnown = time > 0 && checkedAt > 0 && !!marks && seemsUnchanged(print, element, marks, checkedAt);
+  const level = isKnown ? "exact" : compare({ print, issuedAt, client }, element).level;
+  if (!isKnown && time > 0) entry.marks = level === "exact" ? marksFor(element, print) : undefined;
+  if (time > 0 || level !== "exact") entry.checkedAt = level === "exact" ? time : 0;
+  if (level !== "exact") return level === "stable" && !!seesOnlyChanges && nameOf(element) === print.label;
   if (reader && !seesOnlyChanges) entry.told?.add(client);
   return true;
+}
+
+function enter(ref: number, element: Element, time: number | undefined): void {
+  const print = fingerprintOf(element);
+  const marks = time ? marksFor(element, print) : undefined;
+  const entry = { ref, node: new WeakRef(element), print, issuedAt: performance.now(), checkedAt: time ?? 0, marks };
+  entries.set(ref, entry);
+  latestEntry.set(element, entry);
+  if (print.twinned) markTwinned(twinsOf(element));
+}
+
+/** The refs that a snapshot has given out in this pass, whose fingerprints are still to be taken. */
+const promised = new Map<Element, { ref: number; time: number }>();
+
+export const promisedRefs = (): number => promised.size;
+
+/** Must run in the task that gave the refs out, so that the page cannot change in between. */
+export function takeFingerprints(): void {
+  for (const [element, { ref, time }] of promised) enter(ref, element, time);
+  promised.clear();
 }
 
 /** The element's ref: the one it has while nothing about it has changed, and otherwise a new one. */
 export function refOf(element: Element, reader?: Reader): number {
   const known = latestEntry.get(element);
   if (known && entries.has(known.ref) && stillServes(known, element, reader)) return known.ref;
-  const print = fingerprintOf(element);
-  const entry = { ref: ++lastRef, node: new WeakRef(element), print, issuedAt: performance.now(), checkedAt: reader?.time ?? 0 };
-  entries.set(entry.ref, entry);
-  latestEntry.set(element, entry);
-  if (print.twinned) markTwinned(twinsOf(element));
-  return entry.ref;
+  const given = promised.get(element);
+  if (given) return given.ref;
+  if (reader?.time) promised.set(element, { ref: ++lastRef, time: reader.time });
+  else enter(++lastRef, element, undefined);
+  return lastRef;
 }
 
 /** A twin that turns up later rules out recovery just as one that was there from the start. */

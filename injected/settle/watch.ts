@@ -1,13 +1,14 @@
 // Follows what one document does from just before an action's input until it is at rest.
 import { isText, parentNodeOf } from "../dom/nodes.js";
-import { endPass, nextFrames } from "../dom/pass.js";
+import { endPass, nextFrames, pause } from "../dom/pass.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
 import { changesByItself } from "../identity/changes.js";
 import type { Findings, Rest, TimerQuestion } from "../wire.js";
 import { Flashes } from "./flashes.js";
 import { VisualChanges } from "./visual.js";
 
-const CALM_FRAMES = 2;
+/** Work that cannot be seen coming, such as a message or a database's answer, gets a frame and this long to show itself. */
+const CALM_MS = 18;
 const SHORT_ANIMATION_MS = 1000;
 /** A page that never stops changing is not waited out. */
 const RESTLESS_AFTER_MS = 1500;
@@ -25,6 +26,7 @@ export class Watch {
   readonly #visual = new VisualChanges();
   readonly #firstStyledAt = new WeakMap<Node, number>();
   #changed = false;
+  #changedAt = 0;
   #writingUntil = 0;
 
   /** With `isNew`, the document itself came with the input, and all that it does counts. */
@@ -59,6 +61,7 @@ export class Watch {
         this.#changed ||= now - (this.#firstStyledAt.get(target) as number) < STYLING_MS;
       }
     }
+    if (this.#changed) this.#changedAt = now;
     if (!PASSING_EVENTS.test(window.event?.type ?? "")) this.#visual.note(mutations);
     this.#flashes.note(mutations);
     endPass();
@@ -78,20 +81,27 @@ export class Watch {
     const deadline = performance.now() + capMs;
     let lastDueAt = performance.now();
     let wasStirred = false;
-    for (let calm = ifStirred ? CALM_FRAMES : 0; !this.signal.aborted; calm++) {
+    let calmSince = ifStirred ? 0 : performance.now();
+    for (let hasDrawn = ifStirred; !this.signal.aborted; ) {
       const now = performance.now();
       const isDue = this.#ask("pending") || this.#isAnimating();
       if (isDue) lastDueAt = now;
-      if (isDue || this.#changed || now < this.#writingUntil) [calm, wasStirred] = [0, true];
+      if (isDue || this.#changed || now < this.#writingUntil) {
+        [hasDrawn, wasStirred] = [false, true];
+        calmSince = isDue || now < this.#writingUntil ? now : Math.max(calmSince, this.#changedAt);
+      }
       this.#changed = false;
-      if (calm >= CALM_FRAMES) return wasStirred ? "stirred" : "calm";
+      if (hasDrawn && now - calmSince >= CALM_MS) return wasStirred ? "stirred" : "calm";
       if (now > deadline || now - lastDueAt > RESTLESS_AFTER_MS) break;
-      await nextFrames(1);
+      await (hasDrawn ? pause(CALM_MS - (now - calmSince)) : nextFrames(1));
+      // Observers of a frame's layout are told in a task that follows it.
+      if (!hasDrawn) await pause(0);
+      hasDrawn = true;
     }
     return "restless";
   }
 
-  findings(wantsVisual: boolean): Findings {
-    return { flashes: this.#flashes.gone(), visual: wantsVisual && this.#visual.any() };
+  findings(): Findings {
+    return { flashes: this.#flashes.gone(), visual: this.#visual.any() };
   }
 }

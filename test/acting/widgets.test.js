@@ -143,3 +143,16 @@ test("a drag that only moves an item within its own list is a miss", async () =>
   const error = await failure(page.call("input.drag", { from: { selector: "#a" }, to: { selector: "#c" } }));
   expect(error).toMatchObject({ kind: "CLICK_MISSED", inputSent: "yes" });
 });
+
+test("select leaves alone an option that is chosen, where a click would clear it", async () => {
+  const page = await world.open(`<input id=f role=combobox readonly value=Elm aria-controls=l onclick="l.hidden = false">
+    <ul id=l role=listbox hidden onclick="f.value = ''"><li role=option>Elm</ul>`);
+  await page.call("input.select", { selector: "#f", options: ["Elm"] });
+  expect(await page.eval("f.value")).toBe("Elm");
+});
+
+test("select reports a chip that it could not remove", async () => {
+  const page = await world.open(`<p><b class=chip>Ash</b><input id=f role=combobox aria-controls=l onclick="l.hidden = false"></p>
+    <ul id=l role=listbox hidden onclick="f.insertAdjacentHTML('beforebegin', '<b class=chip>Elm</b>'); hidden = true"><li role=option>Elm</ul>`);
+  expect((await page.call("input.select", { selector: "#f", options: ["Elm"] })).selected).toEqual(["Ash", "Elm"]);
+});

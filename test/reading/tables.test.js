@@ -47,3 +47,15 @@ test.each([true, false])("a virtual grid (indexed: %s) is not complete until it 
 test("a snapshot gives a grid's rows in the order drawn, and its size", async () => {
   expect(await (await world.open(virtual(true))).text()).toMatch(/\(11 of 200 rows\)\n +0\n +1\n/);
 });
+
+test("a table that keeps room with a blank row is not complete", async () => {
+  const page = await world.open("<table><tr><td>a<td>b<tr style='height:9000px'><td colspan=2></table>");
+  expect(await page.call("page.table")).toEqual({ columns: [], rows: [["a", "b"]], complete: false });
+});
+
+test("rows that shift as a grid scrolls are read once", async () => {
+  const page = await world.open(
+    `${virtual(false)}<script>g.addEventListener("scroll", () => { rows.style.top = g.scrollTop > 2000 ? "13px" : "" })</script>`,
+  );
+  expect((await page.call("page.table", { scroll: true })).rows.flat().map(Number)).toEqual([...Array(200).keys()]);
+});

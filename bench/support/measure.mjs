@@ -38,9 +38,31 @@ export function printTable(title, header, rows) {
   console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
 }
 
+const figures = new Map();
+
+export function remember(title, name, time, ratio) {
+  const key = `${title}: ${name}`;
+  figures.set(key, [...(figures.get(key) ?? []), { time, ratio }]);
+}
+
+/** Each figure's median over the runs, and how far its ratio ranged. */
+export function printMedians() {
+  const rows = [...figures].map(([key, runs]) => {
+    const [times, ratios] = ["time", "ratio"].map((name) => runs.map((run) => run[name]).sort((a, b) => a - b));
+    return [
+      key,
+      figure(quantile(times, 0.5)),
+      quantile(ratios, 0.5).toFixed(2),
+      `${ratios[0].toFixed(2)} to ${ratios.at(-1).toFixed(2)}`,
+    ];
+  });
+  printTable("Median of the runs", ["", "ms", "ratio", "range"], rows);
+}
+
 /** With `slower`, the ratio is each row's time over the baseline's; otherwise how many times faster each row is. */
 export function report(title, results, baseline, { slower = false } = {}) {
   const base = results.find(({ name }) => name === baseline).median;
+  for (const { name, median } of results) remember(title, name, median, slower ? median / base : base / median);
   const extras = Object.keys(results[0]).filter((key) => !["name", "median", "p95"].includes(key));
   printTable(
     title,

@@ -1,7 +1,7 @@
 // Each tool behind the same few operations, all on one browser.
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
-import { startGateway } from "../test/support/gateway.js";
+import { startGateway } from "../../test/support/gateway.js";
 
 export const refIn = (text, name) => Number(new RegExp(`\\[(\\d+)\\] \\w+ "${name}"`).exec(text)[1]);
 

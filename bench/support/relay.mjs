@@ -1,6 +1,6 @@
 // The least that a gateway can be: a process that turns each message into one click, with no checks at all.
 import { WebSocketServer } from "ws";
-import { burst } from "./input.mjs";
+import { burst } from "../input.mjs";
 import { rawCdp } from "./raw-cdp.mjs";
 
 const page = await rawCdp(process.argv[2]);
