@@ -99,10 +99,9 @@ class Outliner implements Visitor<Place> {
     else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
       const { data } = node;
       const hasLines = data.includes("\n");
-      if (!hasLines && !place.keepsSpaces) return this.#append(data, place);
       const isKept =
         !place.keepsLines && hasLines && /\S\s*\n\s*\S/.test(data) && keepsSpaces(node.parentElement ?? document.body);
-      const lines = place.keepsLines || isKept ? data.split("\n") : [data];
+      const lines = hasLines && (place.keepsLines || isKept) ? data.split("\n") : [data];
       const hasSpaces = place.keepsSpaces || (isKept && SPACES_THAT_MATTER.test(data));
       for (const [index, line] of lines.entries()) {
         if (index > 0) this.flush();
