@@ -1,15 +1,20 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
-import { TabwireError } from "../rpc/errors.js";
+import { TabwireError, withoutLogin } from "../rpc/errors.js";
 import type { EventBody } from "../rpc/events.js";
+import type { EnvironmentOptions } from "../rpc/methods/environment.js";
+import type { Viewport } from "../rpc/shapes.js";
 import { Signal } from "../rpc/signal.js";
 import { closeTarget, detach } from "./cdp/attachment.js";
 import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
+import { Environment } from "./environment.js";
 import { RefCounter } from "./frames/refs.js";
 import { SessionClipboard } from "./input/devices/clipboard.js";
+import { proxyTerms } from "./network/proxy.js";
 import type { ContextOptions, TabSettings } from "./settings.js";
+import { resize } from "./tab/setup.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
 import type { Upstream, UpstreamContext } from "./upstream.js";
 
@@ -27,10 +32,15 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly clipboard: SessionClipboard;
   /** Where local storage may have been written. CDP cannot list this. */
   readonly origins = new Set<string>();
+  readonly originUsed = new Signal<string>();
+  readonly environment: Environment;
   readonly refCounter = new RefCounter();
   #defaultId: string | undefined;
   #otherIds: string[] = [];
   #creating = 0;
+  #refill: (() => Promise<unknown>) | undefined;
+  #wasRecreated = false;
+  #refilling: Promise<unknown> | undefined;
   #closed = false;
 
   constructor(
@@ -39,6 +49,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   ) {
     const { settings, source } = upstream;
     this.settings = { ...settings, ...options, launched: source.launched };
+    this.environment = new Environment(options.environment, options.proxy, settings.policy);
     this.clipboard = new SessionClipboard(options.attach);
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
@@ -84,9 +95,31 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     this.#defaultId = known?.defaultBrowserContextId;
     this.#otherIds = known?.browserContextIds ?? [];
     if (!this.options.attach && (!this.id || (known && !known.browserContextIds.includes(this.id)))) {
-      this.id = (await root.send("Target.createBrowserContext", {}).catch(unlessUnsupported))?.browserContextId;
+      const { proxy } = this.options;
+      this.#wasRecreated = !!this.id;
+      const creating = root.send("Target.createBrowserContext", proxyTerms(proxy));
+      this.id = (await (proxy ? creating : creating.catch(unlessUnsupported)))?.browserContextId;
     }
+    await this.environment.grantPermissions(root, this.id);
     await this.downloads.enable(root);
+  }
+
+  /** Sets what fills the context again where the browser has lost it. New tabs wait for that. */
+  refillWith(refill: () => Promise<unknown>): void {
+    this.#refill = refill;
+  }
+
+  async configure(changes: EnvironmentOptions, viewport: Viewport | undefined): Promise<void> {
+    if (viewport) this.settings.viewport = viewport;
+    const resizing = viewport ? [...this.tabs].flatMap((tab) => resize(tab.cdp, viewport, true)) : [];
+    await Promise.all([this.environment.update(changes), Promise.allSettled(resizing)]);
+    if (changes.permissions) await this.environment.grantPermissions(await this.root(), this.id);
+  }
+
+  /** A service worker or a shared worker belongs to no tab. */
+  adoptWorker(session: CdpSession): void {
+    this.environment.attach(session, "worker", () => session.send("Network.enable", {}).catch(ignore));
+    session.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   }
 
   owns({ browserContextId }: Protocol.Target.TargetInfo): boolean {
@@ -99,6 +132,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   async newTab(call: Call, by: string): Promise<Tab> {
     const { maxTabs } = this.upstream.settings.limits;
+    if (this.#refill) await call.race(this.root().then(() => this.#refilling));
     if (this.tabs.size + this.#creating >= maxTabs) {
       throw new TabwireError("LIMIT_EXCEEDED", `A session may have ${maxTabs} tabs (maxTabs).`, { hint: "Close a tab first." });
     }
@@ -142,7 +176,10 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   }
 
   visited(url: string): void {
-    if (this.origins.size < MAX_ORIGINS && /^https?:/.test(url) && URL.canParse(url)) this.origins.add(new URL(url).origin);
+    const origin = /^https?:/.test(url) && URL.canParse(url) && new URL(url).origin;
+    if (!origin || (this.origins.size >= MAX_ORIGINS && !this.origins.has(origin))) return;
+    this.origins.add(origin);
+    this.originUsed.emit(origin);
   }
 
   /** Asks the browser, not the pages, so that a page that hangs is still listed. */
@@ -153,7 +190,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       .catch(ignore);
     // The browser gives an untitled page its address as a title.
     const titleOf = ({ title, url }: Protocol.Target.TargetInfo): string =>
-      [url, url.replace(/^\w+:\/\/|\/$/g, "")].includes(title) ? "" : title;
+      [url, withoutLogin(url)].some((each) => [each, each.replace(/^\w+:\/\/|\/$/g, "")].includes(title)) ? "" : title;
     return new Map(targets?.targetInfos.map((info) => [info.targetId, titleOf(info)]));
   }
 
@@ -169,6 +206,11 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   }
 
   restored(): void {
+    if (this.#wasRecreated)
+      this.#refilling = this.#refill?.().catch((error: unknown) =>
+        this.settings.warn("A profile could not be loaded again", error),
+      );
+    this.#wasRecreated = false;
     this.events.emit({ type: "browser.restored", data: {} });
   }
 

@@ -12,6 +12,7 @@ export interface TargetOwner {
   readonly id: string | undefined;
   owns(info: TargetInfo): boolean;
   adopt(session: CdpSession, targetId: string, opener: Tab | undefined): void;
+  adoptWorker(session: CdpSession): void;
   downloadBegan(event: Protocol.Browser.DownloadWillBeginEvent): void;
   downloadProgressed(event: Protocol.Browser.DownloadProgressEvent): void;
 }
@@ -56,6 +57,7 @@ export class Targets {
     const tab = this.tabs.get(targetId);
     if (this.#claimed.has(targetId)) this.#arrivals.set(targetId, session);
     else if (tab?.cdp.ended) tab.bind(session, "reconnected");
+    else if (/^(service|shared)_worker$/.test(info.type)) this.#adoptWorker(session, info);
     else if (tab || !isTab(info)) detach(session);
     else if (info.openerId || this.#creations.size === 0) this.#adopt(session, info);
     else {
@@ -65,6 +67,13 @@ export class Targets {
         if (!this.#claimed.has(targetId) && this.#arrivals.delete(targetId) && !session.ended) this.#adopt(session, info);
       });
     }
+  }
+
+  /** The user's own workers are left alone: one that is attached to never stops. */
+  #adoptWorker(session: CdpSession, info: TargetInfo): void {
+    const context = [...this.owners].find((each) => each.id && each.owns(info));
+    if (context) context.adoptWorker(session);
+    else detach(session);
   }
 
   #adopt(session: CdpSession, info: TargetInfo): void {

@@ -23,7 +23,8 @@ const call = (client: Client, method: MethodName, params: Values): Promise<objec
 const argName = (slot: string): string => slot.replace(/[^\w]/g, "");
 
 /** The optional target comes first, so it is there only where no flag names one and there is a word to spare. */
-function assignArgs(slots: string[], words: string[], options: Values): Values {
+function assignArgs(allSlots: string[], words: string[], options: Values): Values {
+  const slots = options.secret === undefined ? allSlots : allSlots.filter((slot) => slot === "[target]");
   const required = slots.filter((slot) => slot.startsWith("<")).length;
   const flagsTarget = (options.ref ?? options.selector ?? options.x) !== undefined;
   const hasTarget = words.length > required && !flagsTarget;

@@ -1,10 +1,10 @@
 // Command-line options made from a method's params.
-import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../rpc/errors.js";
+import { parseJsonText, readJson } from "../rpc/json-file.js";
 import type { ParamDescription } from "../rpc/openrpc.js";
 
-export const kebab = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const kebab = (name: string): string => name.replace(/[A-Z]+(?![a-z])|[A-Z]/g, (word) => `-${word.toLowerCase()}`);
 
 function parseNumber(text: string): number {
   if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
@@ -14,30 +14,46 @@ function parseNumber(text: string): number {
 /** JSON itself, or the path of a file that holds it. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(
-      /^\s*[[{]/.test(text) ? text : new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(text.replace(/^@/, ""))),
-    );
+    return /^\s*[[{]|^null$/.test(text) ? parseJsonText(text, "It") : readJson(text.replace(/^@/, ""));
   } catch (error) {
-    // The parser's message quotes the text, which may hold cookies. A strict decode fails with a TypeError.
-    const cause =
-      error instanceof SyntaxError
-        ? "It is not valid JSON in UTF-8."
-        : error instanceof TypeError
-          ? "The file is not UTF-8; save it as that."
-          : messageOf(error);
-    throw new InvalidArgumentError(`Give JSON, or a file that holds it. ${cause}`);
+    // Commander's own message for a bad argument would repeat it, and it may hold cookies.
+    throw new Error(`Give JSON, or a file that holds it. ${messageOf(error)}`);
   }
+}
+
+export function parseViewport(text: string): unknown {
+  const [, width, height] = /^\s*(\d+)\s*[x×,*]\s*(\d+)\s*$/i.exec(text) ?? [];
+  return width ? { width: Number(width), height: Number(height) } : parseJson(text);
+}
+
+/** A proxy's address may carry its login, as in curl. */
+export function parseProxy(text: string): unknown {
+  const full = text.includes("://") ? text.trim() : `http://${text.trim()}`;
+  if (/^\s*[{@]|\.json$/.test(text) || !URL.canParse(full)) return parseJson(text);
+  const { protocol, host, username, password } = new URL(full);
+  const login = username && { username: decodeURIComponent(username), password: decodeURIComponent(password) };
+  return { server: `${protocol}//${host}`, ...login };
+}
+
+const SHORT_FORMS: Record<string, ((text: string) => unknown) | undefined> = { viewport: parseViewport, proxy: parseProxy };
+
+/** Commander would turn --extra-http-headers into extraHttpHeaders. */
+export function optionFor(name: string, flags: string, help: string): Option {
+  const option = new Option(flags, help);
+  option.attributeName = () => name;
+  return option;
 }
 
 export function addParamOptions(command: Command, params: ParamDescription[]): void {
   for (const { name, description, schema } of params) {
     const flag = `--${kebab(name)}`;
     const help = schema.default === undefined ? description : `${description} Default: ${schema.default}.`;
-    if (schema.type === "boolean") {
+    if (schema.type === "boolean" || schema.const === true) {
       const isOn = schema.default === true;
-      command.addOption(new Option(flag, help).hideHelp(isOn));
+      command.addOption(optionFor(name, flag, help).hideHelp(isOn));
       command.addOption(
-        new Option(
+        optionFor(
+          name,
           `--no-${kebab(name)}`,
           description.replace(/^With false, (.)/, (_, first) => first.toUpperCase()),
         ).hideHelp(!isOn),
@@ -50,6 +66,6 @@ export function addParamOptions(command: Command, params: ParamDescription[]): v
         ...earlier,
         ...text.split(",").map((item) => item.trim()),
       ]);
-    } else command.option(`${flag} <json>`, help, parseJson);
+    } else command.addOption(optionFor(name, `${flag} <json>`, help).argParser(SHORT_FORMS[name] ?? parseJson));
   }
 }

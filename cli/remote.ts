@@ -44,7 +44,7 @@ export async function placed(
   const { session = "default", tab } = where;
   const { entries } = METHODS[method].params;
   if (method === "session.open") return { name: session, ...params };
-  if (method === "tab.open" || method === "events.subscribe")
+  if (/^(tab\.open|events\.subscribe|session\.configure|network\.route|clipboard\.write)$/.test(method))
     await client.call("session.open", { name: String(params.session ?? session) });
   if ("session" in entries) return { session, ...params };
   if (entries.tab?.type !== "string" || params.tab !== undefined) return params;

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { readSaved, savedFolder, savedPath } from "../client/saved.js";
+import { readSaved, savedPath } from "../client/saved.js";
 import type { ServeOptions } from "../gateway/index.js";
+import { homeFolder } from "../rpc/home.js";
 import { LIMIT_NAMES, LIMITS } from "../rpc/limits.js";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/product.js";
 import { kebab } from "./flags.js";
@@ -45,6 +46,9 @@ const browserFlags = (): Option[] => [
   listFlag("--allow-domain <domain>", "Allow only these domains and their subdomains."),
   listFlag("--block-domain <domain>", "Block these domains and their subdomains."),
   listFlag("--allow-scheme <scheme>", "Allow URLs of this scheme too, such as file or data."),
+  flag("--secrets <file>", "JSON of the secrets that agents may enter by name."),
+  switchFlag("--guard-secrets", "Deny pictures, scripts, mocks and proxies to all but admin tokens."),
+  flag("--profiles-dir <folder>", "Where profiles are kept. Default: profiles in Tabwire's home."),
 ];
 
 const serveFlags = (): Option[] => [
@@ -54,6 +58,7 @@ const serveFlags = (): Option[] => [
   flag("--token-file <path>", "Read the admin token from a file."),
   flag("--agent-token <token>", "A token for all but cdp.send and forcing a lease."),
   flag("--observer-token <token>", "A token that may only join and read."),
+  flag("--tokens <file>", "JSON of more tokens, each with its tenant and role."),
   listFlag("--allow-origin <origin>", "Let web pages on this origin connect."),
   listFlag("--allow-host <name>", "On a loopback bind, accept this Host too, as behind a proxy."),
   ...browserFlags(),
@@ -69,7 +74,7 @@ const serveFlags = (): Option[] => [
 function savedToken(): string {
   const existing = readSaved("token");
   if (existing) return existing;
-  mkdirSync(savedFolder(), { recursive: true, mode: 0o700 });
+  mkdirSync(homeFolder(), { recursive: true, mode: 0o700 });
   // An empty file may have a wider mode, which writing would keep.
   rmSync(savedPath("token"), { force: true });
   writeFileSync(savedPath("token"), `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flag: "wx" });

@@ -50,13 +50,13 @@ function parseAnswer({ accept, ...values }: Values): Values {
   return { ...values, accept: accept === "accept" };
 }
 
-function requireCreated({ session, created }: Result<"session.open">, { storageState, viewport }: Values): void {
-  if (created || !(storageState ?? viewport)) return;
-  const option = storageState ? "--storage-state" : "--viewport";
-  throw new Error(
-    `The session "${session}" is already open, so ${option} was not used. Close it first, or name another with --session.`,
-  );
+function requireCreated({ session, created, warnings = [] }: Result<"session.open">): void {
+  if (created || warnings.length === 0) return;
+  throw new Error(`${warnings.join(" ")} Close "${session}" first, name another with --session, or use "tabwire configure".`);
 }
+
+const saveJson = (value: object, file: string): Promise<void> =>
+  writeFile(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 
 export const SPECS: Spec[] = [
   { method: "page.navigate", name: "open", args: "<url>" },
@@ -83,6 +83,7 @@ export const SPECS: Spec[] = [
   { method: "page.console", args: "[filter]" },
   { method: "page.network", args: "[filter]" },
   { method: "page.response", args: "<request>" },
+  { method: "page.request", args: "<request>" },
   { method: "input.click", args: "[target]" },
   { method: "input.tap", args: "[target]" },
   { method: "input.hover", args: "[target]" },
@@ -125,9 +126,15 @@ export const SPECS: Spec[] = [
     method: "session.storageState",
     name: "storage-state",
     args: "[file]",
-    save: (state: Result<"session.storageState">, file) =>
-      writeFile(file, `${JSON.stringify(state, null, 2)}\n`, { mode: 0o600 }),
+    save: saveJson,
   },
+  { method: "session.configure", name: "configure" },
+  { method: "session.har", name: "har", args: "[file]", save: saveJson },
+  { method: "network.route", name: "route", args: "<url>" },
+  { method: "network.unroute", name: "unroute", args: "[route]" },
+  { method: "profile.list", name: "profiles" },
+  { method: "profile.delete", args: "<profile>" },
+  { method: "secret.list", name: "secrets" },
   { method: "clipboard.write", args: "<text>" },
   { method: "tab.list", name: "tabs" },
   { method: "tab.open", args: "[url]" },

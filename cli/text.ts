@@ -73,10 +73,10 @@ function actionText(result: ActionResult): string {
   );
 }
 
-function arrivalText({ url, title, status, download, settled }: Result<"page.navigate">): string {
+function arrivalText({ url, title, status, download, settled, hint }: Result<"page.navigate">): string {
   return download
     ? `Download ${download.download} started: ${json(download.filename)}`
-    : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}`;
+    : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}${hint ? `\nHint: ${hint}` : ""}`;
 }
 
 export function rowCountText({ rows, total, complete }: Result<"page.table">): string {

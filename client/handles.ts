@@ -40,7 +40,12 @@ export interface Session {
   readonly tab: Tab;
   openTab(url?: string, options?: CallOptions): Promise<Tab>;
   tabs(options?: CallOptions): Promise<Result<"tab.list">["tabs"]>;
-  storageState(options?: CallOptions): Promise<Result<"session.storageState">>;
+  storageState(options?: CallOptions & { indexedDB?: boolean }): Promise<Result<"session.storageState">>;
+  configure(params: Omit<Params<"session.configure">, "session">, options?: CallOptions): Promise<Result<"session.configure">>;
+  /** Returns the route's id. */
+  route(params: Omit<Params<"network.route">, "session">, options?: CallOptions): Promise<string>;
+  unroute(route?: string, options?: CallOptions): Promise<void>;
+  har(options?: CallOptions & { bodies?: boolean }): Promise<Result<"session.har">>;
   readClipboard(options?: CallOptions): Promise<string>;
   writeClipboard(text: string, options?: CallOptions): Promise<void>;
   events(filter?: Omit<Params<"events.subscribe">, "session">, options?: CallOptions): Promise<EventStream>;
@@ -56,7 +61,13 @@ export function sessionHandle(caller: Caller, { session, tab, created, epoch, wa
     tab: tabHandle(caller, tab),
     openTab: async (url, options) => tabHandle(caller, (await caller.call("tab.open", { session, url }, options)).tab),
     tabs: async (options) => (await caller.call("tab.list", { session }, options)).tabs,
-    storageState: (options) => caller.call("session.storageState", { session }, options),
+    storageState: (options) => caller.call("session.storageState", { session, indexedDB: options?.indexedDB }, options),
+    configure: (params, options) => caller.call("session.configure", { ...params, session }, options),
+    route: async (params, options) => (await caller.call("network.route", { ...params, session }, options)).route,
+    async unroute(route, options) {
+      await caller.call("network.unroute", { session, route }, options);
+    },
+    har: (options) => caller.call("session.har", { session, bodies: options?.bodies }, options),
     readClipboard: async (options) => (await caller.call("clipboard.read", { session }, options)).text,
     async writeClipboard(text, options) {
       await caller.call("clipboard.write", { session, text }, options);

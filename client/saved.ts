@@ -1,11 +1,9 @@
 // What `tabwire serve` leaves for local clients: its token, and the address that it is listening on.
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { homeFolder } from "../rpc/home.js";
 
-export const savedFolder = (): string =>
-  process.env.TABWIRE_HOME || join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "tabwire");
-export const savedPath = (name: "token" | "url"): string => join(savedFolder(), name);
+export const savedPath = (name: "token" | "url"): string => join(homeFolder(), name);
 
 export function readSaved(name: "token" | "url"): string | undefined {
   try {

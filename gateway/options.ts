@@ -10,6 +10,14 @@ export interface ServeOptions extends Partial<Limits> {
   token?: string;
   agentToken?: string;
   observerToken?: string;
+  /** The path of a JSON file of tenants' tokens. */
+  tokens?: string;
+  /** The path of a JSON file of secrets. */
+  secrets?: string;
+  /** Leaves to admin tokens all that could show a secret in spite of redaction. */
+  guardSecrets?: boolean;
+  /** Default: `profiles` in Tabwire's home. */
+  profilesDir?: string;
   /** Browsers to connect to. With none, one is launched. */
   cdp?: string[];
   /** The browser to launch. */

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Call } from "../rpc/call.js";
-import type { Role } from "../rpc/define.js";
 import { TabwireError } from "../rpc/errors.js";
 import type { Listener } from "./sharing/events.js";
 import type { Member, Session } from "./sharing/session.js";
+import type { Caller } from "./tenants/tenant.js";
 
 export interface RunningCall {
   id: unknown;
@@ -21,7 +21,7 @@ export class Peer implements Member {
   gone = false;
 
   constructor(
-    readonly role: Role,
+    readonly caller: Caller,
     public name: string | undefined,
     /** Undefined for a POST request, which cannot be sent events. */
     readonly outlet: Listener | undefined,

@@ -4,14 +4,14 @@ import { Call } from "../rpc/call.js";
 import { type Dispatcher, Envelope } from "../rpc/envelope.js";
 import { type ErrorData, TabwireError } from "../rpc/errors.js";
 import type { Limits } from "../rpc/limits.js";
-import { isTabMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { isTabMethod, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
 import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
-import { parseRequest, type Request } from "./request.js";
-import { PeerServices, type Shared } from "./services.js";
-import { Idempotency } from "./sharing/idempotency.js";
+import { parseRequest, type Request, redacted } from "./request.js";
+import { PeerServices } from "./services.js";
 import { runOnTab } from "./tab-calls.js";
+import type { Tenant } from "./tenants/tenant.js";
 
 /** A connection may have this many messages of the largest size unanswered. */
 const PENDING_MESSAGES = 3;
@@ -24,19 +24,17 @@ export class Pipeline {
   readonly #running = new Set<Call>();
   readonly #finished = new Signal();
   readonly #envelope: Envelope;
-  readonly #idempotency: Idempotency;
 
   constructor(
-    private readonly shared: Shared,
+    private readonly status: (tenant: Tenant) => Result<"gateway.status">,
     private readonly limits: Limits,
     private readonly observer: Observer,
   ) {
     this.#envelope = new Envelope(limits);
-    this.#idempotency = new Idempotency(limits.maxKeys);
   }
 
   receiverFor(peer: Peer): Receiver {
-    const services = new PeerServices(peer, this.shared);
+    const services = new PeerServices(peer, this.status);
     const dispatcher: Dispatcher = {
       run: (name, params, id) => this.#run(peer, services, name, params, id),
       cancel: (id) => peer.cancel(id),
@@ -67,14 +65,14 @@ export class Pipeline {
     let call: Call | undefined;
     let failure: TabwireError | undefined;
     try {
-      const request = parseRequest(peer.role, name, written);
+      const request = parseRequest(peer.caller, name, written);
       this.#requireRoom(peer);
       call = new Call(request.params.timeoutMs);
       peer.calls.set(call, { id, durable: false });
       this.#running.add(call);
       return await call.race(this.#once(peer, services, request, call));
     } catch (error) {
-      failure = this.#explain(error, name, call);
+      failure = this.#explain(peer, error, name, call);
       throw failure;
     } finally {
       if (call) {
@@ -83,29 +81,32 @@ export class Pipeline {
         this.#running.delete(call);
         this.#finished.emit();
       }
-      this.observer.callEnded(name, failure?.kind, performance.now() - started);
+      const ms = performance.now() - started;
+      peer.caller.tenant.metrics.callEnded(name, failure?.kind, ms);
+      this.observer.log.debug({ method: name, outcome: failure?.kind ?? "ok", ms: Math.round(ms) }, "call");
     }
   }
 
   #once(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, params } = request;
-    const { tabs, closedTabs, byName, closedSessions } = this.shared.sessions;
+    const { tabs, closedTabs, byName, closedSessions } = peer.caller.tenant.sessions;
     if (params.idempotencyKey === undefined) return this.#start(peer, services, request, call);
     const session = params.tab === undefined ? byName.get(params.session ?? "") : tabs.get(params.tab)?.session;
     const epoch = session?.epoch ?? closedTabs.get(params.tab ?? "") ?? closedSessions.get(params.session ?? "");
     // A call to a tab that never was can only fail.
     if (params.tab !== undefined && epoch === undefined) return this.#start(peer, services, request, call);
     // These keys go by the session's name: an open comes before its session, and a repeated close must not close a later one.
-    const byNameOnly = name === "session.close" ? `close ${params.session}` : epoch ? undefined : `${peer.role} ${params.name}`;
+    const byNameOnly =
+      name === "session.close" ? `close ${params.session}` : epoch ? undefined : `${peer.caller.role} ${params.name}`;
     const key = byNameOnly ? { key: `${byNameOnly}\0${params.idempotencyKey}` } : { epoch, key: params.idempotencyKey };
     const client = session && peer.join(session);
     let isFirst = false;
     Object.assign(peer.calls.get(call) ?? {}, { durable: true });
-    const outcome = this.#idempotency.once(key, request, call, peer, () => {
+    const outcome = peer.caller.tenant.idempotency.once(key, request, call, peer, () => {
       isFirst = true;
       return call
         .race(this.#start(peer, services, request, call))
-        .catch((error: unknown) => Promise.reject(this.#explain(error, name, call)));
+        .catch((error: unknown) => Promise.reject(this.#explain(peer, error, name, call)));
     });
     if (client !== undefined) session?.runOn(outcome, peer, client);
     if (isFirst || name !== "session.open") return outcome;
@@ -121,24 +122,28 @@ export class Pipeline {
   async #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, method, params } = request;
     if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
-    if (!isTabMethod(name))
-      return (HANDLERS[name] as (params: unknown, context: HandlerContext) => unknown)(params, { call, services });
-    const { sessions } = this.shared;
+    const { caller } = peer;
+    if (!isTabMethod(name)) {
+      const handler = HANDLERS[name] as (params: unknown, context: HandlerContext) => unknown;
+      return redacted(caller, name, await handler(params, { call, services }));
+    }
+    const { sessions } = caller.tenant;
     const id = params.tab as string;
     const found = sessions.tabs.get(id);
-    if (found) return runOnTab({ shared: found.shared, client: peer.join(found.session), services }, request, call);
+    if (found) return runOnTab({ shared: found.shared, client: peer.join(found.session), caller, services }, request, call);
     const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
     if (!result) throw sessions.missingTab(id);
     return result;
   }
 
-  #explain(error: unknown, name: MethodName, call: Call | undefined): TabwireError {
+  #explain({ caller }: Peer, error: unknown, name: MethodName, call: Call | undefined): TabwireError {
     if (!(error instanceof TabwireError)) this.observer.fault(`${name} failed unexpectedly`, error);
     const known = error instanceof TabwireError ? error : new TabwireError("INTERNAL_ERROR", "Internal error.");
     const added: Partial<ErrorData> = { ...call?.progress.unit };
     if (METHODS[name].policy.action || name === "tab.run")
       added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
-    return known.with(added);
+    const { redactor } = caller.tenant.secrets;
+    return new TabwireError(known.kind, redactor.text(known.message), { ...redactor.data(known.data), ...added });
   }
 
   /** Refuses new calls, gives the running ones until `drainMs`, and cancels what is left. */

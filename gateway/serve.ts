@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { join, resolve } from "node:path";
 import { remoteBrowser } from "../browser/cdp/remote.js";
 import { requireBrowser } from "../browser/launch/find.js";
 import { launchedBrowser } from "../browser/launch/launch.js";
+import { UrlPolicy } from "../browser/network/url-policy.js";
 import type { BrowserSettings } from "../browser/settings.js";
 import { Upstream } from "../browser/upstream.js";
-import { UrlPolicy } from "../browser/url-policy.js";
 import { messageOf } from "../rpc/errors.js";
+import { homeFolder } from "../rpc/home.js";
 import { limitsFrom } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
 import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
@@ -14,7 +16,9 @@ import { Server } from "./edge/server.js";
 import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { Pipeline } from "./pipeline.js";
-import { Sessions } from "./sharing/sessions.js";
+import { readSecrets } from "./tenants/secrets.js";
+import { type Caller, type Commons, DEFAULT_TENANT, Tenant } from "./tenants/tenant.js";
+import { readTokens, type TokenEntry } from "./tenants/tokens.js";
 
 const RUNTIME = process.versions.deno ? `deno ${process.versions.deno}` : `node ${process.versions.node}`;
 
@@ -27,6 +31,18 @@ async function upstreamsFor(
       ? cdp.map(remoteBrowser)
       : [launchedBrowser({ path: await requireBrowser(browser, headed), headed, extraArgs: browserArg })];
   return sources.map((source) => new Upstream(source, settings));
+}
+
+function tokensOf({ agentToken, observerToken, tokens }: ServeOptions, adminToken: string): TokenEntry[] {
+  const flags = [
+    ["admin", adminToken],
+    ["agent", agentToken],
+    ["observer", observerToken],
+  ] as const;
+  const own = flags.flatMap(([role, token]) =>
+    token === undefined ? [] : [{ token: token.trim(), role, tenant: DEFAULT_TENANT }],
+  );
+  return [...own, ...(tokens === undefined ? [] : readTokens(tokens))];
 }
 
 /** One live browser is enough to start; the others are tried again in the background. */
@@ -42,39 +58,51 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   const { port = DEFAULT_PORT, host = DEFAULT_HOST, allowOrigin = [], allowHost = [], logLevel = "info" } = options;
   const token = options.token?.trim() ?? randomBytes(32).toString("base64url");
   const limits = limitsFrom(options);
-  const access = new Access({
-    host,
-    allowOrigin,
-    allowHost,
-    tokens: { admin: token, agent: options.agentToken, observer: options.observerToken },
+  const secrets = options.secrets === undefined ? [] : readSecrets(options.secrets);
+  const entries = tokensOf(options, token);
+  const observer: Observer = new Observer(logLevel, {
+    metrics: () => tenantNamed(DEFAULT_TENANT).metrics,
+    redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redact(left), text),
   });
-  const counts = (): Result<"gateway.status">["counts"] => ({
-    connections: server.connections.size,
-    sessions: sessions.byName.size,
-    tabs: sessions.tabs.size,
-  });
-  const live = (): number => upstreams.filter((upstream) => upstream.connected).length;
-  const observer = new Observer(logLevel, () => ({ ...counts(), browsers_connected: live() }));
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
-  const upstreams = await upstreamsFor(options, { limits, policy: new UrlPolicy(options), warn });
-  const sessions = new Sessions(upstreams, limits);
-  const status = (): Result<"gateway.status"> => ({
+  const hasOwnProxy = !!options.browserArg?.some((arg) => /^--?proxy-(server|pac-url)/.test(arg));
+  const upstreams = await upstreamsFor(options, { limits, policy: new UrlPolicy(options), hasOwnProxy, warn });
+  const profilesDir = resolve(options.profilesDir ?? join(homeFolder(), "profiles"));
+  const commons: Commons = { upstreams, limits, allSessions: new Set(), profilesDir, secrets };
+  const tenants = new Map<string, Tenant>();
+  function tenantNamed(name: string): Tenant {
+    const tenant =
+      tenants.get(name) ??
+      new Tenant(name, commons, entries.find((entry) => entry.tenant === name && entry.maxSessions)?.maxSessions);
+    tenants.set(name, tenant);
+    return tenant;
+  }
+  const tokens = entries.map(({ token: text, role, tenant }): [string, Caller] => [
+    text,
+    { role, tenant: tenantNamed(tenant), isGuarded: !!options.guardSecrets && role !== "admin" },
+  ]);
+  const stray = secrets.find(({ tenant }) => !tenants.has(tenant));
+  if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);
+  const access = new Access({ host, allowOrigin, allowHost, tokens });
+  const status = (tenant: Tenant): Result<"gateway.status"> => ({
     version: VERSION,
     runtime: RUNTIME,
     upstreams: upstreams.map((upstream) => {
       const { source, connected, product, pid } = upstream;
-      return { name: source.name, connected, product, pid, sessions: sessions.loadOf(upstream) };
+      const sessions = [...tenant.sessions.byName.values()].filter(({ context }) => context.upstream === upstream).length;
+      return { name: source.name, connected, product, pid, sessions };
     }),
-    counts: counts(),
+    counts: tenant.counts,
     limits,
   });
-  const pipeline = new Pipeline({ sessions, status }, limits, observer);
-  const server: Server = new Server({ pipeline, limits, observer }, access, () => live() > 0 && !pipeline.draining);
+  const pipeline = new Pipeline(status, limits, observer);
+  const isHealthy = (): boolean => upstreams.some((upstream) => upstream.connected) && !pipeline.draining;
+  const server = new Server({ pipeline, limits, observer }, access, isHealthy);
 
   const shutDown = async (): Promise<void> => {
     await pipeline.drain();
     await server.close();
-    await sessions.closeAll();
+    await Promise.all([...tenants.values()].map(({ sessions }) => sessions.closeAll()));
     await Promise.all(upstreams.map((upstream) => upstream.close()));
   };
   let closing: Promise<void> | undefined;

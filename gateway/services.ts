@@ -3,28 +3,38 @@ import type { Tab } from "../browser/tab/tab.js";
 import type { Services, SharedSession } from "../handlers/types.js";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
+import { environment } from "../rpc/methods/environment.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
 import type { Peer } from "./peer.js";
 import type { Session } from "./sharing/session.js";
 import type { Sessions } from "./sharing/sessions.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import { runSteps } from "./tab-calls.js";
+import type { Tenant } from "./tenants/tenant.js";
 
-export interface Shared {
-  sessions: Sessions;
-  status(): Result<"gateway.status">;
-}
+/** What `session.open` uses only when it creates the session. */
+const AT_CREATION = ["viewport", "storageState", "profile", "proxy", ...Object.keys(environment)];
 
 export class PeerServices implements Services {
-  readonly status: Shared["status"];
   readonly #sessions: Sessions;
+  readonly profiles: Services["profiles"];
+  readonly secrets: Services["secrets"];
 
   constructor(
     private readonly peer: Peer,
-    { sessions, status }: Shared,
+    private readonly statusOf: (tenant: Tenant) => Result<"gateway.status">,
   ) {
-    this.#sessions = sessions;
-    this.status = status;
+    ({ sessions: this.#sessions, profiles: this.profiles, secrets: this.secrets } = peer.caller.tenant);
+  }
+
+  status(): Result<"gateway.status"> {
+    return this.statusOf(this.peer.caller.tenant);
+  }
+
+  async unleased(name: string): Promise<Session> {
+    const session = await this.session(name);
+    for (const { lease } of session.tabs.values()) lease.require(this.peer.clientIn(session));
+    return session;
   }
 
   sessions(): Session[] {
@@ -45,15 +55,19 @@ export class PeerServices implements Services {
   async openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">> {
     const { peer } = this;
     const existing = params.create ? this.#sessions.byName.get(params.name ?? "") : this.#sessions.named(params.name ?? "");
-    if (!existing && peer.role === "observer")
+    if (!existing && peer.caller.role === "observer")
       throw new TabwireError("FORBIDDEN", "An observer can join a session, but not create one.");
     const session = existing ?? this.#sessions.create(params);
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
     const leftOut = await session.ready;
-    const unused = params.storageState ? ["The storage state was left out: the session was already open."] : [];
+    const isUnused = ([param, value]: [string, unknown]): boolean =>
+      AT_CREATION.includes(param) && value !== undefined && !(param === "profile" && value === session.profile);
+    const unused = Object.entries(params)
+      .filter(isUnused)
+      .map(([param]) => `"${param}" was left out: the session was already open.`);
     const warnings = existing ? unused : leftOut;
-    if (session.tabs.size === 0 && peer.role === "observer")
+    if (session.tabs.size === 0 && peer.caller.role === "observer")
       throw new TabwireError("TAB_NOT_FOUND", "The session has no open tab.");
     const tab = await session.firstTab(call, client);
     return {
@@ -111,7 +125,7 @@ export class PeerServices implements Services {
   }
 
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {
-    return runSteps({ ...this.#placeOf(params.tab), services: this }, this.peer.role, call, params);
+    return runSteps({ ...this.#placeOf(params.tab), caller: this.peer.caller, services: this }, call, params);
   }
 
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe"> {

@@ -2,25 +2,26 @@
 import { HANDLERS } from "../handlers/index.js";
 import type { Services, TabHandlerContext } from "../handlers/types.js";
 import { Call } from "../rpc/call.js";
-import type { Role } from "../rpc/define.js";
 import { quoted, TabwireError } from "../rpc/errors.js";
 import type { EventData } from "../rpc/events.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
 import { isMethod, isTabMethod, type ParsedParams } from "../rpc/methods/index.js";
 import type { Point } from "../rpc/shapes.js";
 import { invalidParams } from "../rpc/validate.js";
-import { parseRequest, type Request } from "./request.js";
+import { parseRequest, type Request, redacted } from "./request.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
+import type { Caller } from "./tenants/tenant.js";
 
 export interface TabCall {
   shared: SharedTab;
   client: string;
+  caller: Caller;
   services: Services;
 }
 
 /** Runs a call whose turn it is. */
 async function inTurn(
-  { shared, client, services }: TabCall,
+  { shared, client, caller, services }: TabCall,
   { name, method, params, policy }: Request,
   call: Call,
 ): Promise<unknown> {
@@ -37,7 +38,7 @@ async function inTurn(
     const result = await call.race(policy.pageless ? Promise.resolve(handle()) : tab.perform(call, policy, handle));
     if (policy.action)
       announce({ method: name, ok: true, point: (result as ActionResult).point, hit: (result as ActionResult).hit });
-    return result;
+    return redacted(caller, name, result);
   } catch (error) {
     const data = error instanceof TabwireError ? error.data : undefined;
     if (policy.action)
@@ -62,29 +63,24 @@ export function runOnTab(tabCall: TabCall, request: Request, call: Call): Promis
   return shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call));
 }
 
-function parseStep(role: Role, tab: string, { method, params }: ParsedParams<"tab.run">["steps"][number]): Request {
+function parseStep(caller: Caller, tab: string, { method, params }: ParsedParams<"tab.run">["steps"][number]): Request {
   if (!isMethod(method) || !isTabMethod(method) || method === "tab.run") {
     throw invalidParams(`${quoted(method)} cannot be a step: steps are the methods that take a tab, but for tab.run.`);
   }
   if ((params?.tab ?? tab) !== tab) throw invalidParams('A step cannot name another "tab".');
   if (params?.idempotencyKey !== undefined) throw invalidParams('Put the "idempotencyKey" on tab.run, not on a step.');
-  return parseRequest(role, method, { ...params, tab });
+  return parseRequest(caller, method, { ...params, tab });
 }
 
 /** The steps of `tab.run`, within its turn. All are checked before the first runs. */
-export async function runSteps(
-  tabCall: TabCall,
-  role: Role,
-  call: Call,
-  { tab, steps }: ParsedParams<"tab.run">,
-): Promise<unknown[]> {
+export async function runSteps(tabCall: TabCall, call: Call, { tab, steps }: ParsedParams<"tab.run">): Promise<unknown[]> {
   const unit = { step: 0, results: [] as unknown[] };
   call.progress.unit = unit;
   const { maxResultBytes } = tabCall.shared.tab.settings.limits;
   let bytes = 0;
   const requests = steps.map((step, index) => {
     unit.step = index;
-    return parseStep(role, tab, step);
+    return parseStep(tabCall.caller, tab, step);
   });
   for (const [index, request] of requests.entries()) {
     unit.step = index;

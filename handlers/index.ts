@@ -1,4 +1,5 @@
 import type { METHODS } from "../rpc/methods/index.js";
+import { accountHandlers } from "./accounts.js";
 import { actingHandlers } from "./acting.js";
 import { gatewayHandlers } from "./gateway.js";
 import { readingHandlers } from "./reading.js";
@@ -10,5 +11,6 @@ export const HANDLERS: Handlers<typeof METHODS> = {
   ...sessionHandlers,
   ...readingHandlers,
   ...actingHandlers,
+  ...accountHandlers,
   ...gatewayHandlers,
 };

@@ -1,3 +1,4 @@
+import { readResponse } from "../browser/network/bodies.js";
 import { changesBetween, lastLook, look, remember, viewOf } from "../browser/settle/changes.js";
 import { arriving } from "../browser/settle/settle.js";
 import { briefDiff } from "../browser/snapshot/brief.js";
@@ -84,5 +85,5 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
 
   "page.console": ({ filter, since }, { tab }) => ({ entries: tab.console.list(filter, since) }),
   "page.network": ({ filter, since }, { tab }) => ({ entries: tab.network.list(filter, since) }),
-  "page.response": ({ request }, { tab, call }) => tab.network.response(call, request),
+  "page.response": ({ request }, { tab, call }) => readResponse(tab.network, call, request, tab.settings.secrets.redact),
 };

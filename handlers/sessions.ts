@@ -1,4 +1,5 @@
-import { saveStorage } from "../browser/storage.js";
+import { checkedEnvironment } from "../browser/environment.js";
+import { loadStorage, saveStorage } from "../browser/storage/state.js";
 import { navigate } from "../browser/tab/navigation.js";
 import { waitForPopup } from "../browser/tab/wait.js";
 import { type Call, withDeadline } from "../rpc/call.js";
@@ -24,7 +25,16 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
     return {};
   },
 
-  "session.storageState": async ({ session }, { call, services }) => saveStorage((await services.session(session)).context, call),
+  "session.storageState": async ({ session, indexedDB }, { call, services }) =>
+    saveStorage((await services.session(session)).context, call, indexedDB),
+
+  async "session.configure"(params, { call, services }) {
+    const { context } = await services.unleased(params.session);
+    const changes = checkedEnvironment(params);
+    const warnings = params.storageState ? await loadStorage(context, call, params.storageState) : [];
+    await context.configure(changes, params.viewport);
+    return { warnings: warnings.length > 0 ? warnings : undefined };
+  },
 
   "clipboard.read": async ({ session }, { services }) => ({ text: (await services.session(session)).context.clipboard.text }),
 

@@ -24,6 +24,10 @@ export interface SharedSession {
 export interface Services {
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
+  /** Throws where another client has leased one of its tabs. */
+  unleased(name: string): Promise<SharedSession>;
+  readonly profiles: { list(): Promise<Result<"profile.list">["profiles"]>; delete(call: Call, name: string): Promise<void> };
+  readonly secrets: { list(): Result<"secret.list">["secrets"] };
   join(session: SharedSession): void;
   openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">>;
   closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;

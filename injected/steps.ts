@@ -10,7 +10,7 @@ import type { Target } from "./act/target.js";
 import { checkedState } from "./aria/states.js";
 import { chooserInput, dropFiles, type FileInput, findFileInput, pickFiles, setFiles, watchFilePicker } from "./forms/files.js";
 import { fill } from "./forms/fill.js";
-import { beforeKeys, focus } from "./forms/focus.js";
+import { beforeKeys, focus, guardSecret, requireFocus } from "./forms/focus.js";
 import { select } from "./forms/select.js";
 import { beginCheck, confirmChecked, type Toggle } from "./forms/toggle.js";
 import { table } from "./read/table-scroll.js";
@@ -52,6 +52,8 @@ export const steps: Steps<States> = {
   confirmDrop,
   beforeKeys,
   focus,
+  guardSecret,
+  requireFocus,
   fill: (target, value) => new RunningRoutine(target.action, fill(target, value)).resume(),
   select: (target, options, waitMs) => new RunningRoutine(target.action, select(target, options, waitMs)).resume(),
   resume: (routine, inputFailed) => routine.resume(inputFailed),

@@ -212,6 +212,10 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   /** For keys with no target, which go to whatever has the focus. */
   beforeKeys(action: S["action"], client: string): void;
   focus(target: S["target"], forText: boolean): Promise<void>;
+  /** Readies the target, or else what has the focus, for a secret. Returns the origin of its document. */
+  guardSecret(action: S["action"], target?: S["target"]): string;
+  /** Throws unless keys would still go to that field or its document. */
+  requireFocus(action: S["action"]): void;
   fill(target: S["target"], value: string): Promise<Progress<S["routine"], { value?: string }>>;
   select(target: S["target"], options: string[], waitMs: number): Promise<Progress<S["routine"], string[]>>;
   resume(routine: S["routine"], inputFailed: boolean): Promise<Progress<S["routine"], unknown>>;

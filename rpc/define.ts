@@ -22,6 +22,10 @@ export interface Policy {
   closes?: boolean;
   /** It deals with another client's lease by itself. */
   leases?: boolean;
+  /** It reaches past its own session, so only the tenant `default` may use it. */
+  unconfined?: boolean;
+  /** It could show a secret in a form that redaction cannot find. `--guard-secrets` leaves it to admins. */
+  exposes?: boolean;
 }
 
 export const READ = { role: "observer" } as const;

@@ -31,6 +31,7 @@ export const ERROR_KINDS = {
   NO_DIALOG: [1029, false, "There is nothing to answer. Go on."],
   NOT_FOUND: [1030, false, "It is unknown or has expired. Ask again for a current one."],
   PAGE_NAVIGATED: [1031, true, "Look at the page that is there now. If it keeps reloading itself, go to another."],
+  PROFILE_IN_USE: [1032, true, "Join the session that holds the profile, or close it first."],
 } as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: string]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
@@ -114,7 +115,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A URL without the user name and password that it may carry. */
+export const withoutLogin = (url: string): string =>
+  url.includes("@") ? url.replace(/^(\s*\w+:\/\/)[^/?#]*@|^[^\s/?#@:]+:[^\s/?#@]+@(?<!^mailto:.*)/, "$1") : url;
+
 /** Quotes a caller's text in a message, cut short so that a huge input does not come back whole. */
-export function quoted(text: string): string {
+export function quoted(written: string): string {
+  const text = withoutLogin(written);
   return JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
 }

@@ -26,6 +26,7 @@ const expression = async (entry) => `(()=>{${await bundled(entry, { format: "iif
 const constants = {
   PACKAGE_VERSION: version,
   INJECTED_BUNDLE: await expression("injected/index.ts"),
+  STORAGE_BUNDLE: await expression("injected/storage/index.ts"),
   MAIN_WORLD_BUNDLE: await expression("injected/main-world/index.ts"),
 };
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));

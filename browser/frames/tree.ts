@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { quoted, TabwireError } from "../../rpc/errors.js";
+import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
 import type { LoadState } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
@@ -123,7 +123,7 @@ export class FrameTree {
     if (frame.loaderId !== undefined && frame.loaderId !== info.loaderId) frame.leaveDocument();
     frame.loaderId = info.loaderId;
     frame.failed = !!info.unreachableUrl;
-    frame.url = info.unreachableUrl ?? (info.url.length > 1 ? info.url + (info.urlFragment ?? "") : "about:blank");
+    frame.url = withoutLogin(info.unreachableUrl ?? (info.url.length > 1 ? info.url + (info.urlFragment ?? "") : "about:blank"));
     if (!frame.failed) this.listener.visited(frame.url);
     return frame;
   }
@@ -200,8 +200,8 @@ export class FrameTree {
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) =>
       update(frameId, (frame) => {
         if (frame.navigation === "requested" || sameDocument) frame.navigation = undefined;
-        if (frame.url === url) return;
-        frame.url = url;
+        if (frame.url === withoutLogin(url)) return;
+        frame.url = withoutLogin(url);
         this.#urlChanged(frame);
       }),
     );

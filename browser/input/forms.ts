@@ -8,6 +8,7 @@ import { type AimedAt, aimAt } from "./aim.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
 import { runRoutine } from "./routine.js";
+import { SELF } from "./steps.js";
 
 /** A page that is going to accept a change shows it within this, even when the caller would not wait for the element. */
 const MIN_CONFIRM_MS = 200;
@@ -16,8 +17,11 @@ const confirmMs = ({ waitMs, call }: Action): number => Math.min(Math.max(waitMs
 
 export async function fill(action: Action, params: ParsedParams<"input.fill">): Promise<{ value?: string } | undefined> {
   const { page, target } = await aimAt(action, params, { purpose: "fill" });
+  const { secret, value = "" } = params;
+  const text =
+    secret === undefined ? value : action.tab.settings.secrets.reveal(secret, await page.run("guardSecret", SELF, target));
   const begun = await action.change(
-    () => page.run("fill", target, params.value.toWellFormed().replace(/\r\n?/g, "\n")),
+    () => page.run("fill", target, text.toWellFormed().replace(/\r\n?/g, "\n")),
     (progress) => "result" in progress,
   );
   const result = await runRoutine(action, page, params, begun);

@@ -59,9 +59,14 @@ async function focusedFrames({ tab, call }: Action): Promise<Frame[]> {
 
 export async function type(action: Action, params: ParsedParams<"input.type">): Promise<undefined> {
   const { tab, call, client } = action;
-  const keys = [...params.text.toWellFormed().replaceAll("\r\n", "\n")].map(keyForCharacter);
-  const bursts = burstsOf(keys, params.delayMs ? 1 : BURST_KEYS);
-  await focusOn(action, params, true);
+  const page = await focusOn(action, params, true);
+  const { secret } = params;
+  if (secret !== undefined && !page)
+    throw new TabwireError("UNSUPPORTED", "The page script cannot run here, so no secret can be typed.");
+  const text =
+    page && secret !== undefined ? tab.settings.secrets.reveal(secret, await page.run("guardSecret", SELF)) : (params.text ?? "");
+  const keys = [...text.toWellFormed().replaceAll("\r\n", "\n")].map(keyForCharacter);
+  const bursts = burstsOf(keys, params.delayMs || secret !== undefined ? 1 : BURST_KEYS);
   const documents = bursts.length > 1 ? (await focusedFrames(action)).map((frame) => frame.world) : [];
   const hasGone = (): boolean => documents.some((world) => world.ended);
   let sent = 0;
@@ -81,6 +86,7 @@ export async function type(action: Action, params: ParsedParams<"input.type">): 
         },
       );
     }
+    if (secret !== undefined) await page?.run("requireFocus", SELF);
     sent += burst.length;
     await action.send(() => burst.flatMap((key) => tab.keyboard.holding([key], client)), { partial: sent < keys.length });
   }

@@ -74,7 +74,8 @@ async function readFrames(tab: Tab, call: Call, options: Options, subtree: Targe
     return (await Promise.all(texts)).filter(Boolean).join("\n");
   };
   const start = hasElement(subtree) ? await locate(tab, call, subtree) : undefined;
-  snapshot.text = await read(start?.world.frame ?? tab.frames.main, { target: start?.target });
+  // Redacted here, since a budget or a diff could cut a secret in two.
+  snapshot.text = tab.settings.secrets.redact(await read(start?.world.frame ?? tab.frames.main, { target: start?.target }));
   return snapshot;
 }
 
@@ -89,5 +90,5 @@ export async function readMarkdown(tab: Tab, call: Call, target: Target): Promis
     return (await Promise.all(texts)).filter(Boolean).join("\n\n");
   };
   const { parts, match } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target);
-  return { text: await join(parts), ...match };
+  return { text: tab.settings.secrets.redact(await join(parts)), ...match };
 }

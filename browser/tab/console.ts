@@ -1,4 +1,5 @@
 import type { Protocol } from "devtools-protocol";
+import { withoutLogin } from "../../rpc/errors.js";
 import { clipped, Ring } from "../../rpc/ring.js";
 import type { ConsoleEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
@@ -39,7 +40,7 @@ export class ConsoleLog {
         time: Math.round(time),
         level,
         text: clipped(text, MAX_TEXT),
-        url: url ? clipped(url, MAX_TEXT) : undefined,
+        url: url ? clipped(withoutLogin(url), MAX_TEXT) : undefined,
       };
       this.#entries.push(entry);
       this.onEntry(entry);

@@ -1,5 +1,5 @@
 import type { Call } from "../../rpc/call.js";
-import { quoted, TabwireError } from "../../rpc/errors.js";
+import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
 import type { LoadState } from "../../rpc/shapes.js";
 import { deliverOne } from "../cdp/deliver.js";
@@ -10,6 +10,16 @@ export type Arrival = Result<"page.navigate">;
 
 /** How long the events that follow a command's answer may take. */
 const AFTERMATH_MS = 2000;
+const LOGIN_HINTS: Record<number, string | undefined> = {
+  401: "The server wants a login. If it uses HTTP authentication, give httpCredentials to session.open or session.configure.",
+  407: "The proxy wants a login, or refused this one. Give proxy.username and proxy.password to session.open.",
+};
+const FAILURE_HINTS: [RegExp, string | undefined][] = [
+  [/ERR_CERT_/, "If you trust the site all the same, give ignoreHTTPSErrors to session.open or session.configure."],
+  [/INVALID_AUTH_CREDENTIALS/, `${LOGIN_HINTS[407]} If it is the server that asks, give httpCredentials.`],
+  [/PROXY|TUNNEL|SOCKS/, "Check the session's proxy: its server, and its proxy.username and proxy.password."],
+  [/INTERNET_DISCONNECTED/, "If the session was set offline, change that with session.configure."],
+];
 const PAGE_FACTS = `[document.title, performance.getEntriesByType?.("navigation")[0]?.responseStatus]`;
 
 /** Read in the isolated world where there is one, since a page can shadow `document.title`. */
@@ -33,7 +43,7 @@ export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promis
       if (!hasFault(error, "context-gone")) throw error;
     });
     // Otherwise the page has redirected itself.
-    if (facts && documents === main.documents) return { url: main.url, ...facts };
+    if (facts && documents === main.documents) return { url: main.url, ...facts, hint: LOGIN_HINTS[facts.status ?? 0] };
   }
 }
 
@@ -41,12 +51,16 @@ export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promis
 function failedPage(tab: Tab, errorText: string | undefined = tab.network.lastDocument?.error): Arrival {
   const { url } = tab.frames.main;
   const status = tab.network.lastDocument?.status ?? null;
-  if (errorText?.includes("HTTP_RESPONSE_CODE_FAILURE")) return { url, title: "", status };
+  if (errorText?.includes("HTTP_RESPONSE_CODE_FAILURE")) return { url, title: "", status, hint: LOGIN_HINTS[status ?? 0] };
+  // A full browser gives up on a challenge where the headless shell shows the server's page.
+  if (errorText?.includes("INVALID_AUTH_CREDENTIALS") && !tab.settings.proxy)
+    return { url, title: "", status: 401, hint: LOGIN_HINTS[401] };
   if (errorText?.includes("BLOCKED_BY_CLIENT"))
     throw new TabwireError("URL_BLOCKED", `The page led to ${quoted(url)}, which may not be opened.`);
   throw new TabwireError(
     "NAVIGATION_FAILED",
     `Could not load ${quoted(url)}: ${errorText ?? "the browser shows its error page"}.`,
+    { hint: FAILURE_HINTS.find(([pattern]) => pattern.test(errorText ?? ""))?.[1] },
   );
 }
 
@@ -87,7 +101,7 @@ export function navigate(tab: Tab, call: Call, written: string, waitUntil: LoadS
       return failedPage(tab, errorText);
     }
     if (loaderId) await tab.changed.until(call, () => main.loaderId === loaderId || (committed() && !main.navigation));
-    else await tab.changed.until(call, () => main.url === url || committed(), AFTERMATH_MS);
+    else await tab.changed.until(call, () => main.url === withoutLogin(url) || committed(), AFTERMATH_MS);
     return arrive(tab, call, waitUntil);
   });
 }

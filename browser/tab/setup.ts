@@ -6,11 +6,12 @@ import type { Signal } from "../../rpc/signal.js";
 import { AUTO_ATTACH, detach } from "../cdp/attachment.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
+import type { Environment } from "../environment.js";
 import type { FrameTree } from "../frames/tree.js";
 import { BINDING, takeEarlyReply, WORLD_NAME } from "../frames/world.js";
 import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
+import type { NetworkLog } from "../network/log.js";
 import type { ConsoleLog } from "./console.js";
-import type { NetworkLog } from "./network.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/main-world/index.ts. */
 declare const MAIN_WORLD_BUNDLE: string;
@@ -24,6 +25,7 @@ export interface Watchers {
   readonly console: ConsoleLog;
   readonly network: NetworkLog;
   readonly clipboard: SessionClipboard;
+  readonly environment: Environment;
   readonly reports: Signal<Report>;
   readonly fileChoosers: Signal<Protocol.Page.FileChooserOpenedEvent>;
 }
@@ -34,12 +36,13 @@ export async function setUpSession(
   session: CdpSession,
   more: () => Promise<unknown>[] = () => [],
 ): Promise<void> {
-  const { frames, console, network, reports, fileChoosers, clipboard } = watchers;
+  const { frames, console, network, reports, fileChoosers, clipboard, environment } = watchers;
   session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type, targetId, parentFrameId } }) => {
     const child = session.connection.session(sessionId, session);
     if (type === "iframe") return frames.addRemote(targetId, child, parentFrameId, () => setUpSession(watchers, child));
     if (type !== "worker") return detach(child);
     network.watchWorker(child, targetId).catch(ignore);
+    environment.attach(child, "worker", () => network.keepOn());
     child.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   });
   session.on(
@@ -56,19 +59,27 @@ export async function setUpSession(
     session.send("Runtime.addBinding", { name: BINDING, executionContextName: WORLD_NAME }),
     clipboard.watch(session),
     session.send("Page.addScriptToEvaluateOnNewDocument", { source: mainWorldScript(clipboard), runImmediately: true }),
+    environment.attach(session, "page", () => network.keepOn()),
     session.send("Target.setAutoAttach", AUTO_ATTACH),
     ...more(),
     session.send("Runtime.runIfWaitingForDebugger"),
   ]);
 }
 
+/** With `isChange`, it also undoes what an earlier viewport set. */
+export function resize(
+  session: CdpSession,
+  { width, height, scale = 1, touch = false }: Viewport,
+  isChange = false,
+): Promise<unknown>[] {
+  const commands = [
+    session.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: scale, mobile: false }),
+  ];
+  if (touch || isChange) commands.push(session.send("Emulation.setTouchEmulationEnabled", { enabled: touch }));
+  return commands;
+}
+
 export function emulate(session: CdpSession, viewport: Viewport | undefined): Promise<unknown>[] {
   // Without focus, a tab that is not in front runs no animation frames.
-  const commands = [session.send("Emulation.setFocusEmulationEnabled", { enabled: true })];
-  if (viewport) {
-    const { width, height, scale: deviceScaleFactor = 1 } = viewport;
-    commands.push(session.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor, mobile: false }));
-  }
-  if (viewport?.touch) commands.push(session.send("Emulation.setTouchEmulationEnabled", { enabled: true }));
-  return commands;
+  return [session.send("Emulation.setFocusEmulationEnabled", { enabled: true }), ...(viewport ? resize(session, viewport) : [])];
 }

@@ -11,17 +11,18 @@ import { closeTarget, detach } from "../cdp/attachment.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import { probe } from "../cdp/probe.js";
+import type { Environment } from "../environment.js";
 import type { World } from "../frames/frame.js";
 import { type RefCounter, RefMap } from "../frames/refs.js";
 import { FrameTree } from "../frames/tree.js";
 import type { SessionClipboard } from "../input/devices/clipboard.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
+import { NetworkLog } from "../network/log.js";
 import type { TabSettings } from "../settings.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
-import { NetworkLog } from "./network.js";
 import { Screencast } from "./screencast.js";
 import { emulate, setUpSession } from "./setup.js";
 
@@ -45,6 +46,7 @@ export interface TabOwner {
   readonly events: Signal<EventBody>;
   readonly refCounter: RefCounter;
   readonly clipboard: SessionClipboard;
+  readonly environment: Environment;
   root(): Promise<CdpSession>;
   reattach(tab: Tab): Promise<void>;
   visited(url: string): void;
@@ -130,6 +132,10 @@ export class Tab {
 
   get clipboard(): SessionClipboard {
     return this.owner.clipboard;
+  }
+
+  get environment(): Environment {
+    return this.owner.environment;
   }
 
   get url(): string {

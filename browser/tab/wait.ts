@@ -2,6 +2,7 @@ import type { Call } from "../../rpc/call.js";
 import { quoted } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasFault } from "../cdp/errors.js";
+import { urlFits } from "../network/routes.js";
 import { discover, inEachFrame } from "../snapshot/discover.js";
 import { holdsTrue } from "./evaluate.js";
 import type { Tab } from "./tab.js";
@@ -10,19 +11,6 @@ type Condition = ParsedParams<"page.wait">;
 
 const IDLE_MS = 500;
 const POLL_MS = 25;
-
-/** `*` stands for anything. Matched piece by piece, since a regular expression could backtrack for ever. */
-function urlFits(url: string, pattern: string): boolean {
-  const pieces = pattern.split("*");
-  if (pieces.length === 1) return url.includes(pattern);
-  let at = 0;
-  for (const piece of pieces) {
-    at = url.indexOf(piece, at);
-    if (at < 0) return false;
-    at += piece.length;
-  }
-  return url.startsWith(pieces[0] as string) && url.endsWith(pieces.at(-1) as string);
-}
 
 /** Undefined where it cannot be known yet. */
 async function holds(

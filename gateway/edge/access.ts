@@ -1,11 +1,11 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import type { Role } from "../../rpc/define.js";
 import { quoted } from "../../rpc/errors.js";
+import type { Caller } from "../tenants/tenant.js";
 
 export interface AccessOptions {
   host: string;
-  tokens: Partial<Record<Role, string>>;
+  tokens: [token: string, caller: Caller][];
   allowOrigin: string[];
   allowHost: string[];
 }
@@ -35,21 +35,18 @@ function originsFrom(written: string): string[] {
 
 /** Decides who a request is, before any upgrade. */
 export class Access {
-  readonly #tokens: [Role, Buffer][];
+  readonly #tokens: [Caller, Buffer][];
   readonly #origins: Set<string>;
   readonly #hosts: Set<string> | undefined;
 
   constructor({ host, tokens, allowOrigin, allowHost }: AccessOptions) {
-    const given = Object.entries(tokens).flatMap(([role, token]) =>
-      token === undefined ? [] : [[role as Role, token.trim()] as const],
-    );
-    for (const [role, token] of given) {
+    for (const [token, { role }] of tokens) {
       if (!/^[\x21-\x7e]+$/.test(token))
         throw new Error(`The ${role} token must be one line of printable ASCII, with no spaces, and not empty.`);
     }
-    if (new Set(given.map(([, token]) => token)).size < given.length)
-      throw new Error("The admin, agent and observer tokens must differ.");
-    this.#tokens = given.map(([role, token]) => [role, digestOf(token)]);
+    if (new Set(tokens.map(([token]) => token)).size < tokens.length)
+      throw new Error("The admin, agent and observer tokens must differ, from each other and from those in --tokens.");
+    this.#tokens = tokens.map(([token, caller]) => [caller, digestOf(token)]);
     this.#origins = new Set(allowOrigin.flatMap(originsFrom));
     this.#hosts = LOOPBACK.test(host) ? new Set(allowHost.map(hostnameOf)) : undefined;
   }
@@ -59,7 +56,7 @@ export class Access {
     return this.#origins.has("*") || this.#origins.has(origin) || origin === `http://${host}` || origin === `https://${host}`;
   }
 
-  identify({ headers }: IncomingMessage, url: URL): Role | Refusal {
+  identify({ headers }: IncomingMessage, url: URL): Caller | Refusal {
     const { host = "", origin, authorization } = headers;
     // On a loopback bind, a foreign Host means that a page has rebound its own name to this machine.
     if (this.#hosts && !LOOPBACK.test(hostnameOf(host)) && !this.#hosts.has(hostnameOf(host))) {

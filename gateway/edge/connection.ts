@@ -1,12 +1,12 @@
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import { batchWrites } from "../../browser/cdp/transport.js";
-import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { Observer } from "../observer.js";
 import { Peer } from "../peer.js";
 import type { Pipeline } from "../pipeline.js";
 import type { Listener } from "../sharing/events.js";
+import type { Caller } from "../tenants/tenant.js";
 
 const FRAME_BACKLOG_BYTES = 512 * 1024;
 const MISSED_HEARTBEATS = 3;
@@ -27,10 +27,10 @@ export class Connection implements Listener {
   constructor(
     private readonly socket: WebSocket,
     private readonly stream: Duplex,
-    identity: { role: Role; client: string | undefined },
+    identity: { caller: Caller; client: string | undefined },
     private readonly edge: Edge,
   ) {
-    this.#peer = new Peer(identity.role, identity.client, this);
+    this.#peer = new Peer(identity.caller, identity.client, this);
     const receive = edge.pipeline.receiverFor(this.#peer);
     // Any byte counts, since a pong can be stuck behind a long upload.
     stream.on("data", () => {
@@ -46,7 +46,12 @@ export class Connection implements Listener {
 
     // ws has already sent the close code that fits, such as 1009 for a message that is too large.
     socket.on("error", () => this.#peer.disconnect());
-    socket.on("close", () => this.#peer.disconnect());
+    const { tenant } = identity.caller;
+    tenant.connections++;
+    socket.on("close", () => {
+      tenant.connections--;
+      this.#peer.disconnect();
+    });
   }
 
   #reply(text: string): void {

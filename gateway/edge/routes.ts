@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Role } from "../../rpc/define.js";
 import { Peer } from "../peer.js";
+import type { Caller } from "../tenants/tenant.js";
 import type { Edge } from "./connection.js";
 
 /** Filled in by the build, from liveview/. */
@@ -11,7 +11,7 @@ declare const LIVE_VIEW_SCRIPT: string;
 export interface Visit {
   request: IncomingMessage;
   response: ServerResponse;
-  role: Role;
+  caller: Caller;
   client: string | undefined;
 }
 
@@ -33,22 +33,22 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<str
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-async function postRpc({ request, response, role, client }: Visit, { pipeline, limits }: Edge): Promise<void> {
+async function postRpc({ request, response, caller, client }: Visit, { pipeline, limits }: Edge): Promise<void> {
   const body = await readBody(request, limits.maxMessageBytes);
   if (body === undefined) {
     // The rest is read and thrown away, or the client would see a reset and not this answer.
     request.resume();
     return respond(response, 413, `A message may hold ${limits.maxMessageBytes} bytes (maxMessageBytes).\n`);
   }
-  const peer = new Peer(role, client, undefined);
+  const peer = new Peer(caller, client, undefined);
   response.on("close", () => peer.disconnect());
   const reply = await pipeline.receiverFor(peer)(body);
   peer.disconnect();
   respond(response, reply === undefined ? 204 : 200, reply, "application/json");
 }
 
-async function metrics({ response }: Visit, { observer }: Edge): Promise<void> {
-  const { body, type } = await observer.metrics();
+async function metrics({ response, caller }: Visit): Promise<void> {
+  const { body, type } = await caller.tenant.metrics.text();
   respond(response, 200, body, type);
 }
 

@@ -4,8 +4,8 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocketServer } from "ws";
-import type { Role } from "../../rpc/define.js";
 import { messageOf } from "../../rpc/errors.js";
+import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
 import { Connection, type Edge } from "./connection.js";
 import { ROUTES, respond } from "./routes.js";
@@ -57,16 +57,16 @@ export class Server {
     return (this.#http.address() as AddressInfo).port;
   }
 
-  #screen(request: IncomingMessage, url: URL): { role: Role; client: string | undefined } | Refusal {
-    const role = this.access.identify(request, url);
-    if (typeof role !== "string") return role;
+  #screen(request: IncomingMessage, url: URL): { caller: Caller; client: string | undefined } | Refusal {
+    const caller = this.access.identify(request, url);
+    if ("status" in caller) return caller;
     const { maxConnections } = this.edge.limits;
     const client = url.searchParams.get("client") || undefined;
     if (client && client.length > MAX_NAME)
       return { status: 400, reason: "name", message: `A client's name may have ${MAX_NAME} characters.` };
-    if (url.pathname !== "/rpc") return { role, client };
+    if (url.pathname !== "/rpc") return { caller, client };
     if (this.edge.pipeline.draining) return { status: 503, reason: "draining", message: "The gateway is shutting down." };
-    if (this.connections.size + this.#posts < maxConnections) return { role, client };
+    if (this.connections.size + this.#posts < maxConnections) return { caller, client };
     return { status: 503, reason: "full", message: `There may be ${maxConnections} connections (maxConnections).` };
   }
 
@@ -74,7 +74,7 @@ export class Server {
     stream.on("error", () => stream.destroy());
     const url = urlOf(request);
     let verdict = this.#screen(request, url);
-    if ("role" in verdict && url.pathname !== "/rpc")
+    if ("caller" in verdict && url.pathname !== "/rpc")
       verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc." };
     if ("status" in verdict) {
       const { status, reason, message } = verdict;

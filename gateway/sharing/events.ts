@@ -1,6 +1,7 @@
 import { serialise } from "../../rpc/envelope.js";
 import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
 import { Ring } from "../../rpc/ring.js";
+import type { Redactor } from "../tenants/redactor.js";
 
 export interface Listener {
   /** A `frame` may be dropped for a slow reader; a `replay` does not count against it. */
@@ -41,6 +42,7 @@ export class EventStream {
   constructor(
     private readonly session: string,
     capacity: number,
+    private readonly redactor: Redactor,
   ) {
     const ring = (): Ring<Published> => new Ring(capacity, charsOf);
     this.#buffers = { main: ring(), console: ring(), network: ring() };
@@ -51,8 +53,10 @@ export class EventStream {
   }
 
   #messageOf(event: Published): string {
-    const { seq, type, tab, by, data } = event;
-    event.message ??= serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
+    if (event.message !== undefined) return event.message;
+    const { seq, type, tab, by } = event;
+    const data = type === "screencast" ? event.data : this.redactor.data(event.data);
+    event.message = serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
     return event.message;
   }
 

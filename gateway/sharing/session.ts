@@ -7,6 +7,7 @@ import { type Call, withDeadline } from "../../rpc/call.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
+import type { Redactor } from "../tenants/redactor.js";
 import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
 import { SharedTab } from "./shared-tab.js";
@@ -36,6 +37,7 @@ export class Session implements SharedSession {
   ready: Promise<string[]> = Promise.resolve([]);
   /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
   closing: Promise<unknown> | undefined;
+  #profile: { name: string; release(): Promise<void> } | undefined;
   #firstTab: Promise<Tab> | undefined;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -47,9 +49,20 @@ export class Session implements SharedSession {
     readonly name: string,
     readonly context: BrowserContext,
     private readonly idle: { ms: number; expire(): void },
+    redactor: Redactor,
   ) {
-    this.events = new EventStream(name, context.settings.limits.eventBuffer);
+    this.events = new EventStream(name, context.settings.limits.eventBuffer, redactor);
     context.events.on((event) => this.#relay(event));
+  }
+
+  get profile(): string | undefined {
+    return this.#profile?.name;
+  }
+
+  /** `release` saves the profile for the last time, and runs before the session's pages go. */
+  keptIn(name: string, release: () => Promise<void>): void {
+    this.#profile = { name, release };
+    if (this.#closed) release();
   }
 
   get clients(): string[] {
@@ -183,6 +196,7 @@ export class Session implements SharedSession {
 
   async close(): Promise<void> {
     this.#closed = true;
+    if (this.#profile) await this.#profile.release();
     const closing = this.context.close();
     this.events.publish({ type: "session.closed", data: {} });
     for (const member of [...this.#members.keys()]) this.leave(member);

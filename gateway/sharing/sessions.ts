@@ -2,12 +2,18 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { ignore } from "../../browser/cdp/errors.js";
 import { BrowserContext } from "../../browser/context.js";
-import { loadStorage } from "../../browser/storage.js";
+import { checkedEnvironment } from "../../browser/environment.js";
+import { checkedProxy } from "../../browser/network/proxy.js";
+import { StorageMirror } from "../../browser/storage/mirror.js";
+import { loadStorage } from "../../browser/storage/state.js";
 import type { Upstream } from "../../browser/upstream.js";
-import { withDeadline } from "../../rpc/call.js";
-import { quoted, TabwireError } from "../../rpc/errors.js";
+import { type Call, withDeadline } from "../../rpc/call.js";
+import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
+import type { StorageState } from "../../rpc/shapes.js";
+import type { Profiles } from "../tenants/profiles.js";
+import type { Secrets } from "../tenants/secrets.js";
 import { Session } from "./session.js";
 import type { SharedTab } from "./shared-tab.js";
 
@@ -16,7 +22,14 @@ const DEFAULT_IDLE_MS = 10 * 60_000;
 const CLOSE_TIMEOUT_MS = 10_000;
 const REMEMBERED = { max: 10_000 };
 
-/** All sessions by name, and all their tabs by id. */
+/** What a tenant gives its sessions. */
+interface Belongings {
+  profiles: Profiles;
+  secrets: Secrets;
+  maxSessions: number;
+}
+
+/** One tenant's sessions by name, and their tabs by id. */
 export class Sessions {
   readonly byName = new Map<string, Session>();
   readonly tabs = new Map<string, { session: Session; shared: SharedTab }>();
@@ -24,9 +37,12 @@ export class Sessions {
   readonly closedTabs = new LRUCache<string, string>(REMEMBERED);
   readonly closedSessions = new LRUCache<string, string>(REMEMBERED);
 
+  /** A profile is free only once the session that held it has saved for the last time. */
+  readonly #closing = new Map<string, Promise<unknown>>();
+
   constructor(
-    private readonly upstreams: Upstream[],
-    private readonly limits: Limits,
+    private readonly commons: { upstreams: Upstream[]; limits: Limits; allSessions: Set<Session> },
+    private readonly own: Belongings,
   ) {}
 
   named(name: string): Session {
@@ -42,36 +58,65 @@ export class Sessions {
     );
   }
 
-  loadOf(upstream: Upstream): number {
-    return [...this.byName.values()].filter((session) => session.context.upstream === upstream).length;
+  #leastLoaded(): Upstream {
+    const { upstreams, allSessions } = this.commons;
+    const loadOf = (upstream: Upstream): number => [...allSessions].filter(({ context }) => context.upstream === upstream).length;
+    const live = upstreams.filter((upstream) => upstream.connected);
+    return (live.length > 0 ? live : upstreams).reduce((best, each) => (loadOf(each) < loadOf(best) ? each : best));
   }
 
-  #leastLoaded(): Upstream {
-    const live = this.upstreams.filter((upstream) => upstream.connected);
-    return (live.length > 0 ? live : this.upstreams).reduce((best, each) =>
-      this.loadOf(each) < this.loadOf(best) ? each : best,
-    );
+  #requireRoom(): void {
+    const { limits, allSessions } = this.commons;
+    const limit =
+      this.byName.size >= this.own.maxSessions
+        ? this.own.maxSessions
+        : allSessions.size >= limits.maxSessions && limits.maxSessions;
+    if (limit)
+      throw new TabwireError("LIMIT_EXCEEDED", `There may be ${limit} sessions (maxSessions).`, {
+        hint: "Close a session first.",
+      });
+  }
+
+  async #keepInProfile(session: Session, call: Call, name: string): Promise<void> {
+    const { context } = session;
+    await call.race(Promise.resolve(this.#closing.get(name)));
+    const profile = await this.own.profiles.hold(call, name);
+    let hasWarned = false;
+    const save = (state: StorageState): Promise<void> =>
+      profile.save(this.own.secrets.redactor.data(state)).catch((error: unknown) => {
+        if (!hasWarned) context.settings.warn(`The profile ${quoted(name)} could not be saved: ${messageOf(error)}`);
+        hasWarned = true;
+      });
+    const mirror = new StorageMirror(context, profile.saved, save);
+    session.keptIn(name, () => mirror.stop().finally(profile.release));
+    await mirror.load(call);
   }
 
   /** The session is listed at once, so that clients who open one name together all get the same one. */
   create(params: ParsedParams<"session.open">): Session {
-    const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, storageState } = params;
-    if (this.byName.size >= this.limits.maxSessions) {
-      throw new TabwireError("LIMIT_EXCEEDED", `There may be ${this.limits.maxSessions} sessions (maxSessions).`, {
-        hint: "Close a session first.",
-      });
-    }
+    const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, storageState, profile } = params;
+    this.#requireRoom();
     // The user's own tabs keep their size, and are in the first --cdp browser.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
-    const context = new BrowserContext(attach ? (this.upstreams[0] as Upstream) : this.#leastLoaded(), {
+    const upstream = attach ? (this.commons.upstreams[0] as Upstream) : this.#leastLoaded();
+    const context = new BrowserContext(upstream, {
       viewport,
       attach,
       recordNetwork,
+      environment: checkedEnvironment(params),
+      proxy: params.proxy && checkedProxy(params.proxy, upstream.settings),
+      secrets: this.own.secrets,
     });
-    const session: Session = new Session(name, context, {
-      ms: params.idleMs ?? DEFAULT_IDLE_MS,
-      expire: () => this.close(session),
-    });
+    const session: Session = new Session(
+      name,
+      context,
+      {
+        ms: params.idleMs ?? DEFAULT_IDLE_MS,
+        expire: () => this.close(session),
+      },
+      this.own.secrets.redactor,
+    );
+    this.commons.allSessions.add(session);
     this.byName.set(name, session);
     session.tabAdded.on((shared) => this.tabs.set(shared.tab.id, { session, shared }));
     session.tabRemoved.on(({ tab }) => {
@@ -81,6 +126,7 @@ export class Sessions {
     // Under a deadline of its own: others may be waiting for it when its creator cancels.
     session.ready = withDeadline(params.timeoutMs, async (call) => {
       await context.open();
+      if (profile !== undefined) await this.#keepInProfile(session, call, profile);
       return storageState ? loadStorage(context, call, storageState) : [];
     });
     session.ready.catch(() => this.close(session));
@@ -92,8 +138,13 @@ export class Sessions {
     if (this.byName.get(session.name) !== session) return;
     this.byName.delete(session.name);
     this.closedSessions.set(session.name, session.epoch);
+    this.commons.allSessions.delete(session);
     await session.ready.catch(ignore);
-    await withDeadline(CLOSE_TIMEOUT_MS, () => session.close()).catch(ignore);
+    const { profile } = session;
+    const closing = withDeadline(CLOSE_TIMEOUT_MS, () => session.close()).catch(ignore);
+    if (profile !== undefined) this.#closing.set(profile, closing);
+    await closing;
+    if (profile !== undefined && this.#closing.get(profile) === closing) this.#closing.delete(profile);
   }
 
   async closeAll(): Promise<void> {

@@ -13,6 +13,8 @@ export class PageAction {
   interceptor: ((event: Event) => void) | undefined;
   /** The node that the gateway last handed over for this action. */
   adopted: Element | undefined;
+  /** Its text is a secret, which must reach no other document. */
+  entersSecret = false;
   /** Set where the action settles. */
   watch: Watch | undefined;
   readonly #states: object[] = [this];

@@ -23,6 +23,8 @@ import { isEditingHost, roleOf } from "./roles.js";
 
 const seenAsPassword = new WeakSet<Element>();
 
+export const treatAsPassword = (field: Element): unknown => seenAsPassword.add(field);
+
 /** A "show password" button turns the field into a text input, and it is still a password. */
 export function isPassword(element: Element): boolean {
   if (!is(element, "input")) return false;

@@ -2,7 +2,7 @@
 import type { PageAction } from "../act/action.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
-import { isPassword } from "../aria/states.js";
+import { isPassword, treatAsPassword } from "../aria/states.js";
 import { isVisible, rectOf } from "../dom/layout.js";
 import { is, parentOf, within } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
@@ -41,6 +41,7 @@ export function codeIn(boxes: HTMLInputElement[], code: string): string | undefi
 export async function* typeCode(action: PageAction, boxes: HTMLInputElement[], code: string): Routine<string> {
   for (const [index, character] of charactersOf(code).entries()) {
     const box = boxes[index] as HTMLInputElement;
+    if (action.entersSecret) treatAsPassword(box);
     takeFocus(box);
     box.select();
     yield* sendTo(action, box, { type: character, partial: index + 1 < boxes.length });

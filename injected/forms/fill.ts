@@ -84,7 +84,13 @@ async function* fillField(target: Target, wanted: string, before: string): Routi
     return shown(codeIn(boxes, wanted) ?? (yield* typeCode(action, boxes, wanted)));
   const actual = contentOf(target.element);
   // Some masks take keys only.
-  if (is(target.element, "input") && hasFocus(target.element) && /^[^\n\t]+$/.test(wanted) && wanted.length <= MAX_MASKED) {
+  if (
+    is(target.element, "input") &&
+    hasFocus(target.element) &&
+    /^[^\n\t]+$/.test(wanted) &&
+    wanted.length <= MAX_MASKED &&
+    !action.entersSecret
+  ) {
     selectContent(target.element);
     yield* sendTo(action, target.element, { type: wanted });
     if (isFilled()) return shown(contentOf(target.element));

@@ -3,7 +3,8 @@ import type { PageAction } from "../act/action.js";
 import { isContentEditable, notReady, requireWritable } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
-import { editContextOf, editorAround } from "../dom/layout.js";
+import { treatAsPassword } from "../aria/states.js";
+import { editContextOf, editorAround, isFrame } from "../dom/layout.js";
 import { contains, focusedElement, is } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import type { InputRequest } from "../wire.js";
@@ -69,8 +70,31 @@ export function beforeKeys(action: PageAction, client: string): void {
 export const focusWasStolen = (field: Element): ReturnType<typeof notReady> =>
   notReady("NOT_EDITABLE", field, "did not get all of the input", "the page moved the focus away");
 
+/** A document whose child frame has the focus has it too, but gets no keys. */
+const hasKeys = (): boolean => document.hasFocus() && !isFrame(focusedElement() ?? document.documentElement);
+
+export function guardSecret(action: PageAction, target?: Target): string {
+  action.entersSecret = true;
+  const field = target?.element ?? focusedElement();
+  if (field) treatAsPassword(field);
+  return origin;
+}
+
+export function requireFocus(): void {
+  const field = focusedElement() ?? document.documentElement;
+  if (!hasKeys() || !takesText(field))
+    throw notReady("NOT_EDITABLE", field, "cannot take the secret", "no field of this frame has the focus");
+  treatAsPassword(field);
+}
+
 /** Sends input to the field that has the focus. It is cancelled if the page moves the focus first. */
 export async function* sendTo(action: PageAction, field: Element, input: InputRequest): Routine {
+  if (action.entersSecret && !hasKeys()) throw focusWasStolen(field);
+  if (action.entersSecret && "insert" in input && hasFocus(field) && !editContextOf(field)) {
+    // Input from the gateway goes to whichever frame has the focus by then. This stays in the document that was checked.
+    document.execCommand("insertText", false, input.insert);
+    return action.task();
+  }
   let isStolen = false;
   const stop = new AbortController();
   const check = (event: Event): void => {

@@ -1,3 +1,4 @@
+import { withoutLogin } from "../../rpc/errors.js";
 import type { Match } from "../../rpc/shapes.js";
 import { isInteractive, shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
@@ -83,7 +84,10 @@ export function find(query: Query): { total: number; matches: Match[] } {
     const surface = surfaceOf(element);
     return {
       ...describe(element, { client: query.client }),
-      href: is(element, "a") && attr(element, "href") !== null && typeof element.href === "string" ? element.href : undefined,
+      href:
+        is(element, "a") && attr(element, "href") !== null && typeof element.href === "string"
+          ? withoutLogin(element.href)
+          : undefined,
       rect: rounded(rectOf(surface)),
       visible: isVisible(surface),
       compound: compoundOf(element),

@@ -1,4 +1,5 @@
 // Markdown from the rendered tree. Converters that take HTML see neither shadow roots nor what CSS hides.
+import { withoutLogin } from "../../rpc/errors.js";
 import { fieldValue } from "../aria/states.js";
 import { keptText } from "../dom/editor-text.js";
 import { displayOf, isFrame } from "../dom/layout.js";
@@ -20,7 +21,8 @@ const FRAME_MARK = "\0";
 const EMPHASIS = new Map(Object.entries({ b: "**", strong: "**", i: "*", em: "*", del: "~~", s: "~~" }));
 
 const escaped = (text: string): string => text.replace(/[\s\0]+/g, " ").replace(/[\\`*[\]<]|(?<!\w)_|_(?!\w)/g, "\\$&");
-const address = (url: string): string => url.replace(/[()\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+const address = (url: string): string =>
+  withoutLogin(url).replace(/[()\s]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 const paragraph = (text: string): string => (text.trim() ? `\n\n${text.trim()}\n\n` : "");
 const tightened = (text: string): string => text.trim().replace(/ *\n(?: *\n)+/g, "\n");
 

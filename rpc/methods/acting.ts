@@ -64,6 +64,13 @@ const ELEMENT_ERRORS = [
 const onElement = { result: actionResult, policy: ACT, errors: ELEMENT_ERRORS, check: checkTarget };
 const onField = { ...onElement, errors: [...ELEMENT_ERRORS, "NOT_EDITABLE", "INVALID_VALUE"] } as const;
 const key = described(v.pipe(v.string(), v.minLength(1), v.maxLength(100)), "A key or chord, such as Enter, Esc or ctrl+a.");
+const secret = optional(v.pipe(v.string(), v.maxLength(200)), "In place of the text: the name of one of the gateway's secrets.");
+
+function oneOf(param: string, text: string | undefined, secretName: string | undefined): string | undefined {
+  if (text === undefined) return secretName === undefined ? `Missing param "${param}".` : undefined;
+  return secretName === undefined ? undefined : `Give "${param}" or "secret", not both.`;
+}
+
 const prefixed = (param: string, problem: string | undefined): string | undefined => problem && `In "${param}": ${problem}`;
 
 export const actingMethods = {
@@ -96,8 +103,9 @@ export const actingMethods = {
   }),
   "input.fill": method({
     description: "Replace a field's or editor's content and read it back. Also sets dates, times, sliders and colours.",
-    params: { tab, ...elementTarget, value: described(v.string(), "The new content."), ...actionOptions },
+    params: { tab, ...elementTarget, value: optional(v.string(), "The new content."), secret, ...actionOptions },
     ...onField,
+    check: (params) => oneOf("value", params.value, params.secret) ?? checkTarget(params),
     result: { ...actionResult, value: optional(v.string(), "What the field now holds. Left out for a password.") },
   }),
   "input.type": method({
@@ -105,12 +113,13 @@ export const actingMethods = {
     params: {
       tab,
       ...elementTarget,
-      text: described(v.pipe(v.string(), v.maxLength(100_000)), "Any Unicode text."),
+      text: optional(v.pipe(v.string(), v.maxLength(100_000)), "Any Unicode text."),
+      secret,
       delayMs: optional(milliseconds(), "A pause after each key, for pages that move the focus on a timer."),
       ...actionOptions,
     },
     ...onField,
-    check: checkOptionalTarget,
+    check: (params) => oneOf("text", params.text, params.secret) ?? checkOptionalTarget(params),
   }),
   "input.paste": method({
     description: "Paste at the caret, which editors take without indenting. With a target, focus it first.",
@@ -237,7 +246,7 @@ export const actingMethods = {
       offset: defaulted(integer(0, Number.MAX_SAFE_INTEGER), 0, "The nextOffset of the chunk before."),
     },
     result: { data: v.string(), size: v.number(), filename: v.string(), nextOffset: v.optional(v.number()) },
-    policy: { ...READ, pageless: true, waits: true },
+    policy: { ...READ, pageless: true, waits: true, exposes: true },
     errors: ["NOT_FOUND", "UNSUPPORTED"],
   }),
 };

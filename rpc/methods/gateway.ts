@@ -16,6 +16,7 @@ export const gatewayMethods = {
     result: { seq: v.number(), epoch: v.string(), missed: v.boolean() },
     policy: { ...READ, pageless: true },
     check: ({ types, tab }) => (types?.includes("screencast") && tab === undefined ? 'A screencast needs a "tab".' : undefined),
+    escalate: ({ types }) => ({ exposes: types?.includes("screencast") }),
   }),
   "events.unsubscribe": method({
     description: "Stop receiving a session's events.",
@@ -47,7 +48,7 @@ export const gatewayMethods = {
     description: "Pass a raw CDP command to a tab over the shared socket. The result is the command's own.",
     params: { tab, method: described(v.string(), "Such as Page.getLayoutMetrics."), params: optional(jsonObject, "Its params.") },
     result: {},
-    policy: { role: "admin", changes: true },
+    policy: { role: "admin", changes: true, unconfined: true },
     errors: ["CDP_ERROR", "UNSUPPORTED"],
   }),
   "rpc.discover": method({

@@ -1,11 +1,16 @@
 import type * as v from "valibot";
 import type { Method } from "../define.js";
+import { accountMethods } from "./accounts.js";
 import { actingMethods } from "./acting.js";
 import { gatewayMethods } from "./gateway.js";
 import { readingMethods } from "./reading.js";
 import { sessionMethods } from "./sessions.js";
 
-type Methods = typeof sessionMethods & typeof readingMethods & typeof actingMethods & typeof gatewayMethods;
+type Methods = typeof sessionMethods &
+  typeof readingMethods &
+  typeof actingMethods &
+  typeof accountMethods &
+  typeof gatewayMethods;
 
 export type MethodName = keyof Methods;
 /** Params as a caller writes them. */
@@ -16,7 +21,13 @@ export type Result<M extends MethodName> = M extends "cdp.send" ? Record<string,
 /** The methods that name a tab. */
 export type TabMethod = { [M in MethodName]: Params<M> extends { tab: string } ? M : never }[MethodName];
 
-export const METHODS: Record<MethodName, Method> = { ...sessionMethods, ...readingMethods, ...actingMethods, ...gatewayMethods };
+export const METHODS: Record<MethodName, Method> = {
+  ...sessionMethods,
+  ...readingMethods,
+  ...actingMethods,
+  ...accountMethods,
+  ...gatewayMethods,
+};
 export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
 
 export const isMethod = (name: string): name is MethodName => Object.hasOwn(METHODS, name);

@@ -27,6 +27,7 @@ const navigation = {
     url: v.string(),
     title: v.string(),
     status: described(v.nullable(v.number()), "The HTTP status; null where there was no response."),
+    hint: optional(v.string(), "Where the server or a proxy wants a login: the option that gives one."),
     download: v.optional(v.object({ download: v.string(), filename: v.string() })),
     settled: optional(v.literal(false), "Present where the page was still busy when settle gave up."),
   },
@@ -155,7 +156,7 @@ export const readingMethods = {
       scale: described(v.number(), "Image pixels for each CSS pixel. Lower than asked where the picture would be huge."),
       ...refMatch,
     },
-    policy: READ,
+    policy: { ...READ, exposes: true },
     errors: [...TARGET_ERRORS, "ELEMENT_HIDDEN", "UNSUPPORTED"],
     check: (params) => (params.fullPage && hasElement(params) ? 'Give "fullPage" or a target.' : checkOptionalTarget(params)),
   }),
@@ -163,7 +164,7 @@ export const readingMethods = {
     description: "Print the page to PDF.",
     params: { tab },
     result: { data: described(v.string(), "Base64.") },
-    policy: READ,
+    policy: { ...READ, exposes: true },
     errors: ["UNSUPPORTED"],
   }),
   "page.frames": method({
@@ -181,7 +182,7 @@ export const readingMethods = {
       frame,
     },
     result: { value: described(v.unknown(), "The result as JSON; null for undefined.") },
-    policy: CHANGE,
+    policy: { ...CHANGE, exposes: true },
     errors: ["EVALUATION_FAILED", "NOT_FOUND"],
   }),
   "page.wait": method({
@@ -206,7 +207,7 @@ export const readingMethods = {
       WAIT_CONDITIONS.filter((key) => params[key] !== undefined && params[key] !== false).length === 1
         ? undefined
         : `Give exactly one of ${WAIT_CONDITIONS.map((key) => `"${key}"`).join(", ")}.`,
-    escalate: (params) => (params.expression === undefined ? undefined : CHANGE),
+    escalate: (params) => (params.expression === undefined ? undefined : { ...CHANGE, exposes: true }),
   }),
   "page.console": method({
     description: "List the tab's latest console messages and uncaught errors.",

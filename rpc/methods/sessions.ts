@@ -1,8 +1,13 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
 import { clipboardText, dialog, session, storageState, tab, viewport } from "../shapes.js";
+import { environment, proxy } from "./environment.js";
 
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
+
+/** Each lets the caller run a script on a site, or stand between the browser and it. */
+const mayExpose = (params: { initScript?: string; proxy?: object; ignoreHTTPSErrors?: boolean }): boolean =>
+  !!(params.initScript || params.proxy || params.ignoreHTTPSErrors);
 
 export const sessionMethods = {
   "session.open": method({
@@ -16,16 +21,35 @@ export const sessionMethods = {
       idleMs: optional(milliseconds(1), "How long the session lives with no client. Default: 10 minutes."),
       attach: optional(v.boolean(), "Join the tabs and logins that a --cdp browser already has."),
       recordNetwork: defaulted(v.boolean(), true, "With false, requests are watched only while something needs them."),
+      profile: optional(name, "Keep the session's cookies and storage under this name, and start from what it holds."),
+      proxy: optional(proxy, "A proxy: {server, bypass?, username?, password?}."),
+      ...environment,
     },
     result: {
       session: v.string(),
       tab: v.string(),
       created: v.boolean(),
       epoch: v.string(),
-      warnings: optional(v.array(v.string()), "What was left out of storageState, and why."),
+      warnings: optional(v.array(v.string()), "What was left out, and why."),
     },
     policy: { role: "observer", changes: true },
-    errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED"],
+    errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED", "PROFILE_IN_USE", "URL_BLOCKED"],
+    check: ({ attach, profile, proxy }) =>
+      attach && (profile ?? proxy) ? 'The user\'s own tabs cannot take a "profile" or a "proxy".' : undefined,
+    escalate: (params) => ({ unconfined: params.attach, exposes: mayExpose(params) }),
+  }),
+  "session.configure": method({
+    description: "Change a session's environment, in its open tabs and its later ones, or add to its cookies and storage.",
+    params: {
+      session,
+      viewport: optional(viewport, "The new size."),
+      storageState: optional(storageState, "Cookies and storage to add, in Playwright's format."),
+      ...environment,
+    },
+    result: { warnings: optional(v.array(v.string()), "What was left out, and why.") },
+    policy: CHANGE,
+    errors: ["TAB_LEASED"],
+    escalate: (params) => ({ exposes: mayExpose(params) }),
   }),
   "session.list": method({
     description: "List the sessions, with their tabs' ids and their clients' names.",
@@ -42,9 +66,9 @@ export const sessionMethods = {
   }),
   "session.storageState": method({
     description: "Save cookies and local storage in Playwright's storageState format.",
-    params: { session },
+    params: { session, indexedDB: optional(v.boolean(), "Include IndexedDB.") },
     result: storageState.entries,
-    policy: { role: "agent" },
+    policy: { role: "agent", exposes: true },
   }),
   "clipboard.read": method({
     description: "Read what was last copied in the session. Each session has its own clipboard.",

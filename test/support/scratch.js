@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { afterAll, onTestFinished } from "vitest";
 import { startGateway } from "./gateway.js";
 
 /** A folder that goes with the test. */
@@ -16,4 +16,12 @@ export async function scratchGateway(args, options) {
   const gateway = await startGateway(args, options);
   onTestFinished(gateway.stop);
   return gateway;
+}
+
+/** For a whole test file. Returns the path. */
+export function fileOf(name, content) {
+  const folder = mkdtempSync(join(tmpdir(), "tabwire-test-"));
+  afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  if (content !== undefined) writeFileSync(join(folder, name), JSON.stringify(content));
+  return join(folder, name);
 }

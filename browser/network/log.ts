@@ -1,19 +1,17 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
-import { quoted, TabwireError } from "../../rpc/errors.js";
+import { withoutLogin } from "../../rpc/errors.js";
 import { LOOP_AFTER_MS, Loops, type Run } from "../../rpc/loops.js";
-import type { Result } from "../../rpc/methods/index.js";
 import { clipped, Ring } from "../../rpc/ring.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
 import type { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";
-import { hasFault, ignore } from "../cdp/errors.js";
+import { ignore } from "../cdp/errors.js";
 import type { Frame } from "../frames/frame.js";
 import type { FrameTree } from "../frames/tree.js";
 
 const MAX_URL = 2000;
 const BODY_BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 20_000_000, maxPostDataSize: 1 };
-const CREDENTIAL_HEADERS = /cookie|authoriz|authentic|token|secret|api-?key|session|csrf|xsrf|password|signature/i;
 /** These stay open by design, so nothing waits for them. */
 const ENDLESS_TYPES = /^(eventsource|websocket|media|ping)$/;
 
@@ -26,14 +24,17 @@ function signatureOf({ request, initiator }: Protocol.Network.RequestWillBeSentE
   return `${request.method} ${request.url.slice(0, 300).split("?")[0]} ${stack}`;
 }
 
-interface Exchange {
+export interface Exchange {
   seq: number;
   entry: NetworkEntry;
   session: CdpSession;
   cdpId: string;
   frameId?: string;
   loaderId: string;
-  headers?: Protocol.Network.Headers;
+  request: Pick<Protocol.Network.Request, "headers" | "hasPostData">;
+  response?: Pick<Protocol.Network.Response, "headers" | "mimeType" | "statusText" | "protocol">;
+  startedAt: number;
+  endedAt?: number;
   redirected?: boolean;
   run: Run;
   /** It is no repeat of a poll, and no stream that stays open. */
@@ -55,6 +56,7 @@ export class NetworkLog {
   /** What may answer outside any request: a socket that has just sent, or a worker that has just started. */
   readonly #expected = new Map<string, ReturnType<typeof setTimeout>>();
   #holds: number;
+  #isKeptOn = false;
 
   constructor(
     private readonly frames: Pick<FrameTree, "main" | "sessions" | "has">,
@@ -73,6 +75,12 @@ export class NetworkLog {
     return () => {
       if (--this.#holds === 0) this.#switch(false);
     };
+  }
+
+  /** For headers, routes and the like, which work only while the Network domain is on. */
+  keepOn(): void {
+    if (!this.#isKeptOn) this.hold();
+    this.#isKeptOn = true;
   }
 
   #switch(on: boolean): void {
@@ -151,7 +159,7 @@ export class NetworkLog {
     }
     if (request.url.startsWith("data:")) return;
     const seq = ++this.seq;
-    const url = clipped(request.url.replace(/^(\w+:\/\/)[^/@]*@/, "$1"), MAX_URL);
+    const url = clipped(withoutLogin(request.url), MAX_URL);
     const type = (event.type ?? "other").toLowerCase();
     const entry = { seq, time: Math.round(event.wallTime * 1000), request: `r${seq}`, method: request.method, url, type };
     const now = performance.now();
@@ -159,7 +167,18 @@ export class NetworkLog {
     const isEarly = redirectResponse
       ? !!previous?.isAwaited
       : run.since >= this.#loops.inputAt && now - run.since <= LOOP_AFTER_MS;
-    const exchange = { seq, entry, session, cdpId, frameId, loaderId, run, isAwaited: isEarly && !ENDLESS_TYPES.test(type) };
+    const exchange = {
+      seq,
+      entry,
+      session,
+      cdpId,
+      frameId,
+      loaderId,
+      run,
+      request: { headers: request.headers, hasPostData: request.hasPostData },
+      startedAt: now,
+      isAwaited: isEarly && !ENDLESS_TYPES.test(type),
+    };
     if (exchange.isAwaited) this.awaitedCount++;
     // A shared worker's script is requested under the worker's own id, and its end is never reported to the page.
     if (!loaderId && /^[\dA-F]{32}$/.test(cdpId)) this.#finishIfShared(session, cdpId);
@@ -175,10 +194,10 @@ export class NetworkLog {
     if (found && found.targetInfo.type !== "worker") this.finish(targetId);
   }
 
-  #answer(exchange: Exchange | undefined, { status, headers, mimeType }: Protocol.Network.Response): void {
+  #answer(exchange: Exchange | undefined, { status, headers, mimeType, statusText, protocol }: Protocol.Network.Response): void {
     if (!exchange) return;
     exchange.entry.status = status;
-    exchange.headers = headers;
+    exchange.response = { headers, mimeType, statusText, protocol };
     if (mimeType === "text/event-stream") {
       exchange.isAwaited = false;
       this.changed.emit();
@@ -191,6 +210,7 @@ export class NetworkLog {
     if (!exchange) return;
     this.#inFlight.delete(cdpId);
     this.lastActivity = performance.now();
+    exchange.endedAt = this.lastActivity;
     this.#loops.end(exchange.run, this.lastActivity);
     if (exchange.isAwaited) this.awaitedCount++;
     this.changed.emit();
@@ -229,29 +249,13 @@ export class NetworkLog {
       .filter(fits);
   }
 
-  async response(call: Call, request: string): Promise<Result<"page.response">> {
-    const exchange = this.#log.after(0).find(({ entry }) => entry.request === request);
-    const missing = (why: string): TabwireError =>
-      new TabwireError("NOT_FOUND", `The request ${quoted(request)} ${why}.`, {
-        hint: "page.network lists the current requests.",
-      });
-    if (!exchange) throw missing("is unknown or has expired");
-    call.progress.waitingFor = "the response's last byte";
+  /** Every exchange that is still kept, oldest first. */
+  get exchanges(): Exchange[] {
+    return this.#log.after(0);
+  }
+
+  /** Resolves once its last byte has come. */
+  async ended(call: Call, exchange: Exchange): Promise<void> {
     await this.changed.until(call, () => this.#inFlight.get(exchange.cdpId) !== exchange);
-    const { status, error } = exchange.entry;
-    if (status === undefined) throw missing(`got no response (${error ?? "it was abandoned"})`);
-    const headers = Object.fromEntries(
-      Object.entries(exchange.headers ?? {}).map(([name, value]) => [
-        name.toLowerCase(),
-        CREDENTIAL_HEADERS.test(name) ? "***" : value,
-      ]),
-    );
-    if (exchange.redirected || status === 204) return { status, headers, body: "", base64: false };
-    const { body, base64Encoded } = await exchange.session
-      .send("Network.getResponseBody", { requestId: exchange.cdpId })
-      .catch((error) => {
-        throw hasFault(error, "unsupported") ? error : missing("has a body that the browser no longer holds");
-      });
-    return { status, headers, body, base64: base64Encoded };
   }
 }

@@ -1,7 +1,7 @@
-import { quoted, TabwireError } from "../rpc/errors.js";
-import { invalidParams } from "../rpc/validate.js";
-import type { CdpSession } from "./cdp/connection.js";
-import { ignore } from "./cdp/errors.js";
+import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
+import { invalidParams } from "../../rpc/validate.js";
+import type { CdpSession } from "../cdp/connection.js";
+import { type Answer, Interceptor, type PausedRequest } from "./interceptor.js";
 
 export interface UrlRules {
   allowDomain?: string[];
@@ -10,19 +10,24 @@ export interface UrlRules {
 }
 
 const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
-const hostOf = (url: URL): string => url.hostname.replace(/\.+$/, "");
+export const hostOf = (url: URL): string => url.hostname.replace(/\.+$/, "");
 
-function domainFrom(written: string): string {
+export function domainFrom(written: string): string {
   const url = `http://${written.replace(/^\w+:\/\//, "").replace(/^\*?\./, "")}`;
   if (!URL.canParse(url) || url.includes("*")) throw new Error(`${quoted(written)} is not a domain. Write it as example.com.`);
   return hostOf(new URL(url));
 }
 
+/** A domain includes its subdomains. */
+export const isAmong = (host: string, domains: string[]): boolean =>
+  domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
+
 /** A URL as people type it: with no scheme, it is https unless it is plainly local. */
 function parseUrl(written: string): URL {
   const text = written.trim().replace(/^\/\//, "");
-  const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text);
-  const host = /^[^/?#]*/.exec(text)?.[0] ?? "";
+  const hasScheme =
+    /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text) && withoutLogin(text).startsWith(text.slice(0, text.indexOf(":") + 1));
+  const host = /^[^/?#]*/.exec(withoutLogin(text))?.[0] ?? "";
   const isLocal = /(^|\.)localhost$|^[\d.]+$|^\[.*\]$|^[^.]+$|:(?!443$)\d+$/i.test(host);
   const full = hasScheme ? text : `${isLocal ? "http" : "https"}://${text}`;
   if (!host || /^\.+$/.test(host) || !URL.canParse(full))
@@ -55,19 +60,12 @@ export class UrlPolicy {
   permits(href: string): boolean {
     const host = URL.canParse(href) && /^https?:/.test(href) ? hostOf(new URL(href)) : undefined;
     if (host === undefined) return true;
-    const covers = (domain: string): boolean => host === domain || host.endsWith(`.${domain}`);
-    return !this.#blocked.some(covers) && (this.#allowed.length === 0 || this.#allowed.some(covers));
+    return !isAmong(host, this.#blocked) && (this.#allowed.length === 0 || isAmong(host, this.#allowed));
   }
 
   /** Intercepting on the browser's own session also catches workers, and a popup's very first request. */
   async enforce(browser: CdpSession): Promise<void> {
-    if (this.#allowed.length + this.#blocked.length === 0) return;
-    browser.on("Fetch.requestPaused", ({ requestId, request }) => {
-      const answer = this.permits(request.url)
-        ? browser.send("Fetch.continueRequest", { requestId })
-        : browser.send("Fetch.failRequest", { requestId, errorReason: "BlockedByClient" });
-      answer.catch(ignore);
-    });
-    await browser.send("Fetch.enable", { patterns: [{ urlPattern: "*" }] });
+    const answer = ({ request }: PausedRequest): Answer => (this.permits(request.url) ? undefined : { fail: "BlockedByClient" });
+    await new Interceptor(browser, { answer }).switchTo(this.#allowed.length + this.#blocked.length > 0);
   }
 }

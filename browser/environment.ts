@@ -1,0 +1,174 @@
+// A session's environment and routes, applied to every process of its tabs and to its workers.
+import type { Protocol } from "devtools-protocol";
+import { quoted } from "../rpc/errors.js";
+import { type EnvironmentOptions, environment, type ProxyOptions } from "../rpc/methods/environment.js";
+import { invalidParams } from "../rpc/validate.js";
+import type { CdpSession } from "./cdp/connection.js";
+import { type Answer, Interceptor, type PausedRequest, type Rules } from "./network/interceptor.js";
+import { Routes } from "./network/routes.js";
+import type { UrlPolicy } from "./network/url-policy.js";
+
+const PERMISSIONS: Record<string, Protocol.Browser.PermissionType | undefined> = {
+  geolocation: "geolocation",
+  notifications: "notifications",
+  camera: "videoCapture",
+  microphone: "audioCapture",
+  midi: "midi",
+  "midi-sysex": "midiSysex",
+  "background-sync": "backgroundSync",
+  "ambient-light-sensor": "sensors",
+  accelerometer: "sensors",
+  gyroscope: "sensors",
+  magnetometer: "sensors",
+  "clipboard-read": "clipboardSanitizedWrite",
+  "clipboard-write": "clipboardSanitizedWrite",
+  "payment-handler": "paymentHandler",
+  "storage-access": "storageAccess",
+  "local-fonts": "localFonts",
+  "local-network-access": "localNetworkAccess",
+  "screen-wake-lock": "wakeLockScreen",
+};
+
+/** Throws on what the browser would refuse in one tab and not another. An empty text goes back to the browser's own. */
+export function checkedEnvironment(options: EnvironmentOptions): EnvironmentOptions {
+  const { timezoneId, permissions = [], httpCredentials } = options;
+  const locale = options.locale?.trim().replace(/\..*/, "").replaceAll("_", "-");
+  const resolved = (param: string, example: string, read: () => string): string => {
+    try {
+      return read();
+    } catch {
+      throw invalidParams(`Param "${param}" is not one that is known. Write it as ${example}.`);
+    }
+  };
+  const unknown = permissions.find((name) => !Object.hasOwn(PERMISSIONS, name));
+  if (unknown !== undefined)
+    throw invalidParams(`There is no permission ${quoted(unknown)}. There are: ${Object.keys(PERMISSIONS).join(", ")}.`);
+  const origin = httpCredentials?.origin;
+  const all = {
+    ...options,
+    locale: locale && resolved("locale", "de-DE", () => new Intl.Locale(locale).toString()),
+    timezoneId:
+      timezoneId &&
+      resolved(
+        "timezoneId",
+        "Europe/Oslo",
+        () => new Intl.DateTimeFormat("en", { timeZone: timezoneId.trim() }).resolvedOptions().timeZone,
+      ),
+    httpCredentials: httpCredentials && {
+      ...httpCredentials,
+      origin: origin && resolved("httpCredentials.origin", "https://example.com", () => new URL(origin).origin),
+    },
+  };
+  return Object.fromEntries(Object.entries(all).filter(([name, value]) => name in environment && value !== undefined));
+}
+
+interface Target {
+  session: CdpSession;
+  kind: "page" | "worker";
+  interceptor: Interceptor;
+  /** Turns the Network domain on for good. */
+  needNetwork(): void;
+  initScript?: Promise<string>;
+  isRouted?: boolean;
+}
+
+export class Environment implements Rules {
+  readonly routes = new Routes();
+  readonly #targets = new Set<Target>();
+
+  constructor(
+    private readonly options: EnvironmentOptions,
+    private readonly proxy: ProxyOptions | undefined,
+    private readonly policy: UrlPolicy,
+  ) {}
+
+  get #intercepts(): boolean {
+    return this.routes.size > 0 || !!this.options.httpCredentials || !!this.proxy?.username;
+  }
+
+  answer(paused: PausedRequest): Answer {
+    const { url } = paused.request;
+    if (!this.policy.permits(url)) return { fail: "BlockedByClient" };
+    const login = this.options.httpCredentials;
+    const sendsLogin = login?.send === "always" && !!login.origin && new URL(url).origin === login.origin;
+    const authorization = sendsLogin && `Basic ${Buffer.from(`${login.username}:${login.password}`).toString("base64")}`;
+    return this.routes.answer(paused) ?? (authorization ? { headers: { authorization } } : undefined);
+  }
+
+  login({ source, origin }: Protocol.Fetch.AuthChallenge): { username: string; password: string } | undefined {
+    const { username, password = "" } = this.proxy ?? {};
+    if (source === "Proxy") return username ? { username, password } : undefined;
+    const login = this.options.httpCredentials;
+    return login && (!login.origin || login.origin === origin) ? login : undefined;
+  }
+
+  /** Sends all at once, so that it can go in the burst before a paused target runs. */
+  attach(session: CdpSession, kind: Target["kind"], needNetwork: () => void): Promise<unknown> {
+    for (const each of this.#targets) if (each.session.ended) this.#targets.delete(each);
+    const target = { session, kind, interceptor: new Interceptor(session, this), needNetwork };
+    this.#targets.add(target);
+    return this.#apply(target, this.options);
+  }
+
+  /** With no changes, it only brings interception into line with the routes. */
+  async update(changes: EnvironmentOptions = {}): Promise<void> {
+    Object.assign(this.options, changes);
+    await Promise.all([...this.#targets].map((target) => this.#apply(target, changes)));
+  }
+
+  async grantPermissions(root: CdpSession, browserContextId: string | undefined): Promise<void> {
+    const permissions = this.options.permissions?.flatMap((name) => PERMISSIONS[name] ?? []);
+    if (!permissions) return;
+    await root.send("Browser.resetPermissions", { browserContextId });
+    if (permissions.length > 0) await root.send("Browser.grantPermissions", { permissions, browserContextId });
+  }
+
+  /** Some overrides hold for a whole process, which refuses the same from a second target. So no failure here is an error. */
+  #apply(target: Target, changes: EnvironmentOptions): Promise<unknown> {
+    const { session, kind, interceptor } = target;
+    const {
+      locale,
+      timezoneId,
+      userAgent,
+      colorScheme,
+      geolocation,
+      offline,
+      extraHTTPHeaders: headers,
+      ignoreHTTPSErrors,
+      initScript,
+    } = changes;
+    const [isPage, isRouted] = [kind === "page", this.routes.size > 0];
+    const reroutes = isRouted !== !!target.isRouted;
+    target.isRouted = isRouted;
+    if (headers || offline || isRouted || (!isPage && (locale || userAgent))) target.needNetwork();
+    const identity = { userAgent: this.options.userAgent ?? "", acceptLanguage: this.options.locale || undefined };
+    const speeds = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+    return Promise.allSettled([
+      (locale ?? userAgent) !== undefined &&
+        session.send(isPage ? "Emulation.setUserAgentOverride" : "Network.setUserAgentOverride", identity),
+      locale !== undefined && session.send("Emulation.setLocaleOverride", { locale: locale || undefined }),
+      timezoneId !== undefined && session.send("Emulation.setTimezoneOverride", { timezoneId }),
+      isPage &&
+        colorScheme &&
+        session.send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value: colorScheme }] }),
+      isPage &&
+        geolocation !== undefined &&
+        session.send("Emulation.setGeolocationOverride", geolocation ? { accuracy: 0, ...geolocation } : {}),
+      offline !== undefined && session.send("Network.emulateNetworkConditions", { offline, ...speeds }),
+      headers && session.send("Network.setExtraHTTPHeaders", { headers }),
+      ignoreHTTPSErrors !== undefined && session.send("Security.setIgnoreCertificateErrors", { ignore: ignoreHTTPSErrors }),
+      isPage && initScript !== undefined && this.#replaceInitScript(target, initScript),
+      // What a cache or a service worker answers is never paused.
+      reroutes && session.send("Network.setCacheDisabled", { cacheDisabled: isRouted }),
+      reroutes && isPage && session.send("Network.setBypassServiceWorker", { bypass: isRouted }),
+      interceptor.switchTo(this.#intercepts),
+    ]);
+  }
+
+  async #replaceInitScript(target: Target, source: string): Promise<void> {
+    const { session, initScript: old } = target;
+    target.initScript = session.send("Page.addScriptToEvaluateOnNewDocument", { source }).then(({ identifier }) => identifier);
+    await target.initScript;
+    if (old) await session.send("Page.removeScriptToEvaluateOnNewDocument", { identifier: await old });
+  }
+}

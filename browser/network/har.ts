@@ -1,0 +1,73 @@
+import type { Call } from "../../rpc/call.js";
+import { VERSION } from "../../rpc/product.js";
+import { ignore } from "../cdp/errors.js";
+import type { BrowserContext } from "../context.js";
+import { receivedBody, sentBody } from "./bodies.js";
+import type { Exchange } from "./log.js";
+import { maskedHeaders } from "./masking.js";
+
+/** A page under a dialog answers nothing. */
+const BODY_MS = 2000;
+const UNKNOWN_SIZES = { headersSize: -1, bodySize: -1, cookies: [] };
+
+const pairs = (entries: Iterable<[string, string]>): { name: string; value: string }[] =>
+  [...entries].map(([name, value]) => ({ name, value }));
+/** Chromium leaves marks in a query that a strict reader of URIs refuses. */
+const strictUrl = (url: string): string =>
+  url.replace(/(?<=\/\/[^/]*\/.*)[[\]]|[{}|\\^` ]|%(?![\da-f]{2})/gi, encodeURIComponent);
+
+function entryOf(
+  { entry, request, response, startedAt, endedAt }: Exchange,
+  sent?: string,
+  received?: { body: string; base64: boolean },
+): object {
+  const time = Math.round((endedAt ?? startedAt) - startedAt);
+  const httpVersion = response?.protocol?.toUpperCase() ?? "";
+  const [asked, answered] = [maskedHeaders(request.headers), maskedHeaders(response?.headers)];
+  return {
+    startedDateTime: new Date(entry.time).toISOString(),
+    time,
+    request: {
+      method: entry.method,
+      url: strictUrl(entry.url),
+      httpVersion,
+      headers: pairs(Object.entries(asked)),
+      queryString: pairs(URL.canParse(entry.url) ? new URL(entry.url).searchParams : []),
+      postData: sent === undefined ? undefined : { mimeType: asked["content-type"] ?? "", text: sent },
+      ...UNKNOWN_SIZES,
+    },
+    response: {
+      status: entry.status ?? 0,
+      statusText: response?.statusText ?? "",
+      httpVersion,
+      headers: pairs(Object.entries(answered)),
+      content: {
+        size: received ? Buffer.byteLength(received.body, received.base64 ? "base64" : "utf8") : -1,
+        mimeType: response?.mimeType ?? "x-unknown",
+        text: received?.body,
+        encoding: received?.base64 ? "base64" : undefined,
+      },
+      redirectURL: answered.location ?? "",
+      _error: entry.error,
+      ...UNKNOWN_SIZES,
+    },
+    cache: {},
+    timings: { send: 0, wait: time, receive: 0 },
+    _resourceType: entry.type,
+  };
+}
+
+export async function exportHar(context: BrowserContext, call: Call, withBodies: boolean): Promise<Record<string, unknown>> {
+  const { secrets, limits } = context.settings;
+  const exchanges = [...context.tabs].flatMap((tab) => tab.network.exchanges).sort((a, b) => a.entry.time - b.entry.time);
+  let room = withBodies ? limits.maxResultBytes / 2 : 0;
+  const entries: object[] = [];
+  for (const exchange of exchanges) {
+    const reading = room > 0 && Promise.all([sentBody(exchange), receivedBody(exchange, secrets.redact).catch(ignore)]);
+    const [sent, received] = (reading && (await call.within(BODY_MS, reading))) || [];
+    room -= (sent?.length ?? 0) + (received?.body.length ?? 0);
+    entries.push(room < 0 ? entryOf(exchange) : entryOf(exchange, sent, received));
+  }
+  const comment = room < 0 ? "The later bodies were left out, to keep within maxResultBytes." : undefined;
+  return { version: "1.2", creator: { name: "Tabwire", version: VERSION }, entries, comment };
+}

@@ -1,0 +1,28 @@
+import * as v from "valibot";
+import { integer, name, ROLES } from "../../rpc/define.js";
+import { checked, readJson } from "../../rpc/json-file.js";
+
+const entry = v.strictObject({
+  token: v.pipe(
+    v.string(),
+    v.trim(),
+    v.check((token) => /^[\x21-\x7e]+$/.test(token), "must be printable ASCII, with no spaces, and not empty"),
+  ),
+  tenant: v.pipe(v.string(), v.trim(), name),
+  role: v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(ROLES)),
+  maxSessions: v.optional(integer(1)),
+});
+
+export type TokenEntry = v.InferOutput<typeof entry>;
+
+export function readTokens(path: string): TokenEntry[] {
+  const entries = checked(v.array(entry), readJson(path), path);
+  for (const [index, { token, tenant, maxSessions }] of entries.entries()) {
+    const same = entries.findIndex((other) => other.token === token);
+    if (same < index) throw new Error(`In ${path}, ${index}.token is the same as ${same}.token.`);
+    const limit = entries.findIndex((other) => other.tenant === tenant && other.maxSessions !== undefined);
+    if (maxSessions !== undefined && maxSessions !== entries[limit]?.maxSessions)
+      throw new Error(`In ${path}, ${index}.maxSessions differs from ${limit}.maxSessions, and a tenant has one limit.`);
+  }
+  return entries;
+}
