@@ -48,7 +48,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     readonly options: ContextOptions,
   ) {
     const { settings, source } = upstream;
-    this.settings = { ...settings, ...options, launched: source.launched };
+    this.settings = { ...settings, ...options, launched: source.launched, isMac: () => upstream.isMac };
     this.environment = new Environment(options.environment, options.proxy, settings.policy);
     this.clipboard = new SessionClipboard(options.attach);
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
@@ -72,9 +72,13 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   async open(): Promise<void> {
     const { upstream, options } = this;
     if (options.attach && upstream.source.launched) {
-      throw new TabwireError("UNSUPPORTED", "attach needs a browser given with --cdp; this gateway launched its own.", {
-        hint: "Start the gateway with --cdp, or leave attach out.",
-      });
+      throw new TabwireError(
+        "UNSUPPORTED",
+        "attach needs a browser given with --user-browser or --cdp; this gateway launched its own.",
+        {
+          hint: "Start the gateway with one of those, or leave attach out.",
+        },
+      );
     }
     await this.restore(await upstream.root());
     if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
@@ -111,7 +115,9 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   async configure(changes: EnvironmentOptions, viewport: Viewport | undefined): Promise<void> {
     if (viewport) this.settings.viewport = viewport;
-    const resizing = viewport ? [...this.tabs].flatMap((tab) => resize(tab.cdp, viewport, true)) : [];
+    const resizing = viewport
+      ? [...this.tabs].flatMap((tab) => resize(tab.cdp, viewport, { isChange: true, ownsWindow: !this.options.attach }))
+      : [];
     await Promise.all([this.environment.update(changes), Promise.allSettled(resizing)]);
     if (changes.permissions) await this.environment.grantPermissions(await this.root(), this.id);
   }
@@ -184,6 +190,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   /** Asks the browser, not the pages, so that a page that hangs is still listed. */
   async titles(): Promise<Map<string, string>> {
+    // A list is not worth a connection that may be billed.
+    if (!this.upstream.connected && this.upstream.source.costly) return new Map();
     const targets = await this.upstream
       .root()
       .then((root) => root.send("Target.getTargets"))

@@ -32,4 +32,5 @@ export interface ContextOptions {
 export interface TabSettings extends BrowserSettings, ContextOptions {
   /** The gateway launched the browser, so it has our flags. */
   launched: boolean;
+  isMac(): boolean;
 }

@@ -2,7 +2,7 @@ import { withDeadline } from "../rpc/call.js";
 import { messageOf } from "../rpc/errors.js";
 import { CdpConnection, type CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore } from "./cdp/errors.js";
-import type { BrowserSource } from "./cdp/remote.js";
+import type { BrowserSource } from "./cdp/source.js";
 import type { BrowserSettings } from "./settings.js";
 import { type TargetOwner, Targets } from "./targets.js";
 
@@ -17,12 +17,18 @@ const START_TIMEOUT_MS = 30_000;
 const RECONNECT_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 5000;
+/** For how long after a call a costly browser counts as in use, and after a failed connection as down. */
+const RECENT_MS = 30_000;
+const OLDEST_CHROMIUM = 140;
 
 /** One browser, and the one connection to it that all sessions share. It reconnects by itself. */
 export class Upstream {
   readonly contexts = new Set<UpstreamContext>();
   readonly targets: Targets = new Targets(this.contexts);
   product: string | undefined;
+  isMac = false;
+  #usedAt = 0;
+  #failedAt = 0;
   #connection: CdpConnection | undefined;
   #connecting: Promise<CdpSession> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -38,6 +44,15 @@ export class Upstream {
 
   get connected(): boolean {
     return this.#connection !== undefined;
+  }
+
+  /** Connected, or let go only because nobody needs it. */
+  get available(): boolean {
+    return this.connected || (!!this.source.costly && Date.now() - this.#failedAt > RECENT_MS);
+  }
+
+  markUsed(): void {
+    this.#usedAt = Date.now();
   }
 
   get pid(): number | undefined {
@@ -66,6 +81,7 @@ export class Upstream {
       if (root.ended) throw new Error("The browser closed the connection.");
     } catch (error) {
       await connection?.transport.close();
+      this.#failedAt = Date.now();
       this.#retryLater();
       const stderrTail = connection?.transport.stderrTail?.();
       const message =
@@ -78,7 +94,13 @@ export class Upstream {
 
   async #setUp(root: CdpSession): Promise<void> {
     const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.settings.policy.enforce(root)]);
+    const major = Number(/Chrome\/(\d+)/.exec(version?.product ?? "")?.[1]);
+    if (major < OLDEST_CHROMIUM && version?.product !== this.product)
+      this.settings.warn(
+        `The browser is ${version?.product}, and Tabwire needs ${OLDEST_CHROMIUM} or later. Actions may miss a navigation or a frame.`,
+      );
     this.product = version?.product;
+    this.isMac = /Macintosh/.test(version?.userAgent ?? "");
     await Promise.all([...this.#abandoned].map((id) => this.dispose(id, root)));
     await Promise.all([...this.contexts].map((context) => context.restore(root)));
     await this.targets.watch(root);
@@ -94,6 +116,8 @@ export class Upstream {
   #adopt(connection: CdpConnection): void {
     this.#connection = connection;
     this.#retryMs = FIRST_RETRY_MS;
+    this.#failedAt = 0;
+    this.#usedAt = 0;
     const heartbeat = this.source.launched ? undefined : this.#startHeartbeat(connection);
     connection.root.onEnd = () => {
       clearInterval(heartbeat);
@@ -112,15 +136,18 @@ export class Upstream {
     let heard = -1;
     let silences = 0;
     return setInterval(() => {
-      silences = connection.received === heard ? silences + 1 : 0;
-      heard = connection.received;
+      const bytes = connection.transport.bytesReceived?.() ?? 0;
+      silences = bytes === heard ? silences + 1 : 0;
+      heard = bytes;
       if (silences >= 2) connection.root.end("disconnected");
       else connection.root.send("Browser.getVersion").catch(ignore);
     }, this.settings.limits.heartbeatMs / 2);
   }
 
+  /** A costly browser that no call has used lately, on its last connection, waits for the next call. */
   #retryLater(): void {
-    if (this.#closed) return;
+    const isIdle = this.contexts.size + this.#abandoned.size === 0 || Date.now() - this.#usedAt > RECENT_MS;
+    if (this.#closed || (this.source.costly && isIdle)) return;
     this.#timer = setTimeout(() => this.root().catch(ignore), this.#retryMs * (0.75 + Math.random() / 2));
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
   }

@@ -38,11 +38,9 @@ export function parseProxy(text: string): unknown {
 const SHORT_FORMS: Record<string, ((text: string) => unknown) | undefined> = { viewport: parseViewport, proxy: parseProxy };
 
 /** Commander would turn --extra-http-headers into extraHttpHeaders. */
-export function optionFor(name: string, flags: string, help: string): Option {
-  const option = new Option(flags, help);
-  option.attributeName = () => name;
-  return option;
-}
+export const named = (name: string, option: Option): Option => Object.assign(option, { attributeName: () => name });
+
+export const optionFor = (name: string, flags: string, help: string): Option => named(name, new Option(flags, help));
 
 export function addParamOptions(command: Command, params: ParamDescription[]): void {
   for (const { name, description, schema } of params) {

@@ -11,8 +11,9 @@ const program = new Command("tabwire")
   .showHelpAfterError("Add --help for usage.")
   .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}` });
 
-// A reader such as `head` may leave before the output ends.
-process.stdout.on("error", () => process.exit());
+// A reader such as `head` may leave before the output ends. The servers have a browser to close first.
+process.stdout.on("error", () => ["serve", "mcp"].includes(process.argv[2] ?? "") || process.exit());
+process.stderr.on("error", () => {});
 
 try {
   addServeCommands(program);

@@ -20,6 +20,10 @@ export interface ServeOptions extends Partial<Limits> {
   profilesDir?: string;
   /** Browsers to connect to. With none, one is launched. */
   cdp?: string[];
+  /** Sent to those browsers, each as "Name: value". */
+  cdpHeader?: string[];
+  /** Use the Chrome that the user has open: true, or its user data folder. */
+  userBrowser?: boolean | string;
   /** The browser to launch. */
   browser?: string;
   browserArg?: string[];

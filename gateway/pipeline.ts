@@ -130,6 +130,7 @@ export class Pipeline {
     const { sessions } = caller.tenant;
     const id = params.tab as string;
     const found = sessions.tabs.get(id);
+    found?.session.context.upstream.markUsed();
     if (found) return runOnTab({ shared: found.shared, client: peer.join(found.session), caller, services }, request, call);
     const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
     if (!result) throw sessions.missingTab(id);

@@ -1,8 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { join, resolve } from "node:path";
+import { parseAddress } from "../browser/cdp/address.js";
 import { remoteBrowser } from "../browser/cdp/remote.js";
+import type { BrowserSource } from "../browser/cdp/source.js";
 import { requireBrowser } from "../browser/launch/find.js";
-import { launchedBrowser } from "../browser/launch/launch.js";
+import { launchedBrowser, requireDisplay } from "../browser/launch/launch.js";
+import { userBrowser } from "../browser/launch/user-browser.js";
 import { UrlPolicy } from "../browser/network/url-policy.js";
 import type { BrowserSettings } from "../browser/settings.js";
 import { Upstream } from "../browser/upstream.js";
@@ -12,6 +15,7 @@ import { limitsFrom } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
 import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
 import { Access } from "./edge/access.js";
+import { ROUTES, type Routes } from "./edge/routes.js";
 import { Server } from "./edge/server.js";
 import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
@@ -22,15 +26,15 @@ import { readTokens, type TokenEntry } from "./tenants/tokens.js";
 
 const RUNTIME = process.versions.deno ? `deno ${process.versions.deno}` : `node ${process.versions.node}`;
 
-async function upstreamsFor(
-  { cdp = [], browser, browserArg = [], headed = false }: ServeOptions,
-  settings: BrowserSettings,
-): Promise<Upstream[]> {
-  const sources =
-    cdp.length > 0
-      ? cdp.map(remoteBrowser)
-      : [launchedBrowser({ path: await requireBrowser(browser, headed), headed, extraArgs: browserArg })];
-  return sources.map((source) => new Upstream(source, settings));
+async function sourcesFor(options: ServeOptions, { limits, warn }: BrowserSettings): Promise<BrowserSource[]> {
+  const { cdp = [], cdpHeader = [], userBrowser: own, browser, browserArg = [], headed = false } = options;
+  const running = [
+    ...(own ? [userBrowser(own === true ? undefined : own, warn)] : []),
+    ...cdp.map((written) => remoteBrowser(parseAddress(written, cdpHeader), limits.connectTimeoutMs)),
+  ];
+  if (running.length > 0) return running;
+  if (headed) requireDisplay(browserArg);
+  return [launchedBrowser({ path: await requireBrowser(browser, headed), headed, extraArgs: browserArg })];
 }
 
 function tokensOf({ agentToken, observerToken, tokens }: ServeOptions, adminToken: string): TokenEntry[] {
@@ -53,8 +57,8 @@ async function connect(upstreams: Upstream[], observer: Observer): Promise<void>
   for (const problem of problems) observer.log.warn(problem);
 }
 
-/** Starts a gateway in this process. It resolves once a browser is connected and the port is open. */
-export async function serve(options: ServeOptions = {}): Promise<Gateway> {
+/** `routes` are served beside the gateway's own, behind the same checks. */
+export async function startGateway(options: ServeOptions, routes: Routes): Promise<Gateway> {
   const { port = DEFAULT_PORT, host = DEFAULT_HOST, allowOrigin = [], allowHost = [], logLevel = "info" } = options;
   const token = options.token?.trim() ?? randomBytes(32).toString("base64url");
   const limits = limitsFrom(options);
@@ -66,7 +70,8 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   });
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
   const hasOwnProxy = !!options.browserArg?.some((arg) => /^--?proxy-(server|pac-url)/.test(arg));
-  const upstreams = await upstreamsFor(options, { limits, policy: new UrlPolicy(options), hasOwnProxy, warn });
+  const settings: BrowserSettings = { limits, policy: new UrlPolicy(options), hasOwnProxy, warn };
+  const upstreams = (await sourcesFor(options, settings)).map((source) => new Upstream(source, settings));
   const profilesDir = resolve(options.profilesDir ?? join(homeFolder(), "profiles"));
   const commons: Commons = { upstreams, limits, allSessions: new Set(), profilesDir, secrets };
   const tenants = new Map<string, Tenant>();
@@ -96,8 +101,8 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
     limits,
   });
   const pipeline = new Pipeline(status, limits, observer);
-  const isHealthy = (): boolean => upstreams.some((upstream) => upstream.connected) && !pipeline.draining;
-  const server = new Server({ pipeline, limits, observer }, access, isHealthy);
+  const isHealthy = (): boolean => upstreams.some((upstream) => upstream.available) && !pipeline.draining;
+  const server = new Server({ pipeline, limits, observer }, access, new Map([...ROUTES, ...routes]), isHealthy);
 
   const shutDown = async (): Promise<void> => {
     await pipeline.drain();

@@ -61,6 +61,7 @@ export class PeerServices implements Services {
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
     const leftOut = await session.ready;
+    session.context.upstream.markUsed();
     const isUnused = ([param, value]: [string, unknown]): boolean =>
       AT_CREATION.includes(param) && value !== undefined && !(param === "profile" && value === session.profile);
     const unused = Object.entries(params)

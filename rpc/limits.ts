@@ -17,6 +17,7 @@ export const LIMITS = {
   eventBuffer: [5000, "Events kept for replay in one session, and as many console and network events."],
   logBuffer: [1000, "Console entries, and network entries, kept for one tab."],
   heartbeatMs: [10_000, "Time between pings. A client silent for three is dropped, and a --cdp browser silent for one."],
+  connectTimeoutMs: [15_000, "Time to wait for a --cdp browser to take a connection."],
   drainMs: [10_000, "Time that running calls get to finish after SIGTERM."],
 } as const;
 

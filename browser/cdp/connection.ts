@@ -88,7 +88,6 @@ export class CdpSession {
 /** One socket or pipe to a browser, multiplexing its flat sessions. */
 export class CdpConnection {
   readonly root: CdpSession = new CdpSession(this);
-  received = 0;
   #lastId = 0;
   readonly #sessions = new Map<string, CdpSession>();
   readonly #pending = new Map<number, Pending>();
@@ -144,7 +143,6 @@ export class CdpConnection {
   }
 
   #receive({ id, sessionId, method, params, result, error }: Incoming): void {
-    this.received++;
     if (id !== undefined) {
       const pending = this.takePending(id);
       if (error) pending?.reject(fromProtocol(pending.method, error));

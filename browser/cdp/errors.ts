@@ -1,10 +1,12 @@
 import { type ErrorKind, TabwireError } from "../../rpc/errors.js";
 
-export type Fault = "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "too-large" | "refused";
+export type Fault =
+  "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "full" | "too-large" | "refused";
 
 const KINDS: Partial<Record<Fault, ErrorKind>> = {
   disconnected: "BROWSER_LOST",
   unsupported: "UNSUPPORTED",
+  full: "UNSUPPORTED",
   "context-gone": "PAGE_NAVIGATED",
   "too-large": "LIMIT_EXCEEDED",
 };
@@ -26,12 +28,15 @@ export const hasFault = (error: unknown, ...faults: Fault[]): error is CdpError 
 const CONTEXT_GONE =
   /Cannot find context|context was destroyed|navigated or closed|uniqueContextId not found|Could not find object|No frame (for|with) given id|Frame with the given id was not found|Not attached to an active page|Cannot find default execution context/i;
 
-/** The one place that reads Chromium's error texts. */
+/** The one place that reads a browser's error texts. */
 export function fromProtocol(
   method: string,
   { code, message = "", data }: { code?: number; message?: string; data?: unknown },
 ): CdpError {
-  if (code === -32601 || /not (implemented|supported)|is not available/i.test(message)) {
+  // Lightpanda has one context and one page, and gives -31998 for a method that it lacks.
+  if (/more than one browser context|TargetAlreadyLoaded/.test(message))
+    return new CdpError("full", "This browser holds one session with one tab, and has them already.", false);
+  if (code === -32601 || code === -31998 || /not (implemented|supported)|is not available/i.test(message)) {
     return new CdpError("unsupported", `This browser does not support ${method}.`, false);
   }
   const text = `${method}: ${message}${typeof data === "string" ? ` (${data})` : ""}`;

@@ -1,5 +1,4 @@
-import { once } from "node:events";
-import type { Readable, Writable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
 import { WebSocket } from "ws";
 
 /** What is left of a message that was too large to read: its two ends, which say whose it was. */
@@ -12,6 +11,8 @@ export interface Transport {
   send(message: string): void;
   listen(onMessage: (message: string | Oversized) => void, onClose: () => void): void;
   close(): Promise<void>;
+  /** Of a socket. It grows while a long message is still on its way. */
+  bytesReceived?(): number;
   /** Of a browser that the gateway launched. */
   pid?: number;
   /** The end of what that browser wrote to stderr, which explains a failed start. */
@@ -72,14 +73,41 @@ export function pipeTransport(input: Writable, output: Readable, close: () => Pr
   };
 }
 
-export async function socketTransport(url: string, timeoutMs: number): Promise<Transport> {
-  const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES, handshakeTimeout: timeoutMs });
-  let stream: Writable | undefined;
-  socket.on("upgrade", (response) => {
-    stream = response.socket;
+export class HttpRefusal extends Error {
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    readonly status: number,
+    retryAfter: string | null | undefined,
+  ) {
+    super(`it answered ${status}`);
+    const ms = /^\d+$/.test(retryAfter ?? "") ? Number(retryAfter) * 1000 : Date.parse(retryAfter ?? "") - Date.now();
+    this.retryAfterMs = Number.isNaN(ms) ? undefined : ms;
+  }
+}
+
+export async function socketTransport(url: string, timeoutMs: number, headers?: Record<string, string>): Promise<Transport> {
+  const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES, headers });
+  let stream: Duplex | undefined;
+  let bytes = 0;
+  await new Promise((opened, failed) => {
+    const fail = (error: Error): void => {
+      clearTimeout(timer);
+      failed(error);
+      socket.terminate();
+    };
+    const timer = setTimeout(() => fail(new Error(`it timed out after ${timeoutMs} ms`)), timeoutMs);
+    socket.on("upgrade", (response) => {
+      stream = response.socket;
+    });
+    socket.on("unexpected-response", (_, { statusCode = 0, headers: sent }) =>
+      fail(new HttpRefusal(statusCode, sent["retry-after"])),
+    );
+    socket.on("error", fail).on("open", () => opened(clearTimeout(timer)));
   });
-  socket.on("error", () => {});
-  await once(socket, "open");
+  stream?.on("data", (chunk: Buffer) => {
+    bytes += chunk.length;
+  });
   return {
     send(message) {
       if (stream) batchWrites(stream);
@@ -89,6 +117,7 @@ export async function socketTransport(url: string, timeoutMs: number): Promise<T
       socket.on("message", (data: Buffer) => onMessage(data.length > MAX_MESSAGE_BYTES ? endsOf(data) : data.toString()));
       socket.on("close", onClose);
     },
+    bytesReceived: () => bytes,
     close: async () => socket.terminate(),
   };
 }

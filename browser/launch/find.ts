@@ -1,16 +1,17 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 
+const SNAP = "/snap/bin/chromium";
 const SHELL_COMMANDS = ["chromium-headless-shell", "chrome-headless-shell"];
 const FULL_COMMANDS = [
   "chromium",
-  "chromium-browser",
   "google-chrome-stable",
   "google-chrome",
   "chrome",
   "microsoft-edge",
   "msedge",
+  "chromium-browser",
 ];
 
 /** Where `tabwire install-browser` keeps a browser that it downloaded. */
@@ -23,6 +24,13 @@ function isProgram(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** Ubuntu's `chromium-browser` is a short script that starts the snap, or only says how to install it. */
+function isWorkingBrowser(path: string): boolean {
+  if (!isProgram(path)) return false;
+  const isSnapStub = statSync(path).size < 20_000 && readFileSync(path, "utf8").includes(SNAP);
+  return !isSnapStub;
 }
 
 function onPath(command: string): string[] {
@@ -50,7 +58,7 @@ function usualPlaces(): string[] {
     const folders = [process.env.LOCALAPPDATA, process.env.PROGRAMFILES, process.env["PROGRAMFILES(X86)"]];
     return programs.flatMap((program) => folders.flatMap((folder) => (folder ? [join(folder, program)] : [])));
   }
-  return ["/usr/bin/chromium", "/usr/bin/google-chrome", "/opt/google/chrome/chrome", "/snap/bin/chromium"];
+  return ["/usr/bin/chromium", "/usr/bin/google-chrome", "/opt/google/chrome/chrome", SNAP];
 }
 
 async function downloaded(headed: boolean): Promise<string[]> {
@@ -64,7 +72,8 @@ async function downloaded(headed: boolean): Promise<string[]> {
 export async function findBrowser(headed: boolean): Promise<string | undefined> {
   const shells = headed ? [] : [...SHELL_COMMANDS.flatMap(onPath), "/usr/bin/chromium-headless-shell"];
   return (
-    shells.find(isProgram) ?? [...(await downloaded(headed)), ...FULL_COMMANDS.flatMap(onPath), ...usualPlaces()].find(isProgram)
+    shells.find(isProgram) ??
+    [...(await downloaded(headed)), ...FULL_COMMANDS.flatMap(onPath), ...usualPlaces()].find(isWorkingBrowser)
   );
 }
 

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BrowserSource } from "../cdp/remote.js";
+import type { BrowserSource } from "../cdp/source.js";
 import { pipeTransport, type Transport } from "../cdp/transport.js";
 
 export interface LaunchOptions {
@@ -26,7 +26,9 @@ const ARGS = [
   "--disable-component-update",
   "--disable-sync",
   "--disable-breakpad",
-  "--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding",
+  "--disable-default-apps",
+  "--disable-component-extensions-with-background-pages",
+  "--disable-domain-reliability",
   // Every tab is in use, whether or not it is in front.
   "--disable-background-timer-throttling",
   "--disable-backgrounding-occluded-windows",
@@ -41,18 +43,72 @@ const ARGS = [
   "--disable-dev-shm-usage",
 ];
 
+/** Without these, Edge and an elevated Chrome start a second process and exit, which closes the pipe. */
+const WINDOWS_ARGS = ["--edge-skip-compat-layer-relaunch", "--do-not-de-elevate"];
+const DISABLED_FEATURES = [
+  "Translate",
+  "MediaRouter",
+  "OptimizationHints",
+  "AutofillServerCommunication",
+  "HttpsUpgrades",
+  "PaintHolding",
+  "AutoDeElevate",
+  "NetworkTimeServiceQuerying",
+];
+
+/** What a full browser has no switch for. */
+const PREFERENCES = {
+  // Nothing can be read in the built-in viewer.
+  plugins: { always_open_pdf_externally: true },
+  credentials_enable_service: false,
+  safebrowsing: { enabled: false },
+  search: { suggest_enabled: false },
+  signin: { allowed: false, allowed_on_next_startup: false },
+};
+
+const NO_SANDBOX =
+  "Its sandbox needs user namespaces, which this system denies. Allow them (on Ubuntu, with an AppArmor profile for the " +
+  "browser; in Docker, with a seccomp profile), or use a browser from the system's packages with its sandbox helper, or, for " +
+  "pages that you trust, pass --browser-arg=--no-sandbox.";
+
 const EXIT_GRACE_MS = 2000;
+
+export function requireDisplay(extraArgs: string[]): void {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+  if (
+    process.platform !== "linux" ||
+    DISPLAY ||
+    WAYLAND_DISPLAY ||
+    extraArgs.some((arg) => /^--(display|ozone-platform)=/.test(arg))
+  )
+    return;
+  throw new Error(
+    "--headed needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. Set one, use xvfb-run, or leave --headed out.",
+  );
+}
+
+/** Chromium reads only the last `--disable-features`, so the user's are joined to ours. */
+function withDisabledFeatures(extraArgs: string[]): string[] {
+  const flag = /^--?disable-features=/;
+  const theirs = extraArgs.filter((arg) => flag.test(arg)).map((arg) => arg.replace(flag, ""));
+  return [`--disable-features=${[...DISABLED_FEATURES, ...theirs].join()}`, ...extraArgs.filter((arg) => !flag.test(arg))];
+}
 
 async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Transport> {
   const profile = await mkdtemp(join(tmpdir(), "tabwire-profile-"));
-  const args = [...ARGS, `--user-data-dir=${profile}`, ...extraArgs];
+  await mkdir(join(profile, "Default"));
+  await writeFile(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
+  const args = [...ARGS, `--user-data-dir=${profile}`, ...withDisabledFeatures(extraArgs)];
+  if (process.platform === "win32") args.push(...WINDOWS_ARGS);
   if (!headed) args.push("--headless", "--mute-audio", "--hide-scrollbars");
   if (process.getuid?.() === 0) args.push("--no-sandbox");
   // In its own process group, Ctrl-C reaches only the gateway, which can then drain. It still exits when the pipe closes.
   const grouped = process.platform !== "win32";
   const child = spawn(path, args, { stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], detached: grouped });
   let stderrTail = "";
+  let lacksSandbox = false;
   const remember = (text: unknown): void => {
+    lacksSandbox ||= /No usable sandbox|Failed to move to new namespace|SUID sandbox helper/.test(`${stderrTail}${text}`);
     stderrTail = `${stderrTail}${text}`.slice(-600);
   };
   child.stderr?.on("data", remember);
@@ -72,7 +128,11 @@ async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Trans
     await rm(profile, { recursive: true, force: true, maxRetries: 5 });
   };
   let stopping: Promise<void> | undefined;
-  return { ...pipeTransport(input, output, () => (stopping ??= stop())), pid: child.pid, stderrTail: () => stderrTail.trim() };
+  return {
+    ...pipeTransport(input, output, () => (stopping ??= stop())),
+    pid: child.pid,
+    stderrTail: () => (lacksSandbox ? NO_SANDBOX : stderrTail.trim()),
+  };
 }
 
 export function launchedBrowser(options: LaunchOptions): BrowserSource {

@@ -44,7 +44,7 @@ export async function screenshot(tab: Tab, call: Call, options: Options): Promis
 
 async function picture(tab: Tab, call: Call, options: Options, element?: Box): Promise<Result<"page.screenshot">> {
   const { format, fullPage, annotate } = options;
-  const [{ cssContentSize }, page] = await Promise.all([
+  const [{ cssContentSize, cssVisualViewport }, page] = await Promise.all([
     tab.cdp.send("Page.getLayoutMetrics"),
     tab.frames.main.world.call(call, "view"),
   ]);
@@ -58,12 +58,15 @@ async function picture(tab: Tab, call: Call, options: Options, element?: Box): P
   };
   const scale = Math.min(
     options.scale,
-    MAX_SIDE / Math.max(clip.width, clip.height),
+    Math.min(options.maxSide ?? MAX_SIDE, MAX_SIDE) / Math.max(clip.width, clip.height),
     Math.sqrt(MAX_PIXELS / clip.width / clip.height),
   );
   const captureBeyondViewport = x < 0 || y < 0 || x + w > page.w || y + h > page.h;
   const mimeType = `image/${format}`;
-  let data = await capture(tab, call, { format, clip: { ...clip, scale: scale / page.pixelRatio }, captureBeyondViewport });
+  // The browser wants the clip in the screen's units, which a page's zoom makes differ from CSS pixels.
+  const zoom = cssVisualViewport.zoom ?? 1;
+  const zoomed = { x: clip.x * zoom, y: clip.y * zoom, width: clip.width * zoom, height: clip.height * zoom };
+  let data = await capture(tab, call, { format, clip: { ...zoomed, scale: scale / page.pixelRatio }, captureBeyondViewport });
   if (annotate) {
     const frames = [...(await discover(tab, call, { listeners: true }))];
     const boxes = await inEachFrame(frames, async (frame) =>

@@ -3,6 +3,7 @@ import { type Call, withDeadline } from "../../rpc/call.js";
 import type { OriginState, StorageState } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
+import type { Frame } from "../frames/frame.js";
 import { holdsAnything, readInFrame, readOrigins } from "./origins.js";
 import { loadStorage, readCookies } from "./state.js";
 
@@ -24,6 +25,8 @@ export class StorageMirror {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #syncing: Promise<unknown> = Promise.resolve();
   #stopped = false;
+  /** Reads of open pages that are still running, by origin. */
+  readonly #reading = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly context: BrowserContext,
@@ -69,6 +72,17 @@ export class StorageMirror {
     return this.#syncing;
   }
 
+  /** A busy page answers after the round that asked. Its answer is kept all the same, and the next round saves it. */
+  #readOpenPage(origin: string, frame: Frame, isCurrent: () => boolean): Promise<unknown> {
+    const reading =
+      this.#reading.get(origin) ??
+      withDeadline(TIMEOUT_MS, () => readInFrame(frame))
+        .then((state) => state && isCurrent() && originOf(state.origin) && this.#origins.set(state.origin, state), ignore)
+        .finally(() => this.#reading.delete(origin));
+    this.#reading.set(origin, reading);
+    return reading;
+  }
+
   async #sync(call: Call): Promise<void> {
     const { context } = this;
     const loadedInto = this.#loadedInto;
@@ -81,19 +95,18 @@ export class StorageMirror {
       ),
     );
     const left = [...this.#stale].filter((origin) => !tops.has(origin));
-    const [cookies, live, visited] = await Promise.all([
+    const [cookies, , visited] = await Promise.all([
       readCookies(context),
       Promise.all(
-        [...tops.values()].map((frame) =>
-          call.within(PAGE_ANSWER_MS * (this.#stopped ? 5 : 1), readInFrame(frame).catch(ignore)),
+        [...tops].map(([origin, frame]) =>
+          call.within(PAGE_ANSWER_MS * (this.#stopped ? 5 : 1), this.#readOpenPage(origin as string, frame, isCurrent)),
         ),
       ),
       readOrigins(context, call, left, true).catch(ignore),
     ]);
     if (!isCurrent()) return;
     this.#cookies = cookies;
-    for (const state of [...live, ...(visited ?? [])])
-      if (state && originOf(state.origin)) this.#origins.set(state.origin, state);
+    for (const state of visited ?? []) if (state && originOf(state.origin)) this.#origins.set(state.origin, state);
     if (visited) for (const origin of left) this.#stale.delete(origin);
     // An open page can write until it goes, so its origin is read once more after that.
     for (const origin of tops.keys()) this.#stale.add(origin as string);
@@ -106,6 +119,8 @@ export class StorageMirror {
     clearTimeout(this.#timer);
     for (const tab of this.context.tabs)
       for (const { url } of tab.frames.all()) if (originOf(url)) this.#stale.add(originOf(url) as string);
+    // A read that began earlier may not have the latest writes.
+    this.#reading.clear();
     await this.#syncInTurn();
   }
 }

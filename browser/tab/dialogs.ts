@@ -1,6 +1,7 @@
 import { clipped } from "../../rpc/ring.js";
 import type { Dialog } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
+import { ignore } from "../cdp/errors.js";
 
 const MAX_TEXT = 10_000;
 
@@ -26,18 +27,23 @@ export class Dialogs {
     return this.#open?.defaultPrompt;
   }
 
-  watch(session: CdpSession): void {
+  watch(session: CdpSession, isMainFrame: (frameId: string | undefined) => boolean): void {
     this.forget();
     session.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt, frameId }) => {
       const dialog = { dialog: `d${++lastId}`, type, message: clipped(message, MAX_TEXT) };
       this.#open = { dialog, defaultPrompt, frameId };
       this.listener.opened(dialog);
+      // Lightpanda dismisses a dialog by itself and does not say so. A page that runs again has none open.
+      if (isMainFrame(frameId))
+        session.send("Runtime.evaluate", { expression: "0" }).then(() => this.open === dialog && this.#closed(false), ignore);
     });
-    session.on("Page.javascriptDialogClosed", ({ result }) => {
-      const { open } = this;
-      this.forget();
-      this.listener.closed(open, result);
-    });
+    session.on("Page.javascriptDialogClosed", ({ result }) => this.#closed(result));
+  }
+
+  #closed(accepted: boolean): void {
+    const { open } = this;
+    this.forget();
+    this.listener.closed(open, accepted);
   }
 
   forget(): void {

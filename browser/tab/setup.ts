@@ -11,6 +11,7 @@ import type { FrameTree } from "../frames/tree.js";
 import { BINDING, takeEarlyReply, WORLD_NAME } from "../frames/world.js";
 import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
 import type { NetworkLog } from "../network/log.js";
+import type { ContextOptions } from "../settings.js";
 import type { ConsoleLog } from "./console.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/main-world/index.ts. */
@@ -66,20 +67,28 @@ export async function setUpSession(
   ]);
 }
 
+/** A window smaller than the viewport cuts off what a person and the screencast see. */
+async function fitWindow(session: CdpSession, width: number, height: number): Promise<unknown> {
+  const { windowId } = await session.send("Browser.getWindowForTarget", {});
+  return session.send("Browser.setContentsSize", { windowId, width, height });
+}
+
 /** With `isChange`, it also undoes what an earlier viewport set. */
 export function resize(
   session: CdpSession,
   { width, height, scale = 1, touch = false }: Viewport,
-  isChange = false,
+  { isChange, ownsWindow }: { isChange: boolean; ownsWindow: boolean },
 ): Promise<unknown>[] {
-  const commands = [
+  const commands: Promise<unknown>[] = [
     session.send("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: scale, mobile: false }),
   ];
   if (touch || isChange) commands.push(session.send("Emulation.setTouchEmulationEnabled", { enabled: touch }));
+  if (ownsWindow) commands.push(fitWindow(session, width, height));
   return commands;
 }
 
-export function emulate(session: CdpSession, viewport: Viewport | undefined): Promise<unknown>[] {
+export function emulate(session: CdpSession, { viewport, attach }: ContextOptions): Promise<unknown>[] {
+  const sizing = viewport ? resize(session, viewport, { isChange: false, ownsWindow: !attach }) : [];
   // Without focus, a tab that is not in front runs no animation frames.
-  return [session.send("Emulation.setFocusEmulationEnabled", { enabled: true }), ...(viewport ? resize(session, viewport) : [])];
+  return [session.send("Emulation.setFocusEmulationEnabled", { enabled: true }), ...sizing];
 }

@@ -76,7 +76,10 @@ export class Tab {
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
   readonly screencast = new Screencast((data) => this.emit({ type: "screencast", data }));
-  readonly keyboard: Keyboard = new Keyboard(() => this.cdp);
+  readonly keyboard: Keyboard = new Keyboard(
+    () => this.cdp,
+    () => this.settings.isMac(),
+  );
   readonly mouse: Mouse = new Mouse(() => this.cdp, this.keyboard);
   readonly cleanup = new Cleanup();
   readonly dialogs = new Dialogs({
@@ -168,11 +171,11 @@ export class Tab {
     session.on("Inspector.targetReloadedAfterCrash", () => {
       this.#state.crashed = false;
     });
-    this.dialogs.watch(session);
+    this.dialogs.watch(session, (frameId = this.targetId) => frameId === this.targetId);
     this.frames.restart(session);
     this.screencast.watch(session);
     this.#isSetUp = false;
-    this.#ready = setUpSession(this, session, () => emulate(session, this.settings.viewport)).then(() => {
+    this.#ready = setUpSession(this, session, () => emulate(session, this.settings)).then(() => {
       this.#isSetUp = this.cdp === session;
     });
     if (this.#state.crashed) this.#giveUp();

@@ -1,90 +1,18 @@
-// The MCP tools. Each takes the everyday part of a method's params, since a model pays for the list in every turn.
+import { randomBytes } from "node:crypto";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
-import { isKind, TabwireError } from "../../rpc/errors.js";
-import type { ActionResult } from "../../rpc/methods/acting.js";
-import { METHODS, type MethodName } from "../../rpc/methods/index.js";
-import { paramsOf } from "../../rpc/openrpc.js";
+import { METHODS } from "../../rpc/methods/index.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
 import { callingFunctions } from "../specs.js";
 import { resultText } from "../text.js";
-import type { Workspace } from "./workspace.js";
+import { fillForm } from "./fill-form.js";
+import type { Folder } from "./folder.js";
+import { callMethod, derived, type McpTool, pageText, type Run, tool } from "./tool.js";
 
-type Values = Record<string, unknown>;
-type Run = (args: Values, workspace: Workspace, signal: AbortSignal) => Promise<string | CallToolResult["content"]>;
-
-export interface McpTool {
-  listing: Tool;
-  run: Run;
-}
-
-const ARRIVAL_CHARS = 12_000;
+/** Model APIs refuse a larger picture. */
+const MAX_IMAGE_SIDE = 2000;
 const TARGET = "ref selector";
-/** Their names say it all. */
-const UNDESCRIBED = /^(ref|selector|x|y|url|value|text|cursor|checked|accept|button|fullPage|filter|role|timeoutMs)$/;
-const strings = { type: "array", items: { type: "string" } };
-
-function tool(name: string, description: string, properties: Record<string, object>, required: string[], run: Run): McpTool {
-  return {
-    listing: {
-      name,
-      description,
-      inputSchema: { type: "object", properties, required: required.length > 0 ? required : undefined },
-    },
-    run,
-  };
-}
-
-function propertiesOf(method: MethodName, names: string): Record<string, object> {
-  const params = paramsOf(method).filter(({ name }) => names.split(" ").includes(name));
-  return Object.fromEntries(
-    params.map(({ name, description, schema: { type, enum: choices, items } }) => [
-      name,
-      { type, enum: choices, items, description: UNDESCRIBED.test(name) ? undefined : description },
-    ]),
-  );
-}
-
-async function pageText(workspace: Workspace, signal: AbortSignal): Promise<string> {
-  return resultText("page.snapshot", await workspace.onTab("page.snapshot", { maxChars: ARRIVAL_CHARS }, signal));
-}
-
-/** Follows a popup, and goes back when it closes, so that the model need not ask. */
-async function actionText(method: MethodName, result: ActionResult, workspace: Workspace, signal: AbortSignal): Promise<string> {
-  const text = resultText(method, result);
-  const { popup, closed } = result.effects;
-  if (!popup && !closed) return text;
-  const { tabs } = await (await workspace.client()).call("tab.list", { session: workspace.session });
-  workspace.tab = (tabs.find(({ tab }) => tab === popup?.tab) ?? tabs.at(-1))?.tab;
-  const page = await pageText(workspace, signal).catch((error: Error) => error.message);
-  return `${text}\nThe current tab is now ${workspace.tab}.\n${page}`;
-}
-
-function callMethod(method: MethodName): Run {
-  const { entries } = METHODS[method].params;
-  const settles = "settle" in entries;
-  const always = {
-    ...(settles && { settle: true }),
-    ...("brief" in entries && { brief: true }),
-    ...(method === "page.wait" && { diff: true }),
-  };
-  return async (args, workspace, signal) => {
-    const result = await workspace.onTab(method, { ...args, ...always }, signal);
-    return settles ? actionText(method, result as ActionResult, workspace, signal) : resultText(method, result);
-  };
-}
-
-function derived(name: string, method: MethodName, params: string, run: Run = callMethod(method)): McpTool {
-  const required = paramsOf(method).filter((param) => param.required && params.split(" ").includes(param.name));
-  return tool(
-    name,
-    METHODS[method].description,
-    propertiesOf(method, params),
-    required.map((param) => param.name),
-    run,
-  );
-}
 
 const navigate: Run = async ({ url }, workspace, signal) => {
   const method = url === "back" || url === "forward" || url === "reload" ? (`page.${url}` as const) : "page.navigate";
@@ -93,74 +21,14 @@ const navigate: Run = async ({ url }, workspace, signal) => {
   return `${(result.status ?? 0) >= 400 ? `Status ${result.status}\n` : ""}${await pageText(workspace, signal)}`;
 };
 
-type Step = { method: MethodName; params: Values; mayBeText?: boolean };
-
-/** A snapshot does not tell a native control from an ARIA one, so the page is asked which method fits. */
-async function stepFor({ value, ...target }: Values, workspace: Workspace): Promise<Step> {
-  const read = await workspace.onTab("page.get", { ...target, what: "attributes" }).catch(() => undefined);
-  const { role, type } = (read?.value ?? {}) as Values;
-  const kind = String(role ?? type);
-  const checked = /checkbox|radio|switch/.test(kind) && /^(true|false)$/.test(String(value)) ? String(value) === "true" : value;
-  if (typeof checked === "boolean") return { method: "input.check", params: { ...target, checked } };
-  if (Array.isArray(value) || /combobox|listbox/.test(kind))
-    return {
-      method: "input.select",
-      params: { ...target, options: [value].flat().map(String) },
-      mayBeText: !Array.isArray(value),
-    };
-  return { method: "input.fill", params: { ...target, value: typeof value === "number" ? String(value) : value } };
-}
-
-/** A combobox may take free text, so one that has no such option is filled instead. */
-async function runForm(steps: Step[], workspace: Workspace, signal: AbortSignal, done: unknown[] = []): Promise<unknown[]> {
-  try {
-    return [
-      ...done,
-      ...(
-        await workspace.onTab(
-          "tab.run",
-          { steps: steps.slice(done.length).map(({ method, params }) => ({ method, params })) },
-          signal,
-        )
-      ).results,
-    ];
-  } catch (error) {
-    if (!(error instanceof TabwireError)) throw error;
-    const results = [...done, ...(error.data.results ?? [])];
-    const step = steps[results.length];
-    const { options, ...params } = step?.params ?? {};
-    if (step && error.kind === "OPTION_NOT_FOUND" && step.mayBeText && Array.isArray(options)) {
-      steps[results.length] = { method: "input.fill", params: { ...params, value: options[0] } };
-      return runForm(steps, workspace, signal, results).catch((second: unknown) => {
-        throw isKind(second, "NOT_EDITABLE") ? error : second;
-      });
-    }
-    const hint = results.length > 0 ? `The first ${results.length} fields were set. ${error.data.hint}` : error.data.hint;
-    throw error.with({ hint, step: error.data.step === undefined ? undefined : results.length });
-  }
-}
-
-const fillForm: Run = async ({ fields, submit }, workspace, signal) => {
-  await workspace.currentTab();
-  if (!Array.isArray(fields) || fields.length === 0) throw invalidParams('Give "fields": a list of {ref, value}.');
-  const steps = await Promise.all(fields.map((field) => stepFor({ ...field }, workspace)));
-  if (submit !== undefined) steps.push({ method: "input.click", params: { ref: submit } });
-  Object.assign((steps.at(-1) as Step).params, { settle: true, brief: true });
-  const results = await runForm(steps, workspace, signal);
-  const earlier = steps.slice(0, -1).map(({ method }, index) => resultText(method, results[index] as object));
-  return [...earlier, await actionText((steps.at(-1) as Step).method, results.at(-1) as ActionResult, workspace, signal)].join(
-    "\n",
-  );
-};
-
 const tabs: Run = async ({ open, use, close }, workspace, signal) => {
-  const client = await workspace.client();
   const { session } = workspace;
-  await workspace.currentTab();
-  if (close !== undefined) await client.call("tab.close", { tab: close as string, force: true });
+  await workspace.join();
+  if (close !== undefined) await workspace.call("tab.close", { tab: close as string, force: true });
   if (close === workspace.tab) workspace.tab = undefined;
-  if (open !== undefined) workspace.tab = (await client.call("tab.open", { session, url: open as string }, { signal })).tab;
-  const list = await client.call("tab.list", { session });
+  if (open !== undefined) workspace.tab = (await workspace.call("tab.open", { session, url: open }, signal)).tab;
+  const list = await workspace.call("tab.list", { session });
+  if (!list.tabs.some(({ tab }) => tab === workspace.tab)) workspace.tab = undefined;
   if (use !== undefined && !list.tabs.some(({ tab }) => tab === use))
     throw invalidParams(`There is no such tab. The tabs are:\n${resultText("tab.list", list)}`);
   if (use !== undefined) workspace.tab = use as string;
@@ -169,22 +37,37 @@ const tabs: Run = async ({ open, use, close }, workspace, signal) => {
 };
 
 const screenshot: Run = async (args, workspace, signal) => {
-  const { data, mimeType } = await workspace.onTab("page.screenshot", { ...args, format: "jpeg" }, signal);
-  return [{ type: "image", data, mimeType }];
+  const params = { ...args, format: "jpeg", maxSide: MAX_IMAGE_SIDE };
+  const { data, mimeType, width, height, scale } = await workspace.onTab("page.screenshot", params, signal);
+  const note = `Shrunk to ${width}x${height}, at scale ${scale.toPrecision(3)}: divide by that for CSS pixels. For detail, scroll or give a ref.`;
+  return [{ type: "image", data, mimeType }, ...(scale < 1 ? [{ type: "text" as const, text: note }] : [])];
+};
+
+const resize: Run = async (viewport, workspace, signal) => {
+  await workspace.currentTab();
+  await workspace.call("session.configure", { session: workspace.session, viewport }, signal);
+  return resultText("page.snapshot", await workspace.onTab("page.snapshot", { diff: true, brief: true }, signal));
+};
+
+const pdf: Run = async (_, workspace, signal) => {
+  const bytes = Buffer.from((await workspace.onTab("page.pdf", {}, signal)).data, "base64");
+  const file = join(await (workspace.folder as Folder).path(), `page-${randomBytes(4).toString("hex")}.pdf`);
+  await writeFile(file, bytes, { flag: "wx" });
+  return `Saved ${file} (${bytes.length} bytes)`;
 };
 
 const upload: Run = async ({ paths, ...target }, workspace, signal) => {
   if (!Array.isArray(paths)) throw invalidParams('Give "paths": a list of files.');
-  const files = await readUploads(await Promise.all(paths.map((path) => workspace.fileAt(String(path)))));
+  const files = await readUploads(await Promise.all(paths.map((path) => (workspace.folder as Folder).fileAt(String(path)))));
   return callMethod("input.upload")({ ...target, files }, workspace, signal);
 };
 
 const download: Run = async (args, workspace) => {
-  const id = String(args.download);
+  const [id, folder] = [String(args.download), await (workspace.folder as Folder).path()];
   const { file, size } = await saveDownload(
     await workspace.client(),
     id,
-    (name) => join(workspace.folder, `${id.slice(0, 8)}-${name}`),
+    (name) => join(folder, `${id.slice(0, 8)}-${name}`),
     true,
   );
   return `Saved ${file} (${size} bytes)`;
@@ -195,10 +78,11 @@ const drag: Run = ({ from, to }, workspace, signal) =>
 
 const ref = { type: "integer" };
 const text = { type: "string" };
+const strings = { type: "array", items: text };
 const field = {
   type: "object",
-  properties: { ref, value: { anyOf: [text, { type: "boolean" }, strings] } },
-  required: ["ref", "value"],
+  properties: { ref, value: { anyOf: [text, { type: "boolean" }, strings] }, secret: text },
+  required: ["ref"],
 };
 
 export const TOOLS: McpTool[] = [
@@ -209,7 +93,7 @@ export const TOOLS: McpTool[] = [
   derived("table", "page.table", `${TARGET} maxRows scroll`),
   derived("screenshot", "page.screenshot", "ref fullPage annotate", screenshot),
   derived("click", "input.click", `${TARGET} x y button count minMatch waitMs`),
-  derived("fill", "input.fill", `${TARGET} value`),
+  derived("fill", "input.fill", `${TARGET} value secret`),
   tool(
     "fill_form",
     "Set many fields in one call, then click the ref in submit. A value is text, true or false for a checkbox, or a list of option labels.",
@@ -217,7 +101,7 @@ export const TOOLS: McpTool[] = [
     ["fields"],
     fillForm,
   ),
-  derived("type", "input.type", `${TARGET} text`),
+  derived("type", "input.type", `${TARGET} text secret`),
   derived("paste", "input.paste", "ref text"),
   derived("press", "input.press", "ref key"),
   derived("select", "input.select", `${TARGET} options`, ({ options, ...args }, ...rest) =>
@@ -229,14 +113,6 @@ export const TOOLS: McpTool[] = [
   derived("hover", "input.hover", TARGET),
   derived("scroll", "input.scroll", "ref dx dy"),
   tool("drag", "Drag one ref onto another.", { from: ref, to: ref }, ["from", "to"], drag),
-  tool(
-    "upload",
-    "Give local files to a file input, a button that opens the chooser, or a drop zone.",
-    { ref, selector: text, paths: strings },
-    ["paths"],
-    upload,
-  ),
-  tool("download", "Save a download that an action reported.", { download: text }, ["download"], download),
   derived("dialog", "dialog.answer", "accept text dialog"),
   derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
   tool("evaluate", METHODS["page.evaluate"].description, { expression: text }, ["expression"], (args, ...rest) =>
@@ -251,4 +127,22 @@ export const TOOLS: McpTool[] = [
   ),
   derived("console", "page.console", "filter"),
   derived("network", "page.network", "filter"),
+  tool("resize", "Set the viewport's size.", { width: ref, height: ref }, ["width", "height"], resize),
+  tool("secrets", "List the secrets that fill and type can enter by name.", {}, [], async (_, workspace) =>
+    resultText("secret.list", await workspace.call("secret.list", {})),
+  ),
+  tool("more", "Continue the last result, if it was cut.", {}, [], async (_, { pager }) => pager.rest),
+];
+
+/** Offered only to a client that shares the server's disk. */
+export const FILE_TOOLS: McpTool[] = [
+  tool(
+    "upload",
+    "Give local files to a file input, a button that opens the chooser, or a drop zone.",
+    { ref, selector: text, paths: strings },
+    ["paths"],
+    upload,
+  ),
+  tool("download", "Save a download that an action reported.", { download: text }, ["download"], download),
+  tool("pdf", "Save the page as a PDF.", {}, [], pdf),
 ];

@@ -33,6 +33,12 @@ function originsFrom(written: string): string[] {
   return urls.map((url) => new URL(url).origin);
 }
 
+export function tokenOf({ headers }: IncomingMessage, url: URL): string {
+  const token = /^bearer\s+(.*)/i.exec(headers.authorization ?? "")?.[1] ?? url.searchParams.get("token") ?? "";
+  // A token has no spaces, so one in the query was a plus sign that nobody encoded.
+  return token.trim().replaceAll(" ", "+");
+}
+
 /** Decides who a request is, before any upgrade. */
 export class Access {
   readonly #tokens: [Caller, Buffer][];
@@ -56,8 +62,8 @@ export class Access {
     return this.#origins.has("*") || this.#origins.has(origin) || origin === `http://${host}` || origin === `https://${host}`;
   }
 
-  identify({ headers }: IncomingMessage, url: URL): Caller | Refusal {
-    const { host = "", origin, authorization } = headers;
+  identify(request: IncomingMessage, url: URL): Caller | Refusal {
+    const { host = "", origin } = request.headers;
     // On a loopback bind, a foreign Host means that a page has rebound its own name to this machine.
     if (this.#hosts && !LOOPBACK.test(hostnameOf(host)) && !this.#hosts.has(hostnameOf(host))) {
       return { status: 403, reason: "host", message: "This Host is not allowed. See --allow-host." };
@@ -65,9 +71,8 @@ export class Access {
     if (origin !== undefined && !this.allowsOrigin(origin, host)) {
       return { status: 403, reason: "origin", message: "This Origin is not allowed. See --allow-origin." };
     }
-    // A token has no spaces, so one in the query was a plus sign that nobody encoded.
-    const token = /^bearer\s+(.*)/i.exec(authorization ?? "")?.[1] ?? url.searchParams.get("token") ?? "";
-    const digest = digestOf(token.trim().replaceAll(" ", "+"));
+    const token = tokenOf(request, url);
+    const digest = digestOf(token);
     const [match] = this.#tokens.filter(([, known]) => timingSafeEqual(known, digest));
     const problem = token ? "The token is wrong." : "A token is needed: send Authorization: Bearer TOKEN, or add ?token=TOKEN.";
     return match?.[0] ?? { status: 401, reason: "token", message: problem };

@@ -11,6 +11,7 @@ declare const LIVE_VIEW_SCRIPT: string;
 export interface Visit {
   request: IncomingMessage;
   response: ServerResponse;
+  url: URL;
   caller: Caller;
   client: string | undefined;
 }
@@ -21,7 +22,7 @@ export function respond(response: ServerResponse, status: number, body = "", typ
     .end(body);
 }
 
-async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
   if (Number(request.headers["content-length"]) > maxBytes) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
@@ -61,8 +62,10 @@ async function liveView({ response }: Visit): Promise<void> {
   respond(response, 200, `${LIVE_VIEW_HTML}<script type="module">${script}</script>`, "text/html; charset=utf-8");
 }
 
-/** The routes that need a token. */
-export const ROUTES = new Map<string, (visit: Visit, edge: Edge) => Promise<void>>([
+/** By method and path. Each needs a token. */
+export type Routes = Map<string, (visit: Visit, edge: Edge) => Promise<void>>;
+
+export const ROUTES: Routes = new Map([
   ["POST /rpc", postRpc],
   ["GET /metrics", metrics],
   ["GET /", liveView],

@@ -8,7 +8,7 @@ import { messageOf } from "../../rpc/errors.js";
 import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
 import { Connection, type Edge } from "./connection.js";
-import { ROUTES, respond } from "./routes.js";
+import { type Routes, respond } from "./routes.js";
 
 const MAX_NAME = 200;
 const GOING_AWAY = 1001;
@@ -27,6 +27,7 @@ export class Server {
   constructor(
     private readonly edge: Edge,
     private readonly access: Access,
+    private readonly routes: Routes,
     private readonly isHealthy: () => boolean,
   ) {
     this.#sockets = new WebSocketServer({
@@ -102,26 +103,29 @@ export class Server {
     if (origin && this.access.allowsOrigin(origin, host)) {
       response
         .setHeader("access-control-allow-origin", origin)
-        .setHeader("access-control-allow-headers", "authorization, content-type");
+        .setHeader(
+          "access-control-allow-headers",
+          request.headers["access-control-request-headers"] ?? "authorization, content-type",
+        );
       if (request.method === "OPTIONS") {
         respond(response, 204);
         return;
       }
     }
     const verdict = this.#screen(request, url);
-    const route = ROUTES.get(`${request.method} ${url.pathname}`);
+    const route = this.routes.get(`${request.method} ${url.pathname}`);
     if ("status" in verdict) {
       this.edge.observer.refused(verdict.reason);
       respond(response, verdict.status, `${verdict.message}\n`);
     } else if (!route)
       respond(
         response,
-        url.pathname === "/rpc" ? 405 : 404,
-        `The routes are ${[...ROUTES.keys()].join(", ")} and GET /healthz.\n`,
+        this.routes.has(`POST ${url.pathname}`) ? 405 : 404,
+        `The routes are ${[...this.routes.keys()].join(", ")} and GET /healthz.\n`,
       );
     else {
       this.#posts++;
-      route({ request, response, ...verdict }, this.edge)
+      route({ request, response, url, ...verdict }, this.edge)
         .catch(() => response.destroy())
         .finally(() => this.#posts--);
     }

@@ -61,7 +61,7 @@ export class Sessions {
   #leastLoaded(): Upstream {
     const { upstreams, allSessions } = this.commons;
     const loadOf = (upstream: Upstream): number => [...allSessions].filter(({ context }) => context.upstream === upstream).length;
-    const live = upstreams.filter((upstream) => upstream.connected);
+    const live = upstreams.filter((upstream) => upstream.available);
     return (live.length > 0 ? live : upstreams).reduce((best, each) => (loadOf(each) < loadOf(best) ? each : best));
   }
 

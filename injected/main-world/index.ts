@@ -2,14 +2,24 @@
 // It leaves no global, and hears from the gateway through events on `performance` whose names start with the channel.
 import { keepClipboard } from "./clipboard.js";
 import { offerFilePicker } from "./file-picker.js";
+import { replace } from "./replace.js";
 import { watchTimers } from "./timers.js";
 
-export function install(channel: string, bindingName: string, sharesClipboard: boolean): void {
+/** A full browser would block the page behind a print preview that no client can see. `page.pdf` prints instead. */
+function skipPrintPreview(): void {
+  replace(window, "print", () => {
+    for (const type of ["beforeprint", "afterprint"]) dispatchEvent(new Event(type));
+  });
+}
+
+/** `isUsersOwn` is for the tabs of an attached browser, where a person still prints and shares the clipboard. */
+export function install(channel: string, bindingName: string, isUsersOwn: boolean): void {
   const binding: ((payload: string) => void) | undefined = Reflect.get(window, bindingName);
   Reflect.deleteProperty(window, bindingName);
   // After a reconnect this runs again in a document that already has it.
   if (!performance.dispatchEvent(new Event(`${channel} installed`, { cancelable: true }))) return;
   watchTimers(channel);
   offerFilePicker(channel);
-  if (binding) keepClipboard(channel, binding, sharesClipboard);
+  if (binding) keepClipboard(channel, binding, isUsersOwn);
+  if (!isUsersOwn) skipPrintPreview();
 }

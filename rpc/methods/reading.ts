@@ -147,6 +147,7 @@ export const readingMethods = {
       format: defaulted(v.picklist(["png", "jpeg", "webp"]), "png", "The image format."),
       annotate: optional(v.boolean(), "Draw refs on the picture."),
       scale: defaulted(v.pipe(v.number(), v.minValue(0.1), v.maxValue(8)), 1, "Image pixels for each CSS pixel."),
+      maxSide: optional(integer(1), "Lower the scale until neither side has more pixels than this."),
     },
     result: {
       data: described(v.string(), "Base64."),

@@ -1,28 +1,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { eventually, refIn, useGateway } from "../support/fixture.js";
-import { BIN, cleanEnv, TOKEN } from "../support/gateway.js";
+import { envFor, startMcp as startMcpWith } from "../support/mcp.js";
 import { scratchFolder } from "../support/scratch.js";
 
 const world = useGateway();
-
-async function startMcp(env = { TABWIRE_URL: world.gateway.url, TABWIRE_TOKEN: TOKEN }) {
-  const client = new Client({ name: "test", version: "1" });
-  const cwd = scratchFolder();
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp"], env: cleanEnv(env), cwd }));
-  onTestFinished(() => client.close());
-  const attempt = (name, input) => client.callTool({ name, arguments: input });
-  const use = async (name, input) => {
-    const { content, isError } = await attempt(name, input);
-    expect(isError, content[0].text).toBeUndefined();
-    return content[0].text;
-  };
-  return { client, cwd, attempt, use };
-}
+const startMcp = (env = envFor(world.gateway), options = {}) => startMcpWith(env, options);
 
 test("the tool list takes at most 2,500 tokens", async () => {
   const { tools } = await (await startMcp()).client.listTools();
@@ -82,4 +67,59 @@ test("table and paste are tools", async () => {
   const page = await use("navigate", { url: world.site.page("<table><tr><th>Town<tr><td><input aria-label=Name></table>") });
   await use("paste", { ref: refIn(page, "Name"), text: "Oslo" });
   expect(await use("table", {})).toBe("Town\nOslo\n(1 rows)");
+});
+
+test("a picture stays within 2,000 pixels a side, and says its scale", async () => {
+  const { use, attempt } = await startMcp();
+  await use("navigate", { url: world.site.page("<body style='height:16000px;margin:0'>") });
+  const [, note] = (await attempt("screenshot", { fullPage: true })).content;
+  expect(note.text).toContain("160x2000, at scale 0.125");
+});
+
+test.each([
+  ["ids", "crypto.getRandomValues(new Uint32Array(20)).join('-')"],
+  ["Chinese", "'错误发生在第三行，请稍后重试。'.repeat(10)"],
+])("a long result of %s comes in parts of at most 10,000 tokens, with nothing lost", async (_, text) => {
+  const { use } = await startMcp();
+  await use("navigate", {
+    url: world.site.page(`<script>for (let i = 0; i < 400; i++) console.log("line " + i, ${text})</script>`),
+  });
+  const parts = [await use("console", {})];
+  while (parts.at(-1).includes("Call the more tool")) parts.push(await use("more", {}));
+  expect(parts.length).toBeGreaterThan(2);
+  expect(Math.max(...parts.map((part) => countTokens(part)))).toBeLessThanOrEqual(10_000);
+  expect(parts.join("").match(/line \d+/g)).toHaveLength(400);
+});
+
+test("every tool says whether it only reads", async () => {
+  const { tools } = await (await startMcp()).client.listTools();
+  const readOnly = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]));
+  expect(Object.values(readOnly)).not.toContain(undefined);
+  expect(readOnly).toMatchObject({ snapshot: true, screenshot: true, click: false, evaluate: false });
+});
+
+test("resize, pdf and the session's flags reach the page", async () => {
+  const { use } = await startMcp(undefined, { args: ["--viewport", "800x600", "--locale", "de-DE"] });
+  await use("navigate", { url: world.site.page("Invoice") });
+  expect(await use("evaluate", { expression: "innerWidth + ' ' + navigator.language" })).toBe("800 de-DE");
+  await use("resize", { width: 400, height: 700 });
+  expect(await use("evaluate", { expression: "String(innerWidth)" })).toBe("400");
+  expect(readFileSync(/Saved (\S+)/.exec(await use("pdf", {}))[1], "latin1")).toMatch(/^%PDF/);
+});
+
+test("a secret is entered by name, and --guard-secrets then denies scripts", async () => {
+  const home = scratchFolder();
+  writeFileSync(join(home, "secrets.json"), JSON.stringify({ pass: { value: "hunter2!", domains: ["127.0.0.1"] } }));
+  const { use, attempt } = await startMcp(
+    { TABWIRE_HOME: home },
+    { args: ["--secrets", join(home, "secrets.json"), "--guard-secrets"] },
+  );
+  const page = await use("navigate", {
+    url: world.site.page(`<input aria-label=Key oninput="document.body.append(value.length + ' typed')">`),
+  });
+  expect(await use("secrets", {})).toContain("pass");
+  const filled = await use("fill", { ref: refIn(page, "Key"), secret: "pass" });
+  expect(filled).toContain("8 typed");
+  expect(filled).not.toContain("hunter2");
+  expect((await attempt("evaluate", { expression: "1" })).content[0].text).toContain("FORBIDDEN");
 });

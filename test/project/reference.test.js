@@ -36,8 +36,11 @@ test("rpc.discover is valid by OpenRPC's meta-schema, and real results by its sc
   }
 });
 
-test("docs/reference.md is up to date (npm run docs)", () => {
-  expect(readFileSync(`${ROOT}docs/reference.md`, "utf8")).toBe(
-    execFileSync(process.execPath, [`${ROOT}scripts/reference.mjs`, "--print"], { encoding: "utf8" }),
+test.each([
+  ["docs/reference.md", "reference"],
+  ["skills/tabwire/SKILL.md", "skill"],
+])("%s is up to date (npm run docs)", (file, script) => {
+  expect(readFileSync(ROOT + file, "utf8")).toBe(
+    execFileSync(process.execPath, [`${ROOT}scripts/${script}.mjs`, "--print"], { encoding: "utf8" }),
   );
 });

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BIN } from "./gateway.js";
@@ -10,8 +10,10 @@ export const browserPath = () =>
   /^Browser: (.*)$/m.exec(execFileSync(process.execPath, [BIN, "install-browser"], { encoding: "utf8" }))[1];
 
 /** A browser with a debugging port, as a user would start one for --cdp. */
-export async function startBrowser(args = []) {
+export async function startBrowser(args = [], preferences = {}) {
   const profile = mkdtempSync(join(tmpdir(), "tabwire-test-"));
+  mkdirSync(join(profile, "Default"));
+  writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(preferences));
   const quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const flags = [
@@ -45,6 +47,7 @@ export async function startBrowser(args = []) {
   return {
     url,
     port,
+    profile,
     stop,
     pages: async () => (await (await fetch(`http://127.0.0.1:${port}/json`)).json()).filter(({ type }) => type === "page"),
   };

@@ -51,7 +51,8 @@ export async function runTabwire(args, options) {
 }
 
 export async function startGateway(args = [], { token = TOKEN, ...options } = {}) {
-  const run = spawnTabwire(["serve", "--port", "0", ...(token ? ["--token", token] : []), ...args], options);
+  const headed = process.env.TEST_HEADED ? ["--headed"] : [];
+  const run = spawnTabwire(["serve", "--port", "0", ...headed, ...(token ? ["--token", token] : []), ...args], options);
   run.url = await new Promise((found, failed) => {
     run.child.stdout.on("data", () => {
       const url = /^listening (\S+)\n/m.exec(run.stdout)?.[1];

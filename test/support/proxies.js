@@ -4,7 +4,12 @@ import { WebSocket, WebSocketServer } from "ws";
 
 /** Stands between the gateway and a real browser, to make the faults that a browser will not. */
 export async function startCdpProxy(browserUrl) {
-  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  // `admit` plays a hosted service: it may take its time, or refuse with [status, headers].
+  const verifyClient = async ({ req }, done) => {
+    const refusal = await proxy.admit?.(req);
+    done(!refusal, refusal?.[0], "Refused", refusal?.[1]);
+  };
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, verifyClient });
   await once(server, "listening");
   const proxy = { url: `ws://127.0.0.1:${server.address().port}`, commands: [], connections: 0, intercept: undefined };
   const links = new Set();
@@ -23,7 +28,7 @@ export async function startCdpProxy(browserUrl) {
       if (!link.silent) far.send(String(data));
     });
     far.on("message", (data) => {
-      if (link.silent) return;
+      if (link.silent || proxy.withhold?.(JSON.parse(data), link)) return;
       if (proxy.latencyMs) setTimeout(() => near.send(String(data)), proxy.latencyMs);
       else near.send(String(data));
     });

@@ -3,8 +3,8 @@ import { ignore } from "../../cdp/errors.js";
 import { type Key, keyForCharacter, MODIFIER_BITS } from "./keys.js";
 
 const SHIFT = 8;
-const CONTROL_OR_META = 2 | 4;
-/** macOS handles these shortcuts in its menus, which CDP input does not pass through. */
+const [ALT, CONTROL, META] = [1, 2, 4];
+/** macOS handles these shortcuts in its menus and text system, which CDP input does not pass through. */
 const EDITING_COMMANDS: Record<string, string | undefined> = {
   KeyA: "selectAll",
   KeyC: "copy",
@@ -12,12 +12,34 @@ const EDITING_COMMANDS: Record<string, string | undefined> = {
   KeyV: "paste",
   KeyZ: "undo",
 };
+const MAC_MOVES: Record<string, string | undefined> = {
+  [`${META} ArrowLeft`]: "moveToLeftEndOfLine",
+  [`${META} ArrowRight`]: "moveToRightEndOfLine",
+  [`${META} ArrowUp`]: "moveToBeginningOfDocument",
+  [`${META} ArrowDown`]: "moveToEndOfDocument",
+  [`${ALT} ArrowLeft`]: "moveWordLeft",
+  [`${ALT} ArrowRight`]: "moveWordRight",
+};
+
+function commandFor(code: string, held: number, isMac: boolean): string | undefined {
+  if (held && !(held & ~(CONTROL | META)) && EDITING_COMMANDS[code]) return EDITING_COMMANDS[code];
+  if (held === (META | SHIFT) && code === "KeyZ") return "redo";
+  const move = isMac ? MAC_MOVES[`${held & ~SHIFT} ${code}`] : undefined;
+  return move && held & SHIFT ? `${move}AndModifySelection` : move;
+}
 
 /** A tab's keys, and who holds each down. Sends without waiting, so that callers can pipeline. */
 export class Keyboard {
   readonly #held = new Map<string, { key: Key; client: string }>();
 
-  constructor(private readonly session: () => CdpSession) {}
+  constructor(
+    private readonly session: () => CdpSession,
+    private readonly isMac: () => boolean,
+  ) {}
+
+  #onThisPlatform(key: Key): Key {
+    return key.onMac && this.isMac() ? key.onMac : key;
+  }
 
   get modifiers(): number {
     let bits = 0;
@@ -25,7 +47,8 @@ export class Keyboard {
     return bits;
   }
 
-  isHeld(key: Key): boolean {
+  isHeld(named: Key): boolean {
+    const key = this.#onThisPlatform(named);
     return this.#held.has(key.code || key.key);
   }
 
@@ -39,7 +62,7 @@ export class Keyboard {
       needsShift,
     } = held & SHIFT && pressed.shiftedKey ? keyForCharacter(pressed.shiftedKey) : pressed;
     const text = isDown && !(held & ~SHIFT) ? own : undefined;
-    const command = isDown && held & CONTROL_OR_META && !(held & ~CONTROL_OR_META) ? EDITING_COMMANDS[code] : undefined;
+    const command = isDown ? commandFor(code, held, this.isMac()) : undefined;
     return this.session().send("Input.dispatchKeyEvent", {
       type: isDown ? (text ? "keyDown" : "rawKeyDown") : "keyUp",
       key,
@@ -53,13 +76,15 @@ export class Keyboard {
     });
   }
 
-  down(key: Key, client: string): Promise<unknown> {
+  down(named: Key, client: string): Promise<unknown> {
+    const key = this.#onThisPlatform(named);
     const autoRepeat = this.isHeld(key);
     this.#held.set(key.code || key.key, { key, client });
     return this.#send(true, key, autoRepeat);
   }
 
-  up(key: Key): Promise<unknown> {
+  up(named: Key): Promise<unknown> {
+    const key = this.#onThisPlatform(named);
     this.#held.delete(key.code || key.key);
     return this.#send(false, key);
   }

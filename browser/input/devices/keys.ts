@@ -10,6 +10,8 @@ export interface Key {
   /** The character needs Shift; or, with Shift held, the key gives `shiftedKey`. */
   needsShift?: boolean;
   shiftedKey?: string;
+  /** What it stands for where the browser runs on macOS. */
+  onMac?: Key;
 }
 
 export const MODIFIER_BITS: Record<string, number | undefined> = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
@@ -19,7 +21,7 @@ const NAMED_KEYS: [key: string, keyCode: number, ...aliases: string[]][] = [
   ["Tab", 9],
   ["Enter", 13, "return", "numpadenter"],
   ["Shift", 16],
-  ["Control", 17, "ctrl", "ctl", "controlormeta", "mod"],
+  ["Control", 17, "ctrl", "ctl"],
   ["Alt", 18, "option", "opt"],
   ["Pause", 19],
   ["CapsLock", 20],
@@ -81,6 +83,7 @@ for (const [character, name] of [
   ["\t", "tab"],
 ] as const)
   byCharacter.set(character, byName.get(name) as Key);
+for (const name of ["controlormeta", "mod"]) byName.set(name, { ...(byName.get("control") as Key), onMac: byName.get("meta") });
 byName.set("plus", keyForCharacter("+")).set("spacebar", keyForCharacter(" "));
 
 export function keyForCharacter(character: string): Key {

@@ -1,0 +1,20 @@
+// The package's main export: the gateway, with MCP served beside its own routes.
+import type { Routes } from "../gateway/edge/routes.js";
+import type { Gateway, ServeOptions } from "../gateway/options.js";
+import { startGateway } from "../gateway/serve.js";
+import type { HttpMcp } from "./mcp/http.js";
+
+export type { Gateway, ServeOptions };
+
+/** Starts a gateway in this process. It resolves once a browser is connected and the port is open. */
+export async function serve(options: ServeOptions = {}): Promise<Gateway> {
+  // Loaded at its first use, since most gateways start sooner without it.
+  let mcp: Promise<HttpMcp> | undefined;
+  const routes: Routes = new Map();
+  routes.set("POST /mcp", async (visit, { limits }) => {
+    mcp ??= import("./mcp/http.js").then((module) => new module.HttpMcp(limits));
+    await (await mcp).answer(visit);
+  });
+  const gateway = await startGateway(options, routes);
+  return { ...gateway, close: () => gateway.close().finally(async () => (await mcp)?.close()) };
+}

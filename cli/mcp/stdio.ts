@@ -1,0 +1,74 @@
+// `tabwire mcp`: one client on stdio, with the gateway that the CLI would find, or one of its own.
+import { randomBytes } from "node:crypto";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { type Client, connect } from "../../client/node.js";
+import type { Gateway, ServeOptions } from "../../gateway/options.js";
+import { quoted } from "../../rpc/errors.js";
+import { Folder } from "./folder.js";
+import { mcpServer } from "./server.js";
+import { Workspace, type WorkspaceOptions } from "./workspace.js";
+
+export interface StdioOptions extends Pick<WorkspaceOptions, "sessionOptions"> {
+  session?: string;
+  files?: string;
+  serveOptions: ServeOptions;
+}
+
+/** A browser may still be installing, which is not worth waiting for. */
+const STOP_MS = 15_000;
+
+async function ownGateway(options: ServeOptions, agentToken: string, say: (line: string) => void): Promise<Gateway> {
+  const tell = (line: string): void => {
+    console.error(line);
+    say(line);
+  };
+  if (options.userBrowser) say("If your browser asks, press Allow.");
+  else if (!options.cdp && !options.browser) {
+    if (options.headed) (await import("../../browser/launch/launch.js")).requireDisplay(options.browserArg ?? []);
+    await (await import("../../browser/launch/install.js")).installBrowser({ headed: options.headed }, tell);
+  }
+  return (await import("../library.js")).serve({ ...options, agentToken, port: 0, logLevel: "warn" });
+}
+
+export function serveStdioMcp({ session, files, sessionOptions, serveOptions }: StdioOptions): void {
+  const name = `mcp-${randomBytes(3).toString("hex")}`;
+  const identity = { client: name, session: session ?? name };
+  const agentToken = randomBytes(32).toString("base64url");
+  let gateway: Gateway | undefined;
+
+  async function reachGateway(say: (line: string) => void): Promise<Client> {
+    // A rule such as --allow-domain would not hold on someone else's gateway.
+    if (Object.keys(serveOptions).every((option) => option === "browser" || option === "browserArg")) {
+      try {
+        return await connect(identity);
+      } catch (error) {
+        if (process.env.TABWIRE_URL) throw error;
+      }
+    }
+    if (session !== undefined) console.error(`Running a gateway of its own, so no other client can join ${quoted(session)}.`);
+    gateway ??= await ownGateway(serveOptions, agentToken, say);
+    // The guard holds only for a token that is not the admin's.
+    return connect({ ...identity, url: gateway.url, token: serveOptions.guardSecrets ? agentToken : gateway.token });
+  }
+
+  const workspace = new Workspace({
+    session: identity.session,
+    sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions },
+    folder: new Folder(files),
+    connect: reachGateway,
+  });
+  let stopping = false;
+  const stop = (): void => {
+    if (stopping) return;
+    stopping = true;
+    setTimeout(() => process.exit(1), STOP_MS);
+    workspace
+      .close(session === undefined)
+      .then(() => gateway?.close())
+      .finally(() => process.exit(0));
+  };
+  process.stdin.on("end", stop).on("error", stop);
+  process.stdout.on("error", stop);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+  serveStdio(() => mcpServer(workspace));
+}

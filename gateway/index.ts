@@ -1,2 +1,0 @@
-export type { Gateway, ServeOptions } from "./options.js";
-export { serve } from "./serve.js";

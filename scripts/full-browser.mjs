@@ -1,0 +1,14 @@
+// Runs the suite on a full Chromium, and then the part that windows could change with the browser headed.
+import { execFileSync } from "node:child_process";
+import { run } from "./install.mjs";
+
+const HEADED = ["gateway/full-browser", "acting/click", "acting/clipboard", "acting/effects", "reading/reads"];
+
+const found = execFileSync(process.execPath, ["dist/tabwire.js", "install-browser", "--headed"], { encoding: "utf8" });
+const env = { ...process.env, TABWIRE_BROWSER: /^Browser: (.*)$/m.exec(found)[1] };
+const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "node"];
+const needsDisplay = process.platform === "linux" && !env.DISPLAY;
+const [program, ...args] = [...(needsDisplay ? ["xvfb-run", "-a", "-s", "-screen 0 1920x1200x24"] : []), ...vitest, ...HEADED];
+
+run(`On ${env.TABWIRE_BROWSER}:`, vitest[0], vitest.slice(1), { env });
+run("Headed:", program, args, { env: { ...env, TEST_HEADED: "1" } });
