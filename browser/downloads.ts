@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rm } from "node:fs/promises";
+import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Protocol } from "devtools-protocol";
@@ -91,6 +91,22 @@ export class Downloads {
     }
     this.#announce(download);
     return named;
+  }
+
+  /** Keeps a file of the gateway's own, to be read like a download. */
+  async offer(filename: string, content: string): Promise<string> {
+    const download = randomUUID();
+    const path = join(this.#folder, download);
+    await mkdir(this.#folder, { mode: 0o700, recursive: true });
+    await writeFile(path, content);
+    const earlier = [...this.#downloads.values()].filter((each) => each.tab === "" && each.filename === filename);
+    this.#downloads.set(download, { download, filename, tab: "", state: "completed", size: 0, path });
+    // The one before the last may still be being read.
+    for (const old of earlier.slice(0, -1)) {
+      this.#downloads.delete(old.download);
+      await rm(old.path, { force: true });
+    }
+    return download;
   }
 
   progress({ guid, state, receivedBytes, filePath }: Protocol.Browser.DownloadProgressEvent): void {

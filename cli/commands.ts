@@ -7,6 +7,7 @@ import { isMethod, METHOD_NAMES, METHODS, type MethodName } from "../rpc/methods
 import { paramsOf } from "../rpc/openrpc.js";
 import { saveDownload } from "./files.js";
 import { addParamOptions, kebab, parseJson } from "./flags.js";
+import { addFlowCommands } from "./flows/commands.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
 import { resultText, rowCountText } from "./text.js";
@@ -59,6 +60,10 @@ export function inCommandTerms(hint: string): string {
     `"tabwire ${commandName(SPECS.find((spec) => spec.method === method) ?? { method })}"`;
   return hint
     .replace(/^rpc\.discover lists each.*/, "Add --help for the command's usage.")
+    .replace(/recording\.(start|stop)/, '"tabwire record $1"')
+    .replace("Give trace to session.open", 'Use "tabwire session-open --trace"')
+    .replace("Give it in variables", "Give it with --var")
+    .replace(/with from (?=\d)/, "with --from ")
     .replace(/\b[a-z]+\.[a-zA-Z]+\b/g, (word) => (isMethod(word) ? commandFor(word) : word))
     .replace(/\b(waitMs|timeoutMs|nth)\b/g, (param) => `--${kebab(param)}`)
     .replace(/^Send the call to the tab/, "Add --tab");
@@ -189,6 +194,7 @@ export function addClientCommands(program: Command): void {
   );
   for (const spec of [...SPECS, ...unlisted.map((method) => ({ method }))]) addMethodCommand(program, spec);
   addDownload(program);
+  addFlowCommands(program);
   addEvents(program);
   addCall(program);
 }

@@ -6,7 +6,7 @@ import type { ParamDescription } from "../rpc/openrpc.js";
 
 export const kebab = (name: string): string => name.replace(/[A-Z]+(?![a-z])|[A-Z]/g, (word) => `-${word.toLowerCase()}`);
 
-function parseNumber(text: string): number {
+export function parseNumber(text: string): number {
   if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
   return Number(text);
 }

@@ -62,6 +62,7 @@ export const sessionFlags = (): Option[] => [
   flag("--storage-state <file>", "Start with these cookies and storage.").argParser(parseJson),
   flag("--viewport <size>", "Such as 1280x720.").argParser(parseViewport),
   flag("--proxy <url>", "Such as user:password@host:3128.").argParser(parseProxy),
+  flag("--trace <file>", "Keep a trace, and save it as this HTML file at exit."),
   flag("--locale <tag>", "Such as de-DE."),
   flag("--timezone-id <zone>", "Such as Europe/Oslo."),
   flag("--user-agent <text>", "The User-Agent."),

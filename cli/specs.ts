@@ -145,4 +145,12 @@ export const SPECS: Spec[] = [
 ];
 
 /** These have commands of their own making. */
-export const CUSTOM_METHODS: MethodName[] = ["events.subscribe", "events.unsubscribe", "download.read"];
+export const CUSTOM_METHODS: MethodName[] = [
+  "events.subscribe",
+  "events.unsubscribe",
+  "download.read",
+  "recording.start",
+  "recording.stop",
+  "tab.replay",
+  "session.trace",
+];

@@ -14,7 +14,13 @@ export interface Caller {
 }
 
 /** A tab's methods go by the part after the dot, but for these, where that would clash or say too little. */
-const RENAMED = { "tab.wait": "waitFor", "dialog.answer": "answerDialog", "cdp.send": "cdp" } as const;
+const RENAMED = {
+  "tab.wait": "waitFor",
+  "dialog.answer": "answerDialog",
+  "cdp.send": "cdp",
+  "recording.start": "startRecording",
+  "recording.stop": "stopRecording",
+} as const;
 type ShortName<M> = M extends keyof typeof RENAMED ? (typeof RENAMED)[M] : M extends `${string}.${infer Name}` ? Name : never;
 
 export type Tab = { readonly id: string } & {
@@ -46,6 +52,8 @@ export interface Session {
   route(params: Omit<Params<"network.route">, "session">, options?: CallOptions): Promise<string>;
   unroute(route?: string, options?: CallOptions): Promise<void>;
   har(options?: CallOptions & { bodies?: boolean }): Promise<Result<"session.har">>;
+  /** Returns the download's id. */
+  trace(options?: CallOptions): Promise<string>;
   readClipboard(options?: CallOptions): Promise<string>;
   writeClipboard(text: string, options?: CallOptions): Promise<void>;
   events(filter?: Omit<Params<"events.subscribe">, "session">, options?: CallOptions): Promise<EventStream>;
@@ -68,6 +76,7 @@ export function sessionHandle(caller: Caller, { session, tab, created, epoch, wa
       await caller.call("network.unroute", { session, route }, options);
     },
     har: (options) => caller.call("session.har", { session, bodies: options?.bodies }, options),
+    trace: async (options) => (await caller.call("session.trace", { session }, options)).download,
     readClipboard: async (options) => (await caller.call("clipboard.read", { session }, options)).text,
     async writeClipboard(text, options) {
       await caller.call("clipboard.write", { session, text }, options);

@@ -6,9 +6,10 @@ import { type ErrorData, TabwireError } from "../rpc/errors.js";
 import type { Limits } from "../rpc/limits.js";
 import { isTabMethod, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
+import type { Request } from "../rpc/validate.js";
 import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
-import { parseRequest, type Request, redacted } from "./request.js";
+import { parseRequest, redacted } from "./request.js";
 import { PeerServices } from "./services.js";
 import { runOnTab } from "./tab-calls.js";
 import type { Tenant } from "./tenants/tenant.js";
@@ -125,7 +126,14 @@ export class Pipeline {
     const { caller } = peer;
     if (!isTabMethod(name)) {
       const handler = HANDLERS[name] as (params: unknown, context: HandlerContext) => unknown;
-      return redacted(caller, name, await handler(params, { call, services }));
+      const handle = async (): Promise<unknown> => handler(params, { call, services });
+      const session = caller.tenant.sessions.byName.get(params.session ?? "");
+      const trace = name === "session.trace" || name === "tab.list" ? undefined : session?.trace;
+      return redacted(
+        caller,
+        name,
+        await (session && trace ? trace.end(trace.begin(peer.clientIn(session), request), handle()) : handle()),
+      );
     }
     const { sessions } = caller.tenant;
     const id = params.tab as string;
@@ -140,8 +148,8 @@ export class Pipeline {
   #explain({ caller }: Peer, error: unknown, name: MethodName, call: Call | undefined): TabwireError {
     if (!(error instanceof TabwireError)) this.observer.fault(`${name} failed unexpectedly`, error);
     const known = error instanceof TabwireError ? error : new TabwireError("INTERNAL_ERROR", "Internal error.");
-    const added: Partial<ErrorData> = { ...call?.progress.unit };
-    if (METHODS[name].policy.action || name === "tab.run")
+    const added: Partial<ErrorData> = { step: call?.progress.unit?.step, results: call?.progress.unit?.results };
+    if (METHODS[name].policy.action || name === "tab.run" || name === "tab.replay")
       added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
     const { redactor } = caller.tenant.secrets;
     return new TabwireError(known.kind, redactor.text(known.message), { ...redactor.data(known.data), ...added });

@@ -1,16 +1,8 @@
-import { type Method, type Policy, ROLES, type Role } from "../rpc/define.js";
+import { type Policy, ROLES, type Role } from "../rpc/define.js";
 import { TabwireError } from "../rpc/errors.js";
 import { METHODS, type MethodName } from "../rpc/methods/index.js";
-import { type CommonParams, parseParams } from "../rpc/validate.js";
+import { parseParams, type Request } from "../rpc/validate.js";
 import type { Caller } from "./tenants/tenant.js";
-
-/** A call that is valid, and allowed for its token. */
-export interface Request {
-  name: MethodName;
-  method: Method;
-  params: CommonParams;
-  policy: Policy;
-}
 
 function authorise(role: Role, name: string, needed: Role): void {
   if (ROLES.indexOf(role) >= ROLES.indexOf(needed)) return;

@@ -5,6 +5,7 @@ import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import { environment } from "../rpc/methods/environment.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
+import { replay } from "./flows/replay.js";
 import type { Peer } from "./peer.js";
 import type { Session } from "./sharing/session.js";
 import type { Sessions } from "./sharing/sessions.js";
@@ -13,7 +14,7 @@ import { runSteps } from "./tab-calls.js";
 import type { Tenant } from "./tenants/tenant.js";
 
 /** What `session.open` uses only when it creates the session. */
-const AT_CREATION = ["viewport", "storageState", "profile", "proxy", ...Object.keys(environment)];
+const AT_CREATION = ["viewport", "storageState", "profile", "proxy", "trace", ...Object.keys(environment)];
 
 export class PeerServices implements Services {
   readonly #sessions: Sessions;
@@ -63,7 +64,10 @@ export class PeerServices implements Services {
     const leftOut = await session.ready;
     session.context.upstream.markUsed();
     const isUnused = ([param, value]: [string, unknown]): boolean =>
-      AT_CREATION.includes(param) && value !== undefined && !(param === "profile" && value === session.profile);
+      AT_CREATION.includes(param) &&
+      value !== undefined &&
+      !(param === "profile" && value === session.profile) &&
+      !(param === "trace" && value === !!session.trace);
     const unused = Object.entries(params)
       .filter(isUnused)
       .map(([param]) => `"${param}" was left out: the session was already open.`);
@@ -114,10 +118,10 @@ export class PeerServices implements Services {
     return session.context.newTab(call, this.peer.join(session));
   }
 
-  #placeOf(id: string): { shared: SharedTab; client: string } {
+  #placeOf(id: string): { session: Session; shared: SharedTab; client: string } {
     const found = this.#sessions.tabs.get(id);
     if (!found) throw this.#sessions.missingTab(id);
-    return { shared: found.shared, client: this.peer.clientIn(found.session) };
+    return { ...found, client: this.peer.clientIn(found.session) };
   }
 
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T> {
@@ -127,6 +131,15 @@ export class PeerServices implements Services {
 
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {
     return runSteps({ ...this.#placeOf(params.tab), caller: this.peer.caller, services: this }, call, params);
+  }
+
+  replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]> {
+    const place = this.#placeOf(params.tab);
+    return replay({ ...place, caller: this.peer.caller, services: this }, place.session, call, params);
+  }
+
+  sessionOf(tab: Tab): Session {
+    return this.#placeOf(tab.id).session;
   }
 
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe"> {

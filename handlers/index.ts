@@ -1,6 +1,7 @@
 import type { METHODS } from "../rpc/methods/index.js";
 import { accountHandlers } from "./accounts.js";
 import { actingHandlers } from "./acting.js";
+import { flowHandlers } from "./flows.js";
 import { gatewayHandlers } from "./gateway.js";
 import { readingHandlers } from "./reading.js";
 import { sessionHandlers } from "./sessions.js";
@@ -12,5 +13,6 @@ export const HANDLERS: Handlers<typeof METHODS> = {
   ...readingHandlers,
   ...actingHandlers,
   ...accountHandlers,
+  ...flowHandlers,
   ...gatewayHandlers,
 };

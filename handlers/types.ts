@@ -17,13 +17,17 @@ export interface SharedSession {
   readonly epoch: string;
   readonly context: BrowserContext;
   readonly clients: string[];
+  readonly trace: { html(): string } | undefined;
   leaseOf(tab: Tab): TabLease | undefined;
+  startRecording(tab: Tab): void;
+  stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop">;
 }
 
 /** What the gateway does for a handler, on behalf of the connection that called. */
 export interface Services {
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
+  sessionOf(tab: Tab): SharedSession;
   /** Throws where another client has leased one of its tabs. */
   unleased(name: string): Promise<SharedSession>;
   readonly profiles: { list(): Promise<Result<"profile.list">["profiles"]>; delete(call: Call, name: string): Promise<void> };
@@ -35,6 +39,7 @@ export interface Services {
   /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T>;
   runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]>;
+  replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
   status(): Result<"gateway.status">;

@@ -1,7 +1,8 @@
 // The types that cross between the gateway and the page. Free of DOM types, so that both sides can import them.
 // A numeric `ref` here is local to one document; the gateway translates it.
 import type { ProtocolErrorKind } from "../rpc/errors.js";
-import type { Compound, Hit, Match, MatchLevel, Point, Rect, RefMatch, Upload } from "../rpc/shapes.js";
+import type { Locator } from "../rpc/flow/format.js";
+import type { Compound, Hit, Match, MatchLevel, Point, Rect, RefMatch, Suggestion, Upload } from "../rpc/shapes.js";
 
 export interface PageTarget {
   ref?: number;
@@ -151,6 +152,24 @@ export interface Findings {
 /** What the page script can ask the timers' watcher in the page's own world. */
 export type TimerQuestion = "installed" | "input" | "pending" | "inOldLoop" | "inNewLoop";
 
+/** What an action is aimed at: an element, a point, or whatever has the focus. */
+export type Subject = PageTarget | Point | "focus";
+
+export interface Identified {
+  /** With no record, which is made from `records`. */
+  locator: Locator;
+  /** The names of its records, innermost first. One that is not `needed` is still of use where a variable is in it. */
+  records: { texts: string[]; needed: boolean }[];
+  rowTexts: string[];
+  ambiguous: boolean;
+  /** A click anywhere on it does the same. */
+  isControl: boolean;
+  offset?: Point;
+  isPassword: boolean;
+  /** Its document has a password field. */
+  hasPasswords: boolean;
+}
+
 /** The calls that keep nothing between one and the next. */
 export interface PageApi {
   countNodes(): number;
@@ -168,6 +187,15 @@ export interface PageApi {
   scrollBack(): void;
   boxes(onScreenOnly: boolean): Box[];
   annotate(image: string, mimeType: string, boxes: { label: string; rect: Rect }[]): Promise<string>;
+  thumbnail(jpeg: string, width: number): Promise<string>;
+  /** All that a picture of the document could show as text. */
+  legibleText(): string;
+  identify(subject: Subject): Identified | undefined;
+  fitting(locator: Locator): { total: number; fitting: (Suggestion & { focused: boolean })[] };
+  nearlyFitting(locator: Locator): Suggestion[];
+  /** Undefined where the element does not show at that point. */
+  pointOn(target: PageTarget, offset: Point): Point | undefined;
+  frameTitle(frame: string): string;
   /** Throws the obstacle with this page's viewport and scroll position. */
   refuse(kind: ProtocolErrorKind, message: string, diagnostics: Record<string, unknown>): never;
   /** The viewport, placed in the document. */

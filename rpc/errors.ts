@@ -32,6 +32,7 @@ export const ERROR_KINDS = {
   NOT_FOUND: [1030, false, "It is unknown or has expired. Ask again for a current one."],
   PAGE_NAVIGATED: [1031, true, "Look at the page that is there now. If it keeps reloading itself, go to another."],
   PROFILE_IN_USE: [1032, true, "Join the session that holds the profile, or close it first."],
+  EFFECT_MISSING: [1033, false, "The step's input was sent. Look at the page to see why it did something else."],
 } as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: string]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
@@ -68,6 +69,9 @@ export interface ErrorData extends Happenings {
   /** Set by `tab.run`: the step that failed, and the results of those before it. */
   step?: number;
   results?: unknown[];
+  /** Set by `tab.replay`: what the step's target may have meant, and whether that step itself sent input. */
+  candidates?: unknown[];
+  stepInputSent?: InputSent;
 }
 
 export interface WireError {

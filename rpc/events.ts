@@ -40,6 +40,7 @@ export const EVENTS = {
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
+  replay: described(v.object({ step: v.number() }), "A replay starts a step. Sent only when named in types."),
   console: described(consoleEntry, "A console entry. Sent only when named in types."),
   network: described(networkEntry, "A request was answered or failed. Sent only when named in types."),
   screencast: described(
@@ -50,7 +51,7 @@ export const EVENTS = {
 
 export type EventType = keyof typeof EVENTS;
 export const EVENT_TYPES = Object.keys(EVENTS) as EventType[];
-export const OPT_IN_EVENTS: readonly EventType[] = ["console", "network", "screencast"];
+export const OPT_IN_EVENTS: readonly EventType[] = ["console", "network", "screencast", "replay"];
 
 export type EventData<T extends EventType> = v.InferOutput<(typeof EVENTS)[T]>;
 export type EventBody = { [T in EventType]: { type: T; tab?: string; by?: string; data: EventData<T> } }[EventType];

@@ -1,6 +1,7 @@
 import * as v from "valibot";
-import type { Method } from "./define.js";
+import type { Method, Policy } from "./define.js";
 import { quoted, TabwireError } from "./errors.js";
+import type { MethodName } from "./methods/index.js";
 
 export interface CommonParams {
   timeoutMs: number;
@@ -11,6 +12,14 @@ export interface CommonParams {
   name?: string;
   client?: string;
   force?: boolean;
+}
+
+/** A call that is valid, and allowed for its token. */
+export interface Request {
+  name: MethodName;
+  method: Method;
+  params: CommonParams;
+  policy: Policy;
 }
 
 const FIRST_ISSUE = { abortEarly: true };

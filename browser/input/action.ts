@@ -17,6 +17,8 @@ export interface Actor {
   call: Call;
   client: string;
   shown: ShownTexts;
+  /** Awaited once, when the element is in view and nothing has been sent yet. */
+  beforeFirstInput?(): Promise<void>;
 }
 
 export type ElementActionOptions = ActionOptions & { waitMs?: number };
@@ -46,14 +48,16 @@ export class Action {
   #acks: Promise<unknown>[] = [];
   #undo: (() => Promise<unknown>) | undefined;
   #readAgain: (() => Promise<unknown>) | undefined;
+  #beforeFirstInput: Actor["beforeFirstInput"];
 
   constructor(
     readonly tab: Tab,
     readonly call: Call,
     readonly client: string,
     readonly options: ElementActionOptions,
-    shown: ShownTexts,
+    { shown, beforeFirstInput }: Pick<Actor, "shown" | "beforeFirstInput">,
   ) {
+    this.#beforeFirstInput = beforeFirstInput;
     this.pages = new ActionPages(call);
     this.settling = options.settle ? new Settling(tab, call, this.pages, { shown, brief: options.brief }) : undefined;
     this.waitMs = options.waitMs ?? 0;
@@ -93,6 +97,9 @@ export class Action {
 
   #beforeInput(): Promise<void> | undefined {
     const { settling, tab } = this;
+    const first = this.#beforeFirstInput;
+    this.#beforeFirstInput = undefined;
+    if (first) return first().then(() => this.#beforeInput());
     tab.network.noteInput();
     this.#pageAnswered = false;
     this.watch.moreInput();
@@ -204,12 +211,13 @@ export class Action {
 
 /** Runs an action's body, waits for what it set off, and reports its effects. */
 export async function act<P extends ElementActionOptions, T extends object | undefined>(
-  { tab, call, client, shown }: Actor,
+  actor: Actor,
   options: P,
   body: (action: Action, params: P) => Promise<T>,
 ): Promise<Outcome<T>> {
+  const { tab, call, client } = actor;
   const part = new Call(undefined, call);
-  const action = new Action(tab, part, client, options, shown);
+  const action = new Action(tab, part, client, options, actor);
   const earlierDialog = tab.dialog;
   const { dispatch } = tab.state;
   tab.expectInterruption(call);

@@ -50,7 +50,7 @@ function burstsOf(keys: Key[], size: number): Key[][] {
 }
 
 /** The frame that keys go to, and its ancestors. */
-async function focusedFrames({ tab, call }: Action): Promise<Frame[]> {
+export async function focusedFrames({ tab, call }: Pick<Action, "tab" | "call">): Promise<Frame[]> {
   const children = await inEachFrame(tab.frames.all().slice(1), async (frame) =>
     (await call.within(FRAME_ANSWER_MS, frame.world.call(call, "hasFocus"))) ? [frame] : [],
   );

@@ -29,6 +29,11 @@ const ARGS = [
   "--disable-default-apps",
   "--disable-component-extensions-with-background-pages",
   "--disable-domain-reliability",
+  // These two have no switch that stops them, so they get a port that Chromium refuses to dial.
+  "--component-updater=url-source=http://127.0.0.1:1",
+  "--gaia-url=http://127.0.0.1:1",
+  // As in the headless shell. No client could see that a popup was blocked.
+  "--disable-popup-blocking",
   // Every tab is in use, whether or not it is in front.
   "--disable-background-timer-throttling",
   "--disable-backgrounding-occluded-windows",

@@ -25,6 +25,7 @@ const inToolTerms = (hint: string): string =>
       /give (\w+) to session\.open( or session\.configure)?/,
       (_, option) => `the user can start tabwire mcp with --${kebab(option)}`,
     )
+    .replace(/recording\.(start|stop)/, "the record tool")
     .replace("tab.list", "the tabs tool")
     .replace(/\b(?:page|input)\.(?=[a-z])/g, "")
     .replace(/,? or raise waitMs/, "");

@@ -3,12 +3,13 @@ import { randomBytes } from "node:crypto";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type Client, connect } from "../../client/node.js";
 import type { Gateway, ServeOptions } from "../../gateway/options.js";
-import { quoted } from "../../rpc/errors.js";
+import { messageOf, quoted } from "../../rpc/errors.js";
 import { Folder } from "./folder.js";
 import { mcpServer } from "./server.js";
 import { Workspace, type WorkspaceOptions } from "./workspace.js";
 
-export interface StdioOptions extends Pick<WorkspaceOptions, "sessionOptions"> {
+export interface StdioOptions {
+  sessionOptions: Omit<WorkspaceOptions["sessionOptions"], "trace"> & { trace?: string };
   session?: string;
   files?: string;
   serveOptions: ServeOptions;
@@ -30,7 +31,12 @@ async function ownGateway(options: ServeOptions, agentToken: string, say: (line:
   return (await import("../library.js")).serve({ ...options, agentToken, port: 0, logLevel: "warn" });
 }
 
-export function serveStdioMcp({ session, files, sessionOptions, serveOptions }: StdioOptions): void {
+export function serveStdioMcp({
+  session,
+  files,
+  sessionOptions: { trace, ...sessionOptions },
+  serveOptions,
+}: StdioOptions): void {
   const name = `mcp-${randomBytes(3).toString("hex")}`;
   const identity = { client: name, session: session ?? name };
   const agentToken = randomBytes(32).toString("base64url");
@@ -53,7 +59,7 @@ export function serveStdioMcp({ session, files, sessionOptions, serveOptions }: 
 
   const workspace = new Workspace({
     session: identity.session,
-    sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions },
+    sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions, trace: trace ? true : undefined },
     folder: new Folder(files),
     connect: reachGateway,
   });
@@ -63,7 +69,9 @@ export function serveStdioMcp({ session, files, sessionOptions, serveOptions }: 
     stopping = true;
     setTimeout(() => process.exit(1), STOP_MS);
     workspace
-      .close(session === undefined)
+      .saveTrace(trace)
+      .catch((error: unknown) => console.error(`The trace was not saved: ${messageOf(error)}`))
+      .then(() => workspace.close(session === undefined))
       .then(() => gateway?.close())
       .finally(() => process.exit(0));
   };

@@ -7,6 +7,7 @@ import { readUploads, saveDownload } from "../files.js";
 import { callingFunctions } from "../specs.js";
 import { resultText } from "../text.js";
 import { fillForm } from "./fill-form.js";
+import { FLOW_TOOLS } from "./flow-tools.js";
 import type { Folder } from "./folder.js";
 import { callMethod, derived, type McpTool, pageText, type Run, tool } from "./tool.js";
 
@@ -145,4 +146,5 @@ export const FILE_TOOLS: McpTool[] = [
   ),
   tool("download", "Save a download that an action reported.", { download: text }, ["download"], download),
   tool("pdf", "Save the page as a PDF.", {}, [], pdf),
+  ...FLOW_TOOLS,
 ];

@@ -2,6 +2,7 @@ import type { Client } from "../../client/node.js";
 import { isKind } from "../../rpc/errors.js";
 import type { MethodName, Params, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
+import { saveDownload } from "../files.js";
 import type { Folder } from "./folder.js";
 import { Pager } from "./pager.js";
 
@@ -78,6 +79,12 @@ export class Workspace {
       this.tab = undefined;
       throw error.with({ hint: "The next call goes to the session's first tab. Take a snapshot." });
     }
+  }
+
+  async saveTrace(file: string | undefined): Promise<void> {
+    if (!file || !this.#client) return;
+    const { download } = await this.call("session.trace", { session: this.session });
+    await saveDownload(await this.client(), download, () => file, true);
   }
 
   async close(endsSession: boolean): Promise<void> {

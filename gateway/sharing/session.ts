@@ -4,9 +4,12 @@ import { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import type { SharedSession } from "../../handlers/types.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
+import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
+import { Recording } from "../flows/recording.js";
+import type { Trace } from "../flows/trace.js";
 import type { Redactor } from "../tenants/redactor.js";
 import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
@@ -33,6 +36,7 @@ export class Session implements SharedSession {
   readonly tabAdded = new Signal<SharedTab>();
   readonly tabRemoved = new Signal<SharedTab>();
   readonly shown = new ShownTexts();
+  recordings: Recording[] = [];
   /** Resolves to a warning for each thing that opening it left out. */
   ready: Promise<string[]> = Promise.resolve([]);
   /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
@@ -50,6 +54,7 @@ export class Session implements SharedSession {
     readonly context: BrowserContext,
     private readonly idle: { ms: number; expire(): void },
     redactor: Redactor,
+    readonly trace: Trace | undefined,
   ) {
     this.events = new EventStream(name, context.settings.limits.eventBuffer, redactor);
     context.events.on((event) => this.#relay(event));
@@ -78,8 +83,11 @@ export class Session implements SharedSession {
     const cause = event.type === "tab.opened" ? (event.by ?? this.tabs.get(event.data.opener ?? "")?.actor) : shared?.actor;
     const hasCause = /^(navigated|dialog|download|tab\.(opened|closed))$/.test(event.type);
     this.events.publish({ ...event, by: hasCause ? cause : undefined });
+    this.trace?.heard(event);
+    for (const recording of this.recordings) recording.heard(event);
     if (event.type !== "tab.closed" || !shared) return;
     shared.lease.close();
+    this.recordings = this.recordings.filter(({ root }) => root !== shared.tab);
     this.tabs.delete(shared.tab.id);
     for (const { holds } of this.#subscriptions.values()) holds.delete(shared.tab);
     this.tabRemoved.emit(shared);
@@ -102,6 +110,24 @@ export class Session implements SharedSession {
       this.#firstTab = undefined;
     });
     return this.#firstTab;
+  }
+
+  startRecording(tab: Tab): void {
+    const running = this.recordings.find((recording) => recording.covers(tab));
+    if (running)
+      throw new TabwireError("INVALID_PARAMS", `The tab ${running.root.id} is being recorded already.`, {
+        hint: "End that with recording.stop first.",
+      });
+    this.recordings.push(new Recording(tab));
+  }
+
+  /** A popup's id stops its opener's recording. */
+  stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop"> {
+    const running = this.recordings.find((recording) => recording.covers(tab));
+    if (!running) throw new TabwireError("NOT_FOUND", "This tab is not being recorded.", { hint: "Start with recording.start." });
+    const result = running.finish(variables);
+    this.recordings = this.recordings.filter((recording) => recording !== running);
+    return result;
   }
 
   nameOf(member: Member): string | undefined {

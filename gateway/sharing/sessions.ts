@@ -12,6 +12,7 @@ import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { StorageState } from "../../rpc/shapes.js";
+import { Trace } from "../flows/trace.js";
 import type { Profiles } from "../tenants/profiles.js";
 import type { Secrets } from "../tenants/secrets.js";
 import { Session } from "./session.js";
@@ -115,6 +116,7 @@ export class Sessions {
         expire: () => this.close(session),
       },
       this.own.secrets.redactor,
+      params.trace ? new Trace(name, this.own.secrets.redactor) : undefined,
     );
     this.commons.allSessions.add(session);
     this.byName.set(name, session);

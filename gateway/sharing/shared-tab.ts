@@ -2,6 +2,8 @@ import type { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
+import type { Recording } from "../flows/recording.js";
+import type { Trace } from "../flows/trace.js";
 import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
 import { TabQueue } from "./queue.js";
@@ -10,6 +12,8 @@ import { TabQueue } from "./queue.js";
 interface SessionShares {
   readonly events: EventStream;
   readonly shown: ShownTexts;
+  readonly recordings: readonly Recording[];
+  readonly trace: Trace | undefined;
 }
 
 /** A tab with what its clients need to share it. */

@@ -28,6 +28,10 @@ export class Redactor {
   readonly #values: { name: string; value: string; pattern: RegExp }[] = [];
   readonly #codes = new Map<string, string>();
 
+  get isEmpty(): boolean {
+    return this.#values.length === 0;
+  }
+
   add(name: string, value: string): void {
     const base64 = literal(Buffer.from(value).toString("base64").replace(/=+$/, ""));
     const pattern = new RegExp(`${[...value.trim()].map(formsOf).join("")}|${base64}`, "g");

@@ -41,7 +41,9 @@ function noteText(holder: Element, now: number): void {
   const isInput = now < inputUntil;
   if (isInput) changedWithInputAt.set(holder, now);
   if (now - at < 10) return;
-  ticks.set(holder, { at: now, count: count + (isInput ? 0 : 1), seconds: Math.abs(now - at - 1000) < 200 ? seconds + 1 : 0 });
+  // A change that comes with input is no sign of a clock, since a client may well act once a second.
+  const [isOnBeat, step] = [at > 0 && Math.abs(now - at - 1000) < 200, isInput ? 0 : 1];
+  ticks.set(holder, { at: now, count: count + step, seconds: isOnBeat ? seconds + step : 0 });
 }
 
 function note({ target, attributeName, addedNodes }: MutationRecord, now: number): void {

@@ -40,7 +40,7 @@ const pageOf = perPass(
   }),
 );
 
-const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "records" | "isField"> => {
+export const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "records" | "isField"> => {
   const label = plainLabel(element);
   const isField = FIELD_ROLES.test(roleOf(element)) && (label !== "" || /^(textbox|searchbox|combobox)$/.test(roleOf(element)));
   const traits = { lookAlikes: lookAlikesOf(element), label, isField, isLink: leadsSomewhere(attr(element, "href")) };

@@ -2,6 +2,8 @@ import { requireVisible } from "../act/readiness.js";
 import { rememberScroll, scrollIntoView } from "../act/scrolling.js";
 import { area, clipOf, elementAt, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { contains } from "../dom/nodes.js";
+import { everywhere } from "../dom/query.js";
+import { visibleText } from "../dom/walk.js";
 import { bytesOf } from "../forms/files.js";
 import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
@@ -58,8 +60,24 @@ export const annotate: PageApi["annotate"] = async (image, mimeType, labelled) =
     pen.fillStyle = "#fff";
     pen.fillText(label, x + 2, y + 1);
   }
+  return encoded(canvas, { type: mimeType });
+};
+
+async function encoded(canvas: OffscreenCanvas, options: ImageEncodeOptions): Promise<string> {
   const reader = new FileReader();
-  reader.readAsDataURL(await canvas.convertToBlob({ type: mimeType }));
+  reader.readAsDataURL(await canvas.convertToBlob(options));
   await new Promise((done) => reader.addEventListener("loadend", done));
   return String(reader.result).replace(/^[^,]*,/, "");
+}
+
+export const thumbnail: PageApi["thumbnail"] = async (jpeg, width) => {
+  const bitmap = await createImageBitmap(new Blob([bytesOf(jpeg)]), { resizeWidth: width, resizeQuality: "medium" });
+  const canvas = new OffscreenCanvas(bitmap.width, bitmap.height);
+  canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
+  return encoded(canvas, { type: "image/jpeg", quality: 0.6 });
 };
+
+export function legibleText(): string {
+  const fields = everywhere("input:not([type=password], [type=hidden]), textarea") as HTMLInputElement[];
+  return [document.documentElement ? visibleText(document.documentElement) : "", ...fields.map(({ value }) => value)].join("\n");
+}

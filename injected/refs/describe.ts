@@ -60,7 +60,7 @@ export function similarity(wanted: string, found: string): number {
   return b.includes(a) || (b.length > 2 && a.includes(b)) ? 0.5 + overlap / 2 : overlap;
 }
 
-function best(pool: Element[], score: (element: Element) => number, floor: number): Suggestion[] {
+export function best(pool: Element[], score: (element: Element) => number, floor: number): Suggestion[] {
   return pool
     .slice(0, MAX_COMPARED)
     .map((element) => ({ element, score: score(element) }))

@@ -9,7 +9,7 @@ export const gatewayMethods = {
     params: {
       session,
       tab: optional(v.string(), "Only this tab's events, and those of the whole session."),
-      types: optional(v.array(v.picklist(EVENT_TYPES)), "Default: all but console, network and screencast."),
+      types: optional(v.array(v.picklist(EVENT_TYPES)), "Default: all but console, network, screencast and replay."),
       since: optional(integer(0, Number.MAX_SAFE_INTEGER), "First replay what came after this seq."),
       epoch: optional(v.string(), "The epoch that since belongs to."),
     },

@@ -2,6 +2,7 @@ import type * as v from "valibot";
 import type { Method } from "../define.js";
 import { accountMethods } from "./accounts.js";
 import { actingMethods } from "./acting.js";
+import { flowMethods } from "./flows.js";
 import { gatewayMethods } from "./gateway.js";
 import { readingMethods } from "./reading.js";
 import { sessionMethods } from "./sessions.js";
@@ -10,6 +11,7 @@ type Methods = typeof sessionMethods &
   typeof readingMethods &
   typeof actingMethods &
   typeof accountMethods &
+  typeof flowMethods &
   typeof gatewayMethods;
 
 export type MethodName = keyof Methods;
@@ -26,6 +28,7 @@ export const METHODS: Record<MethodName, Method> = {
   ...readingMethods,
   ...actingMethods,
   ...accountMethods,
+  ...flowMethods,
   ...gatewayMethods,
 };
 export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];

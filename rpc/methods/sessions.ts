@@ -22,6 +22,7 @@ export const sessionMethods = {
       attach: optional(v.boolean(), "Join the tabs and logins that a --cdp browser already has."),
       recordNetwork: defaulted(v.boolean(), true, "With false, requests are watched only while something needs them."),
       profile: optional(name, "Keep the session's cookies and storage under this name, and start from what it holds."),
+      trace: optional(v.boolean(), "Keep each call, with a picture, for session.trace. Used only on creation."),
       proxy: optional(proxy, "A proxy: {server, bypass?, username?, password?}."),
       ...environment,
     },

@@ -13,7 +13,7 @@ const world = useGateway(["--observer-token", "watcher"]);
 describe.each(Object.keys(REVISIONS))("a client of %s", (revision) => {
   test.each([
     ["stdio", () => startMcp(envFor(world.gateway), { revision })],
-    ["HTTP", () => httpMcp(`${world.gateway.http}/mcp`, { revision })],
+    ["HTTP", () => httpMcp(`${world.gateway.http}/mcp?client=${revision}`, { revision })],
   ])("clicks over %s", async (_, start) => {
     const { use } = await start();
     const page = await use("navigate", { url: world.site.page(button("Save")) });
@@ -58,7 +58,7 @@ test("it finds a gateway again that was away for longer than the client waits", 
   const { use, attempt } = await startMcp(envFor(first));
   await use("tabs", {});
   await first.stop();
-  expect((await attempt("tabs", {})).content[0].text).toContain("DISCONNECTED");
+  await expect.poll(async () => (await attempt("tabs", {})).content[0].text, { timeout: 90_000 }).toContain("DISCONNECTED");
   await scratchGateway(["--port", String(first.port)]);
   expect(await use("tabs", {})).toContain("The current tab is");
 });

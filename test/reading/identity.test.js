@@ -96,3 +96,10 @@ test("check fails where the page cancels the tick and changes the row", async ()
     "INVALID_VALUE",
   );
 });
+
+test("a number that changes once, a second after the page loaded, is no clock", async () => {
+  const page = await world.open("<main><h1 id=h>Order 7</h1><button>Cancel</button></main>");
+  const ref = await page.ref("Cancel");
+  await page.eval("new Promise((done) => setTimeout(() => done((h.textContent = 'Order 8')), 1000 - performance.now()))");
+  expect((await failure(page.call("input.click", { ref, waitMs: 0 }))).kind).toBe("STALE_REF");
+});

@@ -1,123 +1,165 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect } from "vitest";
 import { eventually, useGateway } from "../../support/fixture.js";
-import { Agent } from "../support/agent.js";
 import { startGitea } from "../support/applications.js";
+import { jobsOn } from "../support/job.js";
 
-const world = useGateway();
-let gitea;
-
-beforeAll(async () => {
-  gitea = await startGitea();
+const job = jobsOn(useGateway(), async () => {
+  const gitea = await startGitea();
   // The first account is the administrator, whose pages differ.
   await gitea.register("keeper");
+  return gitea;
 });
-afterAll(() => gitea?.stop());
 
-async function signedIn(name) {
-  const { api, storageState } = await gitea.register(name);
-  return { api, agent: new Agent(await world.open(undefined, { storageState })) };
+const pick = (round, ...choices) => choices[round % choices.length];
+const userOf = (round) => (round ? `ben${round}` : "ann");
+
+async function signedIn(gitea, { user }) {
+  const { api, storageState } = await gitea.register(user);
+  return { api, session: { storageState } };
 }
 
-/** A new user on the front page of a repository of their own, which has three labels. `repo` is its API. */
-async function inRepository(name) {
-  const { api, agent } = await signedIn(name);
-  const repo = (path, body) => api(`/repos/${name}/shop${path}`, body);
+/** A new user with a repository of their own, which has four labels. `repo` is its API. */
+async function withRepository(gitea, values) {
+  const { api, session } = await signedIn(gitea, values);
+  const repo = (path, body) => api(`/repos/${values.user}/shop${path}`, body);
   await api("/user/repos", { name: "shop", auto_init: true });
-  for (const label of ["bug", "docs", "urgent"]) await repo("/labels", { name: label, color: "#aa3311" });
-  await agent.open(`${gitea.url}/${name}/shop`);
-  return { repo, agent };
+  for (const label of ["bug", "docs", "urgent", "wish"]) await repo("/labels", { name: label, color: "#aa3311" });
+  return { repo, session };
 }
 
-const openIssues = async (agent) => agent.click(await agent.find('link "Issues', { after: 'link "shop"' }));
+async function openIssues(agent, { site, user }) {
+  await agent.open(`${site}/${user}/shop`);
+  await agent.click(await agent.find('link "Issues', { after: 'link "shop"' }));
+}
+
 const labelsOf = (issue) => issue.labels.map(({ name }) => name);
 
-test("sign up, after mistyping the password once", async () => {
-  const account = { name: "ann", password: "correct horse battery" };
-  const agent = new Agent(await world.open());
-  await agent.open(gitea.url);
-  await agent.click('link "Register"');
-  await agent.fill('textbox "Username', account.name);
-  await agent.fill('textbox "Email Address', "ann@example.com");
-  const submit = async (again) => {
-    // A password's value is never shown.
-    await agent.fill('textbox "Password', account.password, { quiet: true });
-    await agent.fill('textbox "Confirm Password', again, { quiet: true });
-    return (await agent.click('button "Register Account"')).changes;
-  };
-  expect(await submit("correct horse batery")).toContain("The passwords do not match");
-  expect(await submit(account.password)).toContain("Account was successfully created");
-
-  expect(await gitea.apiAs(account)("/user")).toMatchObject({ login: "ann", email: "ann@example.com" });
+job("sign up, after mistyping the password once", {
+  values: (round) => ({ user: userOf(round), password: `correct horse ${round} battery`, typo: `corect horse ${round}` }),
+  async work(agent, { site, user, password, typo }) {
+    await agent.open(site);
+    await agent.click('link "Register"');
+    await agent.fill('textbox "Username', user);
+    await agent.fill('textbox "Email Address', `${user}@example.com`);
+    const submit = async (again) => {
+      // A password's value is never shown.
+      await agent.fill('textbox "Password', password, { quiet: true });
+      await agent.fill('textbox "Confirm Password', again, { quiet: true });
+      return (await agent.click('button "Register Account"')).changes;
+    };
+    expect(await submit(typo)).toContain("The passwords do not match");
+    expect(await submit(password)).toContain("Account was successfully created");
+  },
+  async check({ apiAs }, { user, password }) {
+    expect(await apiAs({ name: user, password })("/user")).toMatchObject({ login: user, email: `${user}@example.com` });
+  },
 });
 
-test("make a private repository with two .gitignore templates and a licence", async () => {
-  const { api, agent } = await signedIn("bo");
-  await agent.open(gitea.url);
-  await agent.click('link "New Repository"');
-  const templates = await agent.find("combobox", { after: /\.gitignore/ });
-  const licence = await agent.find("combobox", { after: /Select a license file|License$/ });
-  const create = await agent.find('button "Create Repository"');
-  await agent.fill('textbox "Repository Name', "tools");
-  await agent.check('checkbox "Make repository private"');
-  await agent.select(templates, ["Node", "Python"]);
-  await agent.select(licence, "MIT");
-  await agent.click(create);
-
-  expect(await api("/repos/bo/tools")).toMatchObject({ private: true });
-  expect((await api("/repos/bo/tools/raw/.gitignore")).match(/(?<=^# ---> ).*/gm)).toEqual(["Node", "Python"]);
-  expect(await api("/repos/bo/tools/raw/LICENSE")).toMatch(/^MIT License/);
+job("make a private repository with two .gitignore templates and a licence", {
+  values: (round) => ({ user: userOf(round), name: `tools-${round}`, template: pick(round, "Python", "Rust", "Ruby") }),
+  prepare: signedIn,
+  async work(agent, { site, name, template }) {
+    await agent.open(site);
+    await agent.click('link "New Repository"');
+    const templates = await agent.find("combobox", { after: /\.gitignore/ });
+    const licence = await agent.find("combobox", { after: /Select a license file|License$/ });
+    const create = await agent.find('button "Create Repository"');
+    await agent.fill('textbox "Repository Name', name);
+    await agent.check('checkbox "Make repository private"');
+    await agent.select(templates, ["Node", template]);
+    await agent.select(licence, "MIT");
+    await agent.click(create);
+  },
+  async check({ api }, { user, name, template }) {
+    const repo = `/repos/${user}/${name}`;
+    expect(await api(repo)).toMatchObject({ private: true });
+    expect((await api(`${repo}/raw/.gitignore`)).match(/(?<=^# ---> ).*/gm)).toEqual(["Node", template]);
+    expect(await api(`${repo}/raw/LICENSE`)).toMatch(/^MIT License/);
+  },
 });
 
-test("file an issue with two labels", async () => {
-  const { repo, agent } = await inRepository("cy");
-  const body = "To see it:\n\n- Open the cart\n  - with two items\n- Pay";
-  await openIssues(agent);
-  await agent.click('link "New Issue"');
-  const create = await agent.find('button "Create Issue"');
-  await agent.fill('textbox "Title"', "The total is wrong");
-  await agent.fill('textbox "Leave a comment"', body);
-  await agent.select(/combobox .*Labels/, ["bug", "urgent"]);
-  await agent.click(create);
-
-  const issue = await repo("/issues/1");
-  expect(issue.title).toBe("The total is wrong");
-  expect(issue.body.replaceAll("\r", "")).toBe(body);
-  expect(labelsOf(issue)).toEqual(["bug", "urgent"]);
+job("file an issue with two labels", {
+  values: (round) => ({
+    user: userOf(round),
+    title: `The total is wrong by ${round}`,
+    body: `To see it:\n\n- Open the cart\n  - with ${round + 2} items\n- Pay`,
+    label: pick(round, "urgent", "docs", "wish"),
+  }),
+  prepare: withRepository,
+  async work(agent, values) {
+    await openIssues(agent, values);
+    await agent.click('link "New Issue"');
+    const create = await agent.find('button "Create Issue"');
+    await agent.fill('textbox "Title"', values.title);
+    await agent.fill('textbox "Leave a comment"', values.body);
+    await agent.select(/combobox .*Labels/, ["bug", values.label]);
+    await agent.click(create);
+  },
+  async check({ repo }, { title, body, label }) {
+    const issue = await repo("/issues/1");
+    expect(issue.title).toBe(title);
+    expect(issue.body.replaceAll("\r", "")).toBe(body);
+    expect(labelsOf(issue)).toEqual(["bug", label]);
+  },
 });
 
-test("close an issue with a comment, and label it by clicking", async () => {
-  const { repo, agent } = await inRepository("di");
-  for (const title of ["Explain refunds", "Explain delivery"]) await repo("/issues", { title });
-  await openIssues(agent);
-  await agent.click('link "Explain refunds"');
-  const comment = await agent.find('textbox "Leave a comment"');
-  const close = await agent.find('button "Close');
-  await agent.fill(comment, "The guide has it now.");
-  await agent.click(close);
-  const labels = await agent.find(/combobox .*Labels/);
-  await agent.click(labels);
-  await agent.click(/(link|option) "docs"/);
-  // The choice is saved when the list closes.
-  await agent.click(labels);
+const TITLES = ["Explain refunds", "Explain delivery"];
 
-  await eventually(async () => labelsOf(await repo("/issues/1"))).toEqual(["docs"]);
-  expect(await repo("/issues/1")).toMatchObject({ state: "closed" });
-  expect(await repo("/issues/1/comments")).toMatchObject([{ body: "The guide has it now." }]);
-  expect(await repo("/issues/2")).toMatchObject({ state: "open", labels: [] });
+job("close an issue with a comment, and label it by clicking", {
+  values: (round) => ({
+    user: userOf(round),
+    title: pick(round, ...TITLES),
+    comment: `Chapter ${round} has it now.`,
+    label: pick(round, "docs", "wish", "bug"),
+  }),
+  async prepare(gitea, values) {
+    const prepared = await withRepository(gitea, values);
+    for (const title of TITLES) await prepared.repo("/issues", { title });
+    return prepared;
+  },
+  async work(agent, values) {
+    await openIssues(agent, values);
+    await agent.click(`link "${values.title}"`);
+    const comment = await agent.find('textbox "Leave a comment"');
+    const close = await agent.find('button "Close');
+    await agent.fill(comment, values.comment);
+    await agent.click(close);
+    const labels = await agent.find(/combobox .*Labels/);
+    await agent.click(labels);
+    await agent.click(new RegExp(`(link|option) "${values.label}"`));
+    // The choice is saved when the list closes.
+    await agent.click(labels);
+  },
+  async check({ repo }, { title, comment, label }) {
+    const number = TITLES.indexOf(title) + 1;
+    await eventually(async () => labelsOf(await repo(`/issues/${number}`))).toEqual([label]);
+    expect(await repo(`/issues/${number}`)).toMatchObject({ state: "closed" });
+    expect(await repo(`/issues/${number}/comments`)).toMatchObject([{ body: comment }]);
+    expect(await repo(`/issues/${3 - number}`)).toMatchObject({ state: "open", labels: [] });
+  },
 });
 
-test("commit an indented file through the web editor", async () => {
-  const { repo, agent } = await inRepository("ed");
-  const code = 'def total(items):\n    if not items:\n        return 0\n    return sum(item["price"] for item in items)\n';
-  await agent.click(await agent.find(/(menu|button) "/, { after: 'link "Go to file"' }));
-  await agent.click('menuitem "New File"');
-  const commit = await agent.find('button "Commit Changes"');
-  const message = await agent.find(/textbox "Add '/);
-  await agent.fill('textbox "Name your file', "cart.py");
-  await agent.fill('textbox "Editor content', code);
-  await agent.fill(message, "Add up the cart");
-  await agent.click(commit);
-
-  await eventually(() => repo("/raw/cart.py")).toBe(code);
-  expect((await repo("/branches/main")).commit.message.trim()).toBe("Add up the cart");
+job("commit an indented file through the web editor", {
+  values: (round) => ({
+    user: userOf(round),
+    file: `cart${round}.py`,
+    code: `def total(items):\n    if not items:\n        return ${round}\n    return sum(item["price"] for item in items)\n`,
+    message: `Sum up cart ${round}`,
+  }),
+  prepare: withRepository,
+  async work(agent, { site, user, file, code, message }) {
+    await agent.open(`${site}/${user}/shop`);
+    await agent.click(await agent.find(/(menu|button) "/, { after: 'link "Go to file"' }));
+    await agent.click('menuitem "New File"');
+    const commit = await agent.find('button "Commit Changes"');
+    const summary = await agent.find(/textbox "Add '/);
+    await agent.fill('textbox "Name your file', file);
+    await agent.fill('textbox "Editor content', code);
+    await agent.fill(summary, message);
+    await agent.click(commit);
+  },
+  async check({ repo }, { file, code, message }) {
+    await eventually(() => repo(`/raw/${file}`)).toBe(code);
+    expect((await repo("/branches/main")).commit.message.trim()).toBe(message);
+  },
 });

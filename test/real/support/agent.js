@@ -22,12 +22,12 @@ export class Agent {
   #gone = new Set();
   #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0 };
 
-  /** `page` is a driver from the main suite's fixture. */
-  constructor(page) {
+  /** `page` is a driver from the main suite's fixture. A job that is run again only to record it is not counted twice. */
+  constructor(page, { counts = true } = {}) {
     this.page = page;
     onTestFinished(({ task }) => {
       const record = { flow: task.name, suite: task.file.name, ...this.#tally };
-      if (process.env.TEST_TALLY) appendFileSync(process.env.TEST_TALLY, `${JSON.stringify(record)}\n`);
+      if (process.env.TEST_TALLY && counts) appendFileSync(process.env.TEST_TALLY, `${JSON.stringify(record)}\n`);
       const { refused, unsettled, silent } = this.#tally;
       expect({ refused, unsettled, silent }).toEqual({ refused: [], unsettled: [], silent: [] });
     });

@@ -1,0 +1,48 @@
+// Asks the page what an action is about to reach, in the terms of a flow.
+import type { Identified, Subject } from "../../injected/wire.js";
+import type { Call } from "../../rpc/call.js";
+import type { FlowTarget } from "../../rpc/flow/format.js";
+import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
+import type { Frame } from "../frames/frame.js";
+import { focusedFrames } from "../input/typing.js";
+import { discover } from "../snapshot/discover.js";
+import type { Tab } from "../tab/tab.js";
+import { locate, retrying } from "../tab/target.js";
+import { framesFitting, pathOf, titleOf } from "./match.js";
+
+export type Sighted = Identified & Pick<FlowTarget, "frame" | "focused">;
+
+async function frameAt(tab: Tab, call: Call, start: Point): Promise<[Frame, Point]> {
+  for (let [frame, point] = [tab.frames.main as Frame, start]; ; ) {
+    const { frame: child, inner } = await frame.world.call(call, "describePoint", point);
+    if (!child || !inner) return [frame, point];
+    [frame, point] = [tab.frames.named(child), inner];
+  }
+}
+
+async function subjectOf(tab: Tab, call: Call, target: Target): Promise<[Frame, Subject]> {
+  if (target.x !== undefined) return frameAt(tab, call, { x: target.x, y: target.y ?? 0 });
+  if (!hasElement(target)) return [(await focusedFrames({ tab, call })).at(-1) as Frame, "focus"];
+  const located = await locate(tab, call, target);
+  return [located.world.frame, located.target];
+}
+
+/** With no element and no point, it is what has the focus, if anything has. */
+export function identify(tab: Tab, call: Call, target: Target, waitMs: number): Promise<Sighted | undefined> {
+  return retrying(call, waitMs, async () => {
+    const answering = await discover(tab, call, { listeners: true });
+    const [frame, subject] = await subjectOf(tab, call, target);
+    const identified = await frame.world.call(call, "identify", subject);
+    const sighted: Sighted | undefined = identified && { ...identified, focused: subject === "focus" || undefined };
+    if (!sighted || !frame.parent) return sighted;
+    const record = sighted.records.flatMap(({ texts, needed }) => (needed ? texts : []));
+    const isAlsoElsewhere = async (): Promise<boolean> =>
+      (await framesFitting(call, answering, { ...sighted.locator, record, frame: sighted.frame })).some(
+        (each) => each.frame !== frame,
+      );
+    sighted.frame = { title: (await titleOf(frame, call)) || undefined };
+    if (!(await isAlsoElsewhere())) return sighted;
+    sighted.frame.path = pathOf(frame);
+    return { ...sighted, ambiguous: sighted.ambiguous || (await isAlsoElsewhere()) };
+  });
+}

@@ -1,0 +1,95 @@
+// Finds the one element that a flow's target means, in whichever frame, or says why there is none.
+import type { PageApi } from "../../injected/wire.js";
+import type { Call } from "../../rpc/call.js";
+import { TabwireError } from "../../rpc/errors.js";
+import { targetText } from "../../rpc/flow/describe.js";
+import type { FlowTarget } from "../../rpc/flow/format.js";
+import { fitsText } from "../../rpc/flow/template.js";
+import type { Suggestion, Target } from "../../rpc/shapes.js";
+import { unlessNavigated } from "../cdp/errors.js";
+import type { Frame } from "../frames/frame.js";
+import { discover, inEachFrame } from "../snapshot/discover.js";
+import { isShown, placedInTop } from "../snapshot/find.js";
+import type { Tab } from "../tab/tab.js";
+import { locate } from "../tab/target.js";
+
+const POLL_MS = 50;
+/** A list that is being redrawn may show a row twice for a moment. */
+const DOUBT_MS = 500;
+
+type Found = ReturnType<PageApi["fitting"]> & { frame: Frame };
+
+export const titleOf = async (frame: Frame, call: Call): Promise<string> =>
+  (await frame.parent?.world.call(call, "frameTitle", frame.name)) ?? "";
+
+export const pathOf = ({ url }: Frame): string => url.replace(/^\w+:\/\/[^/]*/, "").slice(0, 1000);
+
+async function framesFor(call: Call, frames: Set<Frame>, { frame: wanted }: FlowTarget): Promise<Frame[]> {
+  const fits = async (frame: Frame): Promise<boolean> =>
+    !wanted ||
+    (fitsText(wanted.path ?? pathOf(frame), pathOf(frame)) &&
+      (wanted.title === undefined || fitsText(wanted.title, await titleOf(frame, call))) &&
+      isShown(frame, call));
+  const ofSort = [...frames].filter((frame) => !!frame.parent === !!wanted);
+  return (await inEachFrame(ofSort, async (frame) => ((await fits(frame)) ? [frame] : []))).flat();
+}
+
+export async function framesFitting(call: Call, frames: Set<Frame>, target: FlowTarget): Promise<Found[]> {
+  const found = await inEachFrame(await framesFor(call, frames, target), async (frame) => ({
+    frame,
+    ...(await frame.world.call(call, "fitting", target)),
+  }));
+  return found.filter(({ total }) => total > 0);
+}
+
+/** The params that aim an action at it, or else what is wrong. */
+async function aim(tab: Tab, call: Call, target: FlowTarget, found: Found[]): Promise<Target | string> {
+  const total = found.reduce((sum, each) => sum + each.total, 0);
+  const [{ frame, fitting: [only] = [] } = {}] = found;
+  if (!frame || !only) return "is not on the page";
+  if (total > 1) return `fits ${total} elements`;
+  if (target.ambiguous) return "could not be told from another when it was recorded";
+  if (target.focused) return only.focused ? {} : "does not have the focus";
+  if (!target.offset) return { ref: only.ref };
+  const point = await frame.world.call(call, "pointOn", (await locate(tab, call, only)).target, target.offset);
+  if (!point) return "does not show at its recorded offset";
+  const [placed] = await placedInTop(frame, call, [{ rect: { ...point, w: 0, h: 0 } }]);
+  return { x: placed?.rect.x, y: placed?.rect.y };
+}
+
+async function candidatesAmong(call: Call, frames: Set<Frame>, target: FlowTarget, found: Found[]): Promise<Suggestion[]> {
+  const lists = await inEachFrame(found.length > 0 ? found.map(({ frame }) => frame) : [...frames], async (frame) => {
+    const fitting = found.find((each) => each.frame === frame)?.fitting.map(({ focused: _, ...suggestion }) => suggestion);
+    return placedInTop(frame, call, fitting ?? (await frame.world.call(call, "nearlyFitting", target)));
+  });
+  return lists.flat().slice(0, 10);
+}
+
+export async function awaitTarget(tab: Tab, call: Call, target: FlowTarget, waitMs: number): Promise<Target> {
+  call.progress.waitingFor = `the ${targetText(target)}`;
+  const started = performance.now();
+  // Leaves time to explain, so that the caller hears of the target and not of a timeout.
+  const patienceMs = Math.min(waitMs, call.remainingMs * 0.8);
+  const attempt = async (): Promise<Target | undefined> => {
+    const frames = await discover(tab, call, { listeners: true });
+    const found = await framesFitting(call, frames, target);
+    const outcome = await aim(tab, call, target, found);
+    const waitedMs = performance.now() - started;
+    // A frame that is too busy to answer may hold a second one.
+    const hasUnheard = !!target.frame && frames.size < tab.frames.size && waitedMs < patienceMs;
+    if (typeof outcome !== "string") return hasUnheard ? undefined : outcome;
+    const isInDoubt = found.length > 1 || (found[0]?.total ?? 0) > 1 || (!!target.ambiguous && found.length > 0);
+    if (waitedMs < Math.min(patienceMs, isInDoubt ? DOUBT_MS : patienceMs)) return undefined;
+    const candidates = await candidatesAmong(call, frames, target, found);
+    throw new TabwireError(isInDoubt ? "AMBIGUOUS_TARGET" : "ELEMENT_NOT_FOUND", `The ${targetText(target)} ${outcome}.`, {
+      candidates,
+      diagnostics: { candidates },
+    });
+  };
+  for (;;) {
+    const began = performance.now();
+    const aimed = await attempt().catch(unlessNavigated);
+    if (aimed) return aimed;
+    await call.sleep(Math.max(POLL_MS, Math.min(500, performance.now() - began)));
+  }
+}

@@ -1,0 +1,138 @@
+// Turns what was recorded into a flow: texts become templates, and passwords and uploads become variables.
+import type { Sighted } from "../../browser/flows/identify.js";
+import { quoted, withoutLogin } from "../../rpc/errors.js";
+import { targetText } from "../../rpc/flow/describe.js";
+import { FLOW_VERSION, type Flow, type FlowTarget, type Step, type Variable } from "../../rpc/flow/format.js";
+import { mapTexts, templater, variablesIn } from "../../rpc/flow/template.js";
+import { invalidParams } from "../../rpc/validate.js";
+import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
+import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
+
+const inUrl = (text: string): string[] => [
+  text,
+  encodeURIComponent(text.toWellFormed()),
+  new URLSearchParams({ v: text }).toString().slice(2),
+];
+const hasVariable = (template: string): boolean => variablesIn(template).length > 0;
+
+function passwordsOf({ method, params, target }: Taken): string[] {
+  const text = params.value ?? params.text;
+  // Keys that go to no field are shortcuts.
+  return target && typeof text === "string" ? passwordsIn(text, target, method === "input.type") : [];
+}
+
+class Composer {
+  readonly variables: Record<string, Variable> = {};
+  readonly #passwords = new Map<string, string>();
+  readonly #text: (text: string) => string;
+  readonly #url: (text: string) => string;
+
+  constructor(steps: Taken[], given: Record<string, string>) {
+    const names = new Map<string, string>();
+    for (const [name, text] of Object.entries(given)) {
+      const other = names.get(text);
+      if (other)
+        throw invalidParams(
+          `The variables ${quoted(other)} and ${quoted(name)} have the same text, so they cannot be told apart.`,
+        );
+      names.set(text, name);
+      this.variables[name] = { default: text };
+    }
+    for (const password of new Set(steps.flatMap(passwordsOf))) {
+      const name = names.get(password) ?? this.#freeName("password");
+      this.variables[name] = { type: "password" };
+      this.#passwords.set(password, name);
+      if (password.length >= MIN_SOUGHT_PASSWORD) names.set(password, name);
+    }
+    this.#text = templater(names);
+    this.#url = templater(new Map([...names].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
+  }
+
+  #freeName(base: string): string {
+    let count = 1;
+    while (Object.hasOwn(this.variables, count > 1 ? base + count : base)) count++;
+    return count > 1 ? base + count : base;
+  }
+
+  url(written: string): string {
+    return this.#url(withoutLogin(written));
+  }
+
+  #target({ locator, records, rowTexts, frame, offset, isControl, focused, ambiguous }: Sighted, method: string): FlowTarget {
+    const { role, name, details = [], icon, id, href, value, ...rest } = locator;
+    const record = records.flatMap(({ texts, needed }) => {
+      const templates = texts.map(this.#text);
+      if (!templates.some(hasVariable)) return needed ? templates : [];
+      // The number beside a row's name is that row's own, and another row has another.
+      return templates.filter((template) => /\p{L}/u.test(template) || hasVariable(template));
+    });
+    const named = rowTexts.map(this.#text).filter((text) => /^\{\{[^{}]+\}\}$/.test(text) && !record.includes(text));
+    const allDetails = [...new Set([...details.map(this.#text), ...(method === "input.fill" ? [] : named)])];
+    const plain = templater(new Map());
+    return {
+      role,
+      name: this.#text(name),
+      record: record.length > 0 ? record : undefined,
+      details: allDetails.length > 0 ? allDetails : undefined,
+      ...mapTexts({ href, value, frame }, this.#text),
+      ...mapTexts({ icon, id, ...rest }, plain),
+      offset: isControl && method !== "input.drag" ? undefined : offset,
+      focused,
+      ambiguous: ambiguous || undefined,
+    };
+  }
+
+  #param(step: Taken, name: string, value: unknown): unknown {
+    if (name === "url") return this.url(String(value));
+    if (name === "files") {
+      const variable = this.#freeName("file");
+      this.variables[variable] = { type: "files" };
+      return `{{${variable}}}`;
+    }
+    if (!TEXT_PARAMS.test(name)) return value;
+    const passwords = passwordsOf(step);
+    if (passwords.length === 0) return mapTexts(value, this.#text);
+    if (name === "html") return undefined;
+    const parts = step.method === "input.type" ? String(value).split(/([\t\r\n]+)/) : [String(value)];
+    return parts.map((part) => (passwords.includes(part) ? `{{${this.#passwords.get(part)}}}` : this.#text(part))).join("");
+  }
+
+  step(taken: Taken): Step {
+    const { method, target, to, dialog, popup, effects } = taken;
+    const params = Object.entries(taken.params).map(([name, value]) => [name, this.#param(taken, name, value)]);
+    return {
+      method,
+      popup,
+      target: target && this.#target(target, method),
+      to: to && this.#target(to, method),
+      dialog: dialog && { type: dialog.type, message: this.#text(dialog.message) },
+      params: params.length > 0 ? Object.fromEntries(params) : undefined,
+      effects: effects.size > 0 ? [...effects] : undefined,
+    };
+  }
+}
+
+export function composeFlow(taken: Taken[], url: string, given: Record<string, string>): { flow: Flow; warnings: string[] } {
+  const composer = new Composer(taken, given);
+  const steps = taken.map((step) => composer.step(step));
+  const startUrl = url === "about:blank" || steps[0]?.method === "page.navigate" ? undefined : composer.url(url);
+  const flow = defined<Flow>({ version: FLOW_VERSION, startUrl, variables: composer.variables, steps });
+  const used = new Set<string>();
+  mapTexts([startUrl, steps], (text) => {
+    for (const name of variablesIn(text)) used.add(name);
+    return text;
+  });
+  const unused = Object.keys(given).filter((name) => !used.has(name));
+  const inDoubt = steps.flatMap(({ target, to }, index) =>
+    [target, to].flatMap((each) =>
+      each?.ambiguous ? `Step ${index} will stop: nothing tells its ${targetText(each)} from another.` : [],
+    ),
+  );
+  return {
+    flow,
+    warnings: [
+      ...unused.map((name) => `The text of ${quoted(name)} is in no step, so that variable changes nothing.`),
+      ...inDoubt,
+    ],
+  };
+}

@@ -1,0 +1,95 @@
+// Fills in a flow's variables, and checks it whole, before anything runs.
+import { quoted } from "../../rpc/errors.js";
+import type { Flow, FlowTarget, Step, VariableValues } from "../../rpc/flow/format.js";
+import { badFlow } from "../../rpc/flow/read.js";
+import { fill, mapTexts, variablesIn, WILDCARD } from "../../rpc/flow/template.js";
+import { defined, KEY_METHODS, STEP_PARAMS, TEXT_PARAMS } from "./steps.js";
+
+const AIMING_PARAMS = ["tab", "ref", "selector", "nth", "frame", "x", "y", "from", "to", "expect", "dialog", "idempotencyKey"];
+
+export class Expander {
+  constructor(
+    private readonly flow: Flow,
+    private readonly given: VariableValues,
+  ) {
+    const known = Object.keys(flow.variables ?? {});
+    const unknown = Object.keys(given).find((name) => !known.includes(name));
+    // A misspelt name would leave its variable at the recorded value.
+    if (unknown !== undefined)
+      throw badFlow(`The flow has no variable ${quoted(unknown)}.`, `Its variables are: ${known.join(", ") || "none"}.`);
+  }
+
+  #valueOf(name: string): VariableValues[string] {
+    const { variables = {} } = this.flow;
+    if (!Object.hasOwn(variables, name))
+      throw badFlow(`The flow uses the variable ${quoted(name)}, which is not among its variables.`);
+    const value = Object.hasOwn(this.given, name) ? this.given[name] : variables[name]?.default;
+    if (value === undefined) throw badFlow(`The variable ${quoted(name)} is missing.`, "Give it in variables.");
+    return value;
+  }
+
+  #textOf = (name: string): string => {
+    const value = this.#valueOf(name);
+    if (typeof value === "object") throw badFlow(`The variable ${quoted(name)} must be a text.`, "Give it as one.");
+    return String(value).toWellFormed().replaceAll(WILDCARD, "");
+  };
+
+  #patternOf = (name: string): string => (name === "*" ? WILDCARD : this.#textOf(name));
+
+  /** A variable at the start is the site's address. Any other is data, and cannot change the rest of the URL. */
+  url(template: string): string {
+    return fill(template, (name, at) => {
+      if (at === 0) return this.#textOf(name);
+      const encoded = encodeURIComponent(this.#textOf(name)).replaceAll("%3A", ":");
+      const isPath = this.flow.variables?.[name]?.default?.includes("/") && !/[?#]/.test(template.slice(0, at));
+      return isPath ? encoded.replaceAll("%2F", "/") : encoded;
+    });
+  }
+
+  /** As the page's texts are read: with single spaces, and in one Unicode form. */
+  #target(target: FlowTarget | undefined): FlowTarget | undefined {
+    return mapTexts(target, (text) => fill(text, this.#patternOf).replace(/\s+/g, " ").trim().normalize());
+  }
+
+  #param({ method }: Step, name: string, value: unknown): unknown {
+    if (name === "url" && typeof value === "string") return this.url(value);
+    if (name === "files" && typeof value === "string") {
+      const variable = variablesIn(value)[0] ?? value;
+      const files = this.#valueOf(variable);
+      if (typeof files !== "object")
+        throw badFlow(`The variable ${quoted(variable)} must be files.`, "Give a list of {name, data}, with data in base64.");
+      return [files].flat();
+    }
+    if (!TEXT_PARAMS.test(name)) return value;
+    return mapTexts(value, (template) =>
+      fill(template, (variable) => {
+        const text = this.#textOf(variable);
+        const hadKeys = /[\t\n]/.test(this.flow.variables?.[variable]?.default ?? "");
+        if (method === "input.type" && /[\t\r\n]/.test(text) && !hadKeys)
+          throw badFlow(
+            `The variable ${quoted(variable)} has a tab or a line break, which this step would press as a key.`,
+            "Take it out, or make the step an input.fill.",
+          );
+        return name === "html" ? text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`) : text;
+      }),
+    );
+  }
+
+  step(step: Step): Step {
+    const { method, target, to, dialog, params = {} } = step;
+    if (!Object.hasOwn(STEP_PARAMS, method))
+      throw badFlow(`${quoted(method)} cannot be a step of a flow.`, `The steps are: ${Object.keys(STEP_PARAMS).join(", ")}.`);
+    const aiming = AIMING_PARAMS.find((name) => name in params && !(name === "selector" && method === "page.wait"));
+    if (aiming) throw badFlow(`A step names its element in "target", so it cannot have the param ${quoted(aiming)}.`);
+    if (!!to !== (method === "input.drag")) throw badFlow('"to" goes with input.drag, which needs it.');
+    if (target?.focused && !KEY_METHODS.test(method))
+      throw badFlow('"focused" goes with input.type, input.press and input.paste.');
+    return defined({
+      ...step,
+      target: this.#target(target),
+      to: this.#target(to),
+      dialog: mapTexts(dialog, (text) => fill(text, this.#patternOf)),
+      params: Object.fromEntries(Object.entries(params).map(([name, value]) => [name, this.#param(step, name, value)])),
+    });
+  }
+}

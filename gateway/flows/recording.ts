@@ -1,0 +1,156 @@
+import { identify, type Sighted } from "../../browser/flows/identify.js";
+import type { Tab } from "../../browser/tab/tab.js";
+import type { Call } from "../../rpc/call.js";
+import { isKind } from "../../rpc/errors.js";
+import type { EventBody } from "../../rpc/events.js";
+import { EFFECTS, MAX_STEPS } from "../../rpc/flow/format.js";
+import type { ActionResult } from "../../rpc/methods/acting.js";
+import type { ParsedParams, Result } from "../../rpc/methods/index.js";
+import { hasElement, type Target } from "../../rpc/shapes.js";
+import type { Request } from "../../rpc/validate.js";
+import { composeFlow } from "./compose.js";
+import { type Gesture, keyGesture, PointerGestures } from "./raw-input.js";
+import { KEY_METHODS, STEP_PARAMS, type Taken } from "./steps.js";
+
+const MAX_CHARS = 10_000_000;
+const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs: 30_000 };
+
+/** Stands for an element that could not be described, so that a replay stops there. */
+const UNKNOWN: Sighted = {
+  locator: { role: "unknown", name: "" },
+  records: [],
+  rowTexts: [],
+  ambiguous: true,
+  isControl: true,
+  isPassword: true,
+  hasPasswords: true,
+};
+
+/** The tab's open popups, theirs too, newest first. */
+export function popupsOf(tab: Tab): Tab[] {
+  const family = [tab];
+  for (const other of tab.owner.tabs) if (family.some(({ id }) => id === other.opener)) family.push(other);
+  return family.slice(1).reverse();
+}
+
+/** Two sightings of one field, whose value may have changed between them. */
+const isSameField = (a?: Sighted, b?: Sighted): boolean =>
+  !!a &&
+  !!b &&
+  JSON.stringify([a.locator.name, a.records, a.frame, a.isPassword]) ===
+    JSON.stringify([b.locator.name, b.records, b.frame, b.isPassword]);
+
+/** A character that is pressed as a key in a password field is a part of the password. */
+function asText(step: Taken): Taken {
+  const character = /^(?:shift\+)?(.)$/iu.exec(String(step.params.key))?.[1];
+  return character && step.target?.isPassword ? { ...step, method: "input.type", params: { text: character } } : step;
+}
+
+/** What clients have done in one tab and its popups, since `recording.start`. */
+export class Recording {
+  readonly #steps: Taken[] = [];
+  readonly #warnings = new Set<string>();
+  readonly #pointer = new PointerGestures();
+  readonly #startUrl: string;
+  #chars = 0;
+  #isFull = false;
+  #running = 0;
+
+  constructor(readonly root: Tab) {
+    this.#startUrl = root.url;
+  }
+
+  covers(tab: Tab): boolean {
+    return tab === this.root || popupsOf(this.root).includes(tab);
+  }
+
+  /** A download or a popup may start well after the click that asked for it. */
+  heard({ type, tab, data }: EventBody): void {
+    if (type !== "download" && type !== "tab.opened") return;
+    const last = this.#running === 0 ? this.#steps.findLast(({ method }) => method !== "page.wait") : undefined;
+    if (!last || ![this.root, ...popupsOf(this.root)].some(({ id }) => id === tab)) return;
+    if (type === "download" && data.state === "started") last.effects.add("download");
+    if (type === "tab.opened") last.effects.add("popup");
+  }
+
+  async #gesturesOf(tab: Tab, call: Call, { name, params: given }: Request): Promise<Gesture[]> {
+    const params = given as unknown as Target & Record<string, unknown>;
+    const sight = (target: Target): Promise<Sighted | undefined> =>
+      identify(tab, call, target, Number(params.waitMs ?? 0)).catch((error: unknown) => {
+        // Where there is no such element, the action would only wait as long again to say so.
+        if (call.reason || isKind(error, "ELEMENT_NOT_FOUND", "STALE_REF", "AMBIGUOUS_TARGET")) throw error;
+        return UNKNOWN;
+      });
+    if (name === "input.pointer")
+      return this.#pointer.read((given as ParsedParams<typeof name>).events, tab.keyboard.modifiers, sight);
+    if (name === "input.key") {
+      const gesture = keyGesture(given as ParsedParams<typeof name>, tab.keyboard.modifiers);
+      return gesture ? [{ ...gesture, target: await sight({}) }] : [];
+    }
+    const kept = STEP_PARAMS[name]?.filter((param) => params[param] !== undefined && params[param] !== DEFAULTS[param]);
+    if (name === "page.evaluate") this.#warnings.add("page.evaluate was called. Scripts are not recorded.");
+    if (!kept || (name === "tab.close" && tab === this.root)) return [];
+    const gesture = { method: name, params: Object.fromEntries(kept.map((param) => [param, params[param]])) };
+    if (name === "page.wait" && params.frame !== undefined && params.text === undefined) {
+      this.#warnings.add("A wait in a frame was left out. Only waits for text can be recorded there.");
+      return [];
+    }
+    // Only the fact of an upload is kept.
+    if (name === "input.upload") gesture.params.files = [];
+    if (name === "input.drag")
+      return [{ ...gesture, target: await sight(params.from as Target), to: await sight(params.to as Target) }];
+    const isAimed = name.startsWith("input.") && (hasElement(params) || params.x !== undefined || KEY_METHODS.test(name));
+    return [{ ...gesture, target: isAimed ? await sight(params) : undefined }];
+  }
+
+  /** Runs a call, and keeps it if it succeeds. Its target is described first, since it may be gone afterwards. */
+  async record(tab: Tab, call: Call, request: Request, run: () => Promise<unknown>): Promise<unknown> {
+    const [dialog, popup] = [tab.dialog, popupsOf(this.root).indexOf(tab) + 1 || undefined];
+    const gestures = await this.#gesturesOf(tab, call, request);
+    const isAction = request.policy.action ? 1 : 0;
+    this.#running += isAction;
+    try {
+      const result = await run();
+      const { effects = {}, download } = result as Partial<ActionResult> & Pick<Result<"page.navigate">, "download">;
+      const answered = request.name === "dialog.answer" && dialog ? { type: dialog.type, message: dialog.message } : undefined;
+      for (const gesture of call.reason ? [] : gestures) this.#add({ ...gesture, popup, dialog: answered, effects: new Set() });
+      const seen = EFFECTS.filter((effect) => (effect === "download" && download) || effects[effect]);
+      for (const effect of this.#isFull ? [] : seen) this.#steps.at(-1)?.effects.add(effect);
+      return result;
+    } finally {
+      this.#running -= isAction;
+    }
+  }
+
+  /** Keys that follow each other in one field make one step, and a double click takes the place of its first half. */
+  #add(given: Taken): void {
+    const step = asText(given);
+    const last = this.#steps.at(-1);
+    const typed = last?.method === "input.type" && last.effects.size === 0 ? last.params.text : undefined;
+    const goesOn =
+      typeof typed === "string" &&
+      !/[\t\n]/.test(typed) &&
+      (step.target?.focused || step.target?.isPassword) &&
+      isSameField(last?.target, step.target);
+    this.#chars += JSON.stringify(step.params).length;
+    this.#isFull ||= this.#steps.length >= MAX_STEPS || this.#chars > MAX_CHARS;
+    if (this.#isFull) this.#warnings.add(`The flow is cut short: it may hold ${MAX_STEPS} steps and ${MAX_CHARS} characters.`);
+    else if (last && goesOn && step.method === "input.type" && step.params.text !== undefined)
+      last.params.text = typed + step.params.text;
+    else if (last && goesOn && step.params.key === "Backspace" && typed) last.params.text = [...typed].slice(0, -1).join("");
+    else if (
+      last?.method === "input.click" &&
+      step.target?.offset &&
+      last.target?.offset &&
+      step.params.count === Number(last.params.count ?? 1) + 1
+    )
+      last.params.count = step.params.count;
+    else this.#steps.push(step);
+  }
+
+  finish(variables: Record<string, string>): Result<"recording.stop"> {
+    const { flow, warnings } = composeFlow(this.#steps, this.#startUrl, variables);
+    const all = [...this.#warnings, ...warnings];
+    return { flow, warnings: all.length > 0 ? all : undefined };
+  }
+}

@@ -1,0 +1,22 @@
+import { TabwireError } from "../rpc/errors.js";
+import type { flowMethods } from "../rpc/methods/flows.js";
+import type { Handlers } from "./types.js";
+
+export const flowHandlers: Handlers<typeof flowMethods> = {
+  "recording.start"(_, { tab, services }) {
+    services.sessionOf(tab).startRecording(tab);
+    return {};
+  },
+
+  "recording.stop": ({ variables = {} }, { tab, services }) => services.sessionOf(tab).stopRecording(tab, variables),
+  "tab.replay": async (params, { call, services }) => ({ results: await services.replay(call, params) }),
+
+  async "session.trace"({ session }, { services }) {
+    const { trace, context } = await services.session(session);
+    if (!trace)
+      throw new TabwireError("NOT_FOUND", "This session keeps no trace.", {
+        hint: "Give trace to session.open when you create a session.",
+      });
+    return { download: await context.downloads.offer("trace.html", trace.html()) };
+  },
+};

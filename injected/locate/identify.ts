@@ -1,0 +1,86 @@
+// Describes the element of an action that is being recorded, with no more than it takes to tell it from the others.
+import type { Locator } from "../../rpc/flow/format.js";
+import type { Point } from "../../rpc/shapes.js";
+import { isInteractive, shownRole } from "../aria/clickable.js";
+import { isWidget } from "../aria/roles.js";
+import { isPassword } from "../aria/states.js";
+import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { closest, focusedElement } from "../dom/nodes.js";
+import { everywhere } from "../dom/query.js";
+import { resolve } from "../refs/target.js";
+import type { Identified, PageApi, Subject } from "../wire.js";
+import { elementsFitting, isShown } from "./match.js";
+import { classesOf, MARK_NAMES, MARKS, traitsOf } from "./traits.js";
+
+/** A control that is larger than this is a surface, such as an editor or a map, where the very point matters. */
+const MAX_CONTROL_HEIGHT = 100;
+
+function controlAt(point: Point): Element | undefined {
+  const element = elementAt(point);
+  const control = closest(element, isInteractive);
+  return control && (isWidget(control) || rectOf(control).h <= MAX_CONTROL_HEIGHT) ? control : element;
+}
+
+function elementOf(subject: Subject): Element | undefined {
+  if (subject === "focus") return focusedElement() === document.body ? undefined : focusedElement();
+  return "x" in subject ? controlAt(subject) : resolve(subject, { onSuccess() {} }).element;
+}
+
+function identifyElement(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
+  const { names, records: named, row } = traitsOf(element);
+  const records = named.map(({ texts, identifies }) => ({ texts, needed: identifies }));
+  const locator: Locator = { role: shownRole(element), name: names[0] ?? "", hidden: !isShown(element) || undefined };
+  const others = (more?: Partial<Locator>): Element[] => {
+    const record = records.flatMap(({ texts, needed }) => (needed ? texts : []));
+    return elementsFitting({ ...locator, record, ...more }).filter((each) => each !== element);
+  };
+  const mark = (["icon", "id"] as const).find((each) => !locator.name && MARKS[each](element));
+  if (mark) locator[mark] = MARKS[mark](element);
+  const details = row?.texts.filter((text) => !named.some(({ texts }) => texts.includes(text)) && text !== locator.name);
+  if (row?.sharesName && details?.length) locator.details = details;
+  let rivals = others();
+  const addIfItTells = (more: Partial<Locator>): void => {
+    const left = rivals.length > 0 ? others(more) : rivals;
+    if (left.length < rivals.length) Object.assign(locator, more);
+    rivals = left;
+  };
+  for (const record of records.filter(({ needed }) => !needed && rivals.length > 0)) {
+    record.needed = true;
+    const left = others();
+    record.needed = left.length < rivals.length;
+    rivals = left;
+  }
+  addIfItTells({ details });
+  for (const name of MARK_NAMES) addIfItTells({ [name]: MARKS[name](element) });
+  // Between two rows, a class may only say which is first or chosen.
+  const sharesRow = rivals.every((rival) => traitsOf(rival).row?.element === row?.element);
+  for (const name of sharesRow && !locator.name ? classesOf(element) : [])
+    addIfItTells({ classes: [...(locator.classes ?? []), name] });
+  return { locator, records, ambiguous: rivals.length > 0 };
+}
+
+export const identify: PageApi["identify"] = (subject) => {
+  const element = elementOf(subject);
+  if (!element) return undefined;
+  const { x, y, h } = rectOf(surfaceOf(element));
+  const isControl = isInteractive(element) && h <= MAX_CONTROL_HEIGHT && !/^(slider|canvas|range)$/.test(shownRole(element));
+  return {
+    ...identifyElement(element),
+    rowTexts: traitsOf(element).row?.texts ?? [],
+    isControl,
+    offset: subject !== "focus" && "x" in subject ? { x: Math.round(subject.x - x), y: Math.round(subject.y - y) } : undefined,
+    ...passwordsNear(element),
+  };
+};
+
+const passwordsNear = (element: Element): Pick<Identified, "isPassword" | "hasPasswords"> => ({
+  isPassword: isPassword(element),
+  hasPasswords: everywhere("input").some(isPassword),
+});
+
+export const pointOn: PageApi["pointOn"] = (target, offset) => {
+  const { element } = resolve(target);
+  const { x, y } = rectOf(surfaceOf(element));
+  const point = { x: x + offset.x, y: y + offset.y };
+  return controlAt(point) === element ? point : undefined;
+};

@@ -1,0 +1,77 @@
+// Finds the elements that a flow's target fits.
+import type { Locator } from "../../rpc/flow/format.js";
+import { fitsText } from "../../rpc/flow/template.js";
+import { shownRole } from "../aria/clickable.js";
+import { lookForGeneratedText } from "../aria/generated.js";
+import { nameOf } from "../aria/names.js";
+import { isVisible, surfaceOf } from "../dom/layout.js";
+import { contains, focusedElement } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { everywhere, isInert } from "../dom/query.js";
+import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
+import type { PageApi } from "../wire.js";
+import { classesOf, MARK_NAMES, MARKS, plain, traitsOf } from "./traits.js";
+
+const MAX_LISTED = 10;
+/** An element in one of these acts on that record, so it cannot stand in for one that was in another, or in none. */
+const BINDING_KINDS = /^(row|beside|opener|dialog)$/;
+
+export const isShown = (element: Element): boolean => isVisible(surfaceOf(element)) && !isInert(element);
+
+const withRole = perPass((role: string): Element[] => everywhere("*").filter((element) => shownRole(element) === role));
+
+function isSubsequence(wanted: string[], found: string[]): boolean {
+  let next = 0;
+  for (const text of found) if (next < wanted.length && fitsText(wanted[next] as string, text)) next++;
+  return next === wanted.length;
+}
+
+const isAmong = (wanted: string[], found: string[]): boolean =>
+  wanted.every((each) => found.some((text) => fitsText(each, text)));
+
+function fits(element: Element, locator: Locator): boolean {
+  const { name, record = [], details = [], classes = [] } = locator;
+  // Reading records is slow, and every name that an element has is a part of its label.
+  if (!name.split("\0").every((part) => nameOf(element).length > 200 || plain(nameOf(element)).includes(part))) return false;
+  const { names, records, row } = traitsOf(element);
+  const binding = records.find(({ kind }) => BINDING_KINDS.test(kind));
+  return (
+    isAmong([name], names) &&
+    isSubsequence(
+      record,
+      records.flatMap(({ texts }) => texts),
+    ) &&
+    (!binding || record.some((text) => isAmong([text], binding.texts))) &&
+    isAmong(details, row?.texts ?? []) &&
+    MARK_NAMES.every((mark) => fitsText(locator[mark] ?? "\0", locator[mark] === undefined ? "" : MARKS[mark](element))) &&
+    isAmong(classes, classesOf(element))
+  );
+}
+
+/** A row's buttons may show only under the pointer, so a hidden one counts where its row is shown and has no other. */
+export function elementsFitting(locator: Locator): Element[] {
+  lookForGeneratedText();
+  const all = withRole(locator.role).filter((element) => fits(element, locator));
+  const shown = all.filter(isShown);
+  const inShownRows = all.filter((element) => {
+    const row = traitsOf(element).row?.element;
+    return row && isShown(row) && !shown.some((each) => contains(row, each));
+  });
+  return locator.hidden && shown.length + inShownRows.length === 0 ? all : [...shown, ...inShownRows];
+}
+
+export const fitting: PageApi["fitting"] = (locator) => {
+  const elements = elementsFitting(locator);
+  const fitting = elements
+    .slice(0, MAX_LISTED)
+    .map((element) => ({ ...suggest(element), focused: element === focusedElement() }));
+  return { total: elements.length, fitting };
+};
+
+export const nearlyFitting: PageApi["nearlyFitting"] = ({ role, name, record = [] }) => {
+  const score = (element: Element): number =>
+    (nameOf(element) === name ? 1 : similarity(name, nameOf(element))) +
+    similarity(record.join(" "), recordTextOf(element) ?? "") / 2;
+  const similar = best(withRole(role), score, 0.3);
+  return similar.length > 0 ? similar : best(withRole(role), score, 0);
+};

@@ -1,0 +1,70 @@
+// A flow: the stored form of a recorded job. docs/flows.md describes it.
+import * as v from "valibot";
+import { integer, jsonObject, optional } from "../define.js";
+import { point, upload } from "../shapes.js";
+
+export const FLOW_VERSION = 1;
+export const MAX_STEPS = 1000;
+
+const text = v.pipe(v.string(), v.maxLength(10_000));
+const texts = v.pipe(v.array(text), v.maxLength(200));
+
+const locator = {
+  role: text,
+  name: text,
+  record: optional(texts, "The names of the row, card or dialog that it is in, innermost first."),
+  details: optional(texts, "More texts of its row, where the row's name is not enough."),
+  icon: v.optional(text),
+  id: v.optional(text),
+  href: v.optional(text),
+  value: v.optional(text),
+  tag: v.optional(text),
+  classes: v.optional(texts),
+  hidden: optional(v.boolean(), "It is not shown, as a file input often is not."),
+};
+/** An element, by what a person would know it by. */
+export type Locator = v.InferOutput<v.ObjectSchema<typeof locator, undefined>>;
+
+const flowTarget = v.strictObject({
+  ...locator,
+  frame: optional(v.strictObject({ title: v.optional(text), path: v.optional(text) }), "It is in a frame."),
+  offset: optional(point, "Act at this point, from its top left corner."),
+  focused: optional(v.boolean(), "It must have the focus already."),
+  ambiguous: optional(v.boolean(), "Nothing told it from another when it was recorded, so a replay stops here."),
+});
+export type FlowTarget = v.InferOutput<typeof flowTarget>;
+
+export const EFFECTS = ["navigated", "popup", "download", "dialog"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+const step = v.strictObject({
+  method: v.string(),
+  target: v.optional(flowTarget),
+  to: optional(flowTarget, "Where a drag ends."),
+  params: v.optional(jsonObject),
+  dialog: optional(v.strictObject({ type: text, message: v.string() }), "The dialog that it answers."),
+  popup: optional(integer(1), "It runs in a popup: 1 is the newest that is open."),
+  effects: optional(v.array(v.picklist(EFFECTS)), "What must follow from it."),
+  note: v.optional(v.string()),
+});
+export type Step = v.InferOutput<typeof step>;
+
+const variable = v.strictObject({
+  type: v.optional(v.picklist(["text", "password", "files"])),
+  default: optional(v.string(), "With none, it must be given."),
+});
+export type Variable = v.InferOutput<typeof variable>;
+
+export const variableName = v.pipe(v.string(), v.regex(/^[^\s{}*=](?:[^{}=]{0,98}[^\s{}=])?$/));
+
+export const flow = v.strictObject({
+  version: v.literal(FLOW_VERSION),
+  note: v.optional(v.string()),
+  startUrl: optional(v.string(), "Where the tab was. A replay in a blank tab goes there first."),
+  variables: v.optional(v.record(variableName, variable)),
+  steps: v.pipe(v.array(step), v.maxLength(MAX_STEPS)),
+});
+export type Flow = v.InferOutput<typeof flow>;
+
+export const variableValues = v.record(v.string(), v.union([v.string(), v.number(), v.array(upload), upload]));
+export type VariableValues = v.InferOutput<typeof variableValues>;

@@ -1,0 +1,279 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { button, driver, eventually, failure, useGateway } from "../support/fixture.js";
+import { fileOf } from "../support/scratch.js";
+
+const secrets = fileOf("secrets.json", { key: { value: "s3cret-key", domains: ["127.0.0.1"] } });
+const world = useGateway(["--secrets", secrets, "--agent-token", "agent", "--guard-secrets"]);
+
+const archive = (name) => `<button id="b${Math.random()}" data-name="${name}" onclick="saw(dataset.name)">Archive</button>`;
+const LAYOUTS = {
+  table: (names) =>
+    `<table>${names.map((name) => `<tr data-id=${Math.random()}><td>${name}<td>${Math.random()} kg<td>${archive(name)}`).join("")}</table>`,
+  list: (names) => `<h1>Trees</h1><ul>${names.map((name) => `<li>${name} ${archive(name)}`).join("")}</ul>`,
+  cards: (names) =>
+    `<main>${names.map((name) => `<div class=card><h3>${name}</h3><p>In stock</p><div>${archive(name)}</div></div>`).join("")}</main>`,
+  flat: (names) => `<div>${names.map((name) => `<span>${name}</span>${archive(name)}`).join("")}</div>`,
+};
+
+async function recorded(html, job, variables) {
+  const page = await world.open(html);
+  await page.call("recording.start");
+  await job(page);
+  return page.call("recording.stop", { variables });
+}
+
+async function replayed(html, flow, params) {
+  const page = await world.open(html);
+  const outcome = await page.call("tab.replay", { flow, waitMs: 500, ...params }).catch((error) => error);
+  return { page, outcome };
+}
+
+const archiveElm = async (page) => page.call("input.click", { ref: await page.ref("Archive", 1) });
+const elmFlow = async (variables) => (await recorded(LAYOUTS.table(["Ash", "Elm", "Fir"]), archiveElm, variables)).flow;
+
+test("a flow holds the successful actions of every client, by role, name and record", async () => {
+  const { flow } = await recorded(`<input aria-label=Note>${LAYOUTS.table(["Ash", "Elm"])}`, async (page) => {
+    await failure(page.call("input.click", { selector: "#none", waitMs: 0 }));
+    await page.via(await world.connect()).call("input.fill", { selector: "input", value: "Old" });
+    await archiveElm(page);
+  });
+  expect(flow).toEqual({
+    version: 1,
+    startUrl: expect.stringContaining(world.site.origin),
+    variables: {},
+    steps: [
+      { method: "input.fill", target: { role: "textbox", name: "Note" }, params: { value: "Old" } },
+      { method: "input.click", target: { role: "button", name: "Archive", record: ["Elm"] } },
+    ],
+  });
+});
+
+test("a step reaches its own record or stops, whatever became of the rows", { timeout: 240_000 }, async () => {
+  const page = await world.open();
+  const [layout, tree] = [fc.constantFrom(...Object.keys(LAYOUTS)), fc.constantFrom("Ash", "Elm", "Elm 2", "Elmer", "Fir")];
+  const property = async (first, before, index, second, after, other) => {
+    const own = before[index % before.length];
+    await page.go(world.site.page(LAYOUTS[first](before)));
+    await page.call("recording.start");
+    await page.call("input.click", { selector: "button", nth: before.indexOf(own) });
+    const { flow } = await page.call("recording.stop", { variables: other && { tree: own } });
+    await page.go(world.site.page(LAYOUTS[second](after)));
+    const outcome = await page
+      .call("tab.replay", { flow, variables: other && { tree: other }, waitMs: 0 })
+      .catch((error) => error);
+    const wanted = other ?? own;
+    const isSingle = after.filter((name) => name === wanted).length === 1;
+    expect(await page.seen(), outcome.message).toEqual(isSingle ? [wanted] : []);
+    expect(outcome.inputSent).toBe(isSingle ? undefined : "no");
+  };
+  const rows = [fc.uniqueArray(tree, { minLength: 1 }), fc.nat(), layout, fc.array(tree, { maxLength: 5 })];
+  await fc.assert(fc.asyncProperty(layout, ...rows, fc.option(tree, { nil: undefined, freq: 2 }), property), {
+    seed: 17,
+    numRuns: 80,
+  });
+});
+
+test("a stop gives the step and candidates, and from goes on after it", async () => {
+  const html = (names) => `${button("Start")}${LAYOUTS.list(names)}<nav>${button("Done")}</nav>`;
+  const { flow } = await recorded(html(["Ash", "Elm"]), async (page) => {
+    for (const [name, nth] of [["Start"], ["Archive", 1], ["Done"]])
+      await page.call("input.click", { ref: await page.ref(name, nth) });
+  });
+  const { page, outcome } = await replayed(html(["Ash", "Elm tree"]), flow);
+  expect(outcome).toMatchObject({
+    kind: "ELEMENT_NOT_FOUND",
+    step: 1,
+    results: [{ hit: { name: "Start" } }],
+    stepInputSent: "no",
+  });
+  await page.call("input.click", { ref: outcome.candidates[0].ref });
+  await page.call("tab.replay", { flow, from: 2 });
+  expect(await page.seen()).toEqual(["Start", "Elm tree", "Done"]);
+});
+
+test("a step waits for its target", async () => {
+  const late = `<body><script>setTimeout(() => document.body.innerHTML = ${JSON.stringify(LAYOUTS.list(["Elm"]))}, 700)</script>`;
+  expect(await (await replayed(late, await elmFlow(), { waitMs: 10_000 })).page.seen()).toEqual(["Elm"]);
+});
+
+test("a row that had a twin when it was recorded is never replayed", async () => {
+  const { flow, warnings } = await recorded(LAYOUTS.list(["Elm", "Elm"]), archiveElm);
+  const { page, outcome } = await replayed(LAYOUTS.list(["Elm"]), flow);
+  expect([warnings.length, outcome.kind, await page.seen()]).toEqual([1, "AMBIGUOUS_TARGET", []]);
+});
+
+test("rows of one name are told apart by their details", async () => {
+  const orders = (ids) => `<table>${ids.map((id) => `<tr><td>Ann<td>Order ${id}<td>${archive(id)}`).join("")}</table>`;
+  const { flow } = await recorded(orders([17, 18]), archiveElm);
+  expect(await (await replayed(orders([18, 19, 17]), flow)).page.seen()).toEqual(["18"]);
+  expect(await (await replayed(orders([17]), flow)).page.seen()).toEqual([]);
+});
+
+test("a twin whose button shows only under the pointer still counts", async () => {
+  const style = "<style>li:not(:hover) button { visibility: hidden }</style>";
+  const flow = await elmFlow();
+  expect(await (await replayed(style + LAYOUTS.list(["Ash", "Elm"]), flow)).page.seen()).toEqual(["Elm"]);
+  const page = await world.open(style + LAYOUTS.list(["Elm", "Elm"]));
+  await page.call("input.hover", { selector: "li", nth: 0 });
+  expect((await failure(page.call("tab.replay", { flow }))).kind).toBe("AMBIGUOUS_TARGET");
+});
+
+test("a variable's text stays text, in a field and in a URL", async () => {
+  const url = world.site.page("<input id=f aria-label=Query>");
+  const job = async (page) => {
+    await page.go(`${url}?q=big%20elm&page=1`);
+    await page.call("input.fill", { selector: "#f", value: "{{plain}} big elm" });
+  };
+  const { flow } = await recorded("", job, { query: "big elm" });
+  const query = `a&page=2#"{{query}}$&<b>`;
+  const { page } = await replayed("", flow, { variables: { query } });
+  expect(await page.eval("[f.value, ...new URLSearchParams(location.search).values()]")).toEqual([
+    `{{plain}} ${query}`,
+    query,
+    "1",
+  ]);
+});
+
+const LOGIN =
+  "<form onsubmit='saw(u.value + `:` + p.value); return false'><input id=u aria-label=User><input id=p type=password aria-label=Pass><button>Go</button></form>";
+
+test.each([
+  ["filled", (page) => page.call("input.fill", { selector: "#p", value: "hunter2" })],
+  ["typed after a tab", (page) => page.call("input.type", { selector: "#u", text: "\thunter2" })],
+  [
+    "typed key by key",
+    async (page) => {
+      await page.call("input.click", { selector: "#p" });
+      for (const key of [..."hunx", "Backspace", ..."ter2"])
+        for (const action of ["down", "up"]) await page.call("input.key", { key, action });
+    },
+  ],
+  [
+    "pressed key by key",
+    async (page) => {
+      for (const key of "hunter2") await page.call("input.press", { selector: "#p", key });
+    },
+  ],
+])("a password that is %s becomes a variable that must be given", async (_, enter) => {
+  const { flow } = await recorded(LOGIN, async (page) => {
+    await enter(page);
+    await page.call("input.press", { key: "Enter" });
+  });
+  expect(flow.variables).toEqual({ password: { type: "password" } });
+  expect(JSON.stringify(flow)).not.toContain("hun");
+  expect((await replayed(LOGIN, flow)).outcome.message).toContain('"password" is missing');
+  expect(await (await replayed(LOGIN, flow, { variables: { password: "other" } })).page.seen()).toEqual([":other"]);
+});
+
+test("a secret is kept by its name", async () => {
+  const { flow } = await recorded(LOGIN, (page) => page.call("input.fill", { selector: "#p", secret: "key" }));
+  expect(flow.steps[0].params).toEqual({ secret: "key" });
+  expect(await (await replayed(LOGIN, flow)).page.eval("p.value.length")).toBe(10);
+});
+
+test("keys with no target stop where another element has the focus", async () => {
+  const html = (first) => `<input id=a aria-label=A><input id=b aria-label=B><script>${first}.focus()</script>`;
+  const { flow } = await recorded(html("a"), (page) => page.call("input.type", { text: "x" }));
+  const { page, outcome } = await replayed(html("b"), flow);
+  expect([outcome.message, await page.eval("a.value + b.value")]).toEqual([expect.stringContaining("focus"), ""]);
+});
+
+test("a person's press and release become a click on the element, wherever that is later", async () => {
+  const { flow } = await recorded(button("Save"), async (page) => {
+    for (const type of ["move", "down", "up"]) await page.call("input.pointer", { events: [{ type, x: 20, y: 20 }] });
+  });
+  expect(await (await replayed(`${button("Delete")}<br><br>${button("Save")}`, flow)).page.seen()).toEqual(["Save"]);
+});
+
+test("a point on a canvas moves with the canvas", async () => {
+  const html = (margin) => `<canvas style="margin:${margin}px" onclick="saw([event.offsetX, event.offsetY])"></canvas>`;
+  const { flow } = await recorded(html(0), (page) => page.call("input.click", { x: 58, y: 48 }));
+  expect(await (await replayed(html(100), flow)).page.seen()).toEqual([[50, 40]]);
+});
+
+test("a target in a frame is found in the frame of that title", async () => {
+  const frames = (titles) =>
+    titles.map((title) => `<iframe title=${title} src="${world.site.crossPage(button("Pay", title))}"></iframe>`).join("");
+  const { flow } = await recorded(frames(["Card", "Bank"]), async (page) =>
+    page.call("input.click", { ref: await page.ref("Pay", 1) }),
+  );
+  await eventually((await replayed(button("Pay") + frames(["Bank", "Card"]), flow, { waitMs: 10_000 })).page.seen).toEqual([
+    "Bank",
+  ]);
+});
+
+test("a flow goes into a popup and back", async () => {
+  const popup = world.site.page(`<button onclick="opener.saw('allowed'); window.close()">Allow</button>`);
+  const html = `<button onclick="window.open('${popup}')">Log in</button>${button("Go on")}`;
+  const { flow } = await recorded(html, async (page) => {
+    const { effects } = await page.call("input.click", { ref: await page.ref("Log in"), settle: true });
+    await driver(page.peer, effects.popup).call("input.click", { selector: "button", settle: true });
+    await page.call("input.click", { ref: await page.ref("Go on") });
+  });
+  expect(await (await replayed(html, flow, { waitMs: 10_000 })).page.seen()).toEqual(["allowed", "Go on"]);
+});
+
+test("a dialog is answered only if it asks the same", async () => {
+  const html = (question) => `<button onclick="saw(confirm('${question}'))">Delete</button>`;
+  const job = async (page) => {
+    await page.call("input.click", { selector: "button" });
+    await page.call("dialog.answer", { accept: true });
+  };
+  const { flow } = await recorded(html("Delete Elm?"), job, { tree: "Elm" });
+  expect(await (await replayed(html("Delete Fir?"), flow, { variables: { tree: "Fir" } })).page.seen()).toEqual([true]);
+  expect((await replayed(html("Delete all?"), flow)).outcome).toMatchObject({ kind: "NO_DIALOG", step: 1, stepInputSent: "no" });
+});
+
+test("an upload is a variable, and a download that comes late is waited for", async () => {
+  const html = `<input type=file hidden onchange="files[0].text().then(saw)"><a id=a href="data:,report" download=r.txt hidden></a>
+    <button onclick="setTimeout(() => a.click(), 1500)">Export</button>`;
+  const file = (text) => [{ name: "a.txt", data: btoa(text) }];
+  const { flow } = await recorded(html, async (page) => {
+    await page.peer.call("events.subscribe", { session: page.session, types: ["download"] });
+    await page.call("input.upload", { selector: "input", files: file("private") });
+    await page.call("input.click", { selector: "button" });
+    await eventually(() => page.peer.events.length).toBeGreaterThan(0);
+  });
+  expect(JSON.stringify(flow)).not.toContain(btoa("private"));
+  const { page, outcome } = await replayed(html, flow, { variables: { file: file("new") }, waitMs: 10_000 });
+  const { data } = await page.call("download.read", { download: outcome.results[1].effects.download.download });
+  expect([await page.seen(), atob(data)]).toEqual([["new"], "report"]);
+});
+
+test("a submit that no longer leads anywhere is a failure", async () => {
+  const html = (more) =>
+    `<form action="${world.site.page("Thanks")}"><input aria-label=Code ${more}><button>Send</button></form>`;
+  const { flow } = await recorded(html(""), (page) => page.call("input.click", { selector: "button" }));
+  expect((await replayed(html("required"), flow)).outcome).toMatchObject({ kind: "EFFECT_MISSING", stepInputSent: "yes" });
+});
+
+const SAVE = { method: "input.click", target: { role: "button", name: "Save" } };
+
+test.each([
+  ["an unknown version", { version: 2 }, {}, /version 2/],
+  ["a damaged step", { steps: [SAVE, { target: {} }] }, {}, /steps\.1\.method is missing/],
+  ["a method that is no step", { steps: [SAVE, { method: "cdp.send" }] }, {}, /cannot be a step/],
+  ["a ref", { steps: [SAVE, { method: "input.click", params: { ref: 1 } }] }, {}, /"ref"/],
+  ["a bad param", { steps: [SAVE, { ...SAVE, params: { count: "two" } }] }, {}, /"count"/],
+  ["an undeclared variable", { steps: [SAVE, { ...SAVE, target: { role: "link", name: "{{x}}" } }] }, {}, /"x"/],
+  ["a misspelt variable", { variables: { tree: { default: "Elm" } } }, { tre: "Fir" }, /no variable "tre"/],
+  ["a blocked URL", { steps: [SAVE, { method: "page.navigate", params: { url: "file:///" } }] }, {}, /file:/],
+  ["what its caller may not do", { steps: [SAVE, { method: "page.wait", params: { expression: "1" } }] }, {}, /guard-secrets/],
+])("a flow with %s is refused before its first step", async (_, more, variables, message) => {
+  const page = await world.open(button("Save"));
+  const agent = page.via(await world.connect({ token: "agent" }));
+  const error = await failure(agent.call("tab.replay", { flow: { version: 1, steps: [SAVE], ...more }, variables }));
+  expect([error.message, error.inputSent, await page.seen()]).toEqual([expect.stringMatching(message), "no", []]);
+});
+
+test("a file of version 1 replays", async () => {
+  const flow = JSON.parse(readFileSync(new URL("version-1.flow.json", import.meta.url), "utf8"));
+  const path = world.site.add(
+    `${LOGIN}${LAYOUTS.cards(["Elm", "Fir"])}<nav><button onclick="saw(prompt('Why Fir?'))">Notes (12)</button></nav>`,
+  );
+  const page = await world.open();
+  await page.call("tab.replay", { flow, variables: { site: world.site.origin + path, tree: "Fir", password: "pw" } });
+  expect(await page.seen()).toEqual(["ann:pw", "Fir", "Too old"]);
+});
