@@ -77,6 +77,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
   const taken = [
     ...PLACE_PARAMS,
     "keepFailure",
+    "leaseId",
     ...(spec.without ?? []),
     ...Object.keys(fixed),
     ...slots.filter((slot) => slot.startsWith("<")).map(argName),

@@ -5,6 +5,7 @@ import type { MethodName, Result } from "../rpc/methods/index.js";
 import type { Target } from "../rpc/shapes.js";
 import { readUploads, saveCsv } from "./files.js";
 import { parseJson } from "./flags.js";
+import { resultText } from "./text.js";
 
 type Values = Record<string, unknown>;
 
@@ -53,6 +54,10 @@ function parseAnswer({ accept, ...values }: Values): Values {
 function requireCreated({ session, created, warnings = [] }: Result<"session.open">): void {
   if (created || warnings.length === 0) return;
   throw new Error(`${warnings.join(" ")} Close "${session}" first, name another with --session, or use "tabwire configure".`);
+}
+
+function requireHelped(result: Result<"tab.help">): void {
+  if (!result.helped) throw new Error(resultText("tab.help", result));
 }
 
 const saveJson = (value: object, file: string): Promise<void> =>
@@ -139,6 +144,7 @@ export const SPECS: Spec[] = [
   { method: "tab.list", name: "tabs" },
   { method: "tab.open", args: "[url]" },
   { method: "tab.wait", args: "<for>", description: 'Wait for "popup", or for this tab to be "closed".' },
+  { method: "tab.help", name: "ask", args: "<message>", verify: requireHelped },
   { method: "tab.run", args: "<steps>", prepare: (values) => ({ ...values, steps: parseJson(String(values.steps)) }) },
   { method: "gateway.status", name: "status" },
   { method: "cdp.send", name: "cdp", args: "<method>" },

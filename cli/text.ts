@@ -100,6 +100,8 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.reload": arrivalText,
   "page.snapshot": snapshotText,
   "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
+  "tab.help": ({ helped, by }) =>
+    helped ? `${by} handed the tab back.` : by ? `${by} still has control. Ask again to go on waiting.` : "Nobody came in time.",
   "page.table": tableText,
   "clipboard.read": ({ text }) => text,
   "page.wait": ({ changes }) => lines("ok", changes),
@@ -137,11 +139,12 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
     ),
   "tab.list": ({ tabs }) =>
     listed(
-      tabs.map(({ tab, title, url, opener, leasedBy, dialog }) =>
+      tabs.map(({ tab, title, url, opener, leasedBy, dialog, crashed }) =>
         [
           tab,
           json(title),
           url,
+          crashed && "(crashed)",
           opener && `(popup of ${opener})`,
           leasedBy && `(leased by ${leasedBy})`,
           dialog && `(dialog ${dialog.dialog} is open)`,

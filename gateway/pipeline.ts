@@ -27,7 +27,7 @@ export class Pipeline {
   readonly #envelope: Envelope;
 
   constructor(
-    private readonly status: (tenant: Tenant) => Result<"gateway.status">,
+    private readonly status: (tenant: Tenant) => Omit<Result<"gateway.status">, "role">,
     private readonly limits: Limits,
     private readonly observer: Observer,
   ) {

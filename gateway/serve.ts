@@ -89,7 +89,7 @@ export async function startGateway(options: ServeOptions, routes: Routes): Promi
   const stray = secrets.find(({ tenant }) => !tenants.has(tenant));
   if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);
   const access = new Access({ host, allowOrigin, allowHost, tokens });
-  const status = (tenant: Tenant): Result<"gateway.status"> => ({
+  const status = (tenant: Tenant): Omit<Result<"gateway.status">, "role"> => ({
     version: VERSION,
     runtime: RUNTIME,
     upstreams: upstreams.map((upstream) => {

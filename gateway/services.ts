@@ -23,12 +23,16 @@ export class PeerServices implements Services {
 
   constructor(
     private readonly peer: Peer,
-    private readonly statusOf: (tenant: Tenant) => Result<"gateway.status">,
+    private readonly statusOf: (tenant: Tenant) => Omit<Result<"gateway.status">, "role">,
   ) {
     ({ sessions: this.#sessions, profiles: this.profiles, secrets: this.secrets } = peer.caller.tenant);
   }
 
-  status(): Result<"gateway.status"> {
+  get role(): Services["role"] {
+    return this.peer.caller.role;
+  }
+
+  status(): Omit<Result<"gateway.status">, "role"> {
     return this.statusOf(this.peer.caller.tenant);
   }
 

@@ -22,6 +22,12 @@ export interface TabCall {
   services: Services;
 }
 
+/** An event never holds what was typed, which these may quote. */
+function messageFor(error: unknown): string | undefined {
+  if (!(error instanceof TabwireError) || error.kind === "INVALID_PARAMS") return undefined;
+  return error.kind === "INVALID_VALUE" ? "The field did not take the value." : error.message;
+}
+
 /** Runs a call whose turn it is. */
 export async function inTurn({ shared, client, caller, services }: TabCall, request: Request, call: Call): Promise<unknown> {
   const { name, method, params, policy } = request;
@@ -33,7 +39,7 @@ export async function inTurn({ shared, client, caller, services }: TabCall, requ
   const recording = session.recordings.find((each) => each.covers(tab));
   const work = recording ? (): Promise<unknown> => recording.record(tab, call, request, handle) : handle;
   const perform = async (): Promise<unknown> => {
-    if (policy.changes && !policy.leases) lease.require(client);
+    if (policy.changes && !policy.leases) lease.require(client, params.leaseId);
     return call.race(policy.pageless ? Promise.resolve(work()) : tab.perform(call, policy, work));
   };
   const traced = (trace: Trace): Promise<unknown> =>
@@ -47,7 +53,12 @@ export async function inTurn({ shared, client, caller, services }: TabCall, requ
     if (tab.closed) return method.onClosedTab?.(params) ?? Promise.reject(tab.obstruction());
     const result = await (session.trace ? traced(session.trace) : perform());
     if (policy.action)
-      announce({ method: name, ok: true, point: (result as ActionResult).point, hit: (result as ActionResult).hit });
+      announce({
+        method: name,
+        ok: true,
+        point: (result as ActionResult).point,
+        hit: (result as ActionResult).hit ?? call.progress.target,
+      });
     return redacted(caller, name, result);
   } catch (error) {
     const data = error instanceof TabwireError ? error.data : undefined;
@@ -56,6 +67,8 @@ export async function inTurn({ shared, client, caller, services }: TabCall, requ
         method: name,
         ok: false,
         kind: data?.kind ?? "INTERNAL_ERROR",
+        message: messageFor(error),
+        hit: call.progress.target,
         point: data?.diagnostics?.clickedPoint as Point | undefined,
       });
     throw error;
@@ -69,7 +82,7 @@ export function runOnTab(tabCall: TabCall, request: Request, call: Call): Promis
     if (shared.lease.allows(client)) shared.actor = client;
     return inTurn(tabCall, request, call);
   }
-  if (policy.leases) shared.lease.keepUntilRenewed(client, call);
+  if (request.name === "tab.lease") shared.lease.keepUntilRenewed(client, call);
   return shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call));
 }
 

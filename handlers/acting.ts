@@ -1,6 +1,7 @@
 import { act } from "../browser/input/action.js";
 import { drag } from "../browser/input/drag.js";
 import { answerDialog, check, fill, select } from "../browser/input/forms.js";
+import { pointerWithPickers } from "../browser/input/pickers.js";
 import { click, hover, rawPointer, tap } from "../browser/input/pointer.js";
 import { scroll } from "../browser/input/scroll.js";
 import { paste, press, rawKey, type } from "../browser/input/typing.js";
@@ -22,7 +23,7 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
   "input.upload": (params, actor) => act(actor, params, upload),
   "input.scroll": (params, actor) => act(actor, params, scroll),
   "input.drag": (params, actor) => act(actor, params, drag),
-  "input.pointer": (params, actor) => act(actor, params, rawPointer),
+  "input.pointer": (params, actor) => (params.pickers ? act(actor, params, pointerWithPickers) : act(actor, params, rawPointer)),
   "input.key": (params, actor) => act(actor, params, rawKey),
   "dialog.answer": (params, actor) =>
     actor.tab.perform(actor.call, actingMethods["dialog.answer"].policy, () => act(actor, params, answerDialog)),

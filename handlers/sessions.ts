@@ -71,7 +71,9 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
         title: titles.get(tab.targetId) ?? "",
         opener: tab.opener,
         leasedBy: session.leaseOf(tab)?.holder,
-        dialog: tab.dialog,
+        dialog: tab.dialog && { ...tab.dialog, defaultText: tab.dialogs.defaultPrompt?.slice(0, 10_000) || undefined },
+        crashed: tab.state.crashed || undefined,
+        help: session.helpWantedIn(tab),
       })),
     };
   },
@@ -88,10 +90,11 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
     return { tab: tab.id };
   },
 
-  "tab.lease": async (terms, { call, client, lease }) => ({ expiresAt: await lease.take(call, client, terms) }),
+  "tab.lease": (terms, { call, client, lease }) => lease.take(call, client, terms),
+  "tab.help": ({ message }, { call, tab, client, services }) => services.sessionOf(tab).askForHelp(call, tab, client, message),
 
   "tab.release"(_, { lease }) {
-    lease.end();
+    lease.release();
     return {};
   },
 

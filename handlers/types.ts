@@ -2,14 +2,17 @@ import type { BrowserContext } from "../browser/context.js";
 import type { Actor } from "../browser/input/action.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
+import type { Role } from "../rpc/define.js";
 import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
+
+export type LeaseTerms = Pick<ParsedParams<"tab.lease">, "ttlMs" | "waitMs" | "force" | "leaseId" | "person">;
 
 export interface TabLease {
   readonly holder: string | undefined;
-  take(call: Call, client: string, terms: { ttlMs: number; waitMs: number; force?: boolean }): Promise<number>;
+  take(call: Call, client: string, terms: LeaseTerms): Promise<Result<"tab.lease">>;
   /** Throws where another client holds it. */
   require(client: string): void;
-  end(): void;
+  release(): void;
 }
 
 export interface SharedSession {
@@ -19,6 +22,8 @@ export interface SharedSession {
   readonly clients: string[];
   readonly trace: { html(): string } | undefined;
   leaseOf(tab: Tab): TabLease | undefined;
+  helpWantedIn(tab: Tab): { client: string; message: string } | undefined;
+  askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">>;
   startRecording(tab: Tab): void;
   stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop">;
 }
@@ -27,6 +32,7 @@ export interface SharedSession {
 export interface Services {
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
+  readonly role: Role;
   sessionOf(tab: Tab): SharedSession;
   /** Throws where another client has leased one of its tabs. */
   unleased(name: string): Promise<SharedSession>;
@@ -42,7 +48,7 @@ export interface Services {
   replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
-  status(): Result<"gateway.status">;
+  status(): Omit<Result<"gateway.status">, "role">;
 }
 
 export interface HandlerContext {

@@ -18,8 +18,8 @@ export type DateControl = keyof typeof DATE_FORMATS;
 export const isDateControl = (type: string): type is DateControl => Object.hasOwn(DATE_FORMATS, type);
 
 /** What an agent needs to set a control whose parts the page does not show. */
-export function compoundOf(element: Element): Compound | undefined {
-  if (is(element, "select")) return selectCompound(element);
+export function compoundOf(element: Element, maxOptions: number = LISTED_OPTIONS): Compound | undefined {
+  if (is(element, "select")) return selectCompound(element, maxOptions);
   if (!is(element, "input")) return undefined;
   const { type: control, value: current } = element;
   if (isDateControl(control)) return { control, format: dateFormat(element, control), current, ...given(element, "min", "max") };
@@ -46,9 +46,9 @@ export function groupOf(option: HTMLOptionElement): string | undefined {
   return short(option.closest("optgroup")?.label ?? "") || undefined;
 }
 
-function selectCompound(select: HTMLSelectElement): Compound {
+function selectCompound(select: HTMLSelectElement, maxOptions: number): Compound {
   const chosen = [...select.selectedOptions].map((option) => short(option.label));
-  const listed = Array.prototype.slice.call(select.options, 0, LISTED_OPTIONS) as HTMLOptionElement[];
+  const listed = Array.prototype.slice.call(select.options, 0, maxOptions) as HTMLOptionElement[];
   return {
     control: "select",
     multiple: select.multiple,

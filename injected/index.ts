@@ -14,6 +14,7 @@ import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
+import { takePicker } from "./read/picker.js";
 import { annotate, box, boxes, legibleText, scrollBack, thumbnail } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
@@ -41,6 +42,7 @@ const api: PageApi = {
   nearlyFitting,
   pointOn,
   frameTitle,
+  takePicker,
   refuse(kind, message, diagnostics) {
     throw new Obstacle(kind, message, () => diagnostics);
   },

@@ -2,7 +2,7 @@
 // A numeric `ref` here is local to one document; the gateway translates it.
 import type { ProtocolErrorKind } from "../rpc/errors.js";
 import type { Locator } from "../rpc/flow/format.js";
-import type { Compound, Hit, Match, MatchLevel, Point, Rect, RefMatch, Suggestion, Upload } from "../rpc/shapes.js";
+import type { Compound, Hit, Match, MatchLevel, Picker, Point, Rect, RefMatch, Suggestion, Upload } from "../rpc/shapes.js";
 
 export interface PageTarget {
   ref?: number;
@@ -195,6 +195,7 @@ export interface PageApi {
   nearlyFitting(locator: Locator): Suggestion[];
   /** Undefined where the element does not show at that point. */
   pointOn(target: PageTarget, offset: Point): Point | undefined;
+  takePicker(point: Point): Picker | undefined;
   frameTitle(frame: string): string;
   /** Throws the obstacle with this page's viewport and scroll position. */
   refuse(kind: ProtocolErrorKind, message: string, diagnostics: Record<string, unknown>): never;

@@ -1,108 +1,89 @@
-// "Take control": holds the tab's lease and passes on the person's mouse and keyboard.
-import type { Params, Tab } from "../client/browser.js";
-import { isKind } from "../rpc/errors.js";
-import { byId, say } from "./page.js";
+// Taking, keeping and handing back the lease, and the one way by which the person's input leaves.
+import type { Tab } from "../client/browser.js";
+import { isKind, type TabwireError } from "../rpc/errors.js";
+import { type Hold, inControl, state, tell, update } from "./state.js";
 
-type PointerStep = Params<"input.pointer">["events"][number];
+const RENEW_MS = 2000;
+/** Short, so that keys which a dead connection has held up are refused when they arrive. */
+const LEASE_MS = 8000;
+/** A page in the background gets few timers, and on a phone none. */
+const BACKGROUND_LEASE_MS = 10 * 60_000;
 
-const LEASE_MS = 15_000;
-const BUTTONS = ["left", "middle", "right"] as const;
-const AT_ONCE = { waitUntil: "none" } as const;
+const terms = (): { ttlMs: number; person: true } => ({ ttlMs: document.hidden ? BACKGROUND_LEASE_MS : LEASE_MS, person: true });
 
-export class Control {
-  /** The tab's viewport, which the picture is a scaled copy of. */
-  size = { width: 1, height: 1 };
-  #tab: Tab | undefined;
-  #renewal: ReturnType<typeof setInterval> | undefined;
-  #moving = false;
+function release({ tabs }: Hold): void {
+  // Popups first, since the opener's release lets an agent that asked for help go on.
+  for (const tab of [...tabs].reverse()) state.client?.call("tab.release", { tab }).catch(() => {});
+}
 
-  constructor() {
-    const stage = byId("stage");
-    stage.onmousedown = (event) =>
-      this.#mouse(event, { type: "down", button: BUTTONS[event.button], count: Math.min(event.detail || 1, 3) });
-    stage.onmouseup = (event) =>
-      this.#mouse(event, { type: "up", button: BUTTONS[event.button], count: Math.min(event.detail || 1, 3) });
-    // With capture, a release outside the picture still arrives.
-    stage.onpointerdown = (event) => this.#tab && stage.setPointerCapture(event.pointerId);
-    stage.onwheel = (event) => this.#mouse(event, { type: "wheel", dx: event.deltaX, dy: event.deltaY });
-    stage.onmousemove = async (event) => {
-      if (this.#moving) return;
-      this.#moving = true;
-      await this.#mouse(event, { type: "move" });
-      this.#moving = false;
-    };
-    stage.oncontextmenu = () => !this.#tab;
-    stage.onkeydown = (event) => this.#key(event);
-    addEventListener("paste", (event) => {
-      if (document.activeElement === stage)
-        this.#tab?.type({ text: event.clipboardData?.getData("text") ?? "", ...AT_ONCE }).catch(say);
-    });
-    byId("bar").onsubmit = (event) => {
-      event.preventDefault();
-      this.#tab?.navigate({ url: byId<HTMLInputElement>("address").value }).catch(say);
-    };
-    addEventListener("pagehide", () => this.handBack());
-  }
-
-  get held(): boolean {
-    return this.#tab !== undefined;
-  }
-
-  async take(tab: Tab): Promise<void> {
+export async function take(): Promise<void> {
+  const { client, shown, role } = state;
+  if (!client || !shown || state.hold) return;
+  const hold: Hold = { tabs: new Set([shown.tab]) };
+  update({ hold });
+  tell(undefined);
+  try {
     // Only the admin token may take a lease from an agent.
-    await tab.lease({ ttlMs: LEASE_MS, force: true }).catch((error: unknown) => {
-      if (!isKind(error, "FORBIDDEN")) throw error;
-      return tab.lease({ ttlMs: LEASE_MS });
+    const { leaseId } = await client.call("tab.lease", {
+      tab: shown.tab,
+      ...terms(),
+      force: role === "admin" || undefined,
+      timeoutMs: 120_000,
     });
-    this.#show(tab);
-    this.#renewal = setInterval(() => tab.lease({ ttlMs: LEASE_MS }).catch(() => this.lost()), LEASE_MS / 3);
-    byId("stage").focus();
+    if (state.hold === hold) update({ hold: Object.assign(hold, { leaseId }) });
+  } catch (error) {
+    if (state.hold === hold) lose(error);
   }
+}
 
-  handBack(): void {
-    this.#tab?.release().catch(() => undefined);
-    this.lost();
-  }
+/** A lease that is still being asked for is released too, since the gateway keeps a client's calls in order. */
+export function handBack(): void {
+  if (state.hold) release(state.hold);
+  update({ hold: undefined, picker: undefined });
+}
 
-  lost(): void {
-    this.#show(undefined);
-  }
+export function lose(why: unknown): void {
+  update({ hold: undefined, picker: undefined });
+  tell(why, { lasting: true });
+}
 
-  #show(tab: Tab | undefined): void {
-    clearInterval(this.#renewal);
-    this.#tab = tab;
-    byId("control").textContent = tab ? "Hand back" : "Take control";
-    byId("control").ariaPressed = String(!!tab);
-    byId<HTMLInputElement>("address").readOnly = !tab;
-    document.body.classList.toggle("controlling", !!tab);
-    say(tab ? "You have control. Agents can read this tab, and cannot act on it." : "Watching.");
-  }
+function loseTo(error: TabwireError, hold: Hold): void {
+  if (state.hold !== hold) return;
+  const holder = error.data.diagnostics?.holder;
+  lose(holder ? `${holder} has taken control from you.` : "Your control has run out. Nothing that you typed since was sent.");
+}
 
-  async #mouse(event: MouseEvent, step: Omit<PointerStep, "x" | "y">): Promise<void> {
-    if (!this.#tab) return;
-    event.preventDefault();
-    if (step.type === "down") byId("stage").focus();
-    const box = byId("picture").getBoundingClientRect();
-    const x = ((event.clientX - box.x) / box.width) * this.size.width;
-    const y = ((event.clientY - box.y) / box.height) * this.size.height;
-    await this.#tab.pointer({ events: [{ ...step, x, y }], ...AT_ONCE }).catch(say);
+export function renew(): void {
+  const { client, hold } = state;
+  if (!client || !hold?.leaseId) return;
+  for (const tab of hold.tabs) {
+    client.call("tab.lease", { tab, leaseId: hold.leaseId, ...terms() }).catch((error: unknown) => {
+      if (isKind(error, "TAB_LEASED", "NOT_FOUND")) loseTo(error, hold);
+    });
   }
+}
 
-  #key(event: KeyboardEvent): void {
-    const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
-    const isShortcut = (ctrlKey || metaKey) && !altKey;
-    // The paste event brings this machine's clipboard.
-    if (
-      !this.#tab ||
-      (isShortcut && key === "v") ||
-      /^(Control|Meta|Alt|AltGraph|Shift|CapsLock|Dead|Process|Unidentified)$/.test(key)
-    )
-      return;
-    event.preventDefault();
-    const chord = [isShortcut && "Control", altKey && "Alt", shiftKey && "Shift", key === " " ? "Space" : key]
-      .filter(Boolean)
-      .join("+");
-    const isText = [...key].length === 1 && !isShortcut;
-    (isText ? this.#tab.type({ text: key, ...AT_ONCE }) : this.#tab.press({ key: chord, ...AT_ONCE })).catch(say);
+/** Sends to the tab that is shown, under the lease that is held, or else not at all. */
+export async function send<T>(call: (tab: Tab, lease: { leaseId: string }) => Promise<T>): Promise<T | undefined> {
+  const { client, shown, hold } = state;
+  if (!inControl() || !client || !shown || !hold?.leaseId) return undefined;
+  try {
+    return await call(client.tab(shown.tab), { leaseId: hold.leaseId });
+  } catch (error) {
+    if (isKind(error, "TAB_LEASED", "NOT_FOUND")) renew();
+    // These show in the view by themselves.
+    else if (!isKind(error, "DISCONNECTED", "DIALOG_OPEN", "TAB_NOT_FOUND", "TAB_CRASHED")) tell(error);
+    return undefined;
   }
+}
+
+export const travel = (way: "back" | "forward" | "reload"): Promise<unknown> =>
+  send((tab, lease) => tab[way]({ waitUntil: "commit", ...lease }));
+
+export const AT_ONCE = { waitUntil: "none" } as const;
+
+export function keepControl(): void {
+  setInterval(renew, RENEW_MS);
+  document.addEventListener("visibilitychange", renew);
+  addEventListener("pagehide", handBack);
 }

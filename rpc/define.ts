@@ -87,10 +87,11 @@ export function method<E extends v.ObjectEntries, R extends v.ObjectEntries, con
   onClosedTab?(params: v.InferOutput<v.ObjectSchema<E, undefined>>): object | undefined;
 }): Method<ParamsSchema<E, P>, v.ObjectSchema<R, undefined>> {
   const common = definition.policy.changes ? everyChange : everyCall;
+  // A method's own params come first, and its own timeoutMs wins.
   return {
     ...definition,
     errors: definition.errors ?? [],
-    params: v.strictObject({ ...definition.params, ...common }) as ParamsSchema<E, P>,
+    params: v.strictObject({ ...definition.params, ...common, ...definition.params }) as ParamsSchema<E, P>,
     result: v.object(definition.result),
   };
 }

@@ -12,6 +12,7 @@ export const EVENTS = {
       method: v.string(),
       ok: v.boolean(),
       kind: v.optional(v.string()),
+      message: v.optional(v.string()),
       point: v.optional(point),
       hit: v.optional(hit),
     }),
@@ -37,6 +38,7 @@ export const EVENTS = {
     v.object({ holder: v.nullable(v.string()), expiresAt: v.optional(v.number()) }),
     "A lease was taken, renewed or ended.",
   ),
+  help: described(v.object({ message: v.string() }), "A client asks for a person, with tab.help."),
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
@@ -55,4 +57,4 @@ export const OPT_IN_EVENTS: readonly EventType[] = ["console", "network", "scree
 
 export type EventData<T extends EventType> = v.InferOutput<(typeof EVENTS)[T]>;
 export type EventBody = { [T in EventType]: { type: T; tab?: string; by?: string; data: EventData<T> } }[EventType];
-export type TabwireEvent = { session: string; seq: number } & EventBody;
+export type TabwireEvent = { session: string; seq: number; time: number } & EventBody;

@@ -1,4 +1,5 @@
 import type { InputSent } from "./errors.js";
+import type { Hit } from "./shapes.js";
 
 /** Input that has left the gateway. It counts as "maybe" sent until one of these says what became of it. */
 export interface Delivery {
@@ -14,6 +15,8 @@ export class Progress {
   timeoutCause: (() => { message: string; hint: string } | undefined) | undefined;
   /** How far a `tab.run` has got. */
   unit: { step: number; results: unknown[] } | undefined;
+  /** The element that the call was first aimed at. */
+  target: Hit | undefined;
   #arrived = false;
   #uncertain = 0;
 

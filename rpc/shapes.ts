@@ -126,6 +126,12 @@ export const effects = v.object({
 });
 export type Effects = v.InferOutput<typeof effects>;
 
+export const leaseId = optional(v.string(), "From tab.lease. The call is refused if that lease has ended by its turn.");
+
+/** What a browser would open in a window of its own, which no picture shows. */
+export const picker = v.object({ ...hit.entries, compound });
+export type Picker = v.InferOutput<typeof picker>;
+
 export const brief = optional(v.boolean(), "Shorten the diff: one line for what went, and a rewritten part once.");
 
 export const dispatch = v.picklist(["live", "reattached", "reconnected"]);

@@ -12,6 +12,7 @@ export interface CommonParams {
   name?: string;
   client?: string;
   force?: boolean;
+  leaseId?: string;
 }
 
 /** A call that is valid, and allowed for its token. */

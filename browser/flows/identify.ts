@@ -2,8 +2,9 @@
 import type { Identified, Subject } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { FlowTarget } from "../../rpc/flow/format.js";
-import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
+import { hasElement, type Target } from "../../rpc/shapes.js";
 import type { Frame } from "../frames/frame.js";
+import { frameAt } from "../input/aim.js";
 import { focusedFrames } from "../input/typing.js";
 import { discover } from "../snapshot/discover.js";
 import type { Tab } from "../tab/tab.js";
@@ -11,14 +12,6 @@ import { locate, retrying } from "../tab/target.js";
 import { framesFitting, pathOf, titleOf } from "./match.js";
 
 export type Sighted = Identified & Pick<FlowTarget, "frame" | "focused">;
-
-async function frameAt(tab: Tab, call: Call, start: Point): Promise<[Frame, Point]> {
-  for (let [frame, point] = [tab.frames.main as Frame, start]; ; ) {
-    const { frame: child, inner } = await frame.world.call(call, "describePoint", point);
-    if (!child || !inner) return [frame, point];
-    [frame, point] = [tab.frames.named(child), inner];
-  }
-}
 
 async function subjectOf(tab: Tab, call: Call, target: Target): Promise<[Frame, Subject]> {
   if (target.x !== undefined) return frameAt(tab, call, { x: target.x, y: target.y ?? 0 });

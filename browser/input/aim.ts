@@ -4,7 +4,7 @@ import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Hit, Point, Rect, Target } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { Frame, World } from "../frames/frame.js";
-import { introduce } from "../snapshot/discover.js";
+import { inEachFrame, introduce } from "../snapshot/discover.js";
 import { toTopViewport } from "../snapshot/find.js";
 import type { Tab } from "../tab/tab.js";
 import { type Located, locate, retrying } from "../tab/target.js";
@@ -178,7 +178,20 @@ export async function aimAt(action: Action, written: AimedAt, options: AimOption
   });
   action.aimedInto(aimed.page.world.frame);
   if (!written.isOwn) action.matched(aimed.match);
+  call.progress.target ??= aimed.hit;
   return aimed;
+}
+
+/** The innermost frame at a point of the top viewport, and the point within it. */
+export async function frameAt(tab: Tab, call: Call, start: Point): Promise<[Frame, Point]> {
+  let [frame, point]: [Frame, Point] = [tab.frames.main, start];
+  while (tab.frames.childrenOf(frame).length > 0) {
+    await call.race(inEachFrame(tab.frames.childrenOf(frame), introduce));
+    const { frame: child, inner } = await frame.world.call(call, "describePoint", point);
+    if (!child || !inner) break;
+    [frame, point] = [tab.frames.named(child), inner];
+  }
+  return [frame, point];
 }
 
 /** What a click at this point would reach, through frames. */

@@ -53,11 +53,12 @@ export function serveStdioMcp({
     }
     if (session !== undefined) console.error(`Running a gateway of its own, so no other client can join ${quoted(session)}.`);
     gateway ??= await ownGateway(serveOptions, agentToken, say);
+    workspace.liveView = `${gateway.url.replace(/^ws/, "http").replace(/rpc$/, "")}?token=${gateway.token}`;
     // The guard holds only for a token that is not the admin's.
     return connect({ ...identity, url: gateway.url, token: serveOptions.guardSecrets ? agentToken : gateway.token });
   }
 
-  const workspace = new Workspace({
+  const workspace: Workspace = new Workspace({
     session: identity.session,
     sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions, trace: trace ? true : undefined },
     folder: new Folder(files),

@@ -20,7 +20,7 @@ const UNDESCRIBED = /^(ref|selector|x|y|url|value|text|cursor|checked|accept|but
 
 /** Clients that run unattended decline a tool that may destroy something, which is what no annotation means. */
 const READS = /^(snapshot|find|read|table|screenshot|console|network|secrets|more)$/;
-const HARMLESS = /^(navigate|hover|scroll|resize|download|pdf)$/;
+const HARMLESS = /^(navigate|hover|scroll|resize|download|pdf|help)$/;
 const annotationsOf = (name: string): Tool["annotations"] =>
   READS.test(name) ? { readOnlyHint: true } : { readOnlyHint: false, destructiveHint: !HARMLESS.test(name) };
 

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { messageOf } from "../../rpc/errors.js";
 import { METHODS } from "../../rpc/methods/index.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
@@ -48,6 +49,17 @@ const resize: Run = async (viewport, workspace, signal) => {
   await workspace.currentTab();
   await workspace.call("session.configure", { session: workspace.session, viewport }, signal);
   return resultText("page.snapshot", await workspace.onTab("page.snapshot", { diff: true, brief: true }, signal));
+};
+
+const help: Run = async ({ message }, workspace, signal) => {
+  await workspace.currentTab();
+  const news = workspace.liveView ? `Waiting for you at ${workspace.liveView}` : "Waiting for a person in the live view.";
+  workspace.progress.emit(news);
+  if (workspace.liveView) console.error(news);
+  const result = await workspace.onTab("tab.help", { message }, signal);
+  const unseen =
+    "The user may not know of the live view. Its address is in this server's log; or they can start it with --headed.";
+  return `${resultText("tab.help", result)}\n${result.by ? await pageText(workspace, signal).catch(messageOf) : workspace.liveView ? unseen : ""}`.trim();
 };
 
 const pdf: Run = async (_, workspace, signal) => {
@@ -132,6 +144,7 @@ export const TOOLS: McpTool[] = [
   tool("secrets", "List the secrets that fill and type can enter by name.", {}, [], async (_, workspace) =>
     resultText("secret.list", await workspace.call("secret.list", {})),
   ),
+  tool("help", "Ask a person to take over in the live view, and wait.", { message: text }, ["message"], help),
   tool("more", "Continue the last result, if it was cut.", {}, [], async (_, { pager }) => pager.rest),
 ];
 

@@ -22,6 +22,8 @@ export class Workspace {
   readonly pager = new Pager();
   readonly progress = new Signal<string>();
   tab: string | undefined;
+  /** The address of a private gateway's live view. It holds the token, so it is for the user and never for the model. */
+  liveView: string | undefined;
   #client: Promise<Client> | undefined;
   #warnings: string[] = [];
 

@@ -66,7 +66,9 @@ class Composer {
       // The number beside a row's name is that row's own, and another row has another.
       return templates.filter((template) => /\p{L}/u.test(template) || hasVariable(template));
     });
-    const named = rowTexts.map(this.#text).filter((text) => /^\{\{[^{}]+\}\}$/.test(text) && !record.includes(text));
+    const named = rowTexts
+      .map(this.#text)
+      .filter((text) => /^\{\{[^{}]+\}\}$/.test(text) && ![...record, this.#text(name)].includes(text));
     const allDetails = [...new Set([...details.map(this.#text), ...(method === "input.fill" ? [] : named)])];
     const plain = templater(new Map());
     return {

@@ -27,6 +27,10 @@ export function keyGesture({ key, action }: ParsedParams<"input.key">, modifiers
 export class PointerGestures {
   #pressed: { event: PointerEvent; target: Sighted | undefined } | undefined;
 
+  cancel(): void {
+    this.#pressed = undefined;
+  }
+
   /** Call before the events are sent, while what is under them is still there. */
   async read(
     events: PointerEvent[],

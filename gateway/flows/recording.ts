@@ -113,7 +113,11 @@ export class Recording {
       const result = await run();
       const { effects = {}, download } = result as Partial<ActionResult> & Pick<Result<"page.navigate">, "download">;
       const answered = request.name === "dialog.answer" && dialog ? { type: dialog.type, message: dialog.message } : undefined;
-      for (const gesture of call.reason ? [] : gestures) this.#add({ ...gesture, popup, dialog: answered, effects: new Set() });
+      // What the person then picks is the step.
+      const opensPicker = !!(result as Result<"input.pointer">).picker;
+      if (opensPicker) this.#pointer.cancel();
+      for (const gesture of call.reason || opensPicker ? [] : gestures)
+        this.#add({ ...gesture, popup, dialog: answered, effects: new Set() });
       const seen = EFFECTS.filter((effect) => (effect === "download" && download) || effects[effect]);
       for (const effect of this.#isFull ? [] : seen) this.#steps.at(-1)?.effects.add(effect);
       return result;

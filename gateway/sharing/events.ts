@@ -15,6 +15,7 @@ export interface Filter {
 
 interface Published {
   seq: number;
+  time: number;
   type: EventType;
   tab: string | undefined;
   by: string | undefined;
@@ -54,15 +55,19 @@ export class EventStream {
 
   #messageOf(event: Published): string {
     if (event.message !== undefined) return event.message;
-    const { seq, type, tab, by } = event;
+    const { seq, time, type, tab, by } = event;
     const data = type === "screencast" ? event.data : this.redactor.data(event.data);
-    event.message = serialise({ jsonrpc: "2.0", method: "event", params: { session: this.session, seq, type, tab, by, data } });
+    event.message = serialise({
+      jsonrpc: "2.0",
+      method: "event",
+      params: { session: this.session, seq, time, type, tab, by, data },
+    });
     return event.message;
   }
 
   /** With `only`, the event goes to that one listener. */
   publish({ type, tab, by, data }: EventBody, only?: Listener): void {
-    const event = { seq: ++this.seq, type, tab, by, data, message: undefined };
+    const event = { seq: ++this.seq, time: Date.now(), type, tab, by, data, message: undefined };
     if (type !== "screencast") this.#bufferFor(type).push(event);
     for (const [listener, filter] of this.#listeners) {
       if ((only ?? listener) === listener && wants(filter, event))

@@ -1,12 +1,21 @@
-import type { TabLease } from "../../handlers/types.js";
+import { randomBytes } from "node:crypto";
+import type { LeaseTerms, TabLease } from "../../handlers/types.js";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { EventData } from "../../rpc/events.js";
 import { Signal } from "../../rpc/signal.js";
 import type { TabQueue } from "./queue.js";
 
+const MIN_INHERITED_MS = 5000;
+
+const newId = (): string => randomBytes(6).toString("hex");
+
 export class Lease implements TabLease {
   holder: string | undefined;
+  /** Fires with the name of a person who gives the tab back, but not when their lease merely runs out. */
+  readonly handedBack = new Signal<string>();
+  #id = "";
+  #isPersons = false;
   #expiresAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -22,9 +31,18 @@ export class Lease implements TabLease {
     return (this.holder ?? client) === client;
   }
 
-  /** Throws where another client holds the lease. */
-  require(client: string): void {
-    if (this.allows(client)) return;
+  get person(): string | undefined {
+    return this.#isPersons ? this.holder : undefined;
+  }
+
+  /** Throws where another client holds the lease, or where the one with that id has ended. */
+  require(client: string, id?: string): void {
+    if (this.allows(client)) {
+      if (id === undefined || (this.holder === client && id === this.#id)) return;
+      throw new TabwireError("NOT_FOUND", "That lease has ended.", {
+        hint: "Take a new one, and look at the page before you go on.",
+      });
+    }
     const holder = this.holder as string;
     throw new TabwireError("TAB_LEASED", `The tab is leased by ${quoted(holder)}.`, {
       diagnostics: { holder, expiresAt: this.#expiresAt },
@@ -34,19 +52,41 @@ export class Lease implements TabLease {
   async take(
     call: Call,
     client: string,
-    { ttlMs, waitMs, force }: { ttlMs: number; waitMs: number; force?: boolean },
-  ): Promise<number> {
+    { ttlMs, waitMs, force, leaseId, person }: LeaseTerms,
+  ): Promise<{ expiresAt: number; leaseId: string }> {
+    if (leaseId !== undefined) this.#requireRenewable(client, leaseId);
+    // Input that is still on its way from a person's earlier turn must not count in this one.
+    const id = person && leaseId === undefined ? newId() : undefined;
     let expiresAt = 0;
     // Taken within the check itself, so that waiters get it in order and nothing slips in between.
     const tryTaking = (): boolean => {
-      if (!expiresAt && !this.#closed && !call.reason && (force || this.allows(client))) expiresAt = this.#grant(client, ttlMs);
+      if (!expiresAt && !this.#closed && !call.reason && (force || this.allows(client)))
+        expiresAt = this.#grant(client, ttlMs, !!person, id);
       return expiresAt > 0 || this.#closed;
     };
     call.progress.waitingFor = "another client's lease to end";
     await this.#freed.until(call, tryTaking, waitMs);
     if (this.#closed) throw new TabwireError("TAB_NOT_FOUND", "The tab has closed.");
     if (!tryTaking()) this.require(client);
-    return expiresAt;
+    return { expiresAt, leaseId: this.#id };
+  }
+
+  /** A renewal that is refused must not leave the lease without its timer. */
+  #requireRenewable(client: string, id: string): void {
+    if (this.holder === client) this.#expireIn(this.#expiresAt - Date.now());
+    this.require(client, id);
+  }
+
+  /** A popup that opens under a person's hands is theirs from its first moment. */
+  inherit(opener: Lease): void {
+    if (opener.person !== undefined)
+      this.#grant(opener.person, Math.max(opener.#expiresAt - Date.now(), MIN_INHERITED_MS), true, opener.#id);
+  }
+
+  release(): void {
+    const { person } = this;
+    this.end();
+    if (person !== undefined) this.handedBack.emit(person);
   }
 
   /** A renewal that was sent in time may wait in the tab's queue, behind its holder's own long action. */
@@ -67,7 +107,9 @@ export class Lease implements TabLease {
     this.#timer = timer;
   }
 
-  #grant(client: string, ttlMs: number): number {
+  #grant(client: string, ttlMs: number, isPersons: boolean, id?: string): number {
+    this.#id = id ?? (this.holder === client ? this.#id : newId());
+    this.#isPersons = isPersons;
     const former = this.holder === client ? undefined : this.holder;
     this.holder = client;
     this.#expiresAt = Date.now() + ttlMs;

@@ -83,6 +83,8 @@ export class Session implements SharedSession {
     const cause = event.type === "tab.opened" ? (event.by ?? this.tabs.get(event.data.opener ?? "")?.actor) : shared?.actor;
     const hasCause = /^(navigated|dialog|download|tab\.(opened|closed))$/.test(event.type);
     this.events.publish({ ...event, by: hasCause ? cause : undefined });
+    const opener = event.type === "tab.opened" && this.tabs.get(event.data.opener ?? "");
+    if (opener) shared?.lease.inherit(opener.lease);
     this.trace?.heard(event);
     for (const recording of this.recordings) recording.heard(event);
     if (event.type !== "tab.closed" || !shared) return;
@@ -110,6 +112,14 @@ export class Session implements SharedSession {
       this.#firstTab = undefined;
     });
     return this.#firstTab;
+  }
+
+  helpWantedIn(tab: Tab): { client: string; message: string } | undefined {
+    return [...(this.tabs.get(tab.id)?.helpWanted ?? [])].at(-1);
+  }
+
+  askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">> {
+    return (this.tabs.get(tab.id) as SharedTab).askForHelp(call, client, message);
   }
 
   startRecording(tab: Tab): void {

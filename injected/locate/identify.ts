@@ -2,23 +2,23 @@
 import type { Locator } from "../../rpc/flow/format.js";
 import type { Point } from "../../rpc/shapes.js";
 import { isInteractive, shownRole } from "../aria/clickable.js";
+import { nameOf } from "../aria/names.js";
 import { isWidget } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { closest, focusedElement } from "../dom/nodes.js";
+import { closest, focusedElement, parentOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { resolve } from "../refs/target.js";
 import type { Identified, PageApi, Subject } from "../wire.js";
 import { elementsFitting, isShown } from "./match.js";
-import { classesOf, MARK_NAMES, MARKS, traitsOf } from "./traits.js";
-
-/** A control that is larger than this is a surface, such as an editor or a map, where the very point matters. */
-const MAX_CONTROL_HEIGHT = 100;
+import { classesOf, MARK_NAMES, MARKS, MAX_CONTROL_HEIGHT, traitsOf } from "./traits.js";
 
 function controlAt(point: Point): Element | undefined {
   const element = elementAt(point);
   const control = closest(element, isInteractive);
-  return control && (isWidget(control) || rectOf(control).h <= MAX_CONTROL_HEIGHT) ? control : element;
+  if (control && (isWidget(control) || rectOf(control).h <= MAX_CONTROL_HEIGHT)) return control;
+  // A line of a grid is no more than a part of the drawing.
+  return element instanceof SVGElement && !nameOf(element) ? (element.ownerSVGElement ?? element) : element;
 }
 
 function elementOf(subject: Subject): Element | undefined {
@@ -51,10 +51,13 @@ function identifyElement(element: Element): Pick<Identified, "locator" | "record
     rivals = left;
   }
   addIfItTells({ details });
-  for (const name of MARK_NAMES) addIfItTells({ [name]: MARKS[name](element) });
-  // Between two rows, a class may only say which is first or chosen.
-  const sharesRow = rivals.every((rival) => traitsOf(rival).row?.element === row?.element);
-  for (const name of sharesRow && !locator.name ? classesOf(element) : [])
+  for (const name of MARK_NAMES) if (name === "value" || MARKS[name](element)) addIfItTells({ [name]: MARKS[name](element) });
+  // Between the rows of one list, a class may only say which is first or chosen.
+  const isFellow = (rival: Element): boolean => {
+    const [own, other] = [row?.element ?? element, traitsOf(rival).row?.element ?? rival];
+    return own !== other && parentOf(own) === parentOf(other) && (!!row || !!locator.name);
+  };
+  for (const name of rivals.some(isFellow) ? [] : classesOf(element).slice(0, locator.name ? 1 : undefined))
     addIfItTells({ classes: [...(locator.classes ?? []), name] });
   return { locator, records, ambiguous: rivals.length > 0 };
 }

@@ -15,6 +15,11 @@ import { classesOf, MARK_NAMES, MARKS, plain, traitsOf } from "./traits.js";
 const MAX_LISTED = 10;
 /** An element in one of these acts on that record, so it cannot stand in for one that was in another, or in none. */
 const BINDING_KINDS = /^(row|beside|opener|dialog)$/;
+/** A page may draw the same control either way, even within one list. */
+const KINDRED_ROLES = new Map([
+  ["button", "clickable"],
+  ["clickable", "button"],
+]);
 
 export const isShown = (element: Element): boolean => isVisible(surfaceOf(element)) && !isInert(element);
 
@@ -34,7 +39,7 @@ function fits(element: Element, locator: Locator): boolean {
   // Reading records is slow, and every name that an element has is a part of its label.
   if (!name.split("\0").every((part) => nameOf(element).length > 200 || plain(nameOf(element)).includes(part))) return false;
   const { names, records, row } = traitsOf(element);
-  const binding = records.find(({ kind }) => BINDING_KINDS.test(kind));
+  const binding = records.find(({ kind, identifies }) => identifies && BINDING_KINDS.test(kind));
   return (
     isAmong([name], names) &&
     isSubsequence(
@@ -51,7 +56,9 @@ function fits(element: Element, locator: Locator): boolean {
 /** A row's buttons may show only under the pointer, so a hidden one counts where its row is shown and has no other. */
 export function elementsFitting(locator: Locator): Element[] {
   lookForGeneratedText();
-  const all = withRole(locator.role).filter((element) => fits(element, locator));
+  const fittingAs = (role = ""): Element[] => withRole(role).filter((element) => fits(element, locator));
+  const exact = fittingAs(locator.role);
+  const all = exact.length > 0 ? exact : fittingAs(KINDRED_ROLES.get(locator.role));
   const shown = all.filter(isShown);
   const inShownRows = all.filter((element) => {
     const row = traitsOf(element).row?.element;

@@ -1,7 +1,9 @@
 // What an element is known by in a flow. Unlike a ref's fingerprint, it must hold in another document with another layout.
+import { isInteractive } from "../aria/clickable.js";
 import { nameOf, restingNameOf } from "../aria/names.js";
 import { fieldValue } from "../aria/states.js";
-import { attr, closest, contains, cut, is, matches, squash, tagOf } from "../dom/nodes.js";
+import { editorAround, rectOf } from "../dom/layout.js";
+import { attr, closest, contains, cut, is, matches, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { faceOf } from "../identity/face.js";
 import { nameIn, type Piece, type RecordPrint } from "../identity/fingerprint.js";
@@ -10,6 +12,8 @@ import { holderOf, isRowByRole } from "../identity/pieces.js";
 import { isRepeated, placeAbove } from "../identity/readers.js";
 
 const MAX_TEXT = 300;
+/** A control that is larger than this is a surface, such as an editor or a map, where the very point matters. */
+export const MAX_CONTROL_HEIGHT = 100;
 
 export interface NamedRecord {
   kind: RecordPrint["kind"];
@@ -30,19 +34,33 @@ const isShown = ({ kind }: Piece): boolean => kind !== "key" && kind !== "addres
 const textsOf = (pieces: Piece[]): string[] => pieces.map(({ text }) => text.normalize());
 export const plain = (text: string): string => cut(squash(text), MAX_TEXT).normalize();
 
+/** What is drawn on it changes as it is worked on. */
+const isDrawing = (element: Element): boolean => tagOf(element) === "svg" && rectOf(element).h > MAX_CONTROL_HEIGHT;
+
+/** An editor's text and line numbers are its content, and no part of its record. */
+const isContentOf = (element: Element, piece: Piece): boolean =>
+  !!closest(
+    holderOf(piece),
+    (each) => each === (editorAround(element) ?? element) || (attr(each, "aria-hidden") === "true" && !contains(each, element)),
+  );
+
 function namesOf(element: Element, own: RecordPrint | undefined): string[] {
-  const label = plain(nameOf(element));
+  const label = isDrawing(element) ? plain(attr(element, "aria-label") ?? "") : plain(nameOf(element));
   const resting = matches(element, ":hover") && plain(restingNameOf(element));
   // A row that takes clicks is labelled with all of its text, of which a time or a count is no lasting part.
   const rowName = own && textsOf(nameIn(own, own.pieces).filter(isShown)).join(" ");
-  return [...new Set([rowName && label.includes(rowName) && rowName, resting].filter(Boolean)), label] as string[];
+  return [
+    ...new Set(
+      [rowName && ` ${label} `.includes(` ${rowName} `) && rowName, resting && label.includes(resting) && resting].filter(
+        Boolean,
+      ),
+    ),
+    label,
+  ] as string[];
 }
 
 function recordName(element: Element, record: RecordPrint, names: string[]): string[] {
-  const isOther = (piece: Piece): boolean => {
-    const holder = holderOf(piece);
-    return isShown(piece) && !names.includes(piece.text) && !(holder && contains(element, holder));
-  };
+  const isOther = (piece: Piece): boolean => isShown(piece) && !names.includes(piece.text) && !isContentOf(element, piece);
   // The labels of a form's fields say nothing of what the form is about.
   const isLabel = (piece: Piece): boolean => !!closest(holderOf(piece), (each) => is(each, "label"));
   const pieces = /^(form|dialog|box)$/.test(record.kind) ? record.pieces.filter((piece) => !isLabel(piece)) : record.pieces;
@@ -52,20 +70,26 @@ function recordName(element: Element, record: RecordPrint, names: string[]): str
 export const traitsOf = perPass((element: Element): Traits => {
   const { records: prints, isField } = contextOf(element);
   const rootOf = ({ hops }: RecordPrint): Element => placeAbove(element, hops)?.root ?? element;
-  const names = namesOf(
-    element,
-    prints.find(({ kind, hops }) => kind === "row" && hops === 0),
-  );
-  const records: NamedRecord[] = [];
+  const own = prints.find(({ kind, hops }) => kind === "row" && hops === 0);
+  const names = namesOf(element, own);
+  // A nameless part, such as a port of a node in a diagram, belongs to the control that it is in.
+  const whole = names[0] ? undefined : closest(parentOf(element), isInteractive);
+  const wholeName = whole && !isField && rectOf(whole).h <= MAX_CONTROL_HEIGHT && plain(nameOf(whole));
+  const records: NamedRecord[] = wholeName ? [{ kind: "row", texts: [wholeName], identifies: true }] : [];
   for (const print of prints) {
     const { kind } = print;
-    const texts = kind === "landmark" ? [] : recordName(element, print, names);
-    const isList = kind !== "outer" || isRowByRole(rootOf(print)) || isRepeated(rootOf(print));
+    const isNew = (text: string): boolean => !records.some(({ texts: earlier }) => earlier.includes(text));
+    const texts = kind === "landmark" ? [] : recordName(element, print, names).filter(isNew);
+    // A plain box round a row that names itself would be named after its first row.
+    const isAroundRow = /^(row|outer|box)$/.test(kind) && (!!own || !!wholeName);
+    const isList = isRowByRole(rootOf(print)) || (!isAroundRow && (kind !== "outer" || isRepeated(rootOf(print))));
     const identifies = kind === "heading" ? !isField && records.length === 0 : kind === "form" ? !isField : isList;
     if (texts.length > 0) records.push({ kind, texts: kind === "heading" ? texts.slice(-1) : texts, identifies });
   }
   const row = prints.find(({ kind }) => kind === "row");
-  const details = row?.pieces.filter(({ kind }) => kind === "text" || kind === "heading" || kind === "value") ?? [];
+  const isDetail = (piece: Piece): boolean =>
+    /^(text|heading|value)$/.test(piece.kind) && (row === own || !isContentOf(element, piece));
+  const details = row?.pieces.filter(isDetail) ?? [];
   return { names, records, row: row && { element: rootOf(row), texts: textsOf(details), sharesName: row.standing === "shared" } };
 });
 
@@ -78,7 +102,7 @@ function digest(text: string): string {
 
 /** What else can tell an element from one of the same role, name and record. */
 export const MARKS = {
-  icon: (element: Element): string => digest(faceOf(element).icon),
+  icon: (element: Element): string => (isDrawing(element) ? "" : digest(faceOf(element).icon)),
   id: (element: Element): string => contextOf(element).strongIds[0] ?? "",
   href: (element: Element): string => plain(attr(element, "href") ?? ""),
   value: (element: Element): string => plain(fieldValue(element) ?? ""),
@@ -86,4 +110,6 @@ export const MARKS = {
 };
 export const MARK_NAMES = Object.keys(MARKS) as (keyof typeof MARKS)[];
 
-export const classesOf = (element: Element): string[] => attr(element, "class")?.split(/\s+/).filter(Boolean) ?? [];
+/** Its parent's count too, since a drawn part often has its meaning from its group. */
+export const classesOf = (element: Element): string[] =>
+  [element, parentOf(element)].flatMap((each) => (each && attr(each, "class")?.split(/\s+/).filter(Boolean)) ?? []);

@@ -9,8 +9,10 @@ import {
   effects,
   elementTarget,
   hit,
+  leaseId,
   loadState,
   mouseButton,
+  picker,
   point,
   pointerTarget,
   refMatch,
@@ -27,6 +29,7 @@ const afterInput = {
   ),
   settle: optional(v.boolean(), "Also wait for the requests, short timers and DOM changes that follow, and return changes."),
   brief,
+  leaseId,
 };
 const actionOptions = {
   waitMs: defaulted(milliseconds(), 1000, "How long the element may take to be there, visible, enabled, still and uncovered."),
@@ -214,9 +217,10 @@ export const actingMethods = {
         ),
         "delayMs is a pause before its event; count is 2 in the second half of a double click.",
       ),
+      pickers: optional(v.boolean(), "Where a press would open a native list, date picker or file chooser, return that instead."),
       ...afterInput,
     },
-    result: actionResult,
+    result: { ...actionResult, picker: optional(picker, "Set it with input.select, input.fill or input.upload.") },
     policy: ACT,
   }),
   "input.key": method({

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { described, integer, jsonObject, method, optional, READ } from "../define.js";
+import { described, integer, jsonObject, method, optional, READ, ROLES } from "../define.js";
 import { EVENT_TYPES } from "../events.js";
 import { session, tab } from "../shapes.js";
 
@@ -30,6 +30,7 @@ export const gatewayMethods = {
     result: {
       version: v.string(),
       runtime: v.string(),
+      role: described(v.picklist(ROLES), "Of the caller's token."),
       upstreams: v.array(
         v.object({
           name: v.string(),

@@ -9,6 +9,7 @@ import {
   elementTarget,
   frame,
   hasElement,
+  leaseId,
   loadState,
   match,
   networkEntry,
@@ -21,6 +22,7 @@ export const TARGET_ERRORS = ["ELEMENT_NOT_FOUND", "AMBIGUOUS_TARGET", "STALE_RE
 const loading = {
   waitUntil: defaulted(loadState, "domcontentloaded", "How far the page must have loaded."),
   settle: optional(v.boolean(), "Also wait, under a cap, for the requests and DOM changes that follow."),
+  leaseId,
 };
 const navigation = {
   result: {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
-import { clipboardText, dialog, session, storageState, tab, viewport } from "../shapes.js";
+import { clipboardText, dialog, leaseId, session, storageState, tab, viewport } from "../shapes.js";
 import { environment, proxy } from "./environment.js";
 
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
@@ -101,7 +101,9 @@ export const sessionMethods = {
           title: v.string(),
           opener: v.optional(v.string()),
           leasedBy: v.optional(v.string()),
-          dialog: v.optional(dialog),
+          dialog: v.optional(v.object({ ...dialog.entries, defaultText: v.optional(v.string()) })),
+          crashed: v.optional(v.literal(true)),
+          help: optional(v.object({ client: v.string(), message: v.string() }), "Who is waiting in tab.help, and for what."),
         }),
       ),
     },
@@ -127,8 +129,16 @@ export const sessionMethods = {
       ttlMs: defaulted(milliseconds(1), 30_000, "How long the lease lasts."),
       waitMs: defaulted(milliseconds(), 0, "How long to wait for another client's lease to end."),
       force: optional(v.boolean(), "Take the lease from its holder. Needs the admin token."),
+      leaseId: described(leaseId, "Only renew this lease, and fail if it has ended."),
+      person: optional(
+        v.boolean(),
+        "A person is taking control: the lease extends to new popups, and its release answers tab.help.",
+      ),
     },
-    result: { expiresAt: described(v.number(), "Milliseconds since 1970.") },
+    result: {
+      expiresAt: described(v.number(), "Milliseconds since 1970."),
+      leaseId: described(v.string(), "The same while it is renewed."),
+    },
     policy: { ...CHANGE, pageless: true, waits: true, leases: true },
     escalate: (params) => (params.force ? { role: "admin" } : undefined),
   }),
@@ -137,6 +147,19 @@ export const sessionMethods = {
     params: { tab },
     result: {},
     policy: { ...CHANGE, pageless: true },
+  }),
+  "tab.help": method({
+    description: "Ask a person to step in, as for a login. It shows in the live view, and returns once they have handed back.",
+    params: {
+      tab,
+      message: described(v.pipe(v.string(), v.minLength(1), v.maxLength(2000)), "What the person should do."),
+      timeoutMs: defaulted(milliseconds(1), 300_000, "How long to wait for them."),
+    },
+    result: {
+      helped: described(v.boolean(), "False if nobody had handed back by the deadline."),
+      by: optional(v.string(), "The person's client name. With helped false, they still have control."),
+    },
+    policy: { ...CHANGE, pageless: true, waits: true, leases: true },
   }),
   "tab.run": method({
     description: "Run calls on one tab as a unit, stopping at the first error, whose data has step and results.",

@@ -1,29 +1,172 @@
+// What the live view shows and says.
 import { expect, test } from "vitest";
-import { eventually, failure, useGateway } from "../support/fixture.js";
-import { TOKEN } from "../support/gateway.js";
+import { button, driver, eventually, failure, useGateway } from "../support/fixture.js";
+import { runTabwire } from "../support/gateway.js";
+import { MIDDLE, openView } from "../support/live-view.js";
+import { envFor, startMcp } from "../support/mcp.js";
+import { scratchGateway } from "../support/scratch.js";
 
-const world = useGateway();
+const world = useGateway(["--observer-token", "observer", "--agent-token", "agent"]);
 const MARKUP = "<img src=x onerror=saw(1)>";
 
-test("it shows the tab and its feed as text, and a person can take control and hand back", async () => {
-  const html = `<title>${MARKUP}</title><input style="position:fixed;left:0;top:300px;width:100%;height:120px"><button aria-label="${MARKUP}">x</button>`;
+async function watched(html, options) {
   const agent = await world.open(html, { name: "job", connection: { client: "agent" } });
+  return { agent, person: await openView(world, "job", options) };
+}
+
+test("the feed tells what the agent did to which field, with times and with no typed text", async () => {
+  const { agent, person } = await watched(
+    `<title>${MARKUP}</title><input aria-label=Email><button aria-label="${MARKUP}">x</button>`,
+  );
+  await agent.call("input.fill", { selector: "input", value: "private" });
+  await agent.call("input.pointer", { events: [{ type: "move", x: 5, y: 5 }] });
   await agent.call("input.click", { selector: "button" });
   await failure(agent.call("input.click", { selector: "#none", waitMs: 0 }));
-  const person = await world.open();
-  await person.go(`${world.gateway.http}/?token=${TOKEN}&session=job&client=person`);
-  await eventually(person.text).toMatch(/Connected: agent, person.*ELEMENT_NOT_FOUND.*input\.click button/s);
-  await eventually(() => person.eval("[picture.naturalWidth, marker.hidden, document.images.length]")).toEqual([1280, false, 1]);
-  expect(await person.text()).toContain(`button ${JSON.stringify(MARKUP)}`);
+  await person.sees("Nothing matches");
+  expect((await person.textOf("feed")).split("\n").map((line) => /^\d+:\d\d:\d\d(?:\s[AP]M)? (.*)/.exec(line)[1])).toEqual([
+    'agent could not click an element: Nothing matches "#none". (ELEMENT_NOT_FOUND)',
+    `agent clicked button “${MARKUP}”`,
+    "agent filled textbox “Email”",
+    expect.stringMatching(/^agent went to http/),
+    "agent opened a tab",
+  ]);
+  expect(await person.eval("[marker.hidden, document.images.length]")).toEqual([false, 1]);
+});
 
-  await person.call("input.click", { ref: await person.ref("Take control") });
-  await person.call("page.wait", { text: "Hand back" });
-  expect((await failure(agent.call("input.click", { selector: "button" }))).kind).toBe("TAB_LEASED");
-  await person.call("input.click", { selector: "#picture" });
-  await person.call("input.type", { text: "Pa55 wørd!" });
-  await person.call("input.press", { key: "Backspace" });
-  await eventually(async () => (await agent.call("page.get", { selector: "input", what: "value" })).value).toBe("Pa55 wørd");
-  await person.call("input.click", { ref: await person.ref("Hand back") });
-  await agent.call("tab.lease", { waitMs: 5000 });
-  expect((await person.call("page.console", { filter: "error" })).entries).toEqual([]);
+test("each of two dialogs in a row can be answered, also after a reload, and a prompt has its own default", async () => {
+  const { agent, person } = await watched(
+    `<button onclick="saw([confirm('One?'), prompt('Name?', 'Ann'), prompt('Town?', 'Oslo')])">Go</button>`,
+  );
+  await agent.call("input.click", { selector: "button" });
+  await person.click("#accept");
+  await eventually(() => person.textOf("dialog-text")).toBe("Name?");
+  await person.call("page.reload");
+  await person.call("input.fill", { selector: "#dialog-answer", value: "Bo", waitMs: 15_000 });
+  await person.press("Enter");
+  await eventually(() => person.textOf("dialog-text")).toBe("Town?");
+  await person.click("#accept");
+  await eventually(() => agent.seen().catch(String)).toEqual([[true, "Bo", "Oslo"]]);
+});
+
+test("an answer that is refused leaves the dialog's buttons, and its error then goes", async () => {
+  const { agent, person } = await watched(`<button onclick="confirm('Sure?')">Go</button>`);
+  await agent.call("tab.lease");
+  await agent.call("input.click", { selector: "button" });
+  await person.click("#accept");
+  await person.sees('leased by "agent"');
+  await eventually(() => person.textOf("notice")).toBe("");
+  expect(await person.text()).toContain('button "OK"');
+});
+
+test("a leave-page dialog has a question", async () => {
+  const { agent, person } = await watched(`<a href="/">Go</a><script>onbeforeunload = () => true</script>`);
+  await agent.call("input.click", { selector: "a" });
+  await eventually(() => person.textOf("dialog")).toContain("Leave this page?");
+});
+
+test("on a phone, a prompt's text does not overlap its field", async () => {
+  const { agent, person } = await watched(`<button onclick="prompt('${"A long question. ".repeat(9)}')">Go</button>`, {
+    viewport: { width: 360, height: 700 },
+  });
+  await agent.call("input.click", { selector: "button" });
+  await person.sees("A long question");
+  const [text, field] = await person.eval(
+    "['dialog-text', 'dialog-answer'].map((id) => document.getElementById(id).getBoundingClientRect().toJSON())",
+  );
+  expect([text.bottom <= field.top, field.right <= 360]).toEqual([true, true]);
+});
+
+test("when the shown session closes, the view says so and shows no other", async () => {
+  const agent = await world.open("<title>Job</title>");
+  const person = await openView(world, agent.session);
+  await person.go((await person.eval("location.href")).replace(/&session=\w+/, ""));
+  await person.hasPicture();
+  await agent.peer.call("session.close", { session: agent.session });
+  await person.sees("“Job” has closed");
+  expect(await person.eval("new Promise((done) => setTimeout(() => done([picture.hidden, address.value]), 1500))")).toEqual([
+    true,
+    "",
+  ]);
+});
+
+test("it says that it is reconnecting, and finds a gateway that comes back", async () => {
+  const start = async (...args) => {
+    const gateway = await scratchGateway(args);
+    const peer = await gateway.connect();
+    await driver(peer, await peer.call("session.open", { name: "job" })).go(world.site.page(`<title>Run ${args.length}</title>`));
+    return gateway;
+  };
+  const first = await start();
+  const person = await openView(world, "job", { origin: first.http });
+  await first.stop();
+  await person.sees("Reconnecting");
+  await start("--port", String(first.port));
+  await person.sees(/Run 2.*Watching/s);
+  await person.hasPicture();
+});
+
+test("the tab list keeps the focus, and the address keeps up while it has it", async () => {
+  const { agent, person } = await watched("<title>One</title>");
+  await person.run("document.querySelector('nav button').focus()");
+  await agent.run("document.title = 'Two'");
+  await eventually(() => person.eval("document.activeElement.textContent")).toBe("Two");
+  await person.click("#address");
+  const { url } = await agent.go(world.site.page("Next"));
+  await eventually(() => person.eval("address.value")).toBe(url);
+});
+
+test("a crashed tab is said to be so, and Reload revives it", async () => {
+  const { agent, person } = await watched("Alive");
+  await agent.call("cdp.send", { method: "Page.crash" }).catch(() => {});
+  await person.sees("This tab has crashed");
+  await person.click("#control");
+  await person.click("#reload");
+  await person.sees("You have control");
+  await eventually(() => agent.text().catch(String)).toBe("Alive");
+});
+
+test("losing control to someone else is said", async () => {
+  const { agent, person } = await watched("Here");
+  await person.takeControl();
+  await agent.call("tab.lease", { force: true });
+  await person.sees(/Take control.*agent has taken control from you/s);
+});
+
+test("an observer is not offered control", async () => {
+  const { person } = await watched("Here", { token: "observer" });
+  expect(await person.text()).not.toContain('"Take control"');
+});
+
+test("an agent that asks for help waits until a person has handed back", async () => {
+  const { agent, person } = await watched(button("Solve", "solved", MIDDLE), { token: "agent" });
+  await agent.call("tab.lease");
+  const asking = agent.call("tab.help", { message: `Solve ${MARKUP}` });
+  await eventually(() => person.textOf("help")).toBe(`agent asks for help: Solve ${MARKUP}`);
+  await person.takeControl();
+  await person.click("#picture");
+  await person.click("#control");
+  expect([await asking, await agent.seen()]).toEqual([{ helped: true, by: "person" }, ["solved"]]);
+  await eventually(() => person.textOf("help")).toBe("");
+});
+
+test("neither another agent's lease nor a person's that runs out is help", async () => {
+  const agent = await world.open("Here");
+  const other = agent.via(await world.connect());
+  const asking = agent.call("tab.help", { message: "Log in", timeoutMs: 1500 });
+  await other.call("tab.lease");
+  await other.call("tab.release");
+  await other.call("tab.lease", { person: true, ttlMs: 50 });
+  expect(await asking).toEqual({ helped: false });
+});
+
+test.each([
+  ["the CLI", async () => (await runTabwire(["ask", "Log in", "--session", "job"], { env: envFor(world.gateway) })).stdout],
+  ["MCP", async () => (await startMcp(envFor(world.gateway), { args: ["--session", "job"] })).use("help", { message: "Log in" })],
+])("%s can ask for help", async (_, ask) => {
+  const { person } = await watched("Here");
+  const asking = ask();
+  await person.sees("asks for help: Log in");
+  await person.takeControl();
+  await person.click("#control");
+  expect(await asking).toContain("person handed the tab back");
 });

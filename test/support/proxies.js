@@ -61,7 +61,9 @@ export async function startCdpProxy(browserUrl) {
 /** Stands between a client and the gateway. */
 export async function startTcpProxy(port) {
   const pairs = new Set();
+  let isStalled = false;
   const server = createServer({ noDelay: true }, (near) => {
+    if (isStalled) return near.destroy();
     const pair = [near, connect({ port, host: "127.0.0.1", noDelay: true })];
     pairs.add(pair);
     near.pipe(pair[1]).pipe(near);
@@ -78,6 +80,16 @@ export async function startTcpProxy(port) {
     cut,
     loseReplies() {
       for (const [, far] of pairs) far.unpipe();
+    },
+    /** Holds what is sent, as a network that is down does. Returns the function that lets it arrive. */
+    stall() {
+      const held = [...pairs];
+      isStalled = true;
+      for (const socket of held.flat()) socket.unpipe();
+      return () => {
+        isStalled = false;
+        for (const [near, far] of held) near.pipe(far).pipe(near);
+      };
     },
     goSilent() {
       for (const socket of [...pairs].flat()) socket.unpipe();

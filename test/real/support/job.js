@@ -1,6 +1,11 @@
 // A whole job on an application: done as an agent would, and then recorded and replayed on fresh instances.
 import { onTestFinished, test } from "vitest";
+import { errorText } from "../../../cli/text.ts";
 import { Agent } from "./agent.js";
+
+function explain(error) {
+  throw new Error(errorText({ ...error, message: error.message, data: error }));
+}
 
 const REPLAYS = Number(process.env.TEST_REPLAYS ?? 1);
 
@@ -40,7 +45,7 @@ export const jobsOn =
         times.push(
           (
             await onFreshInstance(round, (page, variables) =>
-              page.call("tab.replay", { flow, variables, waitMs: 15_000, timeoutMs: 120_000 }),
+              page.call("tab.replay", { flow, variables, waitMs: 15_000, timeoutMs: 120_000 }).catch(explain),
             )
           ).ms,
         );

@@ -1,0 +1,114 @@
+// Draws the tab list, the bar and the status line from the state.
+import { handBack, send, take, travel } from "./control.js";
+import { byId, keyed, make, setText } from "./dom.js";
+import { focusKeys } from "./keyboard.js";
+import { changed, inControl, me, nameOf, state, type TabInfo, tell } from "./state.js";
+import { show } from "./tabs.js";
+
+const ZOOMS = [1, 2, 3];
+const address = byId<HTMLInputElement>("address");
+let isAddressEdited = false;
+
+function statusText(): string {
+  const { client, wasConnected, shown, hold, role, tabs } = state;
+  if (!client) return wasConnected ? "Reconnecting…" : "Connecting…";
+  if (!shown) return tabs.length > 0 ? "Choose a tab." : "No session is open. Try: tabwire open example.com";
+  if (shown.crashed)
+    return `This tab has crashed.${role === "observer" ? "" : inControl() ? " Reload it." : " Take control, and reload it."}`;
+  if (inControl())
+    return "You have control. Agents can read this tab, and cannot act on it. F6, or Esc twice, leaves the picture.";
+  if (hold) return "Waiting for the running call to end…";
+  const holder = shown.leasedBy && shown.leasedBy !== me ? ` ${shown.leasedBy} has control.` : "";
+  return `${role === "observer" ? "Watching, with a token that cannot take control." : "Watching."}${holder}`;
+}
+
+function labelOf(tab: TabInfo): string {
+  const { leasedBy, crashed, help, dialog } = tab;
+  const notes = [help && "needs help", crashed && "crashed", dialog && "dialog", leasedBy && `${leasedBy} has control`].filter(
+    Boolean,
+  );
+  return `${nameOf(tab)}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
+}
+
+function tabButton(id: string): HTMLElement {
+  const button = make("button");
+  button.onclick = () => {
+    tell(undefined);
+    show(state.tabs.find(({ tab }) => tab === id));
+  };
+  return button;
+}
+
+function drawTabs(): void {
+  const names = state.sessions.map(({ session }) => session);
+  const sections = keyed(byId("sessions"), names, (name) => make("section", make("h2", name), make("p"), make("div")));
+  for (const [index, { session, clients }] of state.sessions.entries()) {
+    const [, connected, list] = (sections[index] as HTMLElement).children as unknown as [HTMLElement, HTMLElement, HTMLElement];
+    const tabs = state.tabs.filter((tab) => tab.session === session);
+    setText(connected, `Connected: ${clients.join(", ") || "nobody"}`);
+    const ids = tabs.map(({ tab }) => tab);
+    for (const [place, button] of keyed(list, ids, tabButton).entries()) {
+      const tab = tabs[place] as TabInfo;
+      setText(button, labelOf(tab));
+      button.ariaCurrent = String(tab.tab === state.shown?.tab);
+      button.classList.toggle("wanting", !!tab.help);
+    }
+  }
+}
+
+function drawBar(): void {
+  const { client, shown, hold, role } = state;
+  const control = byId<HTMLButtonElement>("control");
+  setText(control, inControl() ? "Hand back" : hold ? "Cancel" : "Take control");
+  Object.assign(control, { hidden: role === "observer", disabled: !client || !shown });
+  for (const id of ["back", "forward", "reload", "keyboard"]) byId<HTMLButtonElement>(id).disabled = !inControl();
+  address.readOnly = !inControl();
+  isAddressEdited &&= inControl();
+  if (!isAddressEdited && address.value !== (shown?.url ?? "")) address.value = shown?.url ?? "";
+}
+
+function drawStage(): void {
+  const { client, shown, size, mark } = state;
+  const marker = byId("marker");
+  document.body.classList.toggle("controlling", inControl());
+  document.body.classList.toggle("stale", !client || !!shown?.crashed);
+  byId("picture").hidden = !size;
+  byId("keys").tabIndex = inControl() ? 0 : -1;
+  Object.assign(marker, { hidden: !mark || !size || inControl(), className: mark?.ok ? "" : "failed" });
+  if (mark && size)
+    Object.assign(marker.style, { left: `${(mark.x / size.width) * 100}%`, top: `${(mark.y / size.height) * 100}%` });
+}
+
+function drawNews(): void {
+  // While a person logs in through a popup, the request is on its opener.
+  const help = state.shown?.help ?? state.tabs.find(({ tab }) => tab === state.shown?.opener)?.help;
+  setText(byId("status"), statusText());
+  setText(byId("notice"), state.notice ?? "");
+  setText(byId("help"), help ? `${help.client} asks for help: ${help.message}` : "");
+  document.title = state.tabs.some((tab) => tab.help) ? "Help wanted · Tabwire" : "Tabwire";
+}
+
+export function draw(): void {
+  byId("control").onclick = () => (state.hold ? handBack() : take());
+  for (const way of ["back", "forward", "reload"] as const) byId(way).onclick = () => travel(way);
+  byId("keyboard").onclick = focusKeys;
+  let zoom = 0;
+  byId("zoom").onclick = () => {
+    zoom = (zoom + 1) % ZOOMS.length;
+    byId("stage").style.width = zoom ? `${(ZOOMS[zoom] as number) * 100}%` : "";
+    byId("stage").classList.toggle("zoomed", zoom > 0);
+  };
+  address.oninput = () => {
+    isAddressEdited = true;
+  };
+  address.onblur = () => {
+    isAddressEdited = false;
+  };
+  byId("bar").onsubmit = (event) => {
+    event.preventDefault();
+    const url = address.value;
+    isAddressEdited = false;
+    send((tab, lease) => tab.navigate({ url, waitUntil: "commit", ...lease }));
+  };
+  for (const part of [drawTabs, drawBar, drawStage, drawNews]) changed.on(part);
+}

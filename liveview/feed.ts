@@ -1,0 +1,78 @@
+// The story of a session: what its clients did, and what came of it.
+import type { TabwireEvent } from "../client/browser.js";
+import type { EventData } from "../rpc/events.js";
+import { byId, make } from "./dom.js";
+import { me } from "./state.js";
+
+const MAX_LINES = 200;
+
+/** As it is told when it worked, and when it did not. */
+const VERBS: Record<string, [string, string] | undefined> = {
+  "input.click": ["clicked", "click"],
+  "input.tap": ["tapped", "tap"],
+  "input.hover": ["pointed at", "point at"],
+  "input.fill": ["filled", "fill"],
+  "input.type": ["typed in", "type in"],
+  "input.paste": ["pasted into", "paste into"],
+  "input.press": ["pressed a key in", "press a key in"],
+  "input.select": ["chose in", "choose in"],
+  "input.check": ["set", "set"],
+  "input.upload": ["gave files to", "give files to"],
+  "input.scroll": ["scrolled", "scroll"],
+  "input.drag": ["dragged", "drag"],
+};
+const OTHER_FAILURES: Record<string, string | undefined> = {
+  "dialog.answer": "answer the dialog",
+  "page.navigate": "open the page",
+};
+
+function actionText({ method, ok, kind, message, hit }: EventData<"action">): string | undefined {
+  const [done, doing] = VERBS[method] ?? [];
+  const subject = hit ? `${hit.role}${hit.name && ` “${hit.name}”`}` : ok ? "the page" : "an element";
+  if (ok) return done ? `${done} ${subject}` : method === "dialog.answer" ? "answered the dialog" : undefined;
+  return `could not ${doing ? `${doing} ${subject}` : (OTHER_FAILURES[method] ?? `do ${method}`)}: ${message ?? ""} (${kind})`;
+}
+
+const NEWS: Partial<Record<TabwireEvent["type"], string>> = {
+  "tab.closed": "closed a tab",
+  "tab.crashed": "A tab crashed.",
+  "browser.lost": "The browser is out of reach.",
+  "browser.restored": "The browser is back.",
+};
+
+export class Feed {
+  readonly #list = byId("feed");
+  readonly #holders = new Map<string | undefined, string | null>();
+  #last = { line: "", count: 0 };
+
+  constructor() {
+    this.#list.replaceChildren();
+  }
+
+  #textOf({ type, tab, by, data }: TabwireEvent): string | undefined {
+    if (type === "action") return by === me || /^input\.(pointer|key)$/.test(data.method) ? undefined : actionText(data);
+    if (type === "navigated") return data.url === "about:blank" ? undefined : `went to ${data.url}`;
+    if (type === "tab.opened") return `opened a ${data.opener ? "popup" : "tab"}`;
+    if (type === "dialog") return `got a dialog: ${data.message || "Leave this page?"}`;
+    if (type === "download") return `download ${data.state}: ${data.filename}`;
+    if (type === "help") return `asks for help: ${data.message}`;
+    if (type !== "lease") return NEWS[type];
+    const isRenewal = this.#holders.get(tab) === data.holder;
+    this.#holders.set(tab, data.holder);
+    return isRenewal ? undefined : data.holder ? "took control" : "no longer has control";
+  }
+
+  add(event: TabwireEvent): void {
+    const text = this.#textOf(event);
+    if (!text) return;
+    const line = `${event.by} ${text}`;
+    const count = line === this.#last.line ? this.#last.count + 1 : 1;
+    this.#last = { line, count };
+    const when = make("time", new Date(event.time).toLocaleTimeString());
+    const item = make("li", when, " ", make("b", event.by ?? ""), " ", text, count > 1 ? ` (${count} times)` : "");
+    if (event.type === "action") item.className = event.data.ok ? "ok" : "failed";
+    if (count > 1) this.#list.firstElementChild?.remove();
+    this.#list.prepend(item);
+    if (this.#list.children.length > MAX_LINES) this.#list.lastElementChild?.remove();
+  }
+}

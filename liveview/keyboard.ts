@@ -1,0 +1,111 @@
+// The person's keys. They go to an unseen text field, since on-screen keyboards, dead keys and IMEs need one.
+import { AT_ONCE, send, travel } from "./control.js";
+import { byId } from "./dom.js";
+import { changed, inControl, state, tell } from "./state.js";
+
+/** An on-screen keyboard sends no Backspace where there is nothing to delete. */
+const PADDING = "\u200b";
+const DOUBLE_PRESS_MS = 500;
+const NOT_KEYS = /^(Control|Meta|Alt|AltGraph|Shift|CapsLock|NumLock|Dead|Process|Unidentified)$/;
+const TRAVELS: Record<string, "back" | "forward" | "reload" | undefined> = {
+  "Alt+ArrowLeft": "back",
+  "Alt+ArrowRight": "forward",
+  "Control+[": "back",
+  "Control+]": "forward",
+  "Control+r": "reload",
+  BrowserBack: "back",
+  BrowserForward: "forward",
+  F5: "reload",
+};
+
+const sink = byId<HTMLTextAreaElement>("keys");
+let escapedAt = Number.NEGATIVE_INFINITY;
+/** The tab that a composition began in. It is dropped if another is shown by its end. */
+let composingIn: string | undefined;
+
+const type = (text: string): Promise<unknown> => send((tab, lease) => tab.type({ text, ...AT_ONCE, ...lease }));
+const press = (key: string): Promise<unknown> => send((tab, lease) => tab.press({ key, ...AT_ONCE, ...lease }));
+
+function reset(): void {
+  sink.value = PADDING;
+  sink.classList.remove("composing");
+  composingIn = undefined;
+}
+
+function flush(): void {
+  const [{ value }, isAstray] = [sink, composingIn !== undefined && composingIn !== state.shown?.tab];
+  reset();
+  if (isAstray || value === PADDING) return;
+  if (value === "") press("Backspace");
+  else type(value.replaceAll(PADDING, ""));
+}
+
+/** Over plain HTTP a page has no clipboard object, and may only answer a copy command. */
+async function copyOut(chord: string): Promise<void> {
+  const { client, shown } = state;
+  if (!(await press(chord)) || !client || !shown) return;
+  const { text } = await client.call("clipboard.read", { session: shown.session });
+  if (!text) return;
+  if (isSecureContext) return navigator.clipboard.writeText(text);
+  const give = (event: ClipboardEvent): void => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+  };
+  addEventListener("copy", give, { once: true });
+  document.execCommand("copy");
+}
+
+function leavesPicture({ key, timeStamp, repeat }: KeyboardEvent): boolean {
+  const isSecondEscape = key === "Escape" && !repeat && timeStamp - escapedAt < DOUBLE_PRESS_MS;
+  escapedAt = key === "Escape" ? timeStamp : Number.NEGATIVE_INFINITY;
+  return key === "F6" || isSecondEscape;
+}
+
+function onKey(event: KeyboardEvent): void {
+  const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+  const isShortcut = (ctrlKey || metaKey) && !altKey;
+  // The paste event brings this machine's clipboard.
+  const isPaste = (isShortcut && key.toLowerCase() === "v") || (shiftKey && key === "Insert");
+  if (!inControl() || event.isComposing || event.keyCode === 229 || isPaste || NOT_KEYS.test(key)) return;
+  event.preventDefault();
+  const chord = [isShortcut && "Control", altKey && "Alt", shiftKey && "Shift", key === " " ? "Space" : key]
+    .filter(Boolean)
+    .join("+");
+  const way = TRAVELS[chord];
+  if (leavesPicture(event)) byId(state.shown?.dialog ? "accept" : "control").focus();
+  else if (way) travel(way);
+  else if (/^Control\+[cx]$/.test(chord)) copyOut(chord).catch(tell);
+  else if ([...key].length === 1 && !isShortcut) type(key);
+  else press(chord);
+}
+
+/** Text that is still being composed belongs to the field that had the focus before this click. */
+export function endComposition(): void {
+  if (composingIn !== undefined) sink.blur();
+}
+
+export const focusKeys = (): void => sink.focus({ preventScroll: true });
+
+export function passKeys(): void {
+  reset();
+  sink.onkeydown = onKey;
+  sink.oninput = (event) => (event as InputEvent).isComposing || flush();
+  sink.addEventListener("compositionstart", () => {
+    composingIn = state.shown?.tab;
+    sink.classList.add("composing");
+  });
+  sink.addEventListener("compositionend", flush);
+  sink.onpaste = (event) => {
+    event.preventDefault();
+    const text = event.clipboardData?.getData("text/plain");
+    if (text) send((tab, lease) => tab.paste({ text, ...AT_ONCE, ...lease }));
+  };
+  let hadControl = false;
+  changed.on(() => {
+    if (inControl() === hadControl) return;
+    hadControl = inControl();
+    reset();
+    // Once control is lost the field keeps the focus, so that the rest of a password presses no button.
+    if (hadControl && matchMedia("(pointer: fine), (pointer: none)").matches) focusKeys();
+  });
+}

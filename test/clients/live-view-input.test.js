@@ -1,0 +1,230 @@
+// Where a person's input goes.
+import { expect, onTestFinished, test } from "vitest";
+import { driver, eventually, failure, useGateway } from "../support/fixture.js";
+import { MIDDLE, openView } from "../support/live-view.js";
+import { startTcpProxy } from "../support/proxies.js";
+
+const world = useGateway();
+const FIELD = `<form onsubmit="saw('sent'); return false"><input id=f ${MIDDLE}></form>`;
+const PHONE = { viewport: { width: 390, height: 800, touch: true } };
+
+async function inControl(html, options) {
+  const agent = await world.open(html, { name: "job", connection: { client: "agent" } });
+  const person = await openView(world, "job", options);
+  await person.takeControl();
+  const value = async (selector = "#f") => (await agent.call("page.get", { selector, what: "value" })).value;
+  const handBack = () => person.click("#control").then(() => agent.call("tab.lease", { waitMs: 5000 }));
+  return { agent, person, value, handBack };
+}
+
+test("a person clicks and types while the agent is kept out, and then hands back", async () => {
+  const { agent, person, value, handBack } = await inControl(FIELD);
+  expect((await failure(agent.call("input.click", { selector: "#f" }))).kind).toBe("TAB_LEASED");
+  await person.click("#picture");
+  await person.type("Pa55 wørd!");
+  await person.press("Backspace");
+  await eventually(value).toBe("Pa55 wørd");
+  await handBack();
+  expect((await person.call("page.console", { filter: "error" })).entries).toEqual([]);
+});
+
+test("control that is asked for on a busy tab is given up when another is chosen", async () => {
+  const agent = await world.open(FIELD, { name: "job" });
+  await agent.peer.call("tab.open", { session: "job", url: world.site.page("<title>Other</title>") });
+  const person = await openView(world, "job");
+  const busy = agent.eval("f.focus(); new Promise((done) => setTimeout(done, 3000))");
+  await person.click("#control");
+  await person.sees("Waiting for the running call");
+  await person.call("input.click", { ref: await person.ref("Other") });
+  await busy;
+  await person.hasPicture();
+  await person.click("#picture");
+  await person.type("secret");
+  expect(await person.textOf("status")).toBe("Watching.");
+  expect(await agent.eval("f.value")).toBe("");
+});
+
+test("keys that a dead connection held up arrive nowhere, and the person is told", async () => {
+  const proxy = await startTcpProxy(world.gateway.port);
+  onTestFinished(proxy.close);
+  const { agent, person, value } = await inControl(`${FIELD}<input id=other>`, {
+    origin: new URL(proxy.url).origin.replace("ws", "http"),
+  });
+  await person.click("#picture");
+  await person.type("hun");
+  await eventually(value).toBe("hun");
+  const resume = proxy.stall();
+  await person.type("ter");
+  await person.sees(/Reconnecting.*no longer have control/s);
+  await person.type("2 ");
+  await agent.call("tab.lease", { waitMs: 20_000 });
+  await agent.call("input.click", { selector: "#other" });
+  await agent.call("tab.release");
+  resume();
+  await person.sees("Watching.");
+  expect([await value(), await value("#other")]).toEqual(["hun", ""]);
+});
+
+test("a pasted line break submits nothing", async () => {
+  const { agent, person, value, handBack } = await inControl(FIELD);
+  await person.click("#picture");
+  await person.call("input.paste", { text: "Ann\n" });
+  await eventually(value).toBe("Ann");
+  await handBack();
+  expect(await agent.seen()).toEqual([]);
+});
+
+test("Ctrl+C reaches the person's clipboard", async () => {
+  const { person } = await inControl(`<input value="Code 4417" ${MIDDLE}>`);
+  await person.click("#picture");
+  for (const key of ["ctrl+a", "ctrl+c"]) await person.press(key);
+  await eventually(async () => (await person.peer.call("clipboard.read", { session: person.session })).text).toBe("Code 4417");
+});
+
+test("composed text, and an on-screen keyboard's text and Backspace, arrive once", async () => {
+  const { person, value } = await inControl(FIELD);
+  const cdp = (method, params) => person.call("cdp.send", { method, params });
+  await person.click("#picture");
+  for (const [draft, text] of [
+    ["´", "é"],
+    ["にほ", "日本"],
+  ]) {
+    await cdp("Input.imeSetComposition", { text: draft, selectionStart: draft.length, selectionEnd: draft.length });
+    await cdp("Input.insertText", { text });
+  }
+  await cdp("Input.insertText", { text: "ok" });
+  await person.run("document.execCommand('delete')");
+  await eventually(value).toBe("é日本o");
+});
+
+test.each([
+  ["its button", (person) => person.click("#back")],
+  ["its key", (person) => person.press("Alt+ArrowLeft")],
+  [
+    "the mouse's button",
+    async (person) => {
+      const params = { ...(await person.middle()), button: "back", clickCount: 1 };
+      for (const type of ["mousePressed", "mouseReleased"])
+        await person.call("cdp.send", { method: "Input.dispatchMouseEvent", params: { type, ...params } });
+    },
+  ],
+])("Back works by %s, and clicks nothing", async (_, goBack) => {
+  const { agent, person, handBack } = await inControl("First");
+  await person.call("input.fill", {
+    selector: "#address",
+    value: world.site.page(`<button onmousedown="localStorage.clicked = 1" ${MIDDLE}>Second</button>`),
+  });
+  await person.press("Enter");
+  await eventually(() => agent.text().catch(String)).toContain("Second");
+  await person.run("keys.focus()");
+  await goBack(person);
+  await eventually(() => agent.text().catch(String)).toBe("First");
+  await person.click("#forward");
+  await eventually(() => agent.text().catch(String)).toContain("Second");
+  await handBack();
+  expect(await agent.eval("localStorage.length")).toBe(0);
+});
+
+test("a native list and a date picker open in the view, and set the page's", async () => {
+  const many = Array.from({ length: 80 }, (_, index) => `<option>Town ${index}`).join("");
+  const { agent, person, value, handBack } = await inControl(
+    `<select id=s ${MIDDLE} onchange="hidden = true; f.hidden = false">${many}</select><input id=f type=date hidden ${MIDDLE}>`,
+  );
+  await person.click("#picture");
+  await person.call("input.select", { selector: "#picker select", options: ["Town 70"], waitMs: 15_000 });
+  await person.click("#picker [type=submit]");
+  await eventually(() => person.eval("picker.hidden")).toBe(true);
+  await person.click("#picture");
+  await person.call("input.fill", { selector: "#picker input", value: "2027-01-31", waitMs: 15_000 });
+  await person.click("#picker [type=submit]");
+  await eventually(value).toBe("2027-01-31");
+  await handBack();
+  expect(await agent.eval("s.value")).toBe("Town 70");
+});
+
+test.each([
+  `<input id=f type=file ${MIDDLE}>`,
+  `<input id=f type=file hidden><button onclick="f.click()" ${MIDDLE}>Add</button>`,
+])("the person's file goes to %s", async (html) => {
+  const { agent, person } = await inControl(
+    `${html}<script>f.onchange = async () => document.body.append(await f.files[0].text())</script>`,
+  );
+  await person.click("#picture");
+  await person.call("input.upload", {
+    selector: "#picker input",
+    files: [{ name: "a.txt", data: btoa("Passport") }],
+    waitMs: 15_000,
+  });
+  await eventually(agent.text).toContain("Passport");
+});
+
+test("control carries to a popup and back", async () => {
+  const popup = world.site.page(
+    `<title>Sign in</title><form onsubmit="opener.document.body.append('Hello ' + f.value); window.close()"><input id=f autofocus></form>`,
+  );
+  const { agent, person } = await inControl(
+    `<title>Shop</title><button onclick="window.open('${popup}')" ${MIDDLE}>Log in</button>`,
+  );
+  await person.click("#picture");
+  await eventually(() => person.eval("address.value")).toBe(popup);
+  const { tabs } = await agent.peer.call("tab.list", { session: "job" });
+  expect(tabs.map(({ leasedBy }) => leasedBy)).toEqual(["person", "person"]);
+  await driver(agent.peer, tabs[1]).call("page.wait", { selector: ":focus" });
+  await person.type("ann\n");
+  await person.sees(/You have control.*has closed. Showing “Shop”/s);
+  expect(await agent.text()).toContain("Hello ann");
+});
+
+test.each([["F6"], ["Escape", "Escape"]])("%s leaves the picture for Hand back", async (...keys) => {
+  const { agent, person } = await inControl(FIELD);
+  await Promise.all([...keys, "Enter"].map(person.press));
+  expect((await agent.call("tab.lease", { waitMs: 5000 })).expiresAt).toBeGreaterThan(0);
+});
+
+test("control lasts while the view is frozen in the background", async () => {
+  const { agent, person, value } = await inControl(FIELD);
+  const setHidden = (hidden) =>
+    person.run(
+      `Object.defineProperty(document, "hidden", { value: ${hidden}, configurable: true }); document.dispatchEvent(new Event("visibilitychange"))`,
+    );
+  await person.click("#picture");
+  await setHidden(true);
+  await person.run("for (const until = Date.now() + 10_000; Date.now() < until; );");
+  expect((await failure(agent.call("tab.lease"))).kind).toBe("TAB_LEASED");
+  await setHidden(false);
+  await person.type("123456");
+  await eventually(value).toBe("123456");
+});
+
+test("on a phone a swipe scrolls the remote page, a tap clicks, and the picture zooms", async () => {
+  const { agent, person, handBack } = await inControl(
+    `<body style="height:5000px"><button onclick="saw('tap')" ${MIDDLE}></button>`,
+    PHONE,
+  );
+  const { x, y } = await person.middle();
+  const touch = (type, ...touchPoints) =>
+    person.call("cdp.send", { method: "Input.dispatchTouchEvent", params: { type, touchPoints } });
+  await person.call("input.tap", { x, y });
+  await touch("touchStart", { x: 30, y: y + 50 });
+  for (const dy of [20, -10, -50]) await touch("touchMove", { x: 30, y: y + dy });
+  await touch("touchEnd");
+  await person.click("#zoom");
+  expect(await person.eval("[scrollY, picture.width > 600]")).toEqual([0, true]);
+  await handBack();
+  await eventually(() => agent.eval("[seen, scrollY > 200]")).toEqual([["tap"], true]);
+});
+
+test("what a person does can be recorded", async () => {
+  const agent = await world.open(`<input aria-label=Key type=password ${MIDDLE}>`, { name: "job" });
+  await agent.call("recording.start");
+  const person = await openView(world, "job");
+  await person.takeControl();
+  await person.click("#picture");
+  await person.type("hunter2");
+  await person.click("#control");
+  await agent.call("tab.lease", { waitMs: 5000 });
+  expect((await agent.call("recording.stop")).flow.steps).toMatchObject([
+    { method: "input.click", target: { name: "Key" } },
+    { method: "input.type", params: { text: "{{password}}" } },
+  ]);
+});
