@@ -73,7 +73,7 @@ export class Upstream {
     let connection: CdpConnection | undefined;
     try {
       if (this.#closed) throw new Error("The gateway is shutting down.");
-      connection = new CdpConnection(await this.source.open(), (error) =>
+      connection = new CdpConnection(await this.source.open(this.settings.warn), (error) =>
         this.settings.warn("A CDP message could not be handled", error),
       );
       const { root } = connection;

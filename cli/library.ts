@@ -1,7 +1,7 @@
 // The package's main export: the gateway, with MCP served beside its own routes.
 import type { Routes } from "../gateway/edge/routes.js";
 import type { Gateway, ServeOptions } from "../gateway/options.js";
-import { startGateway } from "../gateway/serve.js";
+import { sourcesFor } from "../gateway/sources.js";
 import type { HttpMcp } from "./mcp/http.js";
 
 export type { Gateway, ServeOptions };
@@ -15,6 +15,10 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
     mcp ??= import("./mcp/http.js").then((module) => new module.HttpMcp(limits));
     await (await mcp).answer(visit);
   });
-  const gateway = await startGateway(options, routes);
+  const sources = await sourcesFor(options);
+  const stopUnused = sources[0]?.startEarly?.();
+  const gateway = await import("../gateway/serve.js")
+    .then(({ startGateway }) => startGateway(options, sources, routes))
+    .finally(stopUnused);
   return { ...gateway, close: () => gateway.close().finally(async () => (await mcp)?.close()) };
 }

@@ -1,11 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join, resolve } from "node:path";
-import { parseAddress } from "../browser/cdp/address.js";
-import { remoteBrowser } from "../browser/cdp/remote.js";
 import type { BrowserSource } from "../browser/cdp/source.js";
-import { requireBrowser } from "../browser/launch/find.js";
-import { launchedBrowser, requireDisplay } from "../browser/launch/launch.js";
-import { userBrowser } from "../browser/launch/user-browser.js";
 import { UrlPolicy } from "../browser/network/url-policy.js";
 import type { BrowserSettings } from "../browser/settings.js";
 import { Upstream } from "../browser/upstream.js";
@@ -25,17 +20,6 @@ import { type Caller, type Commons, DEFAULT_TENANT, Tenant } from "./tenants/ten
 import { readTokens, type TokenEntry } from "./tenants/tokens.js";
 
 const RUNTIME = process.versions.deno ? `deno ${process.versions.deno}` : `node ${process.versions.node}`;
-
-async function sourcesFor(options: ServeOptions, { limits, warn }: BrowserSettings): Promise<BrowserSource[]> {
-  const { cdp = [], cdpHeader = [], userBrowser: own, browser, browserArg = [], headed = false } = options;
-  const running = [
-    ...(own ? [userBrowser(own === true ? undefined : own, warn)] : []),
-    ...cdp.map((written) => remoteBrowser(parseAddress(written, cdpHeader), limits.connectTimeoutMs)),
-  ];
-  if (running.length > 0) return running;
-  if (headed) requireDisplay(browserArg);
-  return [launchedBrowser({ path: await requireBrowser(browser, headed), headed, extraArgs: browserArg })];
-}
 
 function tokensOf({ agentToken, observerToken, tokens }: ServeOptions, adminToken: string): TokenEntry[] {
   const flags = [
@@ -58,7 +42,7 @@ async function connect(upstreams: Upstream[], observer: Observer): Promise<void>
 }
 
 /** `routes` are served beside the gateway's own, behind the same checks. */
-export async function startGateway(options: ServeOptions, routes: Routes): Promise<Gateway> {
+export async function startGateway(options: ServeOptions, sources: BrowserSource[], routes: Routes): Promise<Gateway> {
   const { port = DEFAULT_PORT, host = DEFAULT_HOST, allowOrigin = [], allowHost = [], logLevel = "info" } = options;
   const token = options.token?.trim() ?? randomBytes(32).toString("base64url");
   const limits = limitsFrom(options);
@@ -71,7 +55,7 @@ export async function startGateway(options: ServeOptions, routes: Routes): Promi
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
   const hasOwnProxy = !!options.browserArg?.some((arg) => /^--?proxy-(server|pac-url)/.test(arg));
   const settings: BrowserSettings = { limits, policy: new UrlPolicy(options), hasOwnProxy, warn };
-  const upstreams = (await sourcesFor(options, settings)).map((source) => new Upstream(source, settings));
+  const upstreams = sources.map((source) => new Upstream(source, settings));
   const profilesDir = resolve(options.profilesDir ?? join(homeFolder(), "profiles"));
   const commons: Commons = { upstreams, limits, allSessions: new Set(), profilesDir, secrets };
   const tenants = new Map<string, Tenant>();

@@ -83,7 +83,9 @@ export function runOnTab(tabCall: TabCall, request: Request, call: Call): Promis
     return inTurn(tabCall, request, call);
   }
   if (request.name === "tab.lease") shared.lease.keepUntilRenewed(client, call);
-  return shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call));
+  const run = (): Promise<unknown> => shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call));
+  const isPersonsInput = shared.lease.person === client && params.leaseId !== undefined && request.name.startsWith("input.");
+  return isPersonsInput ? shared.session.personGuard.pass(shared.tab, call, request, run) : run();
 }
 
 function parseStep(caller: Caller, tab: string, { method, params }: ParsedParams<"tab.run">["steps"][number]): Request {

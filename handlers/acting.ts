@@ -1,7 +1,7 @@
 import { act } from "../browser/input/action.js";
 import { drag } from "../browser/input/drag.js";
 import { answerDialog, check, fill, select } from "../browser/input/forms.js";
-import { pointerWithPickers } from "../browser/input/pickers.js";
+import { pointerWithPickers, pressWithPickers } from "../browser/input/pickers.js";
 import { click, hover, rawPointer, tap } from "../browser/input/pointer.js";
 import { scroll } from "../browser/input/scroll.js";
 import { paste, press, rawKey, type } from "../browser/input/typing.js";
@@ -17,7 +17,7 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
   "input.fill": (params, actor) => act(actor, params, fill),
   "input.type": (params, actor) => act(actor, params, type),
   "input.paste": (params, actor) => act(actor, params, paste),
-  "input.press": (params, actor) => act(actor, params, press),
+  "input.press": (params, actor) => (params.pickers ? act(actor, params, pressWithPickers) : act(actor, params, press)),
   "input.select": (params, actor) => act(actor, params, select),
   "input.check": (params, actor) => act(actor, params, check),
   "input.upload": (params, actor) => act(actor, params, upload),

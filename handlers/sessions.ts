@@ -90,11 +90,16 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
     return { tab: tab.id };
   },
 
-  "tab.lease": (terms, { call, client, lease }) => lease.take(call, client, terms),
+  async "tab.lease"(terms, { call, tab, client, lease, services }) {
+    const taken = await lease.take(call, client, terms);
+    if (terms.person && !tab.closed) services.sessionOf(tab).extendToOpener(tab);
+    return taken;
+  },
+
   "tab.help": ({ message }, { call, tab, client, services }) => services.sessionOf(tab).askForHelp(call, tab, client, message),
 
-  "tab.release"(_, { lease }) {
-    lease.release();
+  "tab.release"({ done = false }, { lease }) {
+    lease.release(done);
     return {};
   },
 

@@ -12,7 +12,7 @@ export interface TabLease {
   take(call: Call, client: string, terms: LeaseTerms): Promise<Result<"tab.lease">>;
   /** Throws where another client holds it. */
   require(client: string): void;
-  release(): void;
+  release(isDone: boolean): void;
 }
 
 export interface SharedSession {
@@ -23,6 +23,7 @@ export interface SharedSession {
   readonly trace: { html(): string } | undefined;
   leaseOf(tab: Tab): TabLease | undefined;
   helpWantedIn(tab: Tab): { client: string; message: string } | undefined;
+  extendToOpener(tab: Tab): void;
   askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">>;
   startRecording(tab: Tab): void;
   stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop">;

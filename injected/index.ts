@@ -2,20 +2,20 @@
 import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
 import { adoptListeners } from "./aria/clickable.js";
-import { adoptFrame, frameTitle, showsFrame } from "./dom/frames.js";
+import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { countNodes, forgetRoots } from "./dom/query.js";
 import { trackInput } from "./identity/changes.js";
 import { trackEdits } from "./identity/edits.js";
-import { identify, pointOn } from "./locate/identify.js";
+import { frameTraits, identify, pointOn } from "./locate/identify.js";
 import { fitting, nearlyFitting } from "./locate/match.js";
 import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
 import { markdown } from "./read/markdown.js";
 import { takePicker } from "./read/picker.js";
-import { annotate, box, boxes, legibleText, scrollBack, thumbnail } from "./read/picture.js";
+import { annotate, box, boxes, legibleText, passwords, scrollBack, thumbnail } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
 import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
@@ -41,7 +41,8 @@ const api: PageApi = {
   fitting,
   nearlyFitting,
   pointOn,
-  frameTitle,
+  frameTraits,
+  passwords,
   takePicker,
   refuse(kind, message, diagnostics) {
     throw new Obstacle(kind, message, () => diagnostics);

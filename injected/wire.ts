@@ -159,7 +159,9 @@ export interface Identified {
   /** With no record, which is made from `records`. */
   locator: Locator;
   /** The names of its records, innermost first. One that is not `needed` is still of use where a variable is in it. */
-  records: { texts: string[]; needed: boolean }[];
+  records: { kind: string; texts: string[]; needed: boolean }[];
+  /** The same for the same node. */
+  node: number;
   rowTexts: string[];
   ambiguous: boolean;
   /** A click anywhere on it does the same. */
@@ -190,13 +192,16 @@ export interface PageApi {
   thumbnail(jpeg: string, width: number): Promise<string>;
   /** All that a picture of the document could show as text. */
   legibleText(): string;
+  /** What its password fields hold, and whether one shows that in clear. Only to keep it out of a trace. */
+  passwords(): { values: string[]; isRevealed: boolean };
   identify(subject: Subject): Identified | undefined;
   fitting(locator: Locator): { total: number; fitting: (Suggestion & { focused: boolean })[] };
   nearlyFitting(locator: Locator): Suggestion[];
   /** Undefined where the element does not show at that point. */
   pointOn(target: PageTarget, offset: Point): Point | undefined;
-  takePicker(point: Point): Picker | undefined;
-  frameTitle(frame: string): string;
+  /** What a press at a point, or a key on the focused control, would open. */
+  takePicker(input: Point | string): Picker | undefined;
+  frameTraits(frame: string): { title: string; record: string[] };
   /** Throws the obstacle with this page's viewport and scroll position. */
   refuse(kind: ProtocolErrorKind, message: string, diagnostics: Record<string, unknown>): never;
   /** The viewport, placed in the document. */

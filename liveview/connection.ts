@@ -53,7 +53,7 @@ function showFrame({ type, data }: TabwireEvent): void {
 function hear(client: Client, feed: Feed, event: TabwireEvent): void {
   const { type, tab, data, by } = event;
   feed.add(event);
-  if (tab === state.shown?.tab && type === "navigated") update({ mark: undefined });
+  if (tab === state.shown?.tab && type === "navigated") update({ mark: undefined, picker: undefined });
   if (tab === state.shown?.tab && type === "action" && data.point) update({ mark: { ...data.point, ok: data.ok } });
   const isRenewal = type === "lease" && data.holder === me;
   if (type === "lease" && !isRenewal) renew();

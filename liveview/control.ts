@@ -11,9 +11,11 @@ const BACKGROUND_LEASE_MS = 10 * 60_000;
 
 const terms = (): { ttlMs: number; person: true } => ({ ttlMs: document.hidden ? BACKGROUND_LEASE_MS : LEASE_MS, person: true });
 
-function release({ tabs }: Hold): void {
-  // Popups first, since the opener's release lets an agent that asked for help go on.
-  for (const tab of [...tabs].reverse()) state.client?.call("tab.release", { tab }).catch(() => {});
+function release({ tabs }: Hold, done: boolean): void {
+  // The tab that help is wanted in goes last, since its release lets the agent go on.
+  const wantsHelp = (id: string): number => (state.tabs.some(({ tab, help }) => tab === id && help) ? 1 : 0);
+  for (const tab of [...tabs].sort((a, b) => wantsHelp(a) - wantsHelp(b)))
+    state.client?.call("tab.release", { tab, done }).catch(() => {});
 }
 
 export async function take(): Promise<void> {
@@ -37,8 +39,8 @@ export async function take(): Promise<void> {
 }
 
 /** A lease that is still being asked for is released too, since the gateway keeps a client's calls in order. */
-export function handBack(): void {
-  if (state.hold) release(state.hold);
+export function handBack({ done = false } = {}): void {
+  if (state.hold) release(state.hold, done);
   update({ hold: undefined, picker: undefined });
 }
 
@@ -85,5 +87,5 @@ export const AT_ONCE = { waitUntil: "none" } as const;
 export function keepControl(): void {
   setInterval(renew, RENEW_MS);
   document.addEventListener("visibilitychange", renew);
-  addEventListener("pagehide", handBack);
+  addEventListener("pagehide", () => handBack());
 }

@@ -89,7 +89,12 @@ function drawNews(): void {
 }
 
 export function draw(): void {
-  byId("control").onclick = () => (state.hold ? handBack() : take());
+  byId("control").onclick = ({ detail }) => {
+    // The second half of a double click would undo the first.
+    if (detail > 1) return;
+    if (state.hold) handBack({ done: inControl() });
+    else take();
+  };
   for (const way of ["back", "forward", "reload"] as const) byId(way).onclick = () => travel(way);
   byId("keyboard").onclick = focusKeys;
   let zoom = 0;

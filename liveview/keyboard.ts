@@ -1,7 +1,7 @@
 // The person's keys. They go to an unseen text field, since on-screen keyboards, dead keys and IMEs need one.
 import { AT_ONCE, send, travel } from "./control.js";
 import { byId } from "./dom.js";
-import { changed, inControl, state, tell } from "./state.js";
+import { changed, inControl, state, tell, update } from "./state.js";
 
 /** An on-screen keyboard sends no Backspace where there is nothing to delete. */
 const PADDING = "\u200b";
@@ -24,7 +24,13 @@ let escapedAt = Number.NEGATIVE_INFINITY;
 let composingIn: string | undefined;
 
 const type = (text: string): Promise<unknown> => send((tab, lease) => tab.type({ text, ...AT_ONCE, ...lease }));
-const press = (key: string): Promise<unknown> => send((tab, lease) => tab.press({ key, ...AT_ONCE, ...lease }));
+
+async function press(key: string): Promise<boolean> {
+  const { shown } = state;
+  const result = await send((tab, lease) => tab.press({ key, pickers: true, ...AT_ONCE, ...lease }));
+  if (result?.picker && state.shown?.tab === shown?.tab) update({ picker: result.picker });
+  return !!result;
+}
 
 function reset(): void {
   sink.value = PADDING;
@@ -43,9 +49,13 @@ function flush(): void {
 /** Over plain HTTP a page has no clipboard object, and may only answer a copy command. */
 async function copyOut(chord: string): Promise<void> {
   const { client, shown } = state;
-  if (!(await press(chord)) || !client || !shown) return;
-  const { text } = await client.call("clipboard.read", { session: shown.session });
-  if (!text) return;
+  if (!client || !shown) return;
+  const read = async (): Promise<string> => (await client.call("clipboard.read", { session: shown.session })).text;
+  // The session's clipboard is emptied first, to tell whether the key copied anything.
+  const write = (text: string): Promise<unknown> => client.call("clipboard.write", { session: shown.session, text });
+  const [before] = await Promise.all([read(), write(""), press(chord)]);
+  const text = await read();
+  if (!text) return void (await write(before));
   if (isSecureContext) return navigator.clipboard.writeText(text);
   const give = (event: ClipboardEvent): void => {
     event.preventDefault();
@@ -75,7 +85,7 @@ function onKey(event: KeyboardEvent): void {
   if (leavesPicture(event)) byId(state.shown?.dialog ? "accept" : "control").focus();
   else if (way) travel(way);
   else if (/^Control\+[cx]$/.test(chord)) copyOut(chord).catch(tell);
-  else if ([...key].length === 1 && !isShortcut) type(key);
+  else if ([...key].length === 1 && !isShortcut && chord !== "Space") type(key);
   else press(chord);
 }
 

@@ -55,7 +55,9 @@ async function list(client: Client): Promise<void> {
   );
   if (state.client !== client) return;
   const [tabs, earlier, held] = [lists.flat(), state.tabs, state.hold?.tabs];
-  for (const { tab, opener = "", leasedBy } of tabs) if (held?.has(opener) && leasedBy === me) held.add(tab);
+  const openers = [...earlier, ...tabs].flatMap(({ tab, opener }) => (held?.has(tab) ? [opener] : []));
+  for (const { tab, opener = "", leasedBy } of tabs)
+    if (leasedBy === me && (held?.has(opener) || openers.includes(tab))) held?.add(tab);
   const next = nextShown(tabs, earlier);
   for (const id of held ?? []) if (!tabs.some(({ tab }) => tab === id)) held?.delete(id);
   if (!state.shown && next) tell(undefined);

@@ -7,5 +7,8 @@ export interface BrowserSource {
   launched: boolean;
   /** Each connection may be billed, or asks a person for leave, so none is made that nobody needs. */
   costly?: boolean;
-  open(): Promise<Transport>;
+  /** `say` tells the user what it is waiting for. */
+  open(say: (message: string) => void): Promise<Transport>;
+  /** Starts the browser for the first `open`. Returns the function that stops it, should that never come. */
+  startEarly?(): () => Promise<void>;
 }

@@ -1,5 +1,4 @@
 import type { Duplex, Readable, Writable } from "node:stream";
-import { WebSocket } from "ws";
 
 /** What is left of a message that was too large to read: its two ends, which say whose it was. */
 export interface Oversized {
@@ -67,7 +66,8 @@ export function pipeTransport(input: Writable, output: Readable, close: () => Pr
         }
         if (start < chunk.length) hold(chunk.subarray(start));
       });
-      output.on("close", onClose);
+      if (output.closed) setImmediate(onClose);
+      else output.on("close", onClose);
     },
     close,
   };
@@ -87,6 +87,7 @@ export class HttpRefusal extends Error {
 }
 
 export async function socketTransport(url: string, timeoutMs: number, headers?: Record<string, string>): Promise<Transport> {
+  const { WebSocket } = await import("ws");
   const socket = new WebSocket(url, { perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES, headers });
   let stream: Duplex | undefined;
   let bytes = 0;

@@ -9,7 +9,7 @@ import { focusedFrames } from "../input/typing.js";
 import { discover } from "../snapshot/discover.js";
 import type { Tab } from "../tab/tab.js";
 import { locate, retrying } from "../tab/target.js";
-import { framesFitting, pathOf, titleOf } from "./match.js";
+import { framesFitting, frameTraits, pathOf } from "./match.js";
 
 export type Sighted = Identified & Pick<FlowTarget, "frame" | "focused">;
 
@@ -33,7 +33,8 @@ export function identify(tab: Tab, call: Call, target: Target, waitMs: number): 
       (await framesFitting(call, answering, { ...sighted.locator, record, frame: sighted.frame })).some(
         (each) => each.frame !== frame,
       );
-    sighted.frame = { title: (await titleOf(frame, call)) || undefined };
+    const around = await frameTraits(frame, call);
+    sighted.frame = { title: around.title || undefined, record: around.record.length > 0 ? around.record : undefined };
     if (!(await isAlsoElsewhere())) return sighted;
     sighted.frame.path = pathOf(frame);
     return { ...sighted, ambiguous: sighted.ambiguous || (await isAlsoElsewhere()) };

@@ -4,7 +4,7 @@ import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import { targetText } from "../../rpc/flow/describe.js";
 import type { FlowTarget } from "../../rpc/flow/format.js";
-import { fitsText } from "../../rpc/flow/template.js";
+import { fitsInOrder, fitsText } from "../../rpc/flow/template.js";
 import type { Suggestion, Target } from "../../rpc/shapes.js";
 import { unlessNavigated } from "../cdp/errors.js";
 import type { Frame } from "../frames/frame.js";
@@ -19,17 +19,18 @@ const DOUBT_MS = 500;
 
 type Found = ReturnType<PageApi["fitting"]> & { frame: Frame };
 
-export const titleOf = async (frame: Frame, call: Call): Promise<string> =>
-  (await frame.parent?.world.call(call, "frameTitle", frame.name)) ?? "";
+export const frameTraits = async (frame: Frame, call: Call): Promise<{ title: string; record: string[] }> =>
+  (await frame.parent?.world.call(call, "frameTraits", frame.name)) ?? { title: "", record: [] };
 
 export const pathOf = ({ url }: Frame): string => url.replace(/^\w+:\/\/[^/]*/, "").slice(0, 1000);
 
 async function framesFor(call: Call, frames: Set<Frame>, { frame: wanted }: FlowTarget): Promise<Frame[]> {
-  const fits = async (frame: Frame): Promise<boolean> =>
-    !wanted ||
-    (fitsText(wanted.path ?? pathOf(frame), pathOf(frame)) &&
-      (wanted.title === undefined || fitsText(wanted.title, await titleOf(frame, call))) &&
-      isShown(frame, call));
+  const fits = async (frame: Frame): Promise<boolean> => {
+    if (!wanted) return true;
+    const { title, record } = await frameTraits(frame, call);
+    const isNamedSo = fitsText(wanted.path ?? pathOf(frame), pathOf(frame)) && fitsText(wanted.title ?? title, title);
+    return isNamedSo && fitsInOrder(wanted.record ?? [], record) && isShown(frame, call);
+  };
   const ofSort = [...frames].filter((frame) => !!frame.parent === !!wanted);
   return (await inEachFrame(ofSort, async (frame) => ((await fits(frame)) ? [frame] : []))).flat();
 }

@@ -28,3 +28,9 @@ export async function legibleText(tab: Tab, call: Call): Promise<string | undefi
   const texts = await inEachFrame(frames, (frame) => frame.world.call(call, "legibleText"));
   return texts.length === tab.frames.size ? texts.join("\n") : undefined;
 }
+
+export async function passwordsHeld(tab: Tab, call: Call): Promise<{ values: string[]; isRevealed: boolean }> {
+  const frames = [...(await discover(tab, call, { listeners: false }))];
+  const found = await inEachFrame(frames, (frame) => frame.world.call(call, "passwords"));
+  return { values: found.flatMap(({ values }) => values), isRevealed: found.some(({ isRevealed }) => isRevealed) };
+}

@@ -1,10 +1,11 @@
 // For a person who sees only the screencast, which shows none of the windows that a browser opens over a page.
 import type { ParsedParams } from "../../rpc/methods/index.js";
-import type { Picker } from "../../rpc/shapes.js";
+import { hasElement, type Picker } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { Action } from "./action.js";
 import { frameAt } from "./aim.js";
 import { rawPointer } from "./pointer.js";
+import { focusedFrames, press } from "./typing.js";
 
 const FILE = { control: "file" as const, current: [] };
 
@@ -37,13 +38,19 @@ async function withChooser(
 
 export async function pointerWithPickers(action: Action, params: ParsedParams<"input.pointer">): Promise<{ picker?: Picker }> {
   const { tab, call } = action;
-  const [press, release] = ["down", "up"].map((wanted) =>
+  const [down, release] = ["down", "up"].map((wanted) =>
     params.events.find(({ type, button = "left" }) => type === wanted && button === "left"),
   );
-  if (press) {
-    const [frame, point] = await frameAt(tab, call, press);
+  if (down) {
+    const [frame, point] = await frameAt(tab, call, down);
     const picker = await frame.world.call(call, "takePicker", point);
     if (picker) return { picker };
   }
   return { picker: await (release ? withChooser(action, params, release) : rawPointer(action, params)) };
+}
+
+export async function pressWithPickers(action: Action, params: ParsedParams<"input.press">): Promise<{ picker?: Picker }> {
+  const mayOpen = !hasElement(params) && /^(Space|Enter|Alt\+ArrowDown)$/.test(params.key);
+  const frame = mayOpen ? (await focusedFrames(action)).at(-1) : undefined;
+  return { picker: (await frame?.world.call(action.call, "takePicker", params.key)) ?? (await press(action, params)) };
 }

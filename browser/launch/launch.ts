@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
@@ -99,10 +100,11 @@ function withDisabledFeatures(extraArgs: string[]): string[] {
   return [`--disable-features=${[...DISABLED_FEATURES, ...theirs].join()}`, ...extraArgs.filter((arg) => !flag.test(arg))];
 }
 
+/** It awaits nothing before the browser has been spawned, since loading modules would hold that up. */
 async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Transport> {
-  const profile = await mkdtemp(join(tmpdir(), "tabwire-profile-"));
-  await mkdir(join(profile, "Default"));
-  await writeFile(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
+  const profile = mkdtempSync(join(tmpdir(), "tabwire-profile-"));
+  mkdirSync(join(profile, "Default"));
+  writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
   const args = [...ARGS, `--user-data-dir=${profile}`, ...withDisabledFeatures(extraArgs)];
   if (process.platform === "win32") args.push(...WINDOWS_ARGS);
   if (!headed) args.push("--headless", "--mute-audio", "--hide-scrollbars");
@@ -141,5 +143,16 @@ async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Trans
 }
 
 export function launchedBrowser(options: LaunchOptions): BrowserSource {
-  return { name: "launched", launched: true, open: () => launch(options) };
+  const early: Promise<Transport>[] = [];
+  return {
+    name: "launched",
+    launched: true,
+    open: () => early.pop() ?? launch(options),
+    startEarly() {
+      early.push(launch(options));
+      // Whoever opens it hears of a failure.
+      early[0]?.catch(() => {});
+      return async () => (await early.pop()?.catch(() => undefined))?.close();
+    },
+  };
 }

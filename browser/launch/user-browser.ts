@@ -31,13 +31,13 @@ function socketIn(folder: string): string[] {
   }
 }
 
-export function userBrowser(dataFolder: string | undefined, say: (message: string) => void): BrowserSource {
+export function userBrowser(dataFolder: string | undefined): BrowserSource {
   const folders = dataFolder === undefined ? usualDataFolders() : [dataFolder];
   return {
     name: "ws://127.0.0.1",
     launched: false,
     costly: true,
-    async open() {
+    async open(say) {
       for (const url of folders.flatMap(socketIn)) {
         const asking = setTimeout(() => say("Waiting for you to press Allow in your browser."), 1000);
         try {

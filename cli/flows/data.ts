@@ -1,6 +1,6 @@
 // The rows of a --data file, and the journal that keeps a row from being done twice.
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
 import { messageOf, quoted } from "../../rpc/errors.js";
@@ -52,26 +52,61 @@ export function readRows(file: string, flow: Flow, fixed: string[]): Row[] {
     throw new Error(
       `The column ${quoted(stray ?? "")} of ${file} is no variable of the flow. These have no column: ${unset.join(", ") || "none"}.`,
     );
+  for (const name of unset) {
+    if (flow.variables?.[name]?.default === undefined)
+      throw new Error(`The variable ${quoted(name)} needs a column in ${file}, or --var.`);
+    console.error(`Note: ${quoted(name)} has no column, so every row gets its recorded text.`);
+  }
   const seen = new Map<string, number>();
   return rows.map(({ cells, number }) => {
     if (cells.length <= names.findLastIndex(Boolean) || cells.slice(names.length).some(Boolean))
       throw new Error(`Row ${number} of ${file} has ${cells.length} cells, and its header has ${names.length}.`);
     const values = names.flatMap((name, index): [string, string][] => (name ? [[name, cells[index] as string]] : []));
-    const hash = createHash("sha256").update(JSON.stringify(values.toSorted())).digest("hex").slice(0, 24);
+    // A hash of a password could be guessed at.
+    const kept = values.filter(([name]) => flow.variables?.[name]?.type !== "password");
+    const hash = createHash("sha256").update(JSON.stringify(kept.toSorted())).digest("hex").slice(0, 24);
     seen.set(hash, (seen.get(hash) ?? 0) + 1);
     return { number, values, key: `${hash}-${seen.get(hash)}` };
   });
 }
 
-/** One line for each change of a row's state, as "KEY STATE". The last one counts. */
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Cron starts a job whether or not the last one has ended. */
+function lock(path: string): void {
+  const holder = existsSync(path) ? Number.parseInt(readFileSync(path, "utf8"), 10) : Number.NaN;
+  if (holder && !isRunning(holder)) rmSync(path, { force: true });
+  try {
+    writeFileSync(path, String(process.pid), { flag: "wx" });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+    throw new Error(`Another replay is working through this table. If none is, delete ${path}.`);
+  }
+  process.on("exit", () => rmSync(path, { force: true }));
+}
+
+/** The columns, and then one line for each change of a row's state, as "KEY STATE". The last one counts. */
 export class Journal {
   readonly path: string;
   readonly #states = new Map<string, string>();
 
-  constructor(dataFile: string, flowFile: string, startsOver: boolean) {
+  constructor(dataFile: string, flowFile: string, columns: string[], startsOver: boolean) {
     this.path = `${dataFile}.${basename(flowFile).replace(/\.json$/i, "")}.progress`;
+    lock(`${this.path}.lock`);
     if (startsOver) rmSync(this.path, { force: true });
     const lines = existsSync(this.path) ? readFileSync(this.path, "utf8") : "";
+    const heading = `columns ${JSON.stringify(columns.toSorted())}`;
+    if (!lines) appendFileSync(this.path, `${heading}\n`, { mode: 0o600 });
+    else if (lines.split(/\r?\n/)[0] !== heading)
+      throw new Error(
+        `The columns have changed, so ${this.path} no longer tells which rows are done. Remove those rows, and add --restart.`,
+      );
     for (const [, key, state] of lines.matchAll(/^(\S+) (done|failed|unsure)\r?$/gm))
       this.#states.set(key as string, state as string);
   }

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../../client/node.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import { stepText } from "../../rpc/flow/describe.js";
@@ -13,6 +14,9 @@ import { forTerminal, print, type Where } from "../remote.js";
 import { errorText } from "../text.js";
 import { Journal, type Row, type RowState, readRows } from "./data.js";
 import { loadFlow, timeoutFor, valuesFor } from "./files.js";
+
+/** A page may save a moment after its last input, and nothing in the flow says when it has. */
+const LINGER_MS = 2000;
 
 export interface ReplayOptions extends Where {
   var?: [string, string][];
@@ -88,6 +92,9 @@ class Replayer {
       const { results } = await client
         .call("tab.replay", { tab, flow, variables, from, waitMs, timeoutMs })
         .finally(() => ended.abort());
+      const { method, effects = [] } = flow.steps.at(-1) ?? {};
+      const closesTab = options.fresh || options.profile !== undefined || options.data !== undefined;
+      if (closesTab && method !== "page.wait" && effects.length === 0) await sleep(LINGER_MS);
       const saved: string[] = [];
       for (const { download } of downloadsIn(results)) {
         await mkdir(options.downloads, { recursive: true });
@@ -97,10 +104,12 @@ class Replayer {
     });
   }
 
-  /** A row that stopped before the flow's last input cannot have been done, so it is safe to run again. */
+  /** A row that stopped before the step that commits it may be run again. */
   stateAfter(error: unknown): RowState {
     if (isKind(error, "INVALID_PARAMS", "FORBIDDEN") && error.data.inputSent === "no") return "failed";
-    const last = this.flow.steps.findLastIndex(({ method }) => /^(input|dialog)\./.test(method));
+    const { steps } = this.flow;
+    const marked = steps.findIndex(({ commits }) => commits);
+    const last = marked >= 0 ? marked : steps.findLastIndex(({ method }) => /^(input|dialog)\./.test(method));
     const { step = Number.POSITIVE_INFINITY, stepInputSent, inputSent } = error instanceof TabwireError ? error.data : {};
     return inputSent === "no" || step < last || (step === last && stepInputSent === "no") ? "failed" : "unsure";
   }
@@ -174,5 +183,7 @@ export function prepareReplay(file: string, options: ReplayOptions): (client: Cl
     flow,
     fixed.map(([name]) => name),
   );
-  return (client) => replayRows(new Replayer(client, flow, options), rows, new Journal(data, file, !!options.restart), options);
+  const columns = rows[0]?.values.map(([name]) => name) ?? [];
+  return (client) =>
+    replayRows(new Replayer(client, flow, options), rows, new Journal(data, file, columns, !!options.restart), options);
 }

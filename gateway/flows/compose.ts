@@ -8,6 +8,10 @@ import { invalidParams } from "../../rpc/validate.js";
 import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
 import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
 
+/** A quantity that is typed is easily the same as a number in some name, so it is a variable only where it was typed. */
+const SMALL_NUMBER = /^\d{1,2}$/;
+const COUNT = /\(\d{1,3}\)$/;
+
 const inUrl = (text: string): string[] => [
   text,
   encodeURIComponent(text.toWellFormed()),
@@ -24,6 +28,7 @@ function passwordsOf({ method, params, target }: Taken): string[] {
 class Composer {
   readonly variables: Record<string, Variable> = {};
   readonly #passwords = new Map<string, string>();
+  readonly #typed: (text: string) => string;
   readonly #text: (text: string) => string;
   readonly #url: (text: string) => string;
 
@@ -44,8 +49,11 @@ class Composer {
       this.#passwords.set(password, name);
       if (password.length >= MIN_SOUGHT_PASSWORD) names.set(password, name);
     }
-    this.#text = templater(names);
-    this.#url = templater(new Map([...names].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
+    const typed = steps.map(({ params }) => params.value ?? params.text);
+    const naming = new Map([...names].filter(([text]) => !(SMALL_NUMBER.test(text) && typed.includes(text))));
+    this.#typed = templater(names);
+    this.#text = templater(naming);
+    this.#url = templater(new Map([...naming].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
   }
 
   #freeName(base: string): string {
@@ -59,23 +67,41 @@ class Composer {
   }
 
   #target({ locator, records, rowTexts, frame, offset, isControl, focused, ambiguous }: Sighted, method: string): FlowTarget {
-    const { role, name, details = [], icon, id, href, value, ...rest } = locator;
-    const record = records.flatMap(({ texts, needed }) => {
-      const templates = texts.map(this.#text);
-      if (!templates.some(hasVariable)) return needed ? templates : [];
+    const { role, name: label, details = [], also, icon, id, href, value, ...rest } = locator;
+    const name = this.#text(label);
+    const groups = records.map(({ kind, texts, needed }) => {
+      const templates = texts
+        .map((text) => this.#text(text))
+        .map((text) => (kind === "heading" ? text.replace(COUNT, "({{*}})") : text));
+      return { kind, templates, needed, varies: texts.map(this.#text).some(hasVariable) };
+    });
+    const row = groups.find(({ kind }) => kind === "row");
+    const known = [name, ...groups.flatMap(({ templates }) => templates)];
+    const cells = rowTexts.filter((text) => /^\{\{[^{}]+\}\}$/.test(this.#text(text)) && !known.includes(this.#text(text)));
+    // A variable in another cell names the row, whose first text then differs with it.
+    const isNamedByCell =
+      !row?.varies && !hasVariable(name) && method !== "input.fill" && cells.some((text) => /\p{L}/u.test(text));
+    const record = groups.flatMap((group) => {
+      const { templates, needed, varies } = group;
+      if (!varies) return needed && !(group === row && isNamedByCell) ? templates : [];
       // The number beside a row's name is that row's own, and another row has another.
       return templates.filter((template) => /\p{L}/u.test(template) || hasVariable(template));
     });
-    const named = rowTexts
-      .map(this.#text)
-      .filter((text) => /^\{\{[^{}]+\}\}$/.test(text) && ![...record, this.#text(name)].includes(text));
-    const allDetails = [...new Set([...details.map(this.#text), ...(method === "input.fill" ? [] : named)])];
+    const isOneRow = !isNamedByCell && !row?.varies && !hasVariable(name);
+    const allDetails = [
+      ...new Set([...(isNamedByCell ? [] : details), ...(method === "input.fill" ? [] : cells)].map(this.#text)),
+    ];
+    const under = groups.flatMap(({ kind, templates, needed, varies }) =>
+      kind === "heading" && !needed && !varies && row ? templates : [],
+    );
     const plain = templater(new Map());
     return {
       role,
-      name: this.#text(name),
+      name,
       record: record.length > 0 ? record : undefined,
       details: allDetails.length > 0 ? allDetails : undefined,
+      also: isOneRow ? also?.map(this.#text) : undefined,
+      under: isOneRow && under.length > 0 ? under : undefined,
       ...mapTexts({ href, value, frame }, this.#text),
       ...mapTexts({ icon, id, ...rest }, plain),
       offset: isControl && method !== "input.drag" ? undefined : offset,
@@ -93,10 +119,10 @@ class Composer {
     }
     if (!TEXT_PARAMS.test(name)) return value;
     const passwords = passwordsOf(step);
-    if (passwords.length === 0) return mapTexts(value, this.#text);
+    if (passwords.length === 0) return mapTexts(value, this.#typed);
     if (name === "html") return undefined;
     const parts = step.method === "input.type" ? String(value).split(/([\t\r\n]+)/) : [String(value)];
-    return parts.map((part) => (passwords.includes(part) ? `{{${this.#passwords.get(part)}}}` : this.#text(part))).join("");
+    return parts.map((part) => (passwords.includes(part) ? `{{${this.#passwords.get(part)}}}` : this.#typed(part))).join("");
   }
 
   step(taken: Taken): Step {

@@ -40,6 +40,8 @@ export class Expander {
   url(template: string): string {
     return fill(template, (name, at) => {
       if (at === 0) return this.#textOf(name);
+      if (/(^|\/)\.\.?(\/|$)/.test(this.#textOf(name)) && !/[?#]/.test(template.slice(0, at)))
+        throw badFlow(`The variable ${quoted(name)} would lead out of the URL's path.`, "Give it another text.");
       const encoded = encodeURIComponent(this.#textOf(name)).replaceAll("%3A", ":");
       const isPath = this.flow.variables?.[name]?.default?.includes("/") && !/[?#]/.test(template.slice(0, at));
       return isPath ? encoded.replaceAll("%2F", "/") : encoded;
@@ -52,6 +54,12 @@ export class Expander {
   }
 
   #param({ method }: Step, name: string, value: unknown): unknown {
+    const texts =
+      method === "page.wait" && /^(url|text)$/.test(name)
+        ? variablesIn(String(value)).map((each) => this.#textOf(each.trim()))
+        : [];
+    if (texts.some((text) => !text.trim() || (name === "url" && text.includes("*"))))
+      throw badFlow("A variable in this wait is empty or a pattern, so the wait would prove nothing.", "Give it another text.");
     if (name === "url" && typeof value === "string") return this.url(value);
     if (name === "files" && typeof value === "string") {
       const variable = variablesIn(value)[0] ?? value;

@@ -19,6 +19,7 @@ const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs:
 const UNKNOWN: Sighted = {
   locator: { role: "unknown", name: "" },
   records: [],
+  node: Number.NaN,
   rowTexts: [],
   ambiguous: true,
   isControl: true,
@@ -33,17 +34,13 @@ export function popupsOf(tab: Tab): Tab[] {
   return family.slice(1).reverse();
 }
 
-/** Two sightings of one field, whose value may have changed between them. */
-const isSameField = (a?: Sighted, b?: Sighted): boolean =>
-  !!a &&
-  !!b &&
-  JSON.stringify([a.locator.name, a.records, a.frame, a.isPassword]) ===
-    JSON.stringify([b.locator.name, b.records, b.frame, b.isPassword]);
-
-/** A character that is pressed as a key in a password field is a part of the password. */
+/** A character that is pressed as a key in a password field is a part of the password, and a space in any field a part of its text. */
 function asText(step: Taken): Taken {
-  const character = /^(?:shift\+)?(.)$/iu.exec(String(step.params.key))?.[1];
-  return character && step.target?.isPassword ? { ...step, method: "input.type", params: { text: character } } : step;
+  const character = /^(?:shift\+)?(.)$/iu.exec(String(step.params.key).replace(/space$/i, " "))?.[1];
+  const isText =
+    step.target?.isPassword ||
+    (character === " " && step.target?.focused && /^(textbox|searchbox)$/.test(step.target.locator.role));
+  return character && isText ? { ...step, method: "input.type", params: { text: character } } : step;
 }
 
 /** What clients have done in one tab and its popups, since `recording.start`. */
@@ -130,12 +127,10 @@ export class Recording {
   #add(given: Taken): void {
     const step = asText(given);
     const last = this.#steps.at(-1);
+    const isSameNode = !!step.target && step.target.node === last?.target?.node;
     const typed = last?.method === "input.type" && last.effects.size === 0 ? last.params.text : undefined;
     const goesOn =
-      typeof typed === "string" &&
-      !/[\t\n]/.test(typed) &&
-      (step.target?.focused || step.target?.isPassword) &&
-      isSameField(last?.target, step.target);
+      typeof typed === "string" && !/[\t\n]/.test(typed) && (step.target?.focused || step.target?.isPassword) && isSameNode;
     this.#chars += JSON.stringify(step.params).length;
     this.#isFull ||= this.#steps.length >= MAX_STEPS || this.#chars > MAX_CHARS;
     if (this.#isFull) this.#warnings.add(`The flow is cut short: it may hold ${MAX_STEPS} steps and ${MAX_CHARS} characters.`);
@@ -144,8 +139,8 @@ export class Recording {
     else if (last && goesOn && step.params.key === "Backspace" && typed) last.params.text = [...typed].slice(0, -1).join("");
     else if (
       last?.method === "input.click" &&
+      isSameNode &&
       step.target?.offset &&
-      last.target?.offset &&
       step.params.count === Number(last.params.count ?? 1) + 1
     )
       last.params.count = step.params.count;

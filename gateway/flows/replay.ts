@@ -159,6 +159,8 @@ export async function replay(
     return step;
   };
   const steps = flow.steps.slice(from).map((step, index) => unit.check(from + index, () => checked(step)));
+  for (const [name, value] of Object.entries(variables))
+    if (flow.variables?.[name]?.type === "password") session.trace?.hide(String(value));
   const { startUrl } = flow;
   if (startUrl !== undefined && from === 0 && tab.url === "about:blank") {
     const arrival = unit.check(0, () => checked({ method: "page.navigate", params: { url: startUrl } }));

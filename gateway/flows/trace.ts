@@ -1,11 +1,12 @@
 import { ignore } from "../../browser/cdp/errors.js";
 import { identify } from "../../browser/flows/identify.js";
-import { legibleText, type Picture, smallPicture } from "../../browser/flows/picture.js";
+import { legibleText, type Picture, passwordsHeld, smallPicture } from "../../browser/flows/picture.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { messageOf, TabwireError, withoutLogin } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
+import type { ParsedParams } from "../../rpc/methods/index.js";
 import { clipped } from "../../rpc/ring.js";
 import type { Point, Target } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
@@ -55,8 +56,6 @@ export class Trace {
   /** A page may echo a password that was typed, or put it in a URL. */
   readonly #passwords = new Redactor();
   readonly #typed = new Set<string>();
-  /** The keys that have gone one by one into a password field, since any other input. */
-  #keys = "";
   #pictureChars = 0;
 
   constructor(
@@ -106,15 +105,15 @@ export class Trace {
     }
   }
 
-  #addPassword(password: string): void {
+  hide(password: string): void {
     if (password.trim().length < MIN_SOUGHT_PASSWORD || this.#typed.has(password) || this.#typed.size >= MAX_PASSWORDS) return;
     this.#typed.add(password);
     this.#passwords.add("password", password.slice(0, 1000));
   }
 
-  #endKeys(): void {
-    this.#addPassword(this.#keys);
-    this.#keys = "";
+  /** Keys and corrections add up to a password that no call held whole. */
+  async #learnPasswords(tab: Tab, call: Call): Promise<void> {
+    for (const value of (await passwordsHeld(tab, call)).values) this.hide(value);
   }
 
   /** Names the target with its record, and learns of a password before the page can show it. */
@@ -128,25 +127,29 @@ export class Trace {
       waitMs = 0,
       ...target
     } = params as unknown as Target & Record<string, string | undefined>;
-    if (!name.startsWith("input.") || name === "input.pointer" || action === "up") return;
+    if (!name.startsWith("input.") || action === "up") return;
+    if (name === "input.pointer") {
+      const presses = (params as ParsedParams<typeof name>).events.some(({ type }) => type === "down");
+      return void (presses && (await this.#learnPasswords(tab, call).catch(ignore)));
+    }
     const sighted = await identify(tab, call, (from as Target | undefined) ?? target, text ? Number(waitMs) : 0).catch(ignore);
     const record = sighted?.records.flatMap(({ texts, needed }) => (needed ? texts : [])).join(", ");
     if (sighted)
       entry.target = short(
         `${sighted.locator.role} ${JSON.stringify(sighted.locator.name)}${record ? ` in ${JSON.stringify(record)}` : ""}`,
       );
-    const character = [key, text].find((each) => [...(each ?? "")].length === 1);
-    if (sighted?.isPassword && character) this.#keys = (this.#keys + character).slice(-1000);
-    else if (key !== "Shift") this.#endKeys();
-    if (text && sighted) for (const password of passwordsIn(text, sighted, name === "input.type")) this.#addPassword(password);
+    const isKeyOfPassword = sighted?.isPassword && [key, text].some((each) => [...(each ?? "")].length === 1);
+    if (text && sighted) for (const password of passwordsIn(text, sighted, name === "input.type")) this.hide(password);
+    // Not at each key, which would make a password of every start of one.
+    if (!isKeyOfPassword) await this.#learnPasswords(tab, call).catch(ignore);
   }
 
   async #takePicture(entry: Entry, tab: Tab, parent: Call): Promise<void> {
     const take = async (call: Call): Promise<Picture | undefined> => {
       const picture = await smallPicture(tab, call);
-      if (this.secrets.isEmpty && this.#passwords.isEmpty && !this.#keys) return picture;
-      const text = await legibleText(tab, call);
-      const isSafe = text !== undefined && this.#redact(text) === text && !(this.#keys.length > 1 && text.includes(this.#keys));
+      const { isRevealed } = await passwordsHeld(tab, call);
+      const text = this.secrets.isEmpty && this.#passwords.isEmpty ? "" : await legibleText(tab, call);
+      const isSafe = !isRevealed && text !== undefined && this.#redact(text) === text;
       entry.withheld = !isSafe;
       return isSafe ? picture : undefined;
     };
@@ -193,7 +196,6 @@ export class Trace {
   }
 
   html(): string {
-    this.#endKeys();
     return traceHtml(this.session, this.#entries, this.#dropped, this.#redact);
   }
 }

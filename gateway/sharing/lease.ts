@@ -12,7 +12,7 @@ const newId = (): string => randomBytes(6).toString("hex");
 
 export class Lease implements TabLease {
   holder: string | undefined;
-  /** Fires with the name of a person who gives the tab back, but not when their lease merely runs out. */
+  /** Fires with the name of a person who says that they are done, and not when their lease merely ends. */
   readonly handedBack = new Signal<string>();
   #id = "";
   #isPersons = false;
@@ -83,10 +83,10 @@ export class Lease implements TabLease {
       this.#grant(opener.person, Math.max(opener.#expiresAt - Date.now(), MIN_INHERITED_MS), true, opener.#id);
   }
 
-  release(): void {
+  release(isDone: boolean): void {
     const { person } = this;
     this.end();
-    if (person !== undefined) this.handedBack.emit(person);
+    if (isDone && person !== undefined) this.handedBack.emit(person);
   }
 
   /** A renewal that was sent in time may wait in the tab's queue, behind its holder's own long action. */

@@ -13,6 +13,7 @@ import type { Trace } from "../flows/trace.js";
 import type { Redactor } from "../tenants/redactor.js";
 import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
+import { PersonGuard } from "./person.js";
 import { SharedTab } from "./shared-tab.js";
 
 /** A connection, as a session sees it. */
@@ -36,6 +37,7 @@ export class Session implements SharedSession {
   readonly tabAdded = new Signal<SharedTab>();
   readonly tabRemoved = new Signal<SharedTab>();
   readonly shown = new ShownTexts();
+  readonly personGuard = new PersonGuard();
   recordings: Recording[] = [];
   /** Resolves to a warning for each thing that opening it left out. */
   ready: Promise<string[]> = Promise.resolve([]);
@@ -116,6 +118,12 @@ export class Session implements SharedSession {
 
   helpWantedIn(tab: Tab): { client: string; message: string } | undefined {
     return [...(this.tabs.get(tab.id)?.helpWanted ?? [])].at(-1);
+  }
+
+  /** A person who takes a login's popup takes its opener too, where that is the tab that help is wanted in. */
+  extendToOpener(tab: Tab): void {
+    const [own, opener] = [this.tabs.get(tab.id), this.tabs.get(tab.opener ?? "")];
+    if (own && opener?.helpWanted.size && opener.lease.holder === undefined) opener.lease.inherit(own.lease);
   }
 
   askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">> {

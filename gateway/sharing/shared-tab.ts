@@ -7,6 +7,7 @@ import type { Recording } from "../flows/recording.js";
 import type { Trace } from "../flows/trace.js";
 import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
+import type { PersonGuard } from "./person.js";
 import { TabQueue } from "./queue.js";
 
 /** Left of a deadline, so that the caller gets an answer and not a timeout. */
@@ -16,6 +17,7 @@ const ANSWER_MS = 100;
 interface SessionShares {
   readonly events: EventStream;
   readonly shown: ShownTexts;
+  readonly personGuard: PersonGuard;
   readonly recordings: readonly Recording[];
   readonly trace: Trace | undefined;
 }

@@ -1,6 +1,6 @@
 import type { Point } from "../../rpc/shapes.js";
 import { isVisible, metric, rectOf, styleOf } from "./layout.js";
-import { attr, isLive, parentOf, squash } from "./nodes.js";
+import { isLive, parentOf } from "./nodes.js";
 
 const frameIds = new WeakMap<Element, string>();
 const owners = new Map<string, WeakRef<Element>>();
@@ -21,11 +21,6 @@ export function ownerOfFrame(frame: string): Element | undefined {
 export function showsFrame(frame: string): boolean {
   const owner = ownerOfFrame(frame);
   return !!owner && isVisible(owner);
-}
-
-export function frameTitle(frame: string): string {
-  const owner = ownerOfFrame(frame);
-  return squash((owner && (attr(owner, "aria-label") ?? attr(owner, "title"))) ?? "").slice(0, 300);
 }
 
 /** The element's own rotation, scale and skew. */

@@ -5,13 +5,20 @@ import { isInteractive, shownRole } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
+import { ownerOfFrame } from "../dom/frames.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { closest, focusedElement, parentOf } from "../dom/nodes.js";
+import { attr, closest, focusedElement, parentOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
+import { lookAlikesOf } from "../identity/look-alikes.js";
 import { resolve } from "../refs/target.js";
 import type { Identified, PageApi, Subject } from "../wire.js";
 import { elementsFitting, isShown } from "./match.js";
-import { classesOf, MARK_NAMES, MARKS, MAX_CONTROL_HEIGHT, traitsOf } from "./traits.js";
+import { classesOf, isWordy, MARK_NAMES, MARKS, MAX_CONTROL_HEIGHT, plain, traitsOf } from "./traits.js";
+
+const MAX_FELLOWS = 20;
+const MAX_ALSO = 4;
+
+const nodeIds = new WeakMap<Element, number>();
 
 function controlAt(point: Point): Element | undefined {
   const element = elementAt(point);
@@ -28,7 +35,7 @@ function elementOf(subject: Subject): Element | undefined {
 
 function identifyElement(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
   const { names, records: named, row } = traitsOf(element);
-  const records = named.map(({ texts, identifies }) => ({ texts, needed: identifies }));
+  const records = named.map(({ kind, texts, identifies }) => ({ kind, texts, needed: identifies }));
   const locator: Locator = { role: shownRole(element), name: names[0] ?? "", hidden: !isShown(element) || undefined };
   const others = (more?: Partial<Locator>): Element[] => {
     const record = records.flatMap(({ texts, needed }) => (needed ? texts : []));
@@ -59,16 +66,25 @@ function identifyElement(element: Element): Pick<Identified, "locator" | "record
   };
   for (const name of rivals.some(isFellow) ? [] : classesOf(element).slice(0, locator.name ? 1 : undefined))
     addIfItTells({ classes: [...(locator.classes ?? []), name] });
+  const fellows = lookAlikesOf(element)
+    .filter((each) => each !== element)
+    .slice(0, MAX_FELLOWS);
+  const isEveryRows = (text: string): boolean =>
+    fellows.length > 0 && fellows.every((each) => traitsOf(each).row?.texts.includes(text));
+  const also = locator.details ? [] : (details ?? []).filter((text) => isWordy(text) && !isEveryRows(text)).slice(0, MAX_ALSO);
+  if (also.length > 0) locator.also = also;
   return { locator, records, ambiguous: rivals.length > 0 };
 }
 
 export const identify: PageApi["identify"] = (subject) => {
   const element = elementOf(subject);
   if (!element) return undefined;
+  if (!nodeIds.has(element)) nodeIds.set(element, Math.random());
   const { x, y, h } = rectOf(surfaceOf(element));
   const isControl = isInteractive(element) && h <= MAX_CONTROL_HEIGHT && !/^(slider|canvas|range)$/.test(shownRole(element));
   return {
     ...identifyElement(element),
+    node: nodeIds.get(element) as number,
     rowTexts: traitsOf(element).row?.texts ?? [],
     isControl,
     offset: subject !== "focus" && "x" in subject ? { x: Math.round(subject.x - x), y: Math.round(subject.y - y) } : undefined,
@@ -77,7 +93,7 @@ export const identify: PageApi["identify"] = (subject) => {
 };
 
 const passwordsNear = (element: Element): Pick<Identified, "isPassword" | "hasPasswords"> => ({
-  isPassword: isPassword(element),
+  isPassword: isPassword(element) || /one-time-code/.test(attr(element, "autocomplete") ?? ""),
   hasPasswords: everywhere("input").some(isPassword),
 });
 
@@ -86,4 +102,13 @@ export const pointOn: PageApi["pointOn"] = (target, offset) => {
   const { x, y } = rectOf(surfaceOf(element));
   const point = { x: x + offset.x, y: y + offset.y };
   return controlAt(point) === element ? point : undefined;
+};
+
+export const frameTraits: PageApi["frameTraits"] = (frame) => {
+  const owner = ownerOfFrame(frame);
+  const records = owner
+    ? traitsOf(owner).records.filter(({ kind, identifies }) => identifies && /^(row|outer|box)$/.test(kind))
+    : [];
+  const title = plain((owner && (attr(owner, "aria-label") ?? attr(owner, "title"))) ?? "");
+  return { title, record: records.flatMap(({ texts }) => texts) };
 };

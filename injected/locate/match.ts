@@ -1,20 +1,18 @@
 // Finds the elements that a flow's target fits.
 import type { Locator } from "../../rpc/flow/format.js";
-import { fitsText } from "../../rpc/flow/template.js";
+import { fitsInOrder, fitsText } from "../../rpc/flow/template.js";
 import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { isVisible, surfaceOf } from "../dom/layout.js";
-import { contains, focusedElement } from "../dom/nodes.js";
+import { contains, focusedElement, textContentOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { everywhere, isInert } from "../dom/query.js";
 import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
 import type { PageApi } from "../wire.js";
-import { classesOf, MARK_NAMES, MARKS, plain, traitsOf } from "./traits.js";
+import { classesOf, isWordy, MARK_NAMES, MARKS, type NamedRecord, plain, traitsOf } from "./traits.js";
 
 const MAX_LISTED = 10;
-/** An element in one of these acts on that record, so it cannot stand in for one that was in another, or in none. */
-const BINDING_KINDS = /^(row|beside|opener|dialog)$/;
 /** A page may draw the same control either way, even within one list. */
 const KINDRED_ROLES = new Map([
   ["button", "clickable"],
@@ -25,28 +23,42 @@ export const isShown = (element: Element): boolean => isVisible(surfaceOf(elemen
 
 const withRole = perPass((role: string): Element[] => everywhere("*").filter((element) => shownRole(element) === role));
 
-function isSubsequence(wanted: string[], found: string[]): boolean {
-  let next = 0;
-  for (const text of found) if (next < wanted.length && fitsText(wanted[next] as string, text)) next++;
-  return next === wanted.length;
-}
-
 const isAmong = (wanted: string[], found: string[]): boolean =>
   wanted.every((each) => found.some((text) => fitsText(each, text)));
+
+const headingsIn = perPass((_: Document): string[] =>
+  everywhere("h1, h2, h3, h4, h5, h6, [role=heading]")
+    .filter(isVisible)
+    .map((heading) => plain(textContentOf(heading))),
+);
+
+/** A row's first text may be only its status, and two sections may each have a row of one name. */
+function isContradicted(element: Element, { name, record = [], details = [], also = [], under = [] }: Locator): boolean {
+  const { records, row } = traitsOf(element);
+  const [around, texts] = [records.flatMap((each) => each.texts), row?.texts ?? []];
+  const hasNewWords = texts.some(
+    (text) => isWordy(text) && ![name, ...record, ...details, ...also].some((known) => fitsText(known, text)),
+  );
+  const isElsewhere = (heading: string): boolean =>
+    !isAmong([heading], [...around, ...texts]) && isAmong([heading], headingsIn(document));
+  return (hasNewWords && !isAmong(also, texts)) || under.some(isElsewhere);
+}
 
 function fits(element: Element, locator: Locator): boolean {
   const { name, record = [], details = [], classes = [] } = locator;
   // Reading records is slow, and every name that an element has is a part of its label.
   if (!name.split("\0").every((part) => nameOf(element).length > 200 || plain(nameOf(element)).includes(part))) return false;
   const { names, records, row } = traitsOf(element);
-  const binding = records.find(({ kind, identifies }) => identifies && BINDING_KINDS.test(kind));
+  const isRecorded = ({ kind, texts }: NamedRecord): boolean =>
+    record.some((text) => isAmong([text], texts)) || (kind === "row" && details.length > 0);
   return (
     isAmong([name], names) &&
-    isSubsequence(
+    fitsInOrder(
       record,
       records.flatMap(({ texts }) => texts),
     ) &&
-    (!binding || record.some((text) => isAmong([text], binding.texts))) &&
+    records.filter(({ binds }) => binds).every(isRecorded) &&
+    !isContradicted(element, locator) &&
     isAmong(details, row?.texts ?? []) &&
     MARK_NAMES.every((mark) => fitsText(locator[mark] ?? "\0", locator[mark] === undefined ? "" : MARKS[mark](element))) &&
     isAmong(classes, classesOf(element))

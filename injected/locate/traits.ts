@@ -6,12 +6,13 @@ import { editorAround, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, cut, is, matches, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { faceOf } from "../identity/face.js";
-import { nameIn, type Piece, type RecordPrint } from "../identity/fingerprint.js";
+import { hasLetters, nameIn, type Piece, type RecordPrint } from "../identity/fingerprint.js";
 import { contextOf } from "../identity/identify.js";
 import { holderOf, isRowByRole } from "../identity/pieces.js";
 import { isRepeated, placeAbove } from "../identity/readers.js";
 
 const MAX_TEXT = 300;
+const MAX_CARD_HOPS = 3;
 /** A control that is larger than this is a surface, such as an editor or a map, where the very point matters. */
 export const MAX_CONTROL_HEIGHT = 100;
 
@@ -20,6 +21,8 @@ export interface NamedRecord {
   texts: string[];
   /** It says which record the element acts on, so it is recorded even where no other element could be meant. */
   identifies: boolean;
+  /** The element acts on this record, so it cannot stand in for one that was in another, or in none. */
+  binds: boolean;
 }
 
 export interface Traits {
@@ -75,7 +78,11 @@ export const traitsOf = perPass((element: Element): Traits => {
   // A nameless part, such as a port of a node in a diagram, belongs to the control that it is in.
   const whole = names[0] ? undefined : closest(parentOf(element), isInteractive);
   const wholeName = whole && !isField && rectOf(whole).h <= MAX_CONTROL_HEIGHT && plain(nameOf(whole));
-  const records: NamedRecord[] = wholeName ? [{ kind: "row", texts: [wholeName], identifies: true }] : [];
+  const records: NamedRecord[] = wholeName ? [{ kind: "row", texts: [wholeName], identifies: true, binds: true }] : [];
+  // With no row, an element is about what its headings say. A field has a label of its own, so only a card's title counts.
+  const isTitledBy = (heading: RecordPrint): boolean =>
+    !records.some(({ binds }) => binds) &&
+    (!isField || (heading.hops <= MAX_CARD_HOPS && !matches(rootOf(heading), "body, main")));
   for (const print of prints) {
     const { kind } = print;
     const isNew = (text: string): boolean => !records.some(({ texts: earlier }) => earlier.includes(text));
@@ -83,8 +90,10 @@ export const traitsOf = perPass((element: Element): Traits => {
     // A plain box round a row that names itself would be named after its first row.
     const isAroundRow = /^(row|outer|box)$/.test(kind) && (!!own || !!wholeName);
     const isList = isRowByRole(rootOf(print)) || (!isAroundRow && (kind !== "outer" || isRepeated(rootOf(print))));
-    const identifies = kind === "heading" ? !isField && records.length === 0 : kind === "form" ? !isField : isList;
-    if (texts.length > 0) records.push({ kind, texts: kind === "heading" ? texts.slice(-1) : texts, identifies });
+    const identifies = kind === "heading" ? isTitledBy(print) : kind === "form" ? !isField : isList;
+    const isBranch = kind === "outer" && (tagOf(rootOf(print)) === "li" || attr(rootOf(print), "role") === "treeitem");
+    const isInnermost = /^(row|beside|opener|dialog)$/.test(kind) && !records.some(({ binds }) => binds);
+    if (texts.length > 0) records.push({ kind, texts, identifies, binds: identifies && (isBranch || isInnermost) });
   }
   const row = prints.find(({ kind }) => kind === "row");
   const isDetail = (piece: Piece): boolean =>
@@ -113,3 +122,6 @@ export const MARK_NAMES = Object.keys(MARKS) as (keyof typeof MARKS)[];
 /** Its parent's count too, since a drawn part often has its meaning from its group. */
 export const classesOf = (element: Element): string[] =>
   [element, parentOf(element)].flatMap((each) => (each && attr(each, "class")?.split(/\s+/).filter(Boolean)) ?? []);
+
+/** Words that may be a name. A text with a digit in it is more often a time, a price or a count. */
+export const isWordy = (text: string): boolean => hasLetters(text) && !/\p{N}/u.test(text);

@@ -14,6 +14,8 @@ const locator = {
   name: text,
   record: optional(texts, "The names of the row, card or dialog that it is in, innermost first."),
   details: optional(texts, "More texts of its row, where the row's name is not enough."),
+  also: optional(texts, "Other words of its row. They may go, but not give way to others."),
+  under: optional(texts, "The headings above its row. While the page has one, the row must be under it."),
   icon: v.optional(text),
   id: v.optional(text),
   href: v.optional(text),
@@ -27,7 +29,10 @@ export type Locator = v.InferOutput<v.ObjectSchema<typeof locator, undefined>>;
 
 const flowTarget = v.strictObject({
   ...locator,
-  frame: optional(v.strictObject({ title: v.optional(text), path: v.optional(text) }), "It is in a frame."),
+  frame: optional(
+    v.strictObject({ title: v.optional(text), path: v.optional(text), record: v.optional(texts) }),
+    "It is in a frame.",
+  ),
   offset: optional(point, "Act at this point, from its top left corner."),
   focused: optional(v.boolean(), "It must have the focus already."),
   ambiguous: optional(v.boolean(), "Nothing told it from another when it was recorded, so a replay stops here."),
@@ -45,6 +50,7 @@ const step = v.strictObject({
   dialog: optional(v.strictObject({ type: text, message: v.string() }), "The dialog that it answers."),
   popup: optional(integer(1), "It runs in a popup: 1 is the newest that is open."),
   effects: optional(v.array(v.picklist(EFFECTS)), "What must follow from it."),
+  commits: optional(v.boolean(), "Once this step's input is sent, the job may be done. Default: the last input."),
   note: v.optional(v.string()),
 });
 export type Step = v.InferOutput<typeof step>;

@@ -10,10 +10,11 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
 const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}/]/g, "\\$&");
 
+/** A number with a point or a comma in it is one word. */
 function asWholeWords(text: string): string {
   const isWordEdge = (character = ""): boolean => new RegExp(WORD, "u").test(character) && !UNSPACED.test(character);
   const characters = [...text];
-  const [before, after] = [`(?<!${WORD}(?<!%[\\dA-F]{2}))`, `(?!${WORD})`];
+  const [before, after] = [`(?<!${WORD}(?<!%[\\dA-F]{2}))(?!(?<=\\d[.,])\\d)`, `(?!${WORD}|(?<=\\d)[.,]\\d)`];
   return (isWordEdge(characters[0]) ? before : "") + literal(text) + (isWordEdge(characters.at(-1)) ? after : "");
 }
 
@@ -57,4 +58,11 @@ export function fitsText(wanted: string, found: string): boolean {
     at += part.length;
   }
   return found.startsWith(first) && found.endsWith(last) && found.length - last.length >= at;
+}
+
+/** Whether all that is wanted is found, in that order. */
+export function fitsInOrder(wanted: string[], found: string[]): boolean {
+  let next = 0;
+  for (const text of found) if (next < wanted.length && fitsText(wanted[next] as string, text)) next++;
+  return next === wanted.length;
 }

@@ -69,6 +69,9 @@ const onField = { ...onElement, errors: [...ELEMENT_ERRORS, "NOT_EDITABLE", "INV
 const key = described(v.pipe(v.string(), v.minLength(1), v.maxLength(100)), "A key or chord, such as Enter, Esc or ctrl+a.");
 const secret = optional(v.pipe(v.string(), v.maxLength(200)), "In place of the text: the name of one of the gateway's secrets.");
 
+const pickers = optional(v.boolean(), "Where this would open a native list, date picker or file chooser, return that instead.");
+const withPicker = { ...actionResult, picker: optional(picker, "Set it with input.select, input.fill or input.upload.") };
+
 function oneOf(param: string, text: string | undefined, secretName: string | undefined): string | undefined {
   if (text === undefined) return secretName === undefined ? `Missing param "${param}".` : undefined;
   return secretName === undefined ? undefined : `Give "${param}" or "secret", not both.`;
@@ -138,8 +141,9 @@ export const actingMethods = {
   }),
   "input.press": method({
     description: "Press a key or chord. With a target, focus it first.",
-    params: { tab, ...elementTarget, key, ...actionOptions },
+    params: { tab, ...elementTarget, key, pickers, ...actionOptions },
     ...onField,
+    result: withPicker,
     check: checkOptionalTarget,
   }),
   "input.select": method({
@@ -217,10 +221,10 @@ export const actingMethods = {
         ),
         "delayMs is a pause before its event; count is 2 in the second half of a double click.",
       ),
-      pickers: optional(v.boolean(), "Where a press would open a native list, date picker or file chooser, return that instead."),
+      pickers,
       ...afterInput,
     },
-    result: { ...actionResult, picker: optional(picker, "Set it with input.select, input.fill or input.upload.") },
+    result: withPicker,
     policy: ACT,
   }),
   "input.key": method({

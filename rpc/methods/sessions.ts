@@ -132,7 +132,7 @@ export const sessionMethods = {
       leaseId: described(leaseId, "Only renew this lease, and fail if it has ended."),
       person: optional(
         v.boolean(),
-        "A person is taking control: the lease extends to new popups, and its release answers tab.help.",
+        "A person is taking control: the lease extends to new popups, and input under it is refused once its page has gone.",
       ),
     },
     result: {
@@ -144,7 +144,7 @@ export const sessionMethods = {
   }),
   "tab.release": method({
     description: "End this client's lease.",
-    params: { tab },
+    params: { tab, done: optional(v.boolean(), "For a person's lease: they have done what tab.help asked.") },
     result: {},
     policy: { ...CHANGE, pageless: true },
   }),

@@ -66,7 +66,9 @@ test("a row that was under way when the process was killed is not run again unas
   writeFileSync(join(shop.cwd, "rows.csv"), "tree\nAsh\nFir\n");
   const run = spawnTabwire(["replay", "job.json", "--data", "rows.csv"], shop.options);
   await eventually(() => shop.archived).toEqual(["Ash"]);
+  expect((await shop.cli("replay", "job.json", "--data", "rows.csv")).stderr).toContain("Another replay");
   run.signal("SIGKILL");
+  await run.exited;
   shop.hangs = false;
   expect(await shop.withRows("tree\nAsh\nFir\n")).toMatchObject({ code: 1, stdout: expect.stringContaining("Row 2: unsure") });
   expect(shop.archived).toEqual(["Ash", "Fir"]);

@@ -228,3 +228,48 @@ test("what a person does can be recorded", async () => {
     { method: "input.type", params: { text: "{{password}}" } },
   ]);
 });
+
+test("keys that are typed while the page goes do not land on the next", async () => {
+  let answer;
+  const next = world.site.page((_, response) => {
+    answer = () => response.writeHead(200, { "content-type": "text/html" }).end("<input id=f autofocus>");
+  });
+  const { agent, person, value, handBack } = await inControl(`<input oninput="location = '${next}'" ${MIDDLE}>`);
+  await person.click("#picture");
+  await person.type("h");
+  await eventually(() => answer).toBeDefined();
+  await person.type("unter");
+  await person.sees("A page is loading");
+  answer();
+  await agent.call("page.wait", { selector: "#f" });
+  await handBack();
+  expect(await value()).toBe("");
+});
+
+test("a text does not run on into a popup that opens in the middle of it", async () => {
+  const popup = world.site.page("<input id=f autofocus>");
+  const { agent, person } = await inControl(`<input oninput="oninput = null; window.open('${popup}')" ${MIDDLE}>`);
+  await person.click("#picture");
+  await person.call("input.type", { text: "correct-horse-battery-staple", delayMs: 100 });
+  await person.sees("while you were typing");
+  const { tabs } = await agent.peer.call("tab.list", { session: "job" });
+  expect((await driver(agent.peer, tabs[1]).call("page.get", { selector: "#f", what: "value" })).value).toBe("");
+});
+
+test("Space opens a native list, and the picture stays where it is", async () => {
+  const { person } = await inControl("<select autofocus><option>Oslo</select>");
+  const before = await person.middle();
+  await person.press("Space");
+  await eventually(() => person.textOf("picker")).toContain("Oslo");
+  expect(await person.middle()).toEqual(before);
+});
+
+test("Ctrl+C with nothing selected leaves the person's clipboard alone", async () => {
+  const { agent, person, handBack } = await inControl(FIELD);
+  await agent.peer.call("clipboard.write", { session: "job", text: "the agent's" });
+  await agent.peer.call("clipboard.write", { session: person.session, text: "mine" });
+  await person.press("ctrl+c");
+  await handBack();
+  const textIn = async (session) => (await agent.peer.call("clipboard.read", { session })).text;
+  await eventually(() => Promise.all(["job", person.session].map(textIn))).toEqual(["the agent's", "mine"]);
+});

@@ -149,11 +149,13 @@ test("an agent that asks for help waits until a person has handed back", async (
   await eventually(() => person.textOf("help")).toBe("");
 });
 
-test("neither another agent's lease nor a person's that runs out is help", async () => {
+test("neither another agent's lease nor a person's that merely ends is help", async () => {
   const agent = await world.open("Here");
   const other = agent.via(await world.connect());
   const asking = agent.call("tab.help", { message: "Log in", timeoutMs: 1500 });
   await other.call("tab.lease");
+  await other.call("tab.release", { done: true });
+  await other.call("tab.lease", { person: true });
   await other.call("tab.release");
   await other.call("tab.lease", { person: true, ttlMs: 50 });
   expect(await asking).toEqual({ helped: false });
@@ -169,4 +171,18 @@ test.each([
   await person.takeControl();
   await person.click("#control");
   expect(await asking).toContain("person handed the tab back");
+});
+
+test("help that is asked for on an opener can be given in its popup", async () => {
+  const popup = world.site.page(`<title>Sign in</title><button onclick="window.close()" ${MIDDLE}>Allow</button>`);
+  const { agent, person } = await watched(`<button onclick="window.open('${popup}')">Log in</button>`);
+  await agent.call("input.click", { selector: "button" });
+  const asking = agent.call("tab.help", { message: "Log in" });
+  await eventually(() => person.eval("address.value")).toBe(popup);
+  await person.sees("asks for help");
+  await person.takeControl();
+  await person.click("#picture");
+  await person.sees(/You have control.*has closed/s);
+  await person.click("#control");
+  expect((await asking).helped).toBe(true);
 });

@@ -259,6 +259,18 @@ test.each([
   ["a bad param", { steps: [SAVE, { ...SAVE, params: { count: "two" } }] }, {}, /"count"/],
   ["an undeclared variable", { steps: [SAVE, { ...SAVE, target: { role: "link", name: "{{x}}" } }] }, {}, /"x"/],
   ["a misspelt variable", { variables: { tree: { default: "Elm" } } }, { tre: "Fir" }, /no variable "tre"/],
+  [
+    "a variable that leaves its path",
+    { variables: { id: {} }, steps: [SAVE, { method: "page.navigate", params: { url: "localhost/a/{{id}}/b" } }] },
+    { id: ".." },
+    /path/,
+  ],
+  [
+    "an empty proof",
+    { variables: { id: {} }, steps: [SAVE, { method: "page.wait", params: { text: "{{id}}" } }] },
+    { id: "" },
+    /prove nothing/,
+  ],
   ["a blocked URL", { steps: [SAVE, { method: "page.navigate", params: { url: "file:///" } }] }, {}, /file:/],
   ["what its caller may not do", { steps: [SAVE, { method: "page.wait", params: { expression: "1" } }] }, {}, /guard-secrets/],
 ])("a flow with %s is refused before its first step", async (_, more, variables, message) => {
@@ -276,4 +288,62 @@ test("a file of version 1 replays", async () => {
   const page = await world.open();
   await page.call("tab.replay", { flow, variables: { site: world.site.origin + path, tree: "Fir", password: "pw" } });
   expect(await page.seen()).toEqual(["ann:pw", "Fir", "Too old"]);
+});
+
+const table = (...rows) =>
+  `<table>${rows.map((cells) => `<tr><td>${cells.join("<td>")}<td>${archive(cells.join(" "))}`).join("")}</table>`;
+const section = (title, ...names) => `<h2>${title}</h2>${LAYOUTS.list(names).replace("<h1>Trees</h1>", "")}`;
+const zone = (name) => `<h1>${name}</h1><section><h2>Danger zone</h2>${archive(name)}</section>`;
+const card = (name) => `<div><h3>${name}</h3><label>Count <input onclick="saw('${name}')"></label></div>`;
+const framed = (name) =>
+  `<ul><li><h3>${name}</h3><iframe title=Pay srcdoc="<button onclick='top.saw(1)'>Pay</button>"></iframe></ul>`;
+
+test.each([
+  [
+    "a status that has moved to another row",
+    table(["Pending", "Elm"], ["Shipped", "Ash"]),
+    table(["Shipped", "Elm"], ["Pending", "Ash"]),
+  ],
+  ["a namesake", table(["Ann", "Lee"]), table(["Ann", "Smith"])],
+  [
+    "a row of that name in another section",
+    section("Staging", "db") + section("Live"),
+    section("Staging") + section("Live", "db"),
+  ],
+  ["another customer's page", zone("Elm"), zone("Ash")],
+  ["another card's field", card("Elm"), card("Ash")],
+  ["another row's frame", framed("Elm"), framed("Ash")],
+  ["a branch further down", `<ul><li>${button("Docs")}</ul>`, `<ul><li>Old<ul><li>${button("Docs")}</ul></ul>`],
+])("a replay stops at %s", async (_, before, after) => {
+  const clickFirst = async (page) => page.call("input.click", { ref: Number(/\[(\d+)\]/.exec(await page.text())[1]) });
+  const { flow } = await recorded(before, clickFirst);
+  expect(await (await replayed(before, flow, { waitMs: 5000 })).page.seen()).toHaveLength(1);
+  const { page, outcome } = await replayed(after, flow);
+  expect([outcome.kind, await page.seen()]).toEqual(["ELEMENT_NOT_FOUND", []]);
+});
+
+test("a variable in any cell names the row", async () => {
+  const html = table(["INV-1001", "Ann"], ["INV-1002", "Bo"]);
+  const { flow } = await recorded(html, archiveElm, { customer: "Bo" });
+  expect(await (await replayed(html, flow, { variables: { customer: "Ann" } })).page.seen()).toEqual(["INV-1001 Ann"]);
+});
+
+test("a quantity that is typed does not rename its row, or the host", async () => {
+  const html = `<ul>${[1, 5].map((size) => `<li>Pack ${size} <input id=p${size} aria-label=Count>`).join("")}</ul>`;
+  const { flow } = await recorded(html, (page) => page.call("input.fill", { selector: "#p1", value: "1" }), { count: "1" });
+  expect(await (await replayed(undefined, flow, { variables: { count: "5" } })).page.eval("[p1.value, p5.value]")).toEqual([
+    "5",
+    "",
+  ]);
+});
+
+test("keys in two fields stay two steps", async () => {
+  const { flow } = await recorded("<input id=a type=password><input id=b type=password>", async (page) => {
+    for (const [selector, text] of [
+      ["#a", "1"],
+      ["#b", "2"],
+    ])
+      await page.call("input.type", { selector, text });
+  });
+  expect(flow.steps.map(({ params }) => params.text)).toEqual(["{{password}}", "{{password2}}"]);
 });

@@ -80,7 +80,7 @@ test.each([
 
 test("a typed password that is no secret of the gateway's is hidden too", async () => {
   const page = await world.open(`<input type=password onchange="document.body.append('You typed ' + value)">`, { trace: true });
-  for (const key of "plum42") await page.call("input.press", { selector: "input", key });
+  for (const key of [..."plux", "Backspace", ..."m42"]) await page.call("input.press", { selector: "input", key });
   await page.call("input.press", { key: "Tab", settle: true });
   expect(await traceOf(page)).toContain("You typed [secret password]");
 });
