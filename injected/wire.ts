@@ -108,7 +108,7 @@ export type InputRequest = { partial?: boolean } & (
   | { insert: string }
   | { type: string }
   | { press: string[] }
-  | { click: { ref: number }; isControl?: boolean; additive?: boolean }
+  | { click: { ref: number }; isControl?: boolean; additive?: boolean; mayGo?: boolean }
 );
 
 /** With `failed`, the routine has cleaned up after input that could not be sent. */

@@ -1,6 +1,6 @@
 // Sends the input that a routine in the page asks for, until it has a result.
 import type { Handle, InputRequest, Progress } from "../../injected/wire.js";
-import { TabwireError } from "../../rpc/errors.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Target } from "../../rpc/shapes.js";
 import { CdpError, hasFault } from "../cdp/errors.js";
 import type { Action } from "./action.js";
@@ -18,7 +18,9 @@ function send(action: Action, input: InputRequest, written: Target | undefined):
     const isNamed = input.isControl && written?.ref !== undefined;
     const click = clickInput(action, "left", 1, input.additive ? [parseModifier("Control")] : []);
     const purpose = input.isControl ? "select" : "pointer";
-    return sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
+    const clicking = sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
+    // A chip may go at the press, before its click. The routine sees for itself whether it has.
+    return input.mayGo ? clicking.catch((error: unknown) => isKind(error, "CLICK_MISSED") || Promise.reject(error)) : clicking;
   }
   const chords =
     "press" in input ? input.press.map(parseChord) : [...input.type].map((character) => [keyForCharacter(character)]);

@@ -173,7 +173,8 @@ export function editorAround(field: Element): Element | undefined {
     if (isRoomy(field) && !(Number(zIndex) < 0) && (isRoomy(parent) || !clips(parent))) return undefined;
   } else if (!editContextOf(field)) return undefined;
   else if (isRoomy(field) && styleOf(field).position !== "absolute") return field;
-  const editor = closest(parentOf(field), isRoomy);
+  // Round a hidden editor, the nearest box with room is some other part of the page.
+  const editor = checkVisibility.call(field) ? closest(parentOf(field), isRoomy) : undefined;
   return editor && editor !== document.body && editor !== document.documentElement && !is(editor, "form") ? editor : undefined;
 }
 

@@ -197,7 +197,7 @@ class Selection {
     for (const { text } of others()) {
       const remover = others().find((chip) => chip.text === text)?.remover;
       this.#hasDroppedChips = true;
-      if (remover) yield { click: { ref: refOf(remover) } };
+      if (remover) yield { click: { ref: refOf(remover) }, mayGo: true };
       else yield* this.#unchoose(text);
       await this.target.action.until(TOGGLE_MS, () => !this.#faceShows(text));
     }

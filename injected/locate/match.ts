@@ -5,9 +5,10 @@ import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { isVisible, surfaceOf } from "../dom/layout.js";
-import { contains, focusedElement, textContentOf } from "../dom/nodes.js";
+import { closest, contains, focusedElement, isElement, parentOf, textContentOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { everywhere, isInert } from "../dom/query.js";
+import { shownChildren } from "../dom/walk.js";
 import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
 import type { PageApi } from "../wire.js";
 import { classesOf, isWordy, MARK_NAMES, MARKS, type NamedRecord, plain, traitsOf } from "./traits.js";
@@ -19,7 +20,14 @@ const KINDRED_ROLES = new Map([
   ["clickable", "button"],
 ]);
 
-export const isShown = (element: Element): boolean => isVisible(surfaceOf(element)) && !isInert(element);
+/** In a box that clips it away, such as a closed pane. */
+function isFoldedAway(element: Element): boolean {
+  const hides = (box: Element): boolean => !shownChildren(box).some((child) => isElement(child) && contains(child, element));
+  return !!closest(parentOf(element), hides);
+}
+
+export const isShown = (element: Element): boolean =>
+  isVisible(surfaceOf(element)) && !isInert(element) && !isFoldedAway(surfaceOf(element));
 
 const withRole = perPass((role: string): Element[] => everywhere("*").filter((element) => shownRole(element) === role));
 

@@ -10,10 +10,7 @@ const job = jobsOn(useGateway(), startJupyter);
 const read = (root, file) => readFileSync(join(root, file), "utf8");
 const withToken = ({ url }) => ({ more: { token: new URL(url).searchParams.get("token") } });
 
-async function openLab(agent, { site, token }) {
-  await agent.open(`${site}/lab?token=${token}`);
-  await agent.waitFor("Markdown File");
-}
+const openLab = (agent, { site, token }) => agent.start(`${site}/lab?token=${token}`, "Markdown File");
 
 /** How far `text` stands from the start of its line, whether lines are shown as such or within a JSON string. */
 const columnOf = (text, shown) =>

@@ -17,10 +17,7 @@ async function deploy({ api }, nodes) {
   await api("/flows", [{ id: "main", type: "tab", label: "Main" }, ...nodes.map((node) => ({ ...node, z: "main" }))]);
 }
 
-async function openEditor(agent, site) {
-  await agent.open(site);
-  await agent.waitFor("Global Configuration Nodes");
-}
+const openEditor = (agent, site) => agent.start(site, "Global Configuration Nodes");
 
 const deployed = async (api) => (await api("/flows")).filter(({ type }) => type !== "tab");
 

@@ -50,6 +50,12 @@ export class Agent {
     return this.look();
   }
 
+  /** For an application that takes longer to start than a page is given to settle. `text` shows once it has. */
+  async start(url, text) {
+    await this.page.call("page.navigate", { url, settle: true });
+    return this.waitFor(text);
+  }
+
   async look() {
     const text = await this.page.text();
     this.#log(`> snapshot\n${text}`);
