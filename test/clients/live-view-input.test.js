@@ -198,7 +198,7 @@ test("control lasts while the view is frozen in the background", async () => {
 
 test("on a phone a swipe scrolls the remote page, a tap clicks, and the picture zooms", async () => {
   const { agent, person, handBack } = await inControl(
-    `<body style="height:5000px"><button onclick="saw('tap')" ${MIDDLE}></button>`,
+    `<body style="height:5000px" onscroll="if (scrollY > 200) this.document.body.append('Far down')"><button onclick="saw('tap')" ${MIDDLE}></button>`,
     PHONE,
   );
   const { x, y } = await person.middle();
@@ -208,10 +208,11 @@ test("on a phone a swipe scrolls the remote page, a tap clicks, and the picture 
   await touch("touchStart", { x: 30, y: y + 50 });
   for (const dy of [20, -10, -50]) await touch("touchMove", { x: 30, y: y + dy });
   await touch("touchEnd");
+  await eventually(agent.text).toContain("Far down");
   await person.click("#zoom");
   expect(await person.eval("[scrollY, picture.width > 600]")).toEqual([0, true]);
   await handBack();
-  await eventually(() => agent.eval("[seen, scrollY > 200]")).toEqual([["tap"], true]);
+  expect(await agent.seen()).toEqual(["tap"]);
 });
 
 test("what a person does can be recorded", async () => {
