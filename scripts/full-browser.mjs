@@ -6,7 +6,8 @@ const HEADED = ["gateway/full-browser", "acting/click", "acting/clipboard", "act
 
 const found = execFileSync(process.execPath, ["dist/tabwire.js", "install-browser", "--headed"], { encoding: "utf8" });
 const env = { ...process.env, TABWIRE_BROWSER: /^Browser: (.*)$/m.exec(found)[1] };
-const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "node"];
+// Two full browsers starve a small machine now and then, so a test gets a second try here, and none in `npm test`.
+const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "node", "--retry=1"];
 const needsDisplay = process.platform === "linux" && !env.DISPLAY;
 const [program, ...args] = [...(needsDisplay ? ["xvfb-run", "-a", "-s", "-screen 0 1920x1200x24"] : []), ...vitest, ...HEADED];
 

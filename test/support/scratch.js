@@ -1,13 +1,14 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, onTestFinished } from "vitest";
+import { afterAll, onTestFinished, vi } from "vitest";
 import { startGateway } from "./gateway.js";
 
 /** A folder that goes with the test. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), "tabwire-test-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // The browser of a gateway that was killed may still be writing there.
+  onTestFinished(() => vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), 15_000));
   return folder;
 }
 
