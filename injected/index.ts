@@ -54,7 +54,10 @@ const api: PageApi = {
   describePoint,
   pointsOutOfFrame,
   pointIntoFrame,
-  endAction,
+  endAction(id, succeeded) {
+    endAction(id, succeeded);
+    return window.closed;
+  },
 };
 
 function run({ method, args: given, action: id }: PageRequest): unknown {

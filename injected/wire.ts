@@ -212,7 +212,8 @@ export interface PageApi {
   describePoint(point: Point): { hit?: Hit; frame?: string; inner?: Point };
   pointsOutOfFrame(frame: string, points: Point[]): Point[];
   pointIntoFrame(frame: string, point: Point): Point;
-  endAction(action: number, succeeded?: boolean): void;
+  /** Returns whether the window is closing. */
+  endAction(action: number, succeeded?: boolean): boolean;
 }
 
 /** What the steps of an action keep in the page. There each is an object, and the gateway gets a handle to it. */

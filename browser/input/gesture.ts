@@ -21,6 +21,8 @@ export interface GestureOptions {
   at?: Point;
   /** More input must follow before the action has done its job. */
   partial?: boolean;
+  /** The action needs nothing more of the page after it. */
+  isLast?: boolean;
 }
 
 type Armed = { page: PageSteps; guard: Handle<"guard"> };
@@ -89,11 +91,17 @@ async function inLoneFrame(action: Action, target: AimedAt, input: GestureInput,
   const { purpose = "pointer", at, partial } = options;
   let aimed: Aimed | undefined;
   // At a hit the page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
-  const verdicts = new Verdicts(
-    action.tab,
-    input,
-    () => awaitsEffects(action, input) && !aimed?.runsLater && action.watch.askEarly(),
-  );
+  const verdicts = new Verdicts(action.tab, input, () => {
+    if (!awaitsEffects(action, input) || aimed?.runsLater) return;
+    // Ending the action is as good a question as any, and saves a command.
+    const ending = options.isLast && !action.settling ? action.pages.end(true) : undefined;
+    action.watch.askEarly(
+      ending?.then(
+        (closing) => closing.includes(true),
+        () => action.tab.cdp.ended === "detached",
+      ),
+    );
+  });
   try {
     await waitForPaint(action.tab, action.call);
     aimed = await aimAt(action, target, { purpose, at, guard: verdicts.options });

@@ -27,7 +27,7 @@ export function clickInput(
 
 async function send(action: Action, target: Target & { expect?: Target }, input: GestureInput): Promise<undefined> {
   const point = pointOf(target);
-  if (hasElement(target)) await sendGesture(action, target, input);
+  if (hasElement(target)) await sendGesture(action, target, input, { isLast: true });
   else {
     await requireInViewport(action, point);
     if (target.expect) await sendGesture(action, target.expect, input, { at: point });

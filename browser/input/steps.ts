@@ -29,9 +29,9 @@ export class PageSteps {
     return this.world.request(this.call, request) as Promise<Returned<M>>;
   }
 
-  /** Stops any step that is still running there, and takes its guards down. */
-  async end(succeeded: boolean): Promise<void> {
-    if (!this.world.ended) await this.world.tell("endAction", this.action, succeeded);
+  /** Stops any step that is still running there, and takes its guards down. Returns whether the window is closing. */
+  async end(succeeded: boolean): Promise<boolean> {
+    return !this.world.ended && (await this.world.tell("endAction", this.action, succeeded)) === true;
   }
 }
 
@@ -54,7 +54,9 @@ export class ActionPages {
     return steps;
   }
 
-  end(succeeded: boolean): Promise<unknown> {
-    return Promise.all([...this.#documents.values()].map((steps) => steps.end(succeeded)));
+  end(succeeded: boolean): Promise<boolean[]> {
+    const documents = [...this.#documents.values()];
+    this.#documents.clear();
+    return Promise.all(documents.map((steps) => steps.end(succeeded)));
   }
 }

@@ -73,8 +73,8 @@ export class EffectsWatch {
   }
 
   /** Starts the round trip, for a caller who knows that the page is already handling the last of the input. */
-  askEarly(): void {
-    this.#asked = this.#askIfClosing();
+  askEarly(isClosing: Promise<boolean> = this.#askIfClosing()): void {
+    this.#asked = isClosing;
   }
 
   moreInput(): void {
