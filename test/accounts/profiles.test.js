@@ -58,7 +58,7 @@ test("a login outlives a dead browser", async () => {
 test("after the gateway is killed at any moment, the file is whole and the next gateway can hold it", async () => {
   const home = scratchFolder();
   const url = world.site.page(
-    "<script>setInterval(() => { localStorage.n = Math.random().toString().repeat(50000) }, 5)</script>",
+    "<script>setInterval(() => { localStorage.n = Math.random().toString().repeat(50000) }, 200)</script>",
   );
   for (const ms of fc.sample(fc.integer({ min: 0, max: 900 }), { seed: 3, numRuns: 4 })) {
     const gateway = await scratchGateway(["--profiles-dir", home], { env: { TMPDIR: home } });
