@@ -12,7 +12,7 @@ import type { Peer } from "./peer.js";
 import { parseRequest, redacted } from "./request.js";
 import { PeerServices } from "./services.js";
 import { runOnTab } from "./tab-calls.js";
-import type { Tenant } from "./tenants/tenant.js";
+import type { Caller } from "./tenants/tenant.js";
 
 /** A connection may have this many messages of the largest size unanswered. */
 const PENDING_MESSAGES = 3;
@@ -27,7 +27,7 @@ export class Pipeline {
   readonly #envelope: Envelope;
 
   constructor(
-    private readonly status: (tenant: Tenant) => Omit<Result<"gateway.status">, "role">,
+    private readonly status: (caller: Caller) => Result<"gateway.status">,
     private readonly limits: Limits,
     private readonly observer: Observer,
   ) {

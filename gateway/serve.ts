@@ -73,9 +73,10 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const stray = secrets.find(({ tenant }) => !tenants.has(tenant));
   if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);
   const access = new Access({ host, allowOrigin, allowHost, tokens });
-  const status = (tenant: Tenant): Omit<Result<"gateway.status">, "role"> => ({
+  const status = ({ tenant, role }: Caller): Result<"gateway.status"> => ({
     version: VERSION,
     runtime: RUNTIME,
+    role,
     upstreams: upstreams.map((upstream) => {
       const { source, connected, product, pid } = upstream;
       const sessions = [...tenant.sessions.byName.values()].filter(({ context }) => context.upstream === upstream).length;

@@ -11,7 +11,7 @@ import type { Session } from "./sharing/session.js";
 import type { Sessions } from "./sharing/sessions.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import { runSteps } from "./tab-calls.js";
-import type { Tenant } from "./tenants/tenant.js";
+import type { Caller } from "./tenants/tenant.js";
 
 /** What `session.open` uses only when it creates the session. */
 const AT_CREATION = ["viewport", "storageState", "profile", "proxy", "trace", ...Object.keys(environment)];
@@ -23,17 +23,13 @@ export class PeerServices implements Services {
 
   constructor(
     private readonly peer: Peer,
-    private readonly statusOf: (tenant: Tenant) => Omit<Result<"gateway.status">, "role">,
+    private readonly statusOf: (caller: Caller) => Result<"gateway.status">,
   ) {
     ({ sessions: this.#sessions, profiles: this.profiles, secrets: this.secrets } = peer.caller.tenant);
   }
 
-  get role(): Services["role"] {
-    return this.peer.caller.role;
-  }
-
-  status(): Omit<Result<"gateway.status">, "role"> {
-    return this.statusOf(this.peer.caller.tenant);
+  status(): Result<"gateway.status"> {
+    return this.statusOf(this.peer.caller);
   }
 
   async unleased(name: string): Promise<Session> {

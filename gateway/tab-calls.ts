@@ -36,7 +36,7 @@ export async function inTurn({ shared, client, caller, services }: TabCall, requ
   const context: TabHandlerContext = { tab, lease, call, client, services, shown: session.shown };
   const handle = (): Promise<unknown> =>
     (HANDLERS[name] as (params: unknown, context: TabHandlerContext) => Promise<unknown>)(params, context);
-  const recording = session.recordings.find((each) => each.covers(tab));
+  const recording = session.recordingOf(tab);
   const work = recording ? (): Promise<unknown> => recording.record(tab, call, request, handle) : handle;
   const perform = async (): Promise<unknown> => {
     if (policy.changes && !policy.leases) lease.require(client, params.leaseId);

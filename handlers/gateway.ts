@@ -13,7 +13,7 @@ export const gatewayHandlers: Handlers<typeof gatewayMethods> = {
     return {};
   },
 
-  "gateway.status": (_, { services }) => ({ ...services.status(), role: services.role }),
+  "gateway.status": (_, { services }) => services.status(),
   "cdp.send": ({ method, params }, { tab, call }) => sendRaw(tab, call, method, params),
 
   "rpc.discover"() {

@@ -2,7 +2,6 @@ import type { BrowserContext } from "../browser/context.js";
 import type { Actor } from "../browser/input/action.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
-import type { Role } from "../rpc/define.js";
 import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
 
 export type LeaseTerms = Pick<ParsedParams<"tab.lease">, "ttlMs" | "waitMs" | "force" | "leaseId" | "person">;
@@ -33,7 +32,6 @@ export interface SharedSession {
 export interface Services {
   sessions(): SharedSession[];
   session(name: string): Promise<SharedSession>;
-  readonly role: Role;
   sessionOf(tab: Tab): SharedSession;
   /** Throws where another client has leased one of its tabs. */
   unleased(name: string): Promise<SharedSession>;
@@ -49,7 +47,7 @@ export interface Services {
   replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
-  status(): Omit<Result<"gateway.status">, "role">;
+  status(): Result<"gateway.status">;
 }
 
 export interface HandlerContext {

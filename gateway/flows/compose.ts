@@ -70,10 +70,9 @@ class Composer {
     const { role, name: label, details = [], also, icon, id, href, value, ...rest } = locator;
     const name = this.#text(label);
     const groups = records.map(({ kind, texts, needed }) => {
-      const templates = texts
-        .map((text) => this.#text(text))
-        .map((text) => (kind === "heading" ? text.replace(COUNT, "({{*}})") : text));
-      return { kind, templates, needed, varies: texts.map(this.#text).some(hasVariable) };
+      const filled = texts.map(this.#text);
+      const templates = kind === "heading" ? filled.map((text) => text.replace(COUNT, "({{*}})")) : filled;
+      return { kind, templates, needed, varies: filled.some(hasVariable) };
     });
     const row = groups.find(({ kind }) => kind === "row");
     const known = [name, ...groups.flatMap(({ templates }) => templates)];

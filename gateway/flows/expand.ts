@@ -1,5 +1,6 @@
 // Fills in a flow's variables, and checks it whole, before anything runs.
 import { quoted } from "../../rpc/errors.js";
+import { escapeHtml } from "../../rpc/escape.js";
 import type { Flow, FlowTarget, Step, VariableValues } from "../../rpc/flow/format.js";
 import { badFlow } from "../../rpc/flow/read.js";
 import { fill, mapTexts, variablesIn, WILDCARD } from "../../rpc/flow/template.js";
@@ -78,7 +79,7 @@ export class Expander {
             `The variable ${quoted(variable)} has a tab or a line break, which this step would press as a key.`,
             "Take it out, or make the step an input.fill.",
           );
-        return name === "html" ? text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`) : text;
+        return name === "html" ? escapeHtml(text) : text;
       }),
     );
   }

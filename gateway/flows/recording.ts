@@ -1,6 +1,7 @@
 import { identify, type Sighted } from "../../browser/flows/identify.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import type { Call } from "../../rpc/call.js";
+import { DEFAULT_TIMEOUT_MS } from "../../rpc/define.js";
 import { isKind } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import { EFFECTS, MAX_STEPS } from "../../rpc/flow/format.js";
@@ -13,7 +14,7 @@ import { type Gesture, keyGesture, PointerGestures } from "./raw-input.js";
 import { KEY_METHODS, STEP_PARAMS, type Taken } from "./steps.js";
 
 const MAX_CHARS = 10_000_000;
-const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs: 30_000 };
+const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs: DEFAULT_TIMEOUT_MS };
 
 /** Stands for an element that could not be described, so that a replay stops there. */
 const UNKNOWN: Sighted = {

@@ -1,5 +1,6 @@
 // A trace as one HTML file. It has no script and loads nothing, so a page's text can do no harm in it.
 import type { Picture } from "../../browser/flows/picture.js";
+import { escapeHtml } from "../../rpc/escape.js";
 import type { Point } from "../../rpc/shapes.js";
 
 export interface Entry {
@@ -38,14 +39,12 @@ figure { position: relative; flex: 0 1 30rem; align-self: start; margin: 0 }
 img { display: block; width: 100%; outline: 1px solid #8885 }
 i { position: absolute; width: 22px; height: 22px; margin: -14px; border: 3px solid #e0005a; border-radius: 50%; box-shadow: 0 0 0 2px #fff }`;
 
-const escaped = (text: string): string => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
-
 function figureOf({ picture, point }: Entry): string {
   if (!picture) return "";
   const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
   const mark =
     point && `<i title="The click" style="left:${percent(point.x, picture.width)};top:${percent(point.y, picture.height)}"></i>`;
-  return `<figure><img alt="The page" src="data:image/jpeg;base64,${escaped(picture.jpeg)}">${mark ?? ""}</figure>`;
+  return `<figure><img alt="The page" src="data:image/jpeg;base64,${escapeHtml(picture.jpeg)}">${mark ?? ""}</figure>`;
 }
 
 export function traceHtml(
@@ -55,7 +54,7 @@ export function traceHtml(
   redact: (text: string) => string,
 ): string {
   const element = (tag: string, text: string | false | undefined, attributes = ""): string =>
-    text ? `<${tag}${attributes}>${escaped(redact(text))}</${tag}>` : "";
+    text ? `<${tag}${attributes}>${escapeHtml(redact(text))}</${tag}>` : "";
   const items = entries.map((entry, index) => {
     const { time, client, method, tab, params, target, outcome = "running", message, ms, changes, problems, withheld } = entry;
     const facts = [new Date(time).toISOString(), client, tab && `tab ${tab}`, outcome, ms !== undefined && `${ms} ms`];

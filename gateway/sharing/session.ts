@@ -38,7 +38,7 @@ export class Session implements SharedSession {
   readonly tabRemoved = new Signal<SharedTab>();
   readonly shown = new ShownTexts();
   readonly personGuard = new PersonGuard();
-  recordings: Recording[] = [];
+  #recordings: Recording[] = [];
   /** Resolves to a warning for each thing that opening it left out. */
   ready: Promise<string[]> = Promise.resolve([]);
   /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
@@ -88,10 +88,10 @@ export class Session implements SharedSession {
     const opener = event.type === "tab.opened" && this.tabs.get(event.data.opener ?? "");
     if (opener) shared?.lease.inherit(opener.lease);
     this.trace?.heard(event);
-    for (const recording of this.recordings) recording.heard(event);
+    for (const recording of this.#recordings) recording.heard(event);
     if (event.type !== "tab.closed" || !shared) return;
     shared.lease.close();
-    this.recordings = this.recordings.filter(({ root }) => root !== shared.tab);
+    this.#recordings = this.#recordings.filter(({ root }) => root !== shared.tab);
     this.tabs.delete(shared.tab.id);
     for (const { holds } of this.#subscriptions.values()) holds.delete(shared.tab);
     this.tabRemoved.emit(shared);
@@ -130,21 +130,25 @@ export class Session implements SharedSession {
     return (this.tabs.get(tab.id) as SharedTab).askForHelp(call, client, message);
   }
 
+  recordingOf(tab: Tab): Recording | undefined {
+    return this.#recordings.find((recording) => recording.covers(tab));
+  }
+
   startRecording(tab: Tab): void {
-    const running = this.recordings.find((recording) => recording.covers(tab));
+    const running = this.recordingOf(tab);
     if (running)
       throw new TabwireError("INVALID_PARAMS", `The tab ${running.root.id} is being recorded already.`, {
         hint: "End that with recording.stop first.",
       });
-    this.recordings.push(new Recording(tab));
+    this.#recordings.push(new Recording(tab));
   }
 
   /** A popup's id stops its opener's recording. */
   stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop"> {
-    const running = this.recordings.find((recording) => recording.covers(tab));
+    const running = this.recordingOf(tab);
     if (!running) throw new TabwireError("NOT_FOUND", "This tab is not being recorded.", { hint: "Start with recording.start." });
     const result = running.finish(variables);
-    this.recordings = this.recordings.filter((recording) => recording !== running);
+    this.#recordings = this.#recordings.filter((recording) => recording !== running);
     return result;
   }
 

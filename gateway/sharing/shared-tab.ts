@@ -18,7 +18,7 @@ interface SessionShares {
   readonly events: EventStream;
   readonly shown: ShownTexts;
   readonly personGuard: PersonGuard;
-  readonly recordings: readonly Recording[];
+  recordingOf(tab: Tab): Recording | undefined;
   readonly trace: Trace | undefined;
 }
 

@@ -1,9 +1,10 @@
+import { escapeRegExp } from "../../rpc/escape.js";
+
 const MAX_CODES = 50;
 /** The least of a secret's start that is worth hiding, where a text was cut in the middle of it. */
 const MIN_PREFIX = 4;
 const ENTITIES: Record<string, string | undefined> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}/]/g, "\\$&");
 const eitherCase = (hex: string): string => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
 /** One character as itself, or as a URL, a form, JSON, Markdown or HTML writes it. */
@@ -18,7 +19,7 @@ function formsOf(character: string): string {
       .map((unit) => `\\\\{1,4}u${hex(unit.charCodeAt(0), 4)}`)
       .join(""),
     `&(?:#0*${code}|#x0*${hex(code, 1)}${ENTITIES[character] ? `|${ENTITIES[character]}` : ""});`,
-    /\s/.test(character) ? "[\\s+]|\\\\[nrt]" : `\\\\{0,3}${literal(character)}`,
+    /\s/.test(character) ? "[\\s+]|\\\\[nrt]" : `\\\\{0,3}${escapeRegExp(character)}`,
   ];
   return `(?:${forms.join("|")})`;
 }
@@ -33,7 +34,7 @@ export class Redactor {
   }
 
   add(name: string, value: string): void {
-    const base64 = literal(Buffer.from(value).toString("base64").replace(/=+$/, ""));
+    const base64 = escapeRegExp(Buffer.from(value).toString("base64").replace(/=+$/, ""));
     const pattern = new RegExp(`${[...value.trim()].map(formsOf).join("")}|${base64}`, "g");
     this.#values.push({ name, value, pattern });
     // One secret may hold another.
@@ -61,7 +62,7 @@ export class Redactor {
 
   /** A copy of plain data, with every text in it redacted. */
   data<T>(value: T): T {
-    if (this.#values.length === 0) return value;
+    if (this.isEmpty) return value;
     if (typeof value === "string") return this.text(value) as T;
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((each) => this.data(each)) as T;

@@ -1,6 +1,6 @@
 // Finds the elements that a flow's target fits.
 import type { Locator } from "../../rpc/flow/format.js";
-import { fitsInOrder, fitsText } from "../../rpc/flow/template.js";
+import { fitsInOrder, fitsText, WILDCARD } from "../../rpc/flow/template.js";
 import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
@@ -55,7 +55,7 @@ function isContradicted(element: Element, { name, record = [], details = [], als
 function fits(element: Element, locator: Locator): boolean {
   const { name, record = [], details = [], classes = [] } = locator;
   // Reading records is slow, and every name that an element has is a part of its label.
-  if (!name.split("\0").every((part) => nameOf(element).length > 200 || plain(nameOf(element)).includes(part))) return false;
+  if (!name.split(WILDCARD).every((part) => nameOf(element).length > 200 || plain(nameOf(element)).includes(part))) return false;
   const { names, records, row } = traitsOf(element);
   const isRecorded = ({ kind, texts }: NamedRecord): boolean =>
     record.some((text) => isAmong([text], texts)) || (kind === "row" && details.length > 0);
@@ -68,7 +68,7 @@ function fits(element: Element, locator: Locator): boolean {
     records.filter(({ binds }) => binds).every(isRecorded) &&
     !isContradicted(element, locator) &&
     isAmong(details, row?.texts ?? []) &&
-    MARK_NAMES.every((mark) => fitsText(locator[mark] ?? "\0", locator[mark] === undefined ? "" : MARKS[mark](element))) &&
+    MARK_NAMES.every((mark) => locator[mark] === undefined || fitsText(locator[mark] as string, MARKS[mark](element))) &&
     isAmong(classes, classesOf(element))
   );
 }

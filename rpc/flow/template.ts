@@ -1,4 +1,5 @@
 // A flow's texts are templates: {{name}} is a variable, {{*}} in a target is any text, and {{{{ is two plain braces.
+import { escapeRegExp } from "../escape.js";
 
 /** Stands for {{*}} in a filled text. No page's text holds it, and none that is given may. */
 export const WILDCARD = "\0";
@@ -8,14 +9,12 @@ const WORD = "[\\p{L}\\p{N}]";
 /** These scripts put no space between words, so a text may start or end anywhere in them. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
-const literal = (text: string): string => text.replace(/[$()*+.?[\\\]^{|}/]/g, "\\$&");
-
 /** A number with a point or a comma in it is one word. */
 function asWholeWords(text: string): string {
   const isWordEdge = (character = ""): boolean => new RegExp(WORD, "u").test(character) && !UNSPACED.test(character);
   const characters = [...text];
   const [before, after] = [`(?<!${WORD}(?<!%[\\dA-F]{2}))(?!(?<=\\d[.,])\\d)`, `(?!${WORD}|(?<=\\d)[.,]\\d)`];
-  return (isWordEdge(characters[0]) ? before : "") + literal(text) + (isWordEdge(characters.at(-1)) ? after : "");
+  return (isWordEdge(characters[0]) ? before : "") + escapeRegExp(text) + (isWordEdge(characters.at(-1)) ? after : "");
 }
 
 /** Makes templates in which each of the texts, where it stands as whole words, is its variable. */
