@@ -1,9 +1,10 @@
 import type { Rect } from "../rpc/shapes.js";
 import { nameOf } from "./aria/names.js";
 import { isWidget, roleOf } from "./aria/roles.js";
-import { area, displayOf, intersect, isFrame, rectOf, styleOf, surfaceOf } from "./dom/layout.js";
+import { area, displayOf, intersect, isFrame, rectOf, surfaceOf } from "./dom/layout.js";
 import { attr, childrenOf, tagOf } from "./dom/nodes.js";
 import { perPass } from "./dom/pass.js";
+import { probe } from "./dom/probes.js";
 import { TEST_ID_ATTRIBUTES } from "./dom/selector.js";
 
 /** The share of a child's box that must lie inside a propagator for the child to fold into it. */
@@ -27,9 +28,11 @@ export function isDistinctive(element: Element): boolean {
 
 const boxOf = perPass((element: Element): Rect => rectOf(element));
 
+const isInFlow = probe((style) => style.position === "static");
+
 function shareInside(child: Element, propagator: Element): number {
   // In-flow inline content cannot leave its parent's lines, which spares most of the measuring.
-  if (displayOf(child) === "inline" && styleOf(child).position === "static") return 1;
+  if (displayOf(child) === "inline" && isInFlow(child)) return 1;
   const box = rectOf(child);
   return area(box) === 0 ? 1 : area(intersect(box, boxOf(propagator))) / area(box);
 }

@@ -5,6 +5,7 @@ import { adoptListeners } from "./aria/clickable.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
+import { markPath } from "./dom/probes.js";
 import { countNodes, forgetRoots } from "./dom/query.js";
 import { trackInput } from "./identity/changes.js";
 import { trackEdits } from "./identity/edits.js";
@@ -96,6 +97,8 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
   const elements = nodes.filter(isElement);
   const [first] = elements;
   forgetRoots();
+  for (const element of elements) markPath(element);
+  endPass();
   if (what === "closedRoots") for (const root of nodes) adoptClosedRoot(root as ShadowRoot);
   else if (!first) return;
   else if ("chooserOf" in what) actionNamed(what.chooserOf).adopted = first;

@@ -33,9 +33,9 @@ export const steps: Steps<States> = {
   watch(action, channel) {
     action.watch ??= new Watch(channel, false, action.signal);
   },
-  rest(action, channel, capMs, ifStirred) {
+  rest(action, channel, options) {
     action.watch ??= new Watch(channel, true, action.signal);
-    return action.watch.rest(capMs, ifStirred);
+    return action.watch.rest(options);
   },
   findings: (action) => action.watch?.findings() ?? { flashes: [], visual: false },
   aim,

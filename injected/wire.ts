@@ -143,6 +143,14 @@ export interface ScrollState {
 /** How a document came to rest: with nothing to wait for, after some work, or not at all. */
 export type Rest = "calm" | "stirred" | "restless";
 
+export interface RestOptions {
+  capMs: number;
+  /** Wait only if something has already happened in the document. */
+  ifStirred: boolean;
+  /** How long ago the input was handled, where nothing has come from the network since. That time counts as calm. */
+  sinceInputMs: number;
+}
+
 export interface Findings {
   /** Texts that were shown and no longer are, each with the text nodes that it was made of. */
   flashes: { text: string; parts: string[] }[];
@@ -224,7 +232,7 @@ export type Handle<Kind extends StateKind> = { handle: number; kind: Kind };
 export interface Steps<S extends Record<StateKind, unknown>> {
   /** Starts following what the document does. The channel is the way to its timers. */
   watch(action: S["action"], channel: string): void;
-  rest(action: S["action"], channel: string, capMs: number, ifStirred: boolean): Promise<Rest>;
+  rest(action: S["action"], channel: string, options: RestOptions): Promise<Rest>;
   findings(action: S["action"]): Findings;
 
   aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;

@@ -117,6 +117,11 @@ export class IsolatedWorld<Host extends WorldHost> {
     }
   }
 
+  /** Installs the script ahead of its first use. Should that fail, the first use tries again and tells why. */
+  prepare(): void {
+    this.pageDocument().catch(ignore);
+  }
+
   /** The typed stub into the page. Obstacles are thrown with their diagnostics. */
   call<M extends keyof PageApi>(call: Call, method: M, ...args: Parameters<PageApi[M]>): Promise<Returned<M>> {
     return this.request(call, { method, args, explain: true }) as Promise<Returned<M>>;

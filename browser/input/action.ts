@@ -188,6 +188,7 @@ export class Action {
       throw await this.#withHappenings(error);
     }
     this.#finished = true;
+    settling?.inputHandled();
     if (call.progress.inputSent !== "no" && (options.waitUntil !== "none" || settling)) {
       if (!this.#pageAnswered) await this.watch.roundTrip(call, this.frame);
       await this.#follow();

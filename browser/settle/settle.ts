@@ -25,6 +25,9 @@ export class Settling {
   #requestsBefore: number;
   #frame: Frame;
   #isWatching = false;
+  #handledAt: number | undefined;
+  /** How things stood just before the input. */
+  #beforeInput: { requests: number; document: number } | undefined;
   /** Child frames that did not answer when the input went in. They are not waited for. */
   readonly #silent = new Set<World>();
   readonly #releaseNetwork: () => void;
@@ -59,6 +62,7 @@ export class Settling {
     this.#isWatching = true;
     this.#frame = inputFrame ?? this.#frame;
     this.#requestsBefore = this.tab.network.seq;
+    this.#beforeInput = { requests: this.tab.network.awaitedCount, document: this.tab.frames.main.documents };
     await inEachFrame(this.#frames(), async (frame) => {
       const { world } = frame;
       const watching = this.pages
@@ -71,12 +75,12 @@ export class Settling {
   }
 
   /** The frame that took the input is always given time to react. Another is waited for only if it has begun to. */
-  async #rest(capMs: number): Promise<Rest | undefined> {
+  async #rest(capMs: number, sinceInputMs: number): Promise<Rest | undefined> {
     const acting = this.tab.frames.has(this.#frame.id) ? this.#frame : this.tab.frames.main;
     const rest = ({ world }: Frame, ifStirred: boolean): Promise<Rest | undefined> =>
       this.call.within(
         capMs + FRAME_ANSWER_MS,
-        this.pages.in(world).run("rest", SELF, WORLD_NAME, capMs, ifStirred).catch(unlessNavigated),
+        this.pages.in(world).run("rest", SELF, WORLD_NAME, { capMs, ifStirred, sinceInputMs }).catch(unlessNavigated),
       );
     const own = await rest(acting, false);
     if (own === undefined || own === "restless") return own;
@@ -91,6 +95,10 @@ export class Settling {
     return others.includes("stirred") ? "stirred" : "calm";
   }
 
+  inputHandled(): void {
+    this.#handledAt = performance.now();
+  }
+
   /** False where the page was still busy at the cap. */
   async wait(followNavigation: () => Promise<unknown>): Promise<boolean> {
     const { tab, call } = this;
@@ -102,7 +110,9 @@ export class Settling {
       await tab.changed.until(call, () => !isBusy(), left());
       if (tab.frames.main.navigation || !tab.frames.main.hasReached("domcontentloaded")) await followNavigation();
       const activity = tab.network.awaitedCount;
-      const rest = await this.#rest(left());
+      const wasQuiet = this.#beforeInput?.requests === activity && this.#beforeInput.document === tab.frames.main.documents;
+      const rest = await this.#rest(left(), wasQuiet && this.#handledAt ? performance.now() - this.#handledAt : 0);
+      this.#handledAt = undefined;
       if (isBusy() || tab.frames.main.navigation) continue;
       if (rest === "restless") return false;
       if (rest === "calm" && activity === tab.network.awaitedCount) return true;

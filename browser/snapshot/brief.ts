@@ -8,35 +8,49 @@ const MAX_GONE_IN_A_ROW = 2;
 const MAX_OPTIONS = 25;
 /** A part whose differences take more than this share of its whole text is shown whole. */
 const REWRITE_SHARE = 0.7;
+/** A diff this short is never given up for the whole page. */
+const MAX_LINES_AS_THEY_ARE = 10;
 const REF = /^\[(\d+)\] /;
 const ROW = /^(row|listitem)$/;
 
-interface Part {
-  line: string;
-  children: Part[];
-  /** The part's lines, indented from its own. */
-  text: string;
-  size: number;
+function depthAt(text: string, start: number): number {
+  let end = start;
+  while (text[end] === " ") end++;
+  return end - start;
 }
 
-function parse(snapshot: string): Part[] {
-  const top: Part = { line: "", children: [], text: "", size: 0 };
-  const open = [{ part: top, depth: -1 }];
-  const close = (): void => {
-    const { part } = open.pop() as { part: Part };
-    part.text = [part.line, ...part.children.map(({ text }) => ` ${text.replaceAll("\n", "\n ")}`)].join("\n");
-    part.size = part.children.reduce((size, child) => size + child.size, 1);
-  };
-  for (const indented of snapshot ? snapshot.split("\n") : []) {
-    const line = indented.replace(/^ +/, "");
-    const depth = indented.length - line.length;
-    while ((open.at(-1)?.depth as number) >= depth) close();
-    const part = { line, children: [], text: line, size: 1 };
-    open.at(-1)?.part.children.push(part);
-    open.push({ part, depth });
+/** Each line that is beneath no other, with the lines beneath it. */
+function partsOf(text: string): Part[] {
+  const parts: Part[] = [];
+  for (let start = 0; start < text.length; ) {
+    const depth = depthAt(text, start);
+    let next = text.indexOf("\n", start) + 1;
+    while (next > 0 && depthAt(text, next) > depth) next = text.indexOf("\n", next) + 1;
+    next ||= text.length + 1;
+    parts.push(new Part(text.slice(start + depth, next - 1)));
+    start = next;
   }
-  while (open.length > 1) close();
-  return top.children;
+  return parts;
+}
+
+/** A line and those beneath it. Most parts are the same in both snapshots, so one is taken apart only on demand. */
+class Part {
+  readonly line: string;
+  #children: Part[] | undefined;
+
+  constructor(readonly text: string) {
+    const end = text.indexOf("\n");
+    this.line = end < 0 ? text : text.slice(0, end);
+  }
+
+  get children(): Part[] {
+    this.#children ??= partsOf(this.text.slice(this.line.length + 1));
+    return this.#children;
+  }
+
+  get size(): number {
+    return this.text.split("\n").length;
+  }
 }
 
 const refOf = (line: string): string | undefined => REF.exec(line)?.[1];
@@ -75,16 +89,24 @@ function linesOf(parts: Part[], indent: string): string[] {
 
 const lengthOf = (lines: string[]): number => lines.reduce((length, line) => length + line.length + 1, 0);
 
+/** Spares writing out a long part for a small change. Its whole form is no shorter than its first children's lines. */
+const mayOutweigh = (lines: string[], { children }: Part): boolean =>
+  lengthOf(lines) > REWRITE_SHARE * lengthOf(children.slice(0, MAX_OPTIONS).map((child) => child.line));
+
 class Differ {
   /** The refs on the page now. One that only moved or changed has not gone. */
-  readonly #refs: Set<string | undefined>;
+  #refs: Set<string | undefined> | undefined;
 
-  constructor(after: string) {
-    this.#refs = new Set([...after.matchAll(/^ *\[(\d+)\] /gm)].map((line) => line[1]));
+  constructor(private readonly after: string) {}
+
+  #isStillThere({ line }: Part): boolean {
+    if (!REF.test(line)) return false;
+    this.#refs ??= new Set([...this.after.matchAll(/^ *\[(\d+)\] /gm)].map((found) => found[1]));
+    return this.#refs.has(refOf(line));
   }
 
   #gone(all: Part[], moved: Set<string>): string[] {
-    const parts = all.filter((part) => !moved.has(part.text) && !this.#refs.has(refOf(part.line)));
+    const parts = all.filter((part) => !moved.has(part.text) && !this.#isStillThere(part));
     const title = (part: Part): string => {
       const head = refOf(part.line) ? `${REF.exec(part.line)?.[0]}${headOf(part)}` : part.line;
       const named = part.children[0] && !head.includes('"') ? `${head}: ${part.children[0].line}` : head;
@@ -98,11 +120,12 @@ class Differ {
 
   #changed(old: Part, now: Part): string[] {
     const inner = this.between(old.children, now.children);
-    const whole = [`~ ${now.line}`, ...linesOf(now.children, " ")];
     // Text that changed in a row means little without the row.
     const needsRow = ROW.test(now.line) && inner.some((line) => !/^[+~] +\[\d+\] /.test(line));
-    if (now.children.length > 0 && inner.length > 0 && (needsRow || lengthOf(inner) > REWRITE_SHARE * lengthOf(whole)))
-      return whole;
+    if (now.children.length > 0 && inner.length > 0 && (needsRow || mayOutweigh(inner, now))) {
+      const whole = [`~ ${now.line}`, ...linesOf(now.children, " ")];
+      if (needsRow || lengthOf(inner) > REWRITE_SHARE * lengthOf(whole)) return whole;
+    }
     return old.line === now.line ? inner : [`+ ${now.line}`, ...inner];
   }
 
@@ -124,9 +147,9 @@ class Differ {
 /** `+` is new or changed, `~` is a part as it now is, and `-` has gone. Indented lines belong to the line above them. */
 export function briefDiff(before: string, after: string): string {
   if (before === after) return "";
-  const now = parse(after);
-  const lines = new Differ(after).between(parse(before), now);
+  const now = partsOf(after);
+  const lines = new Differ(after).between(partsOf(before), now);
+  if (lines.length > 0 && lines.length <= MAX_LINES_AS_THEY_ARE) return lines.join("\n");
   const whole = ["~ page", ...linesOf(now, "")];
-  const isRewritten = lines.length === 0 || (lines.length > 10 && lengthOf(lines) > lengthOf(whole));
-  return (isRewritten ? whole : lines).join("\n");
+  return (lines.length === 0 || lengthOf(lines) > lengthOf(whole) ? whole : lines).join("\n");
 }

@@ -116,6 +116,8 @@ export class Tab {
       visited: (url) => owner.visited(url),
       documentCommitted: (frame) => {
         if (!frame.parent) this.#state.crashed = false;
+        // While the page loads, the renderer mostly waits for the network. A user's own tabs are left alone until asked for.
+        if (!frame.parent && !this.settings.attach && frame.url !== "about:blank") frame.world.prepare();
         this.network.documentReplaced(frame);
       },
       removed: ({ id }) => this.dialogs.frameRemoved(id),

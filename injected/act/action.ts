@@ -18,7 +18,8 @@ export class PageAction {
   /** Set where the action settles. */
   watch: Watch | undefined;
   readonly #states: object[] = [this];
-  readonly #abort = new AbortController();
+  #abort: AbortController | undefined;
+  #hasEnded = false;
   readonly #onSuccess: (() => void)[] = [];
   #noteEffects: (() => void) | undefined;
 
@@ -26,6 +27,9 @@ export class PageAction {
 
   /** For listeners that must go when the action ends. */
   get signal(): AbortSignal {
+    // Most actions need none, and aborting one is slow.
+    this.#abort ??= new AbortController();
+    if (this.#hasEnded) this.#abort.abort();
     return this.#abort.signal;
   }
 
@@ -43,12 +47,12 @@ export class PageAction {
   /** Every wait in a step goes through these, so that a step of an action that has ended goes no further. */
   async frames(count: number): Promise<void> {
     await nextFrames(count);
-    if (this.signal.aborted) throw over();
+    if (this.#hasEnded) throw over();
   }
 
   async task(): Promise<void> {
     await nextTask();
-    if (this.signal.aborted) throw over();
+    if (this.#hasEnded) throw over();
   }
 
   /** Whether the condition came to hold in time. It is asked at once, and then after each frame. */
@@ -80,7 +84,8 @@ export class PageAction {
   }
 
   end(succeeded: boolean): void {
-    this.#abort.abort();
+    this.#hasEnded = true;
+    this.#abort?.abort();
     this.noteEffects();
     if (succeeded) for (const then of this.#onSuccess) then();
   }

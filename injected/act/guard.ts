@@ -9,7 +9,7 @@ import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { driftText } from "../refs/target.js";
 import { report } from "../report.js";
-import type { GuardOptions, Verdict } from "../wire.js";
+import type { Gesture, GuardOptions, Verdict } from "../wire.js";
 import { type PageAction, runningAction, StepState } from "./action.js";
 import { coverDiagnostics } from "./reach.js";
 import { subjectOf } from "./readiness.js";
@@ -32,9 +32,16 @@ function receiverOf(event: Event, point: Point): Element | undefined {
   return node !== (window as unknown) && isElement(node) ? elementAt(point, node) : undefined;
 }
 
-// Adding or removing a pointer listener makes the page draw a frame, so they stay. Adding one again does nothing,
-// unless document.open() has erased it.
 const toGuard = (event: Event): void => runningAction()?.interceptor?.(event);
+const listening = new WeakMap<Element, Set<Gesture>>();
+
+/** Adding or removing a pointer listener makes the page draw a frame, so they stay until document.open() erases them with the root. */
+function listenFor(gesture: Gesture): void {
+  const gestures = listening.get(document.documentElement) ?? new Set();
+  if (gestures.has(gesture)) return;
+  listening.set(document.documentElement, gestures.add(gesture));
+  for (const type of EVENTS[gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
+}
 
 export class Guard extends StepState {
   readonly kind = "guard";
@@ -64,7 +71,7 @@ export class Guard extends StepState {
     };
     this.aimedAt = aimed?.rect;
     action.interceptor = (event) => this.see(event);
-    for (const type of EVENTS[options.gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
+    listenFor(options.gesture);
   }
 
   stop(): void {

@@ -1,7 +1,6 @@
-import { factsOf } from "../dom/facts.js";
-import { styleOf } from "../dom/layout.js";
 import { attr, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import { probe } from "../dom/probes.js";
 import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
 
@@ -25,11 +24,10 @@ export function listeningOf(element: Element): Listening | undefined {
 
 const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
 
-function hasPointerCursor(element: Element): boolean {
-  const facts = factsOf(element);
-  facts.pointerCursor ??= POINTER_CURSORS.has(styleOf(element).cursor);
-  return facts.pointerCursor;
-}
+const hasPointerCursor = probe((style) => POINTER_CURSORS.has(style.cursor));
+
+/** All that `clickSign` asks of an element's parent. */
+export const signsFrom = (parent: Element): number => (hasPointerCursor(parent) ? 1 : 0) + (listeners.has(parent) ? 2 : 0);
 
 const isBlank = (element: Element): boolean => !textContentOf(element).trim() && within(element, "img, svg, i").length === 0;
 

@@ -1,5 +1,6 @@
 // Text that CSS puts before or after an element, which is part of its name.
 
+import { probe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
 
 const sheetFacts = new WeakMap<CSSStyleSheet, { rules: number; generates: boolean }>();
@@ -48,7 +49,8 @@ function generatedText(element: Element, pseudo: string): string {
     .join("");
 }
 
-export const withGeneratedText = (element: Element, text: string): string =>
-  (generatesText ?? lookForGeneratedText())
-    ? generatedText(element, "::before") + text + generatedText(element, "::after")
-    : text;
+const [textBefore, textAfter] = ["::before", "::after"].map((pseudo) =>
+  probe((_, element) => ((generatesText ?? lookForGeneratedText()) ? generatedText(element, pseudo) : "")),
+) as [(element: Element) => string, (element: Element) => string];
+
+export const withGeneratedText = (element: Element, text: string): string => textBefore(element) + text + textAfter(element);

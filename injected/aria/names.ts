@@ -1,5 +1,6 @@
 import { factsOf } from "../dom/facts.js";
-import { displayOf, isScrollable, styleOf } from "../dom/layout.js";
+import { displayOf, hasVisibility, isScrollable, styleOf } from "../dom/layout.js";
+import { Memo } from "../dom/memo.js";
 import {
   attr,
   childrenOf,
@@ -17,6 +18,7 @@ import {
   within,
 } from "../dom/nodes.js";
 import { labelsOf } from "../dom/query.js";
+import { noteVolatileRead, volatileReads } from "../dom/volatile.js";
 import { isRendered, shownChildren } from "../dom/walk.js";
 import { withGeneratedText } from "./generated.js";
 import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
@@ -36,10 +38,18 @@ interface Naming {
   atRest?: boolean;
 }
 
+const names = new Memo<string>();
+
 /** The accessible name. An element that ARIA leaves nameless goes by its text, unless it is a container. */
 export function nameOf(element: Element): string {
+  const kept = names.recall(element);
+  if (kept !== undefined) return kept;
   const facts = factsOf(element);
-  facts.name ??= computeName(element);
+  if (facts.name === undefined) {
+    const reads = volatileReads();
+    facts.name = computeName(element);
+    if (names.canKeep(reads)) names.keep(element, facts.name);
+  } else noteVolatileRead();
   return facts.name;
 }
 
@@ -124,7 +134,7 @@ function contributionOf(element: Element, naming: Naming, depth: number): string
 function contentOf(element: Element, naming: Naming, depth: number): string {
   if (depth > MAX_DEPTH) return textContentOf(element).slice(0, MAX_NAME);
   let text = "";
-  const showsText = naming.includeHidden || depth === 0 || styleOf(element).visibility === "visible";
+  const showsText = naming.includeHidden || depth === 0 || hasVisibility(element);
   for (const child of naming.includeHidden ? renderedChildren(element) : shownChildren(element)) {
     if (text.length > MAX_NAME * 4 && squash(text).length > MAX_NAME) break;
     if (isText(child)) {

@@ -1,5 +1,6 @@
 import { factsOf } from "../dom/facts.js";
 import { attr, closest, hasAttrs, matches, nextElementOf, parentOf, tagOf, within } from "../dom/nodes.js";
+import { volatileReads } from "../dom/volatile.js";
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
@@ -112,7 +113,12 @@ const isKnownRole = (role: string): boolean =>
 /** The ARIA role, or "" for an element with none. */
 export function roleOf(element: Element): string {
   const facts = factsOf(element);
-  facts.role ??= computeRole(element);
+  if (facts.role === undefined) {
+    const reads = volatileReads();
+    facts.role = computeRole(element);
+    // Whoever gets the cached role depends on what it was made from.
+    facts.isVolatile ||= volatileReads() !== reads;
+  }
   return facts.role;
 }
 

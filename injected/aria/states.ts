@@ -12,12 +12,14 @@ import {
   matches,
   rootOf,
   squash,
+  tagOf,
   textContentOf,
   within,
 } from "../dom/nodes.js";
 
 import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
+import { forgetVolatileReadsSince, volatileReads } from "../dom/volatile.js";
 import { visibleText } from "../dom/walk.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
@@ -94,14 +96,20 @@ const MANY = 50;
 const asked = perPass((_: Document) => ({ count: 0 }));
 const hasAriaDisabled = perPass((root: Document): boolean => !!root.querySelector("[aria-disabled=true]"));
 
+const CAN_BE_DISABLED = /^(button|fieldset|input|optgroup|option|select|textarea)$|-/;
+
 export function isDisabled(element: Element): boolean {
-  if (!is(element, "a") && matches(element, ":disabled")) return true;
+  if (CAN_BE_DISABLED.test(tagOf(element)) && matches(element, ":disabled")) return true;
+  if (!seemedFlat()) return underAriaDisabled(element);
+  const reads = volatileReads();
   // Where there is no shadow root to cross, one selector rules out most elements much faster than a climb.
   const isClear =
-    seemedFlat() &&
-    ((++asked(document).count > MANY && !hasAriaDisabled(document)) ||
-      (rootOf(element) === document && !matches(element, "[aria-disabled=true], [aria-disabled=true] *")));
-  return !isClear && underAriaDisabled(element);
+    (++asked(document).count > MANY && !hasAriaDisabled(document)) ||
+    (rootOf(element) === document && !matches(element, "[aria-disabled=true], [aria-disabled=true] *"));
+  const isUnder = !isClear && underAriaDisabled(element);
+  // A change of aria-disabled marks all that is within the element.
+  forgetVolatileReadsSince(reads);
+  return isUnder;
 }
 
 export const isReadOnly = (element: Element): boolean =>
@@ -135,7 +143,11 @@ export function statesOf(element: Element): string {
     if (checked) states += checked === true ? " checked" : " mixed";
     if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states += " required";
     if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
-    if (matches(element, ":user-invalid") && attr(element, "aria-invalid") !== "true")
+    if (
+      /^(input|select|textarea)$|-/.test(tagOf(element)) &&
+      matches(element, ":user-invalid") &&
+      attr(element, "aria-invalid") !== "true"
+    )
       states += invalidState(element as HTMLInputElement);
     if (is(element, "canvas") && roleOf(element) !== "") states += " canvas";
     if (is(element, "summary") && attr(element, "aria-expanded") === null)

@@ -1,28 +1,44 @@
 // What a walk asks of every element, several times over. Each question to the DOM is slow, so answers last for the pass.
 import { onPassEnd } from "./pass.js";
+import { noteVolatileRead } from "./volatile.js";
 
-/** When an element, or anything within it, was last mutated, counted in snapshots. */
+/** When an element, or anything within it, last changed, counted in snapshots. */
 export interface Mark {
   changedAt: number;
 }
 
 export interface Facts {
+  readonly element: Element;
   readonly mark: Mark;
   /** The snapshot that last read its attributes and children, or 0 if anything else has since. */
   readAt: number;
   children: Node[] | undefined;
+  /** Of the children that are elements. */
+  childFacts: Facts[] | undefined;
   attributes: (string | null | undefined)[] | undefined;
   readonly tag: string;
+  /** Anything that is said of it may change with no mutation. */
+  isVolatile: boolean;
   /** A computed style is live, so it outlasts the pass. */
   style: CSSStyleDeclaration | undefined;
   pass: number;
   attributeNames: string[] | undefined;
-  display: string | undefined;
-  overflow: string | undefined;
-  pointerCursor: boolean | undefined;
   role: string | undefined;
   name: string | undefined;
+  /** The last answer of each probe. */
+  readonly answers: unknown[];
+  /** A bit for each probe that has been asked in this pass. */
+  asked: number;
+  /** The snapshot that last asked its probes again. */
+  probedAt: number;
+  /** What memos keep for it, and the snapshot that each is from. */
+  kept: ({ value: unknown; time: number } | undefined)[] | undefined;
 }
+
+/** These hold state of their own, or are tied to other elements by the browser. */
+const VOLATILE_TAGS = new Set(
+  "html body input select textarea option label slot area iframe frame object embed dialog canvas progress meter".split(" "),
+);
 
 const localName = Object.getOwnPropertyDescriptor(Element.prototype, "localName")?.get as (this: Node) => string;
 const known = new WeakMap<Node, Facts>();
@@ -31,51 +47,75 @@ let pass = 0;
 let lastElement: Node | undefined;
 let lastFacts: Facts | undefined;
 
-/** Set while a snapshot runs: its time, and when the mutation observer last lost track. */
-let snapshot: { time: number; allChangedAt: number } | undefined;
+/** The running snapshot's time, or 0 in any other pass. */
+export let snapshotTime = 0;
+export let latestSnapshot = 0;
+/** When the mutation observer last lost track. */
+let allChangedAt = 0;
 
 /** For the rest of this pass, what an earlier snapshot read of an element's markup holds unless it has been mutated since. */
-export function trustMarks(time: number, allChangedAt: number): void {
-  snapshot = { time, allChangedAt };
+export function trustMarks(time: number, lostTrackAt: number): void {
+  snapshotTime = latestSnapshot = time;
+  allChangedAt = lostTrackAt;
 }
 
+/** Only a snapshot relies on marks. An action reads everything afresh. */
+export const isUnchangedSince = (time: number, { changedAt }: Mark): boolean =>
+  snapshotTime > 0 && time > changedAt && time > allChangedAt;
+
 onPassEnd(() => {
-  snapshot = undefined;
+  snapshotTime = 0;
   pass++;
   lastElement = undefined;
   lastFacts = undefined;
 });
 
-export function factsOf(element: Node): Facts {
-  if (element === lastElement) return lastFacts as Facts;
-  let facts = known.get(element);
-  if (!facts) {
-    facts = {
-      tag: localName.call(element),
-      mark: { changedAt: 0 },
-      readAt: snapshot?.time ?? 0,
-      children: undefined,
-      attributes: undefined,
-      style: undefined,
-      pass,
-      attributeNames: undefined,
-      display: undefined,
-      overflow: undefined,
-      pointerCursor: undefined,
-      role: undefined,
-      name: undefined,
-    };
-    known.set(element, facts);
-  } else if (facts.pass !== pass) {
+function newFacts(element: Node): Facts {
+  const tag = localName.call(element);
+  const facts: Facts = {
+    element: element as Element,
+    tag,
+    isVolatile: VOLATILE_TAGS.has(tag),
+    mark: { changedAt: 0 },
+    readAt: snapshotTime,
+    children: undefined,
+    childFacts: undefined,
+    attributes: undefined,
+    style: undefined,
+    pass,
+    attributeNames: undefined,
+    role: undefined,
+    name: undefined,
+    answers: [],
+    asked: 0,
+    probedAt: 0,
+    kept: undefined,
+  };
+  known.set(element, facts);
+  return facts;
+}
+
+function forgetMarkup(facts: Facts): void {
+  facts.attributeNames = facts.attributes = facts.children = facts.childFacts = undefined;
+}
+
+/** Drops what no longer holds in this pass. For a caller that has the facts already, and can spare the look-up. */
+export function current(facts: Facts): Facts {
+  if (facts.pass !== pass) {
     facts.pass = pass;
-    facts.display = facts.overflow = facts.pointerCursor = facts.role = facts.name = undefined;
-    if (!snapshot || facts.readAt <= Math.max(facts.mark.changedAt, snapshot.allChangedAt)) {
-      facts.attributeNames = facts.attributes = facts.children = undefined;
-    }
-    facts.readAt = snapshot?.time ?? 0;
+    facts.asked = 0;
+    facts.role = facts.name = undefined;
+    if (!isUnchangedSince(facts.readAt, facts.mark)) forgetMarkup(facts);
+    facts.readAt = snapshotTime;
   }
-  lastElement = element;
+  lastElement = facts.element;
   lastFacts = facts;
+  return facts;
+}
+
+export function factsOf(element: Node): Facts {
+  const facts = element === lastElement ? (lastFacts as Facts) : current(known.get(element) ?? newFacts(element));
+  if (facts.isVolatile) noteVolatileRead();
   return facts;
 }
 
@@ -83,5 +123,6 @@ export function factsOf(element: Node): Facts {
 export function markChanged(element: Element, time: number): void {
   const facts = factsOf(element);
   facts.mark.changedAt = time;
-  facts.attributeNames = facts.attributes = facts.children = undefined;
+  facts.kept = undefined;
+  forgetMarkup(facts);
 }

@@ -15,31 +15,29 @@ import {
   textContentOf,
   within,
 } from "./nodes.js";
+import { probe } from "./probes.js";
 import { labelsOf } from "./query.js";
+import { noteVolatileRead } from "./volatile.js";
 
 export function styleOf(element: Element): CSSStyleDeclaration {
   const facts = factsOf(element);
+  noteVolatileRead();
   facts.style ??= getComputedStyle(element);
   return facts.style;
 }
 
-export function displayOf(element: Element): string {
-  const facts = factsOf(element);
-  facts.display ??= styleOf(element).display;
-  return facts.display;
-}
-
-function overflowOf(element: Element): string {
-  const facts = factsOf(element);
-  facts.overflow ??= styleOf(element).overflow;
-  return facts.overflow;
-}
+export const displayOf = probe((style) => style.display);
+export const hasVisibility = probe((style) => style.visibility === "visible");
+const hasOverflowRule = probe((style) => style.overflow !== "visible");
 
 const { getBoundingClientRect, getClientRects, checkVisibility } = Element.prototype;
 const toRect = (box: DOMRect): Rect => ({ x: box.x, y: box.y, w: box.width, h: box.height });
 
-export const rectOf = (element: Element): Rect =>
-  is(element, "area") ? regionOf(element) : toRect(getBoundingClientRect.call(element));
+export function rectOf(element: Element): Rect {
+  noteVolatileRead();
+  return is(element, "area") ? regionOf(element) : toRect(getBoundingClientRect.call(element));
+}
+
 export const viewportRect = (): Rect => ({ x: 0, y: 0, w: innerWidth, h: innerHeight });
 export const area = (rect: Rect): number => rect.w * rect.h;
 export const holds = (rect: Rect, { x, y }: Point): boolean =>
@@ -64,6 +62,7 @@ export function intersect(a: Rect, b: Rect): Rect {
 }
 
 export function textRects(node: Text): Rect[] {
+  noteVolatileRead();
   const range = document.createRange();
   range.selectNodeContents(node);
   return [...range.getClientRects()].map(toRect);
@@ -85,6 +84,7 @@ export function strokeBoxes(element: Element): Rect[] {
 
 /** The boxes that an element paints: one for each line it wraps over, or its content's where it has none of its own. */
 export function boxesOf(element: Element, depth = 0): Rect[] {
+  noteVolatileRead();
   const own = (is(element, "area") ? [rectOf(element)] : [...getClientRects.call(element)].map(toRect)).filter(
     (box) => area(box) > 0,
   );
@@ -100,6 +100,7 @@ export function boxesOf(element: Element, depth = 0): Rect[] {
 
 /** Reads a scroll or client metric in a way that a form's fields cannot shadow. */
 export function metric(element: Element, name: `${"scroll" | "client"}${"Width" | "Height" | "Top" | "Left"}`): number {
+  noteVolatileRead();
   return Reflect.get(Element.prototype, name, element) as number;
 }
 
@@ -107,18 +108,19 @@ export function metric(element: Element, name: `${"scroll" | "client"}${"Width" 
 const isPageScroller = (element: Element): boolean =>
   element === document.documentElement || (element === document.body && styleOf(document.documentElement).overflow === "visible");
 
-export function isScrollable(element: Element): boolean {
-  if (overflowOf(element) === "visible" || isPageScroller(element)) return false;
-  const { overflowX, overflowY } = styleOf(element);
+const hasMoreToScroll = probe(({ overflowX, overflowY }, element) => {
   const scrolls = (value: string): boolean => value === "auto" || value === "scroll";
   return (
     (scrolls(overflowY) && metric(element, "scrollHeight") > metric(element, "clientHeight") + 1) ||
     (scrolls(overflowX) && metric(element, "scrollWidth") > metric(element, "clientWidth") + 1)
   );
-}
+});
+
+export const isScrollable = (element: Element): boolean =>
+  hasOverflowRule(element) && !isPageScroller(element) && hasMoreToScroll(element);
 
 export const clips = (element: Element): boolean =>
-  overflowOf(element) !== "visible" && !/^(inline|contents)$/.test(displayOf(element)) && !isPageScroller(element);
+  hasOverflowRule(element) && !/^(inline|contents)$/.test(displayOf(element)) && !isPageScroller(element);
 
 /** The part of the viewport that the element's clipping ancestors leave to it. */
 export function clipOf(element: Element): Rect {
@@ -135,6 +137,7 @@ export function clipOf(element: Element): Rect {
 
 /** Why a person could not see the element, or undefined if they could (after scrolling). */
 export function whyHidden(element: Element): string | undefined {
+  noteVolatileRead();
   if (displayOf(element) !== "contents" && !checkVisibility.call(carrierOf(element))) {
     return closest(element, (each) => displayOf(each) === "none")
       ? "it or an ancestor has display: none"
@@ -159,8 +162,10 @@ const MAX_SWITCH_HEIGHT = 60;
 
 const MIN_EDITOR = { w: 50, h: 15 };
 
-export const editContextOf = (element: Element): { text: string } | undefined =>
-  (tagOf(element) !== "form" && (element as { editContext?: { text: string } }).editContext) || undefined;
+export function editContextOf(element: Element): { text: string } | undefined {
+  noteVolatileRead();
+  return (tagOf(element) !== "form" && (element as { editContext?: { text: string } }).editContext) || undefined;
+}
 
 /** The editor for which this field only collects the keys, while the editor draws the text by itself. */
 export function editorAround(field: Element): Element | undefined {

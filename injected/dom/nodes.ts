@@ -1,8 +1,9 @@
 import { factsOf } from "./facts.js";
-import { passCache } from "./pass.js";
+import { passMap } from "./pass.js";
+import { noteVolatileRead } from "./volatile.js";
 
-const { Text, Element } = window;
-const { TEXT_NODE: TEXT, ELEMENT_NODE: ELEMENT } = Node;
+const { Element } = window;
+export const { TEXT_NODE: TEXT, ELEMENT_NODE: ELEMENT } = Node;
 
 // A form's fields shadow its properties (<input name="children">) in every world, so any element that may be a form
 // is read through the prototypes. Frames can share wrappers, so tags stand in for instanceof.
@@ -10,10 +11,7 @@ function getter<T>(prototype: object, name: string): (node: Node) => T {
   return Function.prototype.call.bind(Object.getOwnPropertyDescriptor(prototype, name)?.get as () => T);
 }
 
-const nodeTypeOf = getter<number>(Node.prototype, "nodeType");
-/** A prototype, where it is this world's, answers with no call into the browser. */
-export const typeOf = (node: Node): number =>
-  node instanceof Text ? TEXT : node instanceof Element ? ELEMENT : nodeTypeOf(node);
+export const typeOf = getter<number>(Node.prototype, "nodeType");
 export const firstChildOf = getter<Node | null>(Node.prototype, "firstChild");
 export const nextSiblingOf = getter<Node | null>(Node.prototype, "nextSibling");
 export const previousSiblingOf = getter<Node | null>(Node.prototype, "previousSibling");
@@ -48,8 +46,17 @@ export function attr(element: Element, name: string): string | null {
 }
 
 export const hasAttrs = (element: Element): boolean => attributeNamesOf(element).length > 0;
-export const matches = (element: Element, selector: string): boolean => matchesSelector.call(element, selector);
-export const rootOf = (node: Node): Document | ShadowRoot => Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
+
+export function matches(element: Element, selector: string): boolean {
+  noteVolatileRead();
+  return matchesSelector.call(element, selector);
+}
+
+export function rootOf(node: Node): Document | ShadowRoot {
+  noteVolatileRead();
+  return Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
+}
+
 export const isLive = (node: Node): boolean => connected(node) && documentOf(node) === document;
 export const isElement = (node: Node): node is Element => typeOf(node) === ELEMENT;
 export const isText = (node: Node): node is Text => typeOf(node) === TEXT;
@@ -78,6 +85,7 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 
 /** The parent as rendered: through slots and out of shadow roots. */
 export function parentOf(element: Element): Element | undefined {
+  noteVolatileRead();
   const slot = openSlotOf(element);
   if (slot) return slot;
   const parent = parentNodeOf(element);
@@ -124,8 +132,9 @@ export function closest(start: Element | undefined, test: (element: Element) => 
 
 /** A value that each element derives from its parent's. Each is worked out once in a pass, and without recursion. */
 export function inherited<T>(outermost: T, derive: (element: Element, above: T) => T): (element: Element) => T {
-  const known = passCache<Element, T>();
+  const values = passMap<Element, T>();
   return (start) => {
+    const known = values();
     const path: Element[] = [];
     let value: T | undefined;
     for (let element: Element | undefined = start; element; element = parentOf(element)) {

@@ -1,28 +1,36 @@
 // A pass is one synchronous look at the page, during which nothing changes and so everything can be cached.
+import { noteVolatileRead } from "./volatile.js";
+
+/** The caches that hold something. A click ends a dozen passes, and most of them use few. */
+const filled: Map<unknown, unknown>[] = [];
 const resets: (() => void)[] = [];
 
 export const onPassEnd = (reset: () => void): unknown => resets.push(reset);
 
-export function passCache<K, V>(): Map<K, V> {
-  const cache = new Map<K, V>();
-  onPassEnd(() => cache.size > 0 && cache.clear());
-  return cache;
-}
-
 export function perPass<K, V>(compute: (key: K) => V): (key: K) => V {
-  const cache = passCache<K, V>();
+  const cache = new Map<K, V>();
   return (key) => {
+    // What a cached answer was made from is not known.
+    noteVolatileRead();
     let value = cache.get(key);
     if (value === undefined && !cache.has(key)) {
       value = compute(key);
+      if (cache.size === 0) filled.push(cache);
       cache.set(key, value);
     }
     return value as V;
   };
 }
 
+/** Gives the same map throughout a pass, and an empty one in the next. */
+export function passMap<K, V>(): () => Map<K, V> {
+  const mapFor = perPass((_: undefined) => new Map<K, V>());
+  return () => mapFor(undefined);
+}
+
 /** Call whenever the page may have changed. It also lets go of the nodes that the caches hold. */
 export function endPass(): void {
+  for (let cache = filled.pop(); cache; cache = filled.pop()) cache.clear();
   for (const reset of resets) reset();
 }
 

@@ -1,5 +1,7 @@
-import { clips, displayOf, editorAround, isVisible, metric, styleOf } from "./layout.js";
-import { attr, is, isElement, isText, renderedChildren, squash, tagOf } from "./nodes.js";
+import { clips, displayOf, editorAround, hasVisibility, isVisible, metric, styleOf } from "./layout.js";
+import { attr, ELEMENT, is, isElement, renderedChildren, squash, TEXT, tagOf, typeOf } from "./nodes.js";
+import { probe } from "./probes.js";
+import { noteVolatileRead } from "./volatile.js";
 
 export interface Visitor<State> {
   /** Returns the state for the element's children, or undefined to pass over them. */
@@ -16,9 +18,11 @@ export function isInline(element: Element): boolean {
   return display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
 }
 
+const skipsContent = probe((style) => style.contentVisibility === "hidden");
+const hasNoRoom = probe((_, element) => metric(element, "clientHeight") === 0 || metric(element, "clientWidth") === 0);
+
 /** A closed accordion, or the empty box round a positioned application: it clips its content to nothing. */
-const isCollapsed = (element: Element): boolean =>
-  clips(element) && (metric(element, "clientHeight") === 0 || metric(element, "clientWidth") === 0);
+const isCollapsed = (element: Element): boolean => clips(element) && hasNoRoom(element);
 
 /** What is positioned outside a box is not clipped by it. */
 function escapingFrom(box: Element): Element[] {
@@ -58,7 +62,9 @@ export function shownChildren(element: Element): readonly Node[] {
   if (tag === "details" && attr(element, "open") === null)
     return children.filter((child) => isElement(child) && is(child, "summary"));
   if (children.length === 0 || displayOf(element) === "inline") return children;
-  if (styleOf(element).contentVisibility === "hidden") return [];
+  // Probes are not asked again within what is not displayed.
+  if (displayOf(element) === "none") noteVolatileRead();
+  if (skipsContent(element)) return [];
   if (!isCollapsed(element)) return inDrawnOrder(children);
   const [only] = children;
   return children.length === 1 && only && isElement(only) && editorAround(only) ? children : escapingFrom(element);
@@ -79,10 +85,13 @@ export function walk<State>(root: Element, initial: State, visitor: Visitor<Stat
       const parent = stack.pop();
       if (parent && level.element) visitor.leave?.(level.element, level.state, parent.state);
       level = parent;
-    } else if (isText(node)) {
+      continue;
+    }
+    const type = typeOf(node);
+    if (type === TEXT) {
       if (level.visible) visitor.text(node as Text, level.state);
-    } else if (isElement(node) && isRendered(element)) {
-      const visible: boolean = styleOf(element).visibility === "visible";
+    } else if (type === ELEMENT && isRendered(element)) {
+      const visible: boolean = hasVisibility(element);
       const state = visitor.enter(element, level.state, visible, level.element);
       if (state === undefined) continue;
       stack.push(level);

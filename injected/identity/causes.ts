@@ -7,7 +7,7 @@ import { faceOf } from "./face.js";
 import { type Face, type Piece, type RecordKind, textOf } from "./fingerprint.js";
 import { plainLabel } from "./look-alikes.js";
 import { type Place, readRecord, rowAround } from "./readers.js";
-import type { OwnChange } from "./rules.js";
+import { isSameFace, type OwnChange } from "./rules.js";
 
 const MAX_CHANGES_KEPT = 64;
 const MAX_PEERS = 12;
@@ -23,10 +23,21 @@ interface Change {
   actor: History;
 }
 
+type RecordChange = Change & { before: Piece[]; after: Piece[] };
+
+/** One record as it read before the input: on which path, and how deep. */
+interface Reading {
+  index: number;
+  depth: number;
+  kind: RecordKind;
+  changes: RecordChange[];
+  before: Piece[];
+}
+
 /** What is kept for an element. If the page redraws it during an action, the one in its place takes this over. */
 interface History {
   /** The kinds of record that some fingerprint reads here, and the changes in each. */
-  records: Map<RecordKind, (Change & { before: Piece[]; after: Piece[] })[]>;
+  records: Map<RecordKind, RecordChange[]>;
   faces: (Change & { before: Face; after: Face })[];
 }
 
@@ -97,14 +108,15 @@ export function watchEffects(element: Element, client: string | undefined, types
     const [root, child = root] = [elements[depth], elements[depth + 1]];
     return root && child && { root, child };
   };
-  const readings = paths.flatMap((path, index) =>
-    path.elements.flatMap((root, depth) => {
-      if (index > 0 && paths[0]?.elements[depth] === root) return [];
-      return [...(histories.get(root)?.records ?? [])].map(([kind, changes]) => {
-        return { index, depth, kind, changes, before: readRecord({ kind }, placeIn(path.elements, depth) as Place) };
+  const readings: Reading[] = [];
+  paths.forEach(({ elements }, index) => {
+    elements.forEach((root, depth) => {
+      if (index > 0 && paths[0]?.elements[depth] === root) return;
+      histories.get(root)?.records.forEach((changes, kind) => {
+        readings.push({ index, depth, kind, changes, before: readRecord({ kind }, placeIn(elements, depth) as Place) });
       });
-    }),
-  );
+    });
+  });
   const peers = peersOf(element);
   const faces = controlsNear(element, isEdit).map((control) => ({ control, before: faceOf(control) }));
   return () => {
@@ -117,7 +129,7 @@ export function watchEffects(element: Element, client: string | undefined, types
     }
     for (const { control, before } of faces) {
       const now = control === element ? successors[0]?.at(-1) : control;
-      if (!now || !isLive(now) || JSON.stringify(faceOf(now)) === JSON.stringify(before)) continue;
+      if (!now || !isLive(now) || isSameFace(faceOf(now), before)) continue;
       const peersNow = control === element ? peersOf(now) : peers;
       if (peers.every((label) => peersNow.includes(label))) keep(historyOf(now).faces, { ...change, before, after: faceOf(now) });
     }

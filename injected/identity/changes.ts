@@ -1,7 +1,8 @@
 // Which parts of the DOM changed, when, and whether by themselves.
 import { factsOf, type Mark, markChanged, trustMarks } from "../dom/facts.js";
-import { closest, isElement, isText, parentNodeOf, parentOf, shadowOf, within } from "../dom/nodes.js";
+import { closest, isElement, isText, parentNodeOf, shadowOf, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
+import { markPath } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
 
 /** Past this many changes, watching costs the page more than it saves, and stops until the next snapshot. */
@@ -27,7 +28,7 @@ const knownRoots = new WeakSet<Node>();
 
 export const markOf = (element: Element): Mark => factsOf(element).mark;
 
-/** What arrives may have been edited while it was away, and what changes its class may have become another kind of record. */
+/** What arrives may have been edited while it was away, and a role or aria-disabled bears on all that is within. */
 function markSubtree(top: Element): void {
   for (const element of [top, ...within(top, "*")]) {
     if (++changes > MAX_CHANGES) return;
@@ -50,19 +51,14 @@ function note({ target, attributeName, addedNodes }: MutationRecord, now: number
   const node = isText(target) ? parentNodeOf(target) : target;
   const start = node && isElement(node) ? node : (node as ShadowRoot | null)?.host;
   if (!start) return;
-  for (
-    let element: Element | undefined = start;
-    element && (element === start || markOf(element).changedAt !== clock);
-    element = parentOf(element)
-  )
-    markChanged(element, clock);
+  markPath(start);
   if (isText(target) || [...addedNodes].some(isText)) noteText(start, now);
   for (const added of addedNodes) {
     if (!isElement(added)) continue;
     markSubtree(added);
     if (now < inputUntil) changedWithInputAt.set(added, now);
   }
-  if (attributeName === "role") markSubtree(start);
+  if (attributeName === "role" || attributeName === "aria-disabled") markSubtree(start);
 }
 
 function noteAll(mutations: MutationRecord[]): void {
@@ -120,9 +116,6 @@ export function tick(): number {
   trustMarks(++clock, allChangedAt);
   return clock;
 }
-
-/** Whether nothing has been mutated within the marked element since the snapshot at that time. Only snapshots rely on this. */
-export const isUntouchedSince = (time: number, mark: Mark): boolean => allChangedAt < time && mark.changedAt < time;
 
 export function causeOfChange(holder: Element | undefined, since: number): "clock" | "input" | undefined {
   const { count = 0, seconds = 0 } = (holder && ticks.get(holder)) ?? {};

@@ -74,9 +74,11 @@ function see(event: Event): void {
 }
 
 export function trackEdits(): void {
-  for (const type of ["focusin", "beforeinput", "input", "mousedown", "click"]) {
-    addEventListener(type, see, true);
+  const listener = (event: Event): void => {
+    if (!lastField && (event.type === "mousedown" || event.type === "click")) return;
+    see(event);
     // What `see` looked up must not outlast it.
-    addEventListener(type, endPass, true);
-  }
+    endPass();
+  };
+  for (const type of ["focusin", "beforeinput", "input", "mousedown", "click"]) addEventListener(type, listener, true);
 }

@@ -1,18 +1,19 @@
 // Takes an element's fingerprint, and puts a live element before the rules.
 import { nameOf, restingNameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
-import type { Mark } from "../dom/facts.js";
+import { isUnchangedSince, type Mark } from "../dom/facts.js";
 import { attr, inherited, inputType, matches, parentOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import { volatileReads } from "../dom/volatile.js";
 import { follow, ownChanges, ownFaceChanges } from "./causes.js";
-import { causeOfChange, isUntouchedSince, markOf } from "./changes.js";
+import { causeOfChange, markOf } from "./changes.js";
 import { faceOf } from "./face.js";
 import { type Face, type Fingerprint, leadsSomewhere, type RecordPrint, textOf } from "./fingerprint.js";
 import { elementsByTag, hasNumberedRival, idsOf, isStrongId, lookAlikesOf, plainLabel } from "./look-alikes.js";
 import { holderOf, isRowByRole, keysOf } from "./pieces.js";
 import { partsOfRow, placeAbove, readRecord } from "./readers.js";
 import { recordsOf, standingOf } from "./records.js";
-import { judge, type Sighting, showsAnotherRow, type Verdict } from "./rules.js";
+import { canBeRecycled, judge, type Sighting, showsAnotherRow, type Verdict } from "./rules.js";
 
 const FIELD_ROLES =
   /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|slider|spinbutton|date|time|datetime-local|month|week|color|file)$/;
@@ -116,27 +117,47 @@ function sight({ print, issuedAt, client }: Inquiry, element: Element, isSameNod
   };
 }
 
-/** For the element and then each of its records, the mark that tells of any change in it; none where a mutation may not. */
-export function marksFor(element: Element, { records }: Fingerprint): (Mark | undefined)[] {
-  const markFor = ({ kind, hops, pieces }: RecordPrint): Mark | undefined => {
+/** What tells a snapshot that a fingerprint still holds. */
+export interface Witnesses {
+  /** Of the element, and of each record in which any change is a mutation. */
+  marks: Mark[];
+  /** The other records, which must be read again. */
+  unmarked: RecordPrint[];
+  isNameVolatile: boolean;
+}
+
+export function witnessesFor(element: Element, { records }: Fingerprint): Witnesses {
+  const reads = volatileReads();
+  nameOf(element);
+  const witnesses: Witnesses = { isNameVolatile: volatileReads() !== reads, marks: [markOf(element)], unmarked: [] };
+  for (const record of records) {
+    const { kind, hops, pieces } = record;
+    if (kind === "landmark") continue;
     const root = placeAbove(element, kind === "beside" ? hops + 1 : hops)?.root;
     const isMarkup = /^(row|outer|beside|heading|box)$/.test(kind) && !pieces.some((piece) => piece.kind === "value");
-    return root && isMarkup && partsOfRow(root).length === 1 && (kind !== "row" || !hasFields(root)) ? markOf(root) : undefined;
-  };
-  return [markOf(element), ...records.map(markFor)];
+    if (root && isMarkup && partsOfRow(root).length === 1 && (kind !== "row" || !hasFields(root)))
+      witnesses.marks.push(markOf(root));
+    else witnesses.unmarked.push(record);
+  }
+  return witnesses;
 }
 
 /** A field's value changes with no mutation. */
 const hasFields = perPass((root: Element): boolean => !!Element.prototype.querySelector.call(root, "input, textarea, select"));
 
 /** A snapshot's short cut for a ref that was exact at the one before. A ref that is used is always compared in full. */
-export function seemsUnchanged(print: Fingerprint, element: Element, marks: (Mark | undefined)[], since: number): boolean {
-  const isUntouched = (mark: Mark | undefined): boolean => !!mark && isUntouchedSince(since, mark);
-  if (!isUntouched(marks[0]) || nameOf(element) !== print.label || pageOf(document).route !== print.route) return false;
-  return print.records.every((record, index) => {
-    if (record.kind === "landmark" || isUntouched(marks[index + 1])) return true;
+export function seemsUnchanged(print: Fingerprint, element: Element, witnesses: Witnesses, since: number): boolean {
+  const { marks, unmarked, isNameVolatile } = witnesses;
+  const changed = marks.findIndex((mark) => !isUnchangedSince(since, mark));
+  if (changed === 0 || (isNameVolatile && nameOf(element) !== print.label) || pageOf(document).route !== print.route)
+    return false;
+  return (changed < 0 ? unmarked : print.records).every((record) => {
+    if (record.kind === "landmark") return true;
     const place = placeAbove(element, record.hops);
-    return !!place && textOfRecord(readRecord(record, place)) === textOfRecord(record.pieces);
+    if (!place) return false;
+    const root = record.kind === "beside" ? parentOf(place.root) : place.root;
+    if (root && !unmarked.includes(record) && isUnchangedSince(since, markOf(root))) return true;
+    return textOfRecord(readRecord(record, place)) === textOfRecord(record.pieces);
   });
 }
 
@@ -151,7 +172,7 @@ export function compare(inquiry: Inquiry, element: Element): Verdict {
 }
 
 export const wasRecycled = (inquiry: Inquiry, element: Element): boolean =>
-  showsAnotherRow(inquiry.print, sight(inquiry, element, true));
+  inquiry.print.records.some(canBeRecycled) && showsAnotherRow(inquiry.print, sight(inquiry, element, true));
 
 /** The live elements that could be a redrawn copy of the original. */
 export function copiesOf(inquiry: Inquiry): { element: Element; verdict: Verdict }[] {

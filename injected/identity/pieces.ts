@@ -9,13 +9,14 @@ import {
   is,
   isElement,
   isText,
+  matches,
   referencedBy,
   renderedChildren,
   squash,
   tagOf,
   within,
 } from "../dom/nodes.js";
-import { passCache, perPass } from "../dom/pass.js";
+import { passMap, perPass } from "../dom/pass.js";
 import { holdsValue, valueBeforeEditing } from "./edits.js";
 import { hasLetters, type Piece } from "./fingerprint.js";
 
@@ -40,10 +41,10 @@ const SELF_CONTAINED_ROLES = /^(grid|treegrid|listbox|menu|menubar|tree|tablist|
 const CONTROL_ROLES = /^(button|menuitem|menuitemcheckbox|menuitemradio|tab|switch|checkbox|radio|slider)$/;
 const CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=checkbox]";
 
-const holders = passCache<Piece, Element>();
+const holders = passMap<Piece, Element>();
 
 /** The element that a piece was read from, in this pass. */
-export const holderOf = (piece: Piece): Element | undefined => holders.get(piece);
+export const holderOf = (piece: Piece): Element | undefined => holders().get(piece);
 
 export const isHeading = (element: Element): boolean =>
   /^(h[1-6]|legend)$/.test(tagOf(element)) || attr(element, "role") === "heading";
@@ -54,22 +55,21 @@ export function pieceOf(raw: string, kind: Piece["kind"], holder: Element, below
   const text = squash(raw);
   if (!text) return [];
   const piece = { text: cut(text, MAX_PIECE), kind, belowField };
-  holders.set(piece, holder);
+  holders().set(piece, holder);
   return [piece];
 }
 
 /** Attributes such as data-id, by which an application itself tells its records apart. */
 export function keysOf(element: Element): Piece[] {
-  return attributeNamesOf(element).flatMap((name) =>
-    /-(id|key|uuid)$/.test(name) && name !== "data-test-id" ? pieceOf(attr(element, name) ?? "", "key", element) : [],
-  );
+  const names = attributeNamesOf(element).filter((name) => /-(id|key|uuid)$/.test(name) && name !== "data-test-id");
+  return names.length === 0 ? [] : names.flatMap((name) => pieceOf(attr(element, name) ?? "", "key", element));
 }
 
 const messagesIn = perPass((root: Element): Element[] =>
-  within(
-    root,
-    ":is(input, select, textarea, [role=textbox], [role=combobox]):is([aria-describedby], [aria-errormessage])",
-  ).flatMap((field) => [...referencedBy(field, "aria-describedby"), ...referencedBy(field, "aria-errormessage")]),
+  // The browser finds a lone attribute several times faster than it matches a list of selectors.
+  [...within(root, "[aria-describedby]"), ...within(root, "[aria-errormessage]")]
+    .filter((element) => matches(element, "input, select, textarea, [role=textbox], [role=combobox]"))
+    .flatMap((field) => [...referencedBy(field, "aria-describedby"), ...referencedBy(field, "aria-errormessage")]),
 );
 
 const isFeedback = (element: Element, root: Element): boolean =>
@@ -81,15 +81,21 @@ const isFeedback = (element: Element, root: Element): boolean =>
 const showsChoice = (element: Element): boolean =>
   hasAttrs(element) && (/^(combobox|textbox)$/.test(attr(element, "role") ?? "") || attr(element, "aria-haspopup") === "listbox");
 
+/** A button that holds nothing but its label. */
+const isPlainButton = (element: Element): boolean =>
+  is(element, "button") &&
+  element.childElementCount === 0 &&
+  !attributeNamesOf(element).some((name) => name === "role" || name === "datetime" || name === "contenteditable");
+
 function read(root: Element, mode: Mode): Piece[] {
   const { maxPieces, maxVisits } = MODES[mode];
   const pieces = [...keysOf(root)];
+  const keepsControls = mode === "row" || mode === "opening";
   let visits = 0;
   let isNamed = false;
   let belowField: true | undefined;
   const add = (raw: string, kind: Piece["kind"], holder: Element): void => {
-    const isDropped =
-      kind === "control" ? mode !== "row" && mode !== "opening" : kind === "value" && mode !== "row" && mode !== "landmark";
+    const isDropped = kind === "control" ? !keepsControls : kind === "value" && mode !== "row" && mode !== "landmark";
     if (kind === "value" && mode === "pane") belowField = true;
     if (!raw || isDropped || pieces.length >= maxPieces) return;
     pieces.push(...pieceOf(raw, kind, holder, belowField));
@@ -134,7 +140,8 @@ function read(root: Element, mode: Mode): Piece[] {
       add(run, kind, element);
       run = "";
       visits++;
-      enter(child, kind, depth);
+      // A pane is read before and after each action in it, so what could only give a dropped piece is not looked into.
+      if (keepsControls || kind === "heading" || !isPlainButton(child)) enter(child, kind, depth);
     }
     add(run, kind, element);
   };

@@ -32,7 +32,7 @@ export type Verdict = { level: "exact"; drift?: undefined } | { level: "stable" 
 
 const MAX_DRIFT = 200;
 
-const isSameFace = (a: Face, b: Face): boolean => a.label === b.label && a.icon === b.icon && a.href === b.href;
+export const isSameFace = (a: Face, b: Face): boolean => a.label === b.label && a.icon === b.icon && a.href === b.href;
 const isRow = (record: RecordPrint): boolean => record.kind === "row";
 const hasStrongId = (was: Fingerprint, now: Sighting): boolean => was.strongIds.some((id) => now.ids.includes(id));
 
@@ -201,10 +201,12 @@ export function judge(was: Fingerprint, now: Sighting): Verdict {
   return drift ? { level: "stable", drift } : { level: "exact" };
 }
 
+export const canBeRecycled = (record: RecordPrint): boolean => isRow(record) || record.kind === "beside";
+
 /** Whether the node's row has come to show another record, whatever else changed with the action on it. */
 export function showsAnotherRow(was: Fingerprint, now: Sighting): boolean {
   return was.records.some((record) => {
-    if (!isRow(record) && record.kind !== "beside") return false;
+    if (!canBeRecycled(record)) return false;
     const [pieces = [], comparison] = [now.read(record), new Comparison(was, record, now)];
     return !(record.standing === "shared"
       ? comparison.explains(record.pieces, pieces)

@@ -1,6 +1,6 @@
 // Walks the page into a tree of what is worth a line in a snapshot.
-import type { Rect } from "../../rpc/shapes.js";
-import { clickSign, listeningOf, shownRole } from "../aria/clickable.js";
+import type { Compound, Rect } from "../../rpc/shapes.js";
+import { clickSign, listeningOf, shownRole, signsFrom } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, isWidget, roleOf, WIDGET_ROLES } from "../aria/roles.js";
@@ -25,7 +25,9 @@ import {
   viewportRect,
 } from "../dom/layout.js";
 import { attr, firstChildOf, hasAttrs, is, squash, textContentOf } from "../dom/nodes.js";
+import { probeAgain } from "../dom/probes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
+import { Blocks } from "./blocks.js";
 import { isCell } from "./table.js";
 
 const MAX_NESTING = 40;
@@ -42,6 +44,19 @@ export interface Item {
   controls: number;
   nesting: number;
   clip?: Rect;
+  entry?: Entry;
+}
+
+/** What a snapshot says of an item. */
+export interface Entry {
+  /** The kind of snapshot that it is for. */
+  interactive: boolean;
+  /** Without its ref. It is empty where the item is not worth a line, and its children then take its place. */
+  line: string;
+  children: Item["children"];
+  compound?: Compound;
+  /** For an open modal dialog, its role and name. */
+  modal?: string;
 }
 
 interface Place {
@@ -58,6 +73,7 @@ interface Place {
   inCell?: boolean;
 }
 
+const HAS_TEXT = /\S/;
 const MAX_JOINED_CELL = 80;
 const MAX_ICON_SIDE = 48;
 const MIN_CANVAS_AREA = 2500;
@@ -75,37 +91,48 @@ const isAriaCell = (element: Element): boolean => hasAttrs(element) && attr(elem
 
 const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
 
+/** All that a block's part of the outline takes from outside the block. Undefined where its text runs on into that round it. */
+function settingOf(element: Element, place: Place, above: Element): string | undefined {
+  const { item, owner, propagator, clip, inCell, silent, keepsLines, keepsSpaces } = place;
+  if (owner || propagator || clip || inCell) return undefined;
+  if (isInline(element) || displayOf(element) === "table-cell" || isAriaCell(element)) return undefined;
+  return `${item.kind} ${item.role} ${item.nesting} ${silent} ${keepsLines} ${keepsSpaces} ${signsFrom(above)}`;
+}
+
 class Outliner implements Visitor<Place> {
   #run = "";
   #runItem: Item | undefined;
   /** Cells begun since the last text. Empty ones keep their place, or the columns would shift. */
   #cells = 0;
   #keepsSpaces = false;
+  readonly #blocks = new Blocks<Item | string>();
 
   flush(): void {
-    this.#cells = 0;
-    if (!this.#run) return;
-    const text = squash(this.#run);
+    const text = HAS_TEXT.test(this.#run) ? squash(this.#run) : "";
     // A snapshot's own indentation is its structure, so a bar marks where such a line starts.
     if (text) this.#runItem?.children.push(this.#keepsSpaces ? `| ${this.#run.replace(/[^\S\t]|\u0085/g, " ").trimEnd()}` : text);
     this.#run = "";
+    this.#runItem = undefined;
+    this.#cells = 0;
     this.#keepsSpaces = false;
   }
 
   text(node: Text, place: Place): void {
     if (place.silent) return;
     const { clip, owner } = place;
-    if (owner) owner.ownText += node.data;
-    else if (!clip || !node.data.trim() || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
-      const { data } = node;
+    const { data } = node;
+    if (owner) owner.ownText += data;
+    // Most text nodes are only the markup's own indentation.
+    else if (!place.keepsLines && !HAS_TEXT.test(data)) this.#append(data, place);
+    else if (!clip || !HAS_TEXT.test(data) || textRects(node).some((rect) => area(intersect(rect, clip)) > 0)) {
       const hasLines = data.includes("\n");
       const isKept =
         !place.keepsLines && hasLines && /\S\s*\n\s*\S/.test(data) && keepsSpaces(node.parentElement ?? document.body);
       const lines = hasLines && (place.keepsLines || isKept) ? data.split("\n") : [data];
       const hasSpaces = place.keepsSpaces || (isKept && SPACES_THAT_MATTER.test(data));
-      for (const [index, line] of lines.entries()) {
+      for (let index = 0; index < lines.length; index++) {
         if (index > 0) this.flush();
-        this.#append(line, place);
+        this.#append(lines[index] as string, place);
         this.#keepsSpaces ||= hasSpaces;
       }
     }
@@ -135,7 +162,16 @@ class Outliner implements Visitor<Place> {
 
   #open(element: Element, kind: Item["kind"], role: string, parent: Place): Item {
     this.flush();
-    const item: Item = { element, kind, role, children: [], ownText: "", controls: 0, nesting: parent.item.nesting + 1 };
+    const item: Item = {
+      element,
+      kind,
+      role,
+      children: [],
+      ownText: "",
+      controls: 0,
+      nesting: parent.item.nesting + 1,
+      entry: undefined,
+    };
     parent.item.children.push(item);
     return item;
   }
@@ -151,6 +187,8 @@ class Outliner implements Visitor<Place> {
       return undefined;
     }
     this.#boundary(element, parent, true);
+    const setting = above && settingOf(element, parent, above);
+    if (setting && this.#blocks.reuse(element, setting, parent.item)) return undefined;
     let place = parent;
     if (is(element, "pre") || (is(element, "code") && !isInline(element) && keepsSpaces(element)))
       place = {
@@ -166,7 +204,9 @@ class Outliner implements Visitor<Place> {
       place = { ...place, clip: clips(element) ? shown : outer };
       if (area(shown) === 0 && displayOf(element) !== "contents") return place;
     }
-    return visible ? this.#classify(element, place, above) : place;
+    const inner = visible ? this.#classify(element, place, above) : place;
+    if (!inner) this.#blocks.skip(element);
+    return inner;
   }
 
   #classify(element: Element, place: Place, above: Element | undefined): Place | undefined {
@@ -244,6 +284,7 @@ class Outliner implements Visitor<Place> {
       parent.item.controls += item.controls + (item.kind === "control" ? 1 : 0);
     }
     this.#boundary(element, parent, false);
+    this.#blocks.leave(element);
   }
 }
 
@@ -262,6 +303,7 @@ export function outline(root: Element, clip?: Rect): Item {
   const top: Item = { element: root, kind: "row", role: "", children: [], ownText: "", controls: 0, nesting: 0 };
   const outliner = new Outliner();
   lookForGeneratedText();
+  probeAgain(root, (element) => displayOf(element) !== "none");
   walk(root, { item: top, clip }, outliner);
   outliner.flush();
   return top;

@@ -1,10 +1,18 @@
 import type { Drift, MatchLevel } from "../../rpc/shapes.js";
 import { nameOf } from "../aria/names.js";
-import type { Mark } from "../dom/facts.js";
 import { isLive } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
+import { passMap, perPass } from "../dom/pass.js";
 import type { Fingerprint } from "../identity/fingerprint.js";
-import { compare, copiesOf, fingerprintOf, marksFor, seemsUnchanged, twinsOf, wasRecycled } from "../identity/identify.js";
+import {
+  compare,
+  copiesOf,
+  fingerprintOf,
+  seemsUnchanged,
+  twinsOf,
+  type Witnesses,
+  wasRecycled,
+  witnessesFor,
+} from "../identity/identify.js";
 import { idsOf } from "../identity/look-alikes.js";
 
 /** Refs to nodes that are gone or have changed are kept this many, for recovery and for good errors. */
@@ -18,7 +26,7 @@ interface Entry {
   issuedAt: number;
   /** The time of the last snapshot that found the fingerprint exact. */
   checkedAt: number;
-  marks: (Mark | undefined)[] | undefined;
+  witnesses: Witnesses | undefined;
   /** Where the ref has moved to a redrawn node: the clients that have been told so. */
   told?: Set<string | undefined>;
 }
@@ -39,12 +47,16 @@ let sweepAt = MAX_RETIRED;
 
 export const issuedRefs = (): number => lastRef;
 
+/** The refs found exact in this pass. An aim asks twice: to resolve the ref, and to name what it hit. */
+const foundExact = passMap<Entry, Element>();
+
 function stillServes(entry: Entry, element: Element, reader: Reader | undefined): boolean {
   const { client, time = 0, seesOnlyChanges } = reader ?? {};
-  const { print, issuedAt, marks, checkedAt } = entry;
-  const isKnown = time > 0 && checkedAt > 0 && !!marks && seemsUnchanged(print, element, marks, checkedAt);
+  const { print, issuedAt, witnesses, checkedAt } = entry;
+  if (!reader && foundExact().get(entry) === element) return true;
+  const isKnown = time > 0 && checkedAt > 0 && !!witnesses && seemsUnchanged(print, element, witnesses, checkedAt);
   const level = isKnown ? "exact" : compare({ print, issuedAt, client }, element).level;
-  if (!isKnown && time > 0) entry.marks = level === "exact" ? marksFor(element, print) : undefined;
+  if (!isKnown && time > 0) entry.witnesses = level === "exact" ? witnessesFor(element, print) : undefined;
   if (time > 0 || level !== "exact") entry.checkedAt = level === "exact" ? time : 0;
   if (level !== "exact") return level === "stable" && !!seesOnlyChanges && nameOf(element) === print.label;
   if (reader && !seesOnlyChanges) entry.told?.add(client);
@@ -53,8 +65,8 @@ function stillServes(entry: Entry, element: Element, reader: Reader | undefined)
 
 function enter(ref: number, element: Element, time: number | undefined): void {
   const print = fingerprintOf(element);
-  const marks = time ? marksFor(element, print) : undefined;
-  const entry = { ref, node: new WeakRef(element), print, issuedAt: performance.now(), checkedAt: time ?? 0, marks };
+  const witnesses = time ? witnessesFor(element, print) : undefined;
+  const entry = { ref, node: new WeakRef(element), print, issuedAt: performance.now(), checkedAt: time ?? 0, witnesses };
   entries.set(ref, entry);
   latestEntry.set(element, entry);
   if (print.twinned) markTwinned(twinsOf(element));
@@ -125,7 +137,8 @@ export function lookUp(ref: number, client?: string): Lookup {
   const original = entry.node.deref();
   if (original && isLive(original)) {
     const { level, drift } = compare({ print, issuedAt, client }, original);
-    if (level !== "exact") entry.checkedAt = 0;
+    if (level === "exact") foundExact().set(entry, original);
+    else entry.checkedAt = 0;
     if (level === "stale") return { why: "changed", print, original, drift };
     return { element: original, matchLevel: entry.told && !entry.told.has(client) ? "reidentified" : level, drift, markTold };
   }

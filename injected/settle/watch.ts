@@ -3,7 +3,7 @@ import { isText, parentNodeOf } from "../dom/nodes.js";
 import { endPass, nextFrames, pause } from "../dom/pass.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
 import { changesByItself } from "../identity/changes.js";
-import type { Findings, Rest, TimerQuestion } from "../wire.js";
+import type { Findings, Rest, RestOptions, TimerQuestion } from "../wire.js";
 import { Flashes } from "./flashes.js";
 import { VisualChanges } from "./visual.js";
 
@@ -76,12 +76,12 @@ export class Watch {
     });
   }
 
-  /** Waits for frames in which nothing of the action's is due or happens. With `ifStirred`, only where something has. */
-  async rest(capMs: number, ifStirred: boolean): Promise<Rest> {
+  /** Waits for frames in which nothing of the action's is due or happens. */
+  async rest({ capMs, ifStirred, sinceInputMs }: RestOptions): Promise<Rest> {
     const deadline = performance.now() + capMs;
     let lastDueAt = performance.now();
     let wasStirred = false;
-    let calmSince = ifStirred ? 0 : performance.now();
+    let calmSince = ifStirred ? 0 : performance.now() - sinceInputMs;
     for (let hasDrawn = ifStirred; !this.signal.aborted; ) {
       const now = performance.now();
       const isDue = this.#ask("pending") || this.#isAnimating();
