@@ -92,11 +92,18 @@ export interface GuardOptions {
   id: number;
   gesture: Gesture;
   presses: number;
+  /**
+   * Where it can, the guard reports a click only once the page has handled it, so that any navigation which it began is
+   * known first. With "end", the action ends there too. Either saves a round trip.
+   */
+  whenHandled?: "report" | "end";
 }
 
 export interface Verdict {
   id: number;
   outcome: "unseen" | "pressed" | "hit" | "missed";
+  /** With a hit that has been handled: whether the window is closing. */
+  isClosing?: boolean;
 }
 
 export type Report = Verdict | "download" | "filePicker";

@@ -1,6 +1,6 @@
 // Sends a gesture to an element, under a guard in the page that cancels a miss.
 import type { Gesture, GuardOptions, Handle, Purpose, Verdict } from "../../injected/wire.js";
-import { TabwireError } from "../../rpc/errors.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Point } from "../../rpc/shapes.js";
 import { hasFault, unlessNavigated } from "../cdp/errors.js";
 import type { Tab } from "../tab/tab.js";
@@ -36,12 +36,16 @@ class Verdicts {
   readonly options: GuardOptions;
   readonly stop: () => void;
 
-  constructor(tab: Tab, { gesture, presses }: GestureInput, onHit: () => void = () => {}) {
-    this.options = { id: ++lastGuardId, gesture, presses };
+  constructor(
+    tab: Tab,
+    { gesture, presses }: GestureInput,
+    { whenHandled, onHit }: Pick<GuardOptions, "whenHandled"> & { onHit?(verdict: Verdict): void } = {},
+  ) {
+    this.options = { id: ++lastGuardId, gesture, presses, whenHandled };
     this.stop = tab.reports.on((report) => {
       if (typeof report === "string" || report.id !== this.options.id || this.outcome === "missed") return;
       this.outcome = report.outcome;
-      if (this.outcome === "hit") onHit();
+      if (this.outcome === "hit") onHit?.(report);
     });
   }
 
@@ -79,29 +83,46 @@ async function sendGuarded(
   await action.send(() => input.burst(aimed.point), { partial, landed: () => verdicts.landed });
   for (const shield of shields) await disarm(action, shield);
   // A guard that has seen its whole gesture has stopped by itself.
-  if (verdicts.outcome !== "hit") verdicts.outcome = (await disarm(action, aimed)) ?? verdicts.outcome;
+  if (verdicts.outcome !== "hit") {
+    const outcome = await disarm(action, aimed).catch((error: unknown) => {
+      // The report of a hit was only late, and the action has ended with it.
+      if (verdicts.outcome !== "hit" || !isKind(error, "CANCELLED") || action.call.reason) throw error;
+    });
+    verdicts.outcome = outcome ?? verdicts.outcome;
+  }
   if (!verdicts.landed) await refuseUnseen(aimed);
   if (aimed.runsLater && awaitsEffects(action, input))
     await aimed.page.world.call(action.call, "frames", 1).catch(unlessNavigated);
   return aimed;
 }
 
+/** The page is in the task that handles the click, so a question sent now is answered after it, and often ahead of the ack. */
+function askDuringClick(action: Action, ends: boolean | undefined): void {
+  // Ending the action is as good a question as any, and saves a command.
+  const ending = ends ? action.pages.end(true) : undefined;
+  action.watch.askEarly(
+    ending?.then(
+      (closing) => closing.includes(true),
+      () => action.tab.cdp.ended === "detached",
+    ),
+  );
+}
+
 /** With no child frames, one call into the page both aims and arms the guard. */
 async function inLoneFrame(action: Action, target: AimedAt, input: GestureInput, options: GestureOptions): Promise<Aimed> {
   const { purpose = "pointer", at, partial } = options;
   let aimed: Aimed | undefined;
-  // At a hit the page is in the task that handles the click, so a question sent now is answered after it, ahead of the ack.
-  const verdicts = new Verdicts(action.tab, input, () => {
-    if (!awaitsEffects(action, input) || aimed?.runsLater) return;
-    // Ending the action is as good a question as any, and saves a command.
-    const ending = options.isLast && !action.settling ? action.pages.end(true) : undefined;
-    action.watch.askEarly(
-      ending?.then(
-        (closing) => closing.includes(true),
-        () => action.tab.cdp.ended === "detached",
-      ),
-    );
-  });
+  const endsThere = options.isLast && !action.settling;
+  const onHit = ({ isClosing }: Verdict): void => {
+    if (!aimed || !awaitsEffects(action, input) || aimed.runsLater) return;
+    if (isClosing === undefined) askDuringClick(action, endsThere);
+    else {
+      action.watch.askEarly(Promise.resolve(isClosing));
+      if (endsThere) action.pages.endedThere(aimed.page);
+    }
+  };
+  const whenHandled = awaitsEffects(action, input) ? (endsThere ? "end" : "report") : undefined;
+  const verdicts = new Verdicts(action.tab, input, { whenHandled, onHit });
   try {
     await waitForPaint(action.tab, action.call);
     aimed = await aimAt(action, target, { purpose, at, guard: verdicts.options });

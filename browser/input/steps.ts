@@ -54,6 +54,11 @@ export class ActionPages {
     return steps;
   }
 
+  /** For a document in which the action has ended by itself. */
+  endedThere({ world }: PageSteps): void {
+    this.#documents.delete(world);
+  }
+
   end(succeeded: boolean): Promise<boolean[]> {
     const documents = [...this.#documents.values()];
     this.#documents.clear();

@@ -11,6 +11,8 @@ const over = (): Obstacle => new Obstacle("CANCELLED", "The action has ended.");
 export class PageAction {
   /** Sees each pointer event before the page does. */
   interceptor: ((event: Event) => void) | undefined;
+  /** Sees a click after the page has. */
+  afterListeners: ((event: Event) => unknown) | undefined;
   /** The node that the gateway last handed over for this action. */
   adopted: Element | undefined;
   /** Its text is a secret, which must reach no other document. */

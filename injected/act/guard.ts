@@ -10,7 +10,8 @@ import { lookUp } from "../refs/table.js";
 import { driftText } from "../refs/target.js";
 import { report } from "../report.js";
 import type { Gesture, GuardOptions, Verdict } from "../wire.js";
-import { type PageAction, runningAction, StepState } from "./action.js";
+import { endAction, type PageAction, runningAction, StepState } from "./action.js";
+import { mayHaveDefaultAction } from "./default-action.js";
 import { coverDiagnostics } from "./reach.js";
 import { subjectOf } from "./readiness.js";
 import { type AtPress, type GestureTarget, isOn, judgeRelease, notePress, refusedChange } from "./release.js";
@@ -33,6 +34,7 @@ function receiverOf(event: Event, point: Point): Element | undefined {
 }
 
 const toGuard = (event: Event): void => runningAction()?.interceptor?.(event);
+const toGuardAtTop = (event: Event): unknown => runningAction()?.afterListeners?.(event);
 const listening = new WeakMap<Element, Set<Gesture>>();
 
 /** Adding or removing a pointer listener makes the page draw a frame, so they stay until document.open() erases them with the root. */
@@ -50,6 +52,8 @@ export class Guard extends StepState {
   outcome: Verdict["outcome"] = "unseen";
   miss: Obstacle | undefined;
   #releases = 0;
+  /** What a click landed on, while it is on its way through the page's listeners. */
+  #bubblingFrom: Element | undefined;
   #atPress: AtPress = { state: "" };
   /** Where the last release was, while the click that should follow it has not come. */
   #clickDueAt: Point | undefined;
@@ -84,6 +88,33 @@ export class Guard extends StepState {
     this.outcome = outcome;
     if (outcome === "hit") this.stop();
     report({ id: this.options.id, outcome });
+  }
+
+  /** Where the browser does nothing of its own with the click, all that follows from it has begun once it has bubbled up. */
+  #hitBy(click: MouseEvent, found: Element): void {
+    if (!this.options.whenHandled || this.options.presses > 1 || mayHaveDefaultAction(found)) this.#decide("hit");
+    else {
+      this.outcome = "hit";
+      this.stop();
+      this.#bubblingFrom = found;
+      // Added again each time, to come after the page's own listeners.
+      removeEventListener("click", toGuardAtTop);
+      addEventListener("click", toGuardAtTop);
+      this.action.afterListeners = (event) => event === click && this.reportHandled();
+    }
+  }
+
+  reportHandled(): void {
+    const { id, whenHandled } = this.options;
+    const found = this.#bubblingFrom;
+    if (!found) return;
+    this.#bubblingFrom = undefined;
+    endPass();
+    // A listener may have turned a form's "Next" into its submit button.
+    const isHandled = !mayHaveDefaultAction(found);
+    if (isHandled && whenHandled === "end") endAction(this.action.id, true);
+    endPass();
+    report({ id, outcome: "hit", isClosing: isHandled ? window.closed : undefined });
   }
 
   see(event: Event): void {
@@ -124,7 +155,7 @@ export class Guard extends StepState {
     } else if (event.type === "click" && this.#clickDueAt && this.target) {
       const found = receiverOf(event, point);
       this.#clickDueAt = undefined;
-      if (isOn(this.target, found)) this.#decide("hit");
+      if (found && isOn(this.target, found)) this.#hitBy(event, found);
       else this.#missed(`${found ? shortSelector(found) : "something else"} took its click`, point, found);
     }
   }
@@ -183,6 +214,8 @@ export async function disarm(guard: Guard): Promise<Verdict["outcome"]> {
     await guard.action.frames(1);
   guard.requireClick();
   guard.stop();
+  // One of the page's listeners stopped the click on its way up.
+  guard.reportHandled();
   if (guard.miss) throw guard.miss;
   return guard.outcome;
 }
