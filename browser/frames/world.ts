@@ -197,6 +197,8 @@ export class IsolatedWorld<Host extends WorldHost> {
     const installation = await this.#installed();
     const { cdp, objectId } = installation;
     const find = async (): Promise<string | undefined> => {
+      // With no context named, this runs in the top frame's own world. No page can replace `document`.
+      if (!this.frame.parent) return (await cdp.send("Runtime.evaluate", { expression: "document" })).result.objectId;
       const { result } = await cdp.send("Runtime.callFunctionOn", { objectId, functionDeclaration: "() => document" });
       const { node } = await cdp.send("DOM.describeNode", { objectId: result.objectId, depth: 0 });
       return (await cdp.send("DOM.resolveNode", { backendNodeId: node.backendNodeId })).object.objectId;

@@ -28,6 +28,8 @@ export interface GestureOptions {
 type Armed = { page: PageSteps; guard: Handle<"guard"> };
 
 const MAX_REAIMS = 2;
+/** Reports and acks take different ways out of the page, so a hit often comes just after its ack. */
+const LATE_HIT_MS = 3;
 let lastGuardId = 0;
 
 /** Hears a guard's reports, which arrive even where the page then opens a dialog, navigates or closes. */
@@ -82,6 +84,8 @@ async function sendGuarded(
   action.result.point ??= aimed.point;
   await action.send(() => input.burst(aimed.point), { partial, landed: () => verdicts.landed });
   for (const shield of shields) await disarm(action, shield);
+  if (verdicts.options.whenHandled)
+    await action.tab.reports.until(action.call, () => verdicts.outcome !== "pressed", LATE_HIT_MS);
   // A guard that has seen its whole gesture has stopped by itself.
   if (verdicts.outcome !== "hit") {
     const outcome = await disarm(action, aimed).catch((error: unknown) => {

@@ -12,6 +12,17 @@ test.each([
   ["a link", (url) => `<a href="${url}">Go</a>`],
   ["a form", (url) => `<form action="${url}" method=post><button>Go</button></form>`],
   ["a script", (url) => onClick(`location = '${url}'`)],
+  ["a script that stops the click", (url) => onClick(`event.stopPropagation(); location = '${url}'`)],
+  ["a promise", (url) => onClick(`Promise.resolve().then(() => { location = '${url}' })`)],
+  ["a click that a script makes", (url) => `${onClick("far.click()")}<b id=far onclick="location = '${url}'">far</b>`],
+  [
+    "a listener that the press put on the window",
+    (url) => `<button onmousedown="window.addEventListener('click', () => { location = '${url}' })">Go</button>`,
+  ],
+  [
+    "a button that its own click makes a submit button",
+    (url) => `<form action="${url}" method=post><button type=button onclick="this.type = 'submit'">Go</button></form>`,
+  ],
 ])("a navigation begun by %s is loaded and reported, every time", async (_, html) => {
   const page = await world.open();
   for (const url of [

@@ -5,27 +5,62 @@ import { useGateway } from "../support/fixture.js";
 
 const world = useGateway();
 
-const PAGE = `<style id=sheet>.off{display:none} li:hover b{display:none} input:checked+b{visibility:hidden} input:focus~i{display:none}</style>
-  <main id=app>${[0, 1, 2, 3].map((n) => `<section><h2>Part ${n}</h2><ul><li><input type=checkbox><b>Elm ${n}</b> <i>new</i> <button>Go</button><li><a href=#${n}>Fir</a> <input></ul></section>`).join("")}</main>`;
+const STYLE = `.off{display:none} .flat{display:inline} .hand{cursor:pointer} .box{height:12px;overflow:auto} .shut{height:0;overflow:hidden}
+  .code{white-space:pre} .mark::before{content:"star"} li:hover b{display:none} p:hover{cursor:pointer}
+  input:checked+b{visibility:hidden} input:focus~i{display:none} section:has(input:checked)+section p{display:none}
+  .off+* a{visibility:hidden} u{display:block}`;
+
+const part = (n) => `<section><header><h2 id=h${n}>Part ${n}</h2></header>
+  <ul><li><input type=checkbox id=c${n}><b>Elm ${n}</b> <i>new</i> <button>Go</button><li><a href=#${n}>Fir</a> <input></ul>
+  <div><p>One\ntwo <a href=/${n}><b>Oak</b> <i>tree</i></a> <s>old</s></p><p><label for=c${n}>Pick</label></p></div>
+  <div><div role=button aria-labelledby=h${(n + 1) % 4}>x</div><div role=tab><span>Ash</span></div><div><span>Yew</span></div></div>
+  <table><tr><th>Kind<td><a href=/t${n}>Box</a><tr><td>Size<td><p>${n}</table>
+  <details><summary>More</summary><p>Bark <a href=/b>Peel</a></details></section>`;
+
+const PAGE = `<style>${STYLE}</style><div id=app>${[0, 1, 2, 3].map(part).join("")}</div>`;
 
 const CHANGES = [
   (node, n) => node.append(`text ${n}`),
-  (node) => node.classList.toggle("off"),
+  (node, n) => node.classList.toggle(["off", "flat", "hand", "box", "shut", "code", "mark"][n % 7]),
+  (node, n) => (node.closest("section") ?? node).classList.toggle(["hand", "code", "box"][n % 3]),
   (node, n) => node.setAttribute("aria-label", `label ${n}`),
-  (node, n) => node.setAttribute("role", ["button", "heading", "none"][n % 3]),
+  (node, n) => node.setAttribute("role", ["button", "heading", "none", "group", "row", "cell", "combobox"][n % 7]),
+  (node, n) => (node.closest("div, ul") ?? node).setAttribute(["aria-disabled", "aria-hidden", "inert"][n % 3], `${n % 5 > 0}`),
+  (node, n) =>
+    node.style.setProperty(
+      ...[
+        ["display", "none"],
+        ["visibility", "hidden"],
+        ["cursor", "pointer"],
+        ["content-visibility", "hidden"],
+      ][n % 4],
+    ),
   (node) => node.parentNode.prepend(node),
-  (node) => node.matches("b, i, a") && node.remove(),
+  (node) =>
+    node.ownerDocument.querySelector("a")?.closest("section")?.contains(node) === false &&
+    node.ownerDocument.querySelector("a").after(node),
+  (node) => node.matches("b, i, a, td") && node.remove(),
   (node, n) => node.firstChild?.nodeType === 3 && node.firstChild.replaceData(0, 1, `${n}`),
-  (node, n) => Object.assign(node, { value: `v${n}`, checked: n % 2 === 0 }),
-  (node) => node.focus(),
+  (node, n) => Object.assign(node.closest("section")?.querySelector("input") ?? {}, { checked: n % 2 === 0 }),
+  (node, n) => Object.assign(node, { value: `v${n}` }),
+  (node) => (node.closest("section")?.querySelector("input") ?? node).focus(),
+  (node) => node.closest("section")?.querySelector("details")?.toggleAttribute("open"),
+  (node) => node.addEventListener("click", () => {}),
   (node, n) =>
     node.ownerDocument.styleSheets[0].insertRule(`${node.localName}:nth-child(${n % 3}){display:${n % 2 ? "none" : "block"}}`),
-  (node, n) => node.matches("section, h2") && !node.shadowRoot && node.attachShadow({ mode: "open" }).append(`shadow ${n}`),
+  (node, n) => node.ownerDocument.styleSheets[0].insertRule(`${node.localName}::after{content:"s${n}"}`),
+  // Nothing at all tells of an edit to a rule.
+  (node, n) => Object.assign([...node.ownerDocument.styleSheets[0].cssRules].at(-2 - (n % 9)), { selectorText: node.localName }),
+  (node, n) => {
+    if (!node.matches("section, h2, p, div") || node.dataset.host) return;
+    node.dataset.host = "yes";
+    node.attachShadow({ mode: n % 2 ? "open" : "closed" }).innerHTML = `<p>shadow ${n}</p>${n % 3 ? "<slot></slot>" : ""}`;
+  },
 ];
 
-test("under random changes, a snapshot reads as the first one of such a page does", async () => {
+test.each([7, 8, 9])("under random changes, a snapshot reads as the first one of such a page does (seed %i)", async (seed) => {
   const [page, fresh] = [await world.open(PAGE), await world.open(PAGE)];
-  const change = fc.record({ kind: fc.nat(CHANGES.length), node: fc.nat(99), n: fc.nat(99) });
+  const change = fc.record({ kind: fc.nat(CHANGES.length), node: fc.nat(149), n: fc.nat(99) });
   const apply = (tab, { kind, node, n }) =>
     kind === CHANGES.length
       ? tab.call("input.hover", { x: 60, y: 20 + node * 4 })
@@ -33,17 +68,36 @@ test("under random changes, a snapshot reads as the first one of such a page doe
           args: [node, n],
         });
   const shown = async (tab) => (await tab.text()).replace(/\[\d+\]/g, "[]");
-  const property = fc.asyncProperty(fc.array(change, { minLength: 1, maxLength: 8 }), async (changes) => {
+  const property = fc.asyncProperty(fc.array(change, { minLength: 3, maxLength: 12, size: "max" }), async (changes) => {
     for (const tab of [page, fresh]) await tab.call("page.reload");
     for (const each of changes) {
-      await page.text();
+      await page.text({ interactive: each.n % 5 === 0 });
       await Promise.all([apply(page, each), apply(fresh, each)]);
     }
     // Hover follows a change of layout only with the next move.
     for (const tab of [page, fresh]) await tab.call("input.hover", { x: 60, y: 70 });
     expect(await shown(page)).toBe(await shown(fresh));
   });
-  await fc.assert(property, { seed: 7, numRuns: 30 });
+  await fc.assert(property, { seed, numRuns: 12, unbiased: true });
+});
+
+test.each([
+  ["an edit to a style rule", "document.styleSheets[0].cssRules[0].style.display = 'none'", "Oak", ""],
+  ["a class on an element before it", "first.className = 'shut'", 'link "Fir"', ""],
+  ["text that a style adds", "document.styleSheets[0].insertRule('a::after{content:\"!\"}')", 'link "Fir"', 'link "Fir!"'],
+  ["aria-disabled far above it", "app.ariaDisabled = 'true'", 'link "Fir"', 'link "Fir" disabled'],
+  ["a listener", "oak.onclick = () => {}", "Oak", 'clickable "Oak"'],
+  ["the text that labels it", "first.textContent = 'Last'", 'button "First"', 'button "Last"'],
+])("a block that was not mutated follows %s", async (_, script, before, after) => {
+  const page = await world.open(`<style>#oak{color:red} .shut~div a{display:none}</style>
+    <div id=app><p id=first>First</p><div><p id=oak>Oak</p><p><a href=/fir>Fir</a></p><p><i role=button aria-labelledby=first>x</i></div></div>`);
+  const lines = async () => (await page.text()).replace(/\[\d+\] /g, "").split("\n");
+  await lines();
+  expect(await lines()).toContain(before);
+  await page.run(script);
+  const now = await lines();
+  expect(now).not.toContain(before);
+  if (after) expect(now).toContain(after);
 });
 
 test.each([
