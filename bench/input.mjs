@@ -30,12 +30,16 @@ async function clicking(title, rows, options) {
   return results;
 }
 
+async function startRelay({ pageUrl }) {
+  const child = fork(new URL("support/relay.mjs", import.meta.url), [pageUrl]);
+  return { ...(await rawCdp((await once(child, "message"))[0])), stop: () => child.disconnect() };
+}
+
 export async function pointClick({ site, raw, tools }) {
   const url = site.page(CONTROLS);
   for (const tool of [raw, ...Object.values(tools)]) await tool.goto(url);
   const { "Tabwire, Node": node, "Tabwire, Deno": deno, Playwright, Puppeteer } = tools;
-  const relayProcess = fork(new URL("support/relay.mjs", import.meta.url), [raw.pageUrl]);
-  const relay = await rawCdp((await once(relayProcess, "message"))[0]);
+  const relay = await startRelay(raw);
   const fresh = async (work) => {
     const cdp = await rawCdp(raw.pageUrl);
     await work(cdp);
@@ -57,7 +61,7 @@ export async function pointClick({ site, raw, tools }) {
     "raw CDP, three connections for each click": [raw, () => inTurn((event) => fresh((cdp) => dispatch(cdp, event))), true],
   };
   const results = await clicking("Point click", fast, { rounds: 20, block: 20, warmUp: 1000 });
-  relayProcess.disconnect();
+  relay.stop();
   return report("Point click", results, "raw CDP, pipelined", { slower: true });
 }
 
@@ -75,7 +79,14 @@ export async function elementInput({ site, raw, tools }) {
     await raw.evaluate("0");
   };
   const clickers = entries.map(({ name, tool, click }) => [name, [tool, click, !tool.peer]]);
-  const rows = Object.fromEntries([...clickers, ["raw CDP, an evaluate before and after", [raw, floor]]]);
+  const relay = await startRelay(raw);
+  const rows = Object.fromEntries([
+    ...clickers,
+    ["raw CDP, an evaluate before and after", [raw, floor]],
+    ["a bare relay process, an evaluate before", [raw, () => relay.send("askAndClick")]],
+  ]);
+  const clicks = await clicking("Checked click", rows, { rounds: 12, block: 15, warmUp: 500 });
+  relay.stop();
   const each = (make) => Object.fromEntries(entries.map((entry) => [entry.name, make(entry)]));
   const text = "The quick brown fox jumps over the lazy dog, 12345".repeat(2);
   const filling = each(({ tool, fill }) => ({
@@ -89,7 +100,7 @@ export async function elementInput({ site, raw, tools }) {
     after: async () => assert.deepEqual(await tool.evaluate("[field.value, keys]"), [text, 100]),
   }));
   return [
-    report("Checked click", await clicking("Checked click", rows, { rounds: 12, block: 15, warmUp: 500 }), "Playwright"),
+    report("Checked click", clicks, "Playwright"),
     report("Fill", await interleave("Fill", filling, { rounds: 8, block: 8, warmUp: 100 }), "Playwright"),
     report("Typing 100 characters", await interleave("Typing", typing, { rounds: 15, warmUp: 3 }), "Playwright"),
   ];

@@ -22,13 +22,28 @@ function snapshotting(tool, before) {
   };
 }
 
+/** The least that a snapshot can do: wait for the page's own layout, and read what may hide an element or make it clickable. */
+const READ_STYLES = `{
+  document.body.offsetHeight;
+  for (const element of document.body.querySelectorAll("*")) {
+    const { display, visibility, cursor } = getComputedStyle(element);
+  }
+  document.body.firstChild.textContent;
+}`;
+
+function readingStyles(tool) {
+  const { after, ...contestant } = snapshotting(tool);
+  return { ...contestant, run: () => tool.evaluate(READ_STYLES), after: async (...args) => void (await after(...args)) };
+}
+
 export async function snapshots({ tools, pages }) {
   const tables = [];
-  for (const { name, open } of pages) {
+  for (const { name, open, isApplication } of pages) {
     for (const tool of Object.values(tools)) await open(tool);
     const again = Object.entries(tools)
       .filter(([label]) => label !== "Puppeteer")
       .map(([label, tool]) => [label, snapshotting(tool)]);
+    again.push(["three styles of each element, and no more", readingStyles(tools["Tabwire, Node"])]);
     const title = `Snapshot of ${name}`;
     tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 9, warmUp: 2 }), "Playwright"));
     const first = ["Tabwire, Node", "Playwright"].map((label) => [label, snapshotting(tools[label], () => open(tools[label]))]);
@@ -37,8 +52,20 @@ export async function snapshots({ tools, pages }) {
       await interleave("First snapshot", Object.fromEntries(first), { rounds: 5 }),
       "Playwright",
     );
+    if (!isApplication) await loadAndSnapshot(name, open, tools);
   }
   return tables;
+}
+
+/** Tabwire puts its script in while the page loads, which a first snapshot's time alone would hide. */
+async function loadAndSnapshot(name, open, tools) {
+  const contestants = ["Tabwire, Node", "Playwright"].map((label) => {
+    const tool = tools[label];
+    const after = async (text) => void assert.ok(text.length > 0 && (await tool.evaluate("1")));
+    return [label, { run: () => open(tool).then(tool.snapshot), after }];
+  });
+  const title = `Loading ${name}, and a snapshot`;
+  report(title, await interleave(title, Object.fromEntries(contestants), { rounds: 3 }), "Playwright");
 }
 
 export async function scaling({ site, tools }) {

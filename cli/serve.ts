@@ -5,6 +5,7 @@ import type { InstallOptions } from "../browser/launch/install.js";
 import { readSaved, savedPath } from "../client/saved.js";
 import type { ServeOptions } from "../gateway/options.js";
 import { homeFolder } from "../rpc/home.js";
+import { liveViewAt } from "./live-view.js";
 import { browserFlags, flag, limitFlag, serveFlags, sessionFlags, switchFlag } from "./serve-flags.js";
 
 function savedToken(): string {
@@ -45,7 +46,7 @@ async function run(options: ServeOptions, command: Command): Promise<void> {
   console.log(`listening ${url}`);
   if (!process.stderr.isTTY) return;
   console.error(
-    `Live view: ${url.replace(/^ws/, "http").replace(/rpc$/, "")}?token=TOKEN${given === undefined ? `, with the token in ${savedPath("token")}` : ""}`,
+    `Live view: ${liveViewAt(url, "TOKEN")}${given === undefined ? `, with the token in ${savedPath("token")}` : ""}`,
   );
 }
 

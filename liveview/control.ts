@@ -1,6 +1,8 @@
 // Taking, keeping and handing back the lease, and the one way by which the person's input leaves.
+
 import type { Tab } from "../client/browser.js";
 import { isKind, type TabwireError } from "../rpc/errors.js";
+import type { Picker } from "../rpc/shapes.js";
 import { type Hold, inControl, state, tell, update } from "./state.js";
 
 const RENEW_MS = 2000;
@@ -77,6 +79,15 @@ export async function send<T>(call: (tab: Tab, lease: { leaseId: string }) => Pr
     else if (!isKind(error, "DISCONNECTED", "DIALOG_OPEN", "TAB_NOT_FOUND", "TAB_CRASHED")) tell(error);
     return undefined;
   }
+}
+
+/** For input that may open one of the browser's own pickers, which the picture does not show. */
+export async function sendWithPickers(
+  call: (tab: Tab, options: { leaseId: string; pickers: true }) => Promise<{ picker?: Picker }>,
+): Promise<void> {
+  const { shown } = state;
+  const result = await send((tab, lease) => call(tab, { pickers: true, ...lease }));
+  if (result?.picker && state.shown?.tab === shown?.tab) update({ picker: result.picker });
 }
 
 export const travel = (way: "back" | "forward" | "reload"): Promise<unknown> =>

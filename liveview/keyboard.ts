@@ -1,7 +1,7 @@
 // The person's keys. They go to an unseen text field, since on-screen keyboards, dead keys and IMEs need one.
-import { AT_ONCE, send, travel } from "./control.js";
+import { AT_ONCE, send, sendWithPickers, travel } from "./control.js";
 import { byId } from "./dom.js";
-import { changed, inControl, state, tell, update } from "./state.js";
+import { changed, inControl, state, tell } from "./state.js";
 
 /** An on-screen keyboard sends no Backspace where there is nothing to delete. */
 const PADDING = "\u200b";
@@ -25,12 +25,7 @@ let composingIn: string | undefined;
 
 const type = (text: string): Promise<unknown> => send((tab, lease) => tab.type({ text, ...AT_ONCE, ...lease }));
 
-async function press(key: string): Promise<boolean> {
-  const { shown } = state;
-  const result = await send((tab, lease) => tab.press({ key, pickers: true, ...AT_ONCE, ...lease }));
-  if (result?.picker && state.shown?.tab === shown?.tab) update({ picker: result.picker });
-  return !!result;
-}
+const press = (key: string): Promise<void> => sendWithPickers((tab, options) => tab.press({ key, ...AT_ONCE, ...options }));
 
 function reset(): void {
   sink.value = PADDING;

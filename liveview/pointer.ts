@@ -1,7 +1,7 @@
 // The person's mouse and fingers.
 import type { Params } from "../client/browser.js";
 import type { Point } from "../rpc/shapes.js";
-import { AT_ONCE, send, travel } from "./control.js";
+import { AT_ONCE, sendWithPickers, travel } from "./control.js";
 import { byId } from "./dom.js";
 import { endComposition, focusKeys } from "./keyboard.js";
 import { inControl, state, update } from "./state.js";
@@ -21,11 +21,8 @@ function pointOf({ clientX, clientY }: MouseEvent): Point {
   return { x: ((clientX - box.x) / box.width) * width, y: ((clientY - box.y) / box.height) * height };
 }
 
-async function pass(...events: Step[]): Promise<void> {
-  const { shown } = state;
-  const { picker } = (await send((tab, lease) => tab.pointer({ events, pickers: true, ...AT_ONCE, ...lease }))) ?? {};
-  if (picker && state.shown?.tab === shown?.tab) update({ picker });
-}
+const pass = (...events: Step[]): Promise<void> =>
+  sendWithPickers((tab, options) => tab.pointer({ events, ...AT_ONCE, ...options }));
 
 let waiting: Step | undefined;
 let isSending = false;

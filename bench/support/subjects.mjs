@@ -36,6 +36,7 @@ export async function applicationPages() {
   const page = (name, { stop }, url, text) => ({
     name,
     stop,
+    isApplication: true,
     async open(tool) {
       await tool.goto(url);
       for (let tries = 0; !(await tool.evaluate("document.body.innerText")).includes(text); tries++) {

@@ -91,10 +91,17 @@ export class IsolatedWorld<Host extends WorldHost> {
   }
 
   async #install(cdp: CdpSession): Promise<Installation> {
-    const contextId = await this.isolatedContext();
+    // A command can be held until the next page has committed, in whose process a context id may mean the page's own world.
+    const uniqueIds = new Map<number, string>();
+    const stopListening = cdp.on("Runtime.executionContextCreated", ({ context }) => uniqueIds.set(context.id, context.uniqueId));
+    const contextId = await this.isolatedContext().finally(stopListening);
+    const uniqueContextId = uniqueIds.get(contextId);
     this.#requireCurrent();
     const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${INJECTED_BUNDLE}.install()`;
-    const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", { expression, contextId });
+    const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", {
+      expression,
+      ...(uniqueContextId ? { uniqueContextId } : { contextId }),
+    });
     if (!result.objectId || exceptionDetails) {
       throw new TabwireError(
         "UNSUPPORTED",

@@ -5,7 +5,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { connect } from "../../client/node.js";
 import { tokenOf } from "../../gateway/edge/access.js";
-import { readBody, respond, type Visit } from "../../gateway/edge/routes.js";
+import { readMessage, respond, type Visit } from "../../gateway/edge/routes.js";
 import type { Limits } from "../../rpc/limits.js";
 import { mcpServer } from "./server.js";
 import { Workspace } from "./workspace.js";
@@ -41,11 +41,8 @@ export class HttpMcp {
 
   async answer(visit: Visit): Promise<void> {
     const { request, response } = visit;
-    const body = await readBody(request, this.limits.maxMessageBytes);
-    if (body === undefined) {
-      request.resume();
-      return respond(response, 413, `A message may hold ${this.limits.maxMessageBytes} bytes (maxMessageBytes).\n`);
-    }
+    const body = await readMessage(visit, this.limits.maxMessageBytes);
+    if (body === undefined) return;
     let message: unknown;
     try {
       message = JSON.parse(body);

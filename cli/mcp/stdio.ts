@@ -4,6 +4,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { type Client, connect } from "../../client/node.js";
 import type { Gateway, ServeOptions } from "../../gateway/options.js";
 import { messageOf, quoted } from "../../rpc/errors.js";
+import { liveViewAt } from "../live-view.js";
 import { Folder } from "./folder.js";
 import { mcpServer } from "./server.js";
 import { Workspace, type WorkspaceOptions } from "./workspace.js";
@@ -53,7 +54,7 @@ export function serveStdioMcp({
     }
     if (session !== undefined) console.error(`Running a gateway of its own, so no other client can join ${quoted(session)}.`);
     gateway ??= await ownGateway(serveOptions, agentToken, say);
-    workspace.liveView = `${gateway.url.replace(/^ws/, "http").replace(/rpc$/, "")}?token=${gateway.token}`;
+    workspace.liveView = liveViewAt(gateway.url, gateway.token);
     // The guard holds only for a token that is not the admin's.
     return connect({ ...identity, url: gateway.url, token: serveOptions.guardSecrets ? agentToken : gateway.token });
   }

@@ -22,7 +22,7 @@ export function respond(response: ServerResponse, status: number, body = "", typ
     .end(body);
 }
 
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+async function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
   if (Number(request.headers["content-length"]) > maxBytes) return undefined;
   const chunks: Buffer[] = [];
   let size = 0;
@@ -34,13 +34,20 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-async function postRpc({ request, response, caller, client }: Visit, { pipeline, limits }: Edge): Promise<void> {
-  const body = await readBody(request, limits.maxMessageBytes);
-  if (body === undefined) {
-    // The rest is read and thrown away, or the client would see a reset and not this answer.
-    request.resume();
-    return respond(response, 413, `A message may hold ${limits.maxMessageBytes} bytes (maxMessageBytes).\n`);
-  }
+/** Undefined where the message is too large, and has been refused. */
+export async function readMessage({ request, response }: Visit, maxBytes: number): Promise<string | undefined> {
+  const body = await readBody(request, maxBytes);
+  if (body !== undefined) return body;
+  // The rest is read and thrown away, or the client would see a reset and not this answer.
+  request.resume();
+  respond(response, 413, `A message may hold ${maxBytes} bytes (maxMessageBytes).\n`);
+  return undefined;
+}
+
+async function postRpc(visit: Visit, { pipeline, limits }: Edge): Promise<void> {
+  const { response, caller, client } = visit;
+  const body = await readMessage(visit, limits.maxMessageBytes);
+  if (body === undefined) return;
   const peer = new Peer(caller, client, undefined);
   response.on("close", () => peer.disconnect());
   const reply = await pipeline.receiverFor(peer)(body);

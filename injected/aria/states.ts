@@ -36,6 +36,10 @@ export function isPassword(element: Element): boolean {
   return seenAsPassword.has(element);
 }
 
+/** What is typed here must stay out of flows and traces. */
+export const takesSecret = (element: Element): boolean =>
+  isPassword(element) || (attr(element, "autocomplete") ?? "").toLowerCase().includes("one-time-code");
+
 /** A dropdown's text, or its chips, without its label and without a list that drops down from it. */
 function choicesShownBy(combobox: Element): string {
   const isNoChoice = (element: Element): boolean =>

@@ -4,7 +4,7 @@ import type { Point } from "../../rpc/shapes.js";
 import { isInteractive, shownRole } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget } from "../aria/roles.js";
-import { isPassword } from "../aria/states.js";
+import { isPassword, takesSecret } from "../aria/states.js";
 import { ownerOfFrame } from "../dom/frames.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, parentOf } from "../dom/nodes.js";
@@ -93,7 +93,7 @@ export const identify: PageApi["identify"] = (subject) => {
 };
 
 const passwordsNear = (element: Element): Pick<Identified, "isPassword" | "hasPasswords"> => ({
-  isPassword: isPassword(element) || /one-time-code/.test(attr(element, "autocomplete") ?? ""),
+  isPassword: takesSecret(element),
   hasPasswords: everywhere("input").some(isPassword),
 });
 

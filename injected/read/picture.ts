@@ -1,6 +1,6 @@
 import { requireVisible } from "../act/readiness.js";
 import { rememberScroll, scrollIntoView } from "../act/scrolling.js";
-import { isPassword } from "../aria/states.js";
+import { takesSecret } from "../aria/states.js";
 import { area, clipOf, elementAt, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { contains } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
@@ -84,7 +84,6 @@ export function legibleText(): string {
 }
 
 export const passwords: PageApi["passwords"] = () => {
-  const isSecret = (field: HTMLInputElement): boolean => isPassword(field) || field.autocomplete.includes("one-time-code");
-  const fields = (everywhere("input") as HTMLInputElement[]).filter((field) => field.value && isSecret(field));
+  const fields = (everywhere("input") as HTMLInputElement[]).filter((field) => field.value && takesSecret(field));
   return { values: fields.map(({ value }) => value.slice(0, 1000)), isRevealed: fields.some(({ type }) => type !== "password") };
 };

@@ -111,6 +111,11 @@ test("rows of one name are told apart by their details", async () => {
   expect(await (await replayed(orders([17]), flow)).page.seen()).toEqual([]);
 });
 
+test("a twin in a closed pane does not count", async () => {
+  const pane = `<div style="height:0;overflow:hidden">${LAYOUTS.list(["Elm"]).replace('data-name="Elm"', 'data-name="hidden"')}</div>`;
+  expect(await (await replayed(pane + LAYOUTS.list(["Ash", "Elm"]), await elmFlow())).page.seen()).toEqual(["Elm"]);
+});
+
 test("a twin whose button shows only under the pointer still counts", async () => {
   const style = "<style>li:not(:hover) button { visibility: hidden }</style>";
   const flow = await elmFlow();
