@@ -3,6 +3,7 @@ import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
 import { adoptListeners } from "./aria/clickable.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
+import { restoreListeners } from "./dom/listeners.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { markPath } from "./dom/probes.js";
@@ -74,6 +75,7 @@ const EARLY_REPLY_REFS = 30;
 async function call(json: string): Promise<string> {
   const request: PageRequest = JSON.parse(json);
   let reply: Reply<unknown>;
+  restoreListeners();
   endPass();
   try {
     try {

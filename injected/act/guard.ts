@@ -2,6 +2,7 @@
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { listenForGood } from "../dom/listeners.js";
 import { closest, isElement, isLive } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { shortSelector } from "../dom/selector.js";
@@ -9,7 +10,7 @@ import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { driftText } from "../refs/target.js";
 import { report } from "../report.js";
-import type { Gesture, GuardOptions, Verdict } from "../wire.js";
+import type { GuardOptions, Verdict } from "../wire.js";
 import { endAction, type PageAction, runningAction, StepState } from "./action.js";
 import { mayHaveDefaultAction } from "./default-action.js";
 import { coverDiagnostics } from "./reach.js";
@@ -35,15 +36,6 @@ function receiverOf(event: Event, point: Point): Element | undefined {
 
 const toGuard = (event: Event): void => runningAction()?.interceptor?.(event);
 const toGuardAtTop = (event: Event): unknown => runningAction()?.afterListeners?.(event);
-const listening = new WeakMap<Element, Set<Gesture>>();
-
-/** Adding or removing a pointer listener makes the page draw a frame, so they stay until document.open() erases them with the root. */
-function listenFor(gesture: Gesture): void {
-  const gestures = listening.get(document.documentElement) ?? new Set();
-  if (gestures.has(gesture)) return;
-  listening.set(document.documentElement, gestures.add(gesture));
-  for (const type of EVENTS[gesture]) addEventListener(type, toGuard, { capture: true, passive: false });
-}
 
 export class Guard extends StepState {
   readonly kind = "guard";
@@ -75,7 +67,8 @@ export class Guard extends StepState {
     };
     this.aimedAt = aimed?.rect;
     action.interceptor = (event) => this.see(event);
-    listenFor(options.gesture);
+    // Adding or removing a pointer listener makes the page draw a frame, so they stay.
+    for (const type of EVENTS[options.gesture]) listenForGood(type, toGuard);
   }
 
   stop(): void {
@@ -110,8 +103,8 @@ export class Guard extends StepState {
     if (!found) return;
     this.#bubblingFrom = undefined;
     endPass();
-    // A listener may have turned a form's "Next" into its submit button.
-    const isHandled = !mayHaveDefaultAction(found);
+    // A listener may have turned a form's "Next" into its submit button, and redrawn what is in it.
+    const isHandled = isLive(found) && !mayHaveDefaultAction(found);
     if (isHandled && whenHandled === "end") endAction(this.action.id, true);
     endPass();
     report({ id, outcome: "hit", isClosing: isHandled ? window.closed : undefined });

@@ -1,5 +1,6 @@
 // Which parts of the DOM changed, when, and whether by themselves.
 import { factsOf, type Mark, markChanged, trustMarks } from "../dom/facts.js";
+import { listenForGood } from "../dom/listeners.js";
 import { closest, isElement, isText, parentNodeOf, shadowOf, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { markPath } from "../dom/probes.js";
@@ -50,6 +51,8 @@ function noteText(holder: Element, now: number): void {
 function note({ target, attributeName, addedNodes }: MutationRecord, now: number): void {
   const node = isText(target) ? parentNodeOf(target) : target;
   const start = node && isElement(node) ? node : (node as ShadowRoot | null)?.host;
+  // The root element itself has come or gone.
+  if (target === document) allChangedAt = clock;
   if (!start) return;
   markPath(start);
   if (isText(target) || [...addedNodes].some(isText)) noteText(start, now);
@@ -91,7 +94,7 @@ export function noteInput(isOngoing = false): void {
 /** For input that comes with no step in the page, such as a click at a point. */
 export function trackInput(): void {
   const see = (): unknown => inputUntil === Number.POSITIVE_INFINITY || noteInput();
-  for (const type of ["mousedown", "keydown"]) addEventListener(type, see, true);
+  for (const type of ["mousedown", "keydown"]) listenForGood(type, see);
 }
 
 /** The same number twice means that the DOM did not change in between. */

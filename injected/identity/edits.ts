@@ -2,6 +2,7 @@
 import { isEditingHost, roleOf } from "../aria/roles.js";
 import { isPassword } from "../aria/states.js";
 import { rectOf, styleOf } from "../dom/layout.js";
+import { listenForGood } from "../dom/listeners.js";
 import { closest, contains, is, isElement, isLive, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 
@@ -80,5 +81,5 @@ export function trackEdits(): void {
     // What `see` looked up must not outlast it.
     endPass();
   };
-  for (const type of ["focusin", "beforeinput", "input", "mousedown", "click"]) addEventListener(type, listener, true);
+  for (const type of ["focusin", "beforeinput", "input", "mousedown", "click"]) listenForGood(type, listener);
 }

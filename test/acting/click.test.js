@@ -325,3 +325,12 @@ test("a point click with expect checks what is there, in frames too", async () =
   expect((await page.call("input.click", { x: 20, y: 220, settle: true })).hit).toMatchObject({ ref, frame: "f1" });
   await eventually(page.seen).toEqual(["Save", "Pay", "Pay"]);
 });
+
+test("a click is guarded after document.open() has erased the window's listeners", async () => {
+  const page = await world.open("<button>Go</button>");
+  await page.call("input.click", { selector: "button" });
+  await page.run(`const root = document.documentElement; document.open(); document.close();
+    document.replaceChild(root, document.documentElement); root.querySelector("button").onclick = () => saw("go")`);
+  await page.call("input.click", { selector: "button" });
+  expect(await page.seen()).toEqual(["go"]);
+});

@@ -21,7 +21,8 @@ test.each([
   ],
   [
     "a button that its own click makes a submit button",
-    (url) => `<form action="${url}" method=post><button type=button onclick="this.type = 'submit'">Go</button></form>`,
+    (url) =>
+      `<form action="${url}" method=post><button type=button onclick="this.type = 'submit'; this.innerHTML = '<b>Send</b>'"><b>Go</b></button></form>`,
   ],
 ])("a navigation begun by %s is loaded and reported, every time", async (_, html) => {
   const page = await world.open();

@@ -339,3 +339,17 @@ test("under random changes, a ref resolves to its own record or fails", async ()
   await fc.assert(property, { seed: 20, numRuns: 100 });
   expect(resolved).toBeGreaterThan(50);
 });
+
+test("typing keeps its row's refs in a page that document.write has replaced", async () => {
+  const page = await world.open("Loading");
+  await page.text();
+  const rows = ["Ann", "Bob"].map((name) => `<tr><td><input value=${name}><td><button onclick="saw('${name}')">Save</button>`);
+  await page.eval("(html) => { document.open(); document.write(html); document.close() }", {
+    args: [`<table>${rows.join("")}</table>`],
+  });
+  const ref = await page.ref("Save");
+  await page.call("input.click", { selector: "input", nth: 0 });
+  await page.call("input.type", { text: "xyz" });
+  await page.call("input.click", { ref });
+  expect(await page.seen()).toEqual(["Ann"]);
+});

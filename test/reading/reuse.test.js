@@ -124,3 +124,11 @@ test("the refs of a long snapshot mean what it showed, though the page changes a
   ]);
   expect((await page.call("input.click", { ref }).catch((error) => error)).kind).toBe("STALE_REF");
 });
+
+test("a page that was edited while it was out of its document is read afresh", async () => {
+  const page = await world.open("<div><p id=price>Price 10</p></div>");
+  await page.text();
+  await page.run("root = document.documentElement; root.remove()");
+  await page.run("root.querySelector('p').textContent = 'Price 99'; document.append(root)");
+  expect(await page.text()).toBe("Price 99");
+});
