@@ -31,8 +31,10 @@ const READ_STYLES = `{
   document.body.firstChild.textContent;
 }`;
 
-function readingStyles(tool) {
-  const { after, ...contestant } = snapshotting(tool);
+const FLOOR = "three styles of each element, and no more";
+
+function readingStyles(tool, before) {
+  const { after, ...contestant } = snapshotting(tool, before);
   return { ...contestant, run: () => tool.evaluate(READ_STYLES), after: async (...args) => void (await after(...args)) };
 }
 
@@ -43,10 +45,11 @@ export async function snapshots({ tools, pages }) {
     const again = Object.entries(tools)
       .filter(([label]) => label !== "Puppeteer")
       .map(([label, tool]) => [label, snapshotting(tool)]);
-    again.push(["three styles of each element, and no more", readingStyles(tools["Tabwire, Node"])]);
+    again.push([FLOOR, readingStyles(tools["Tabwire, Node"])]);
     const title = `Snapshot of ${name}`;
     tables.push(report(title, await interleave(title, Object.fromEntries(again), { rounds: 9, warmUp: 2 }), "Playwright"));
     const first = ["Tabwire, Node", "Playwright"].map((label) => [label, snapshotting(tools[label], () => open(tools[label]))]);
+    first.push([FLOOR, readingStyles(tools["Tabwire, Node"], () => open(tools["Tabwire, Node"]))]);
     report(
       `First snapshot after loading ${name}`,
       await interleave("First snapshot", Object.fromEntries(first), { rounds: 5 }),

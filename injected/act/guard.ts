@@ -170,8 +170,8 @@ export class Guard extends StepState {
 
   #pressProblem(found: Element | undefined): string | undefined {
     const { target } = this;
-    const intruder = `${found ? shortSelector(found) : "something else"} was under the pointer`;
-    if (!target) return intruder;
+    const intruder = (): string => `${found ? shortSelector(found) : "something else"} was under the pointer`;
+    if (!target) return intruder();
     // Hovering may have redrawn the element, or put another record in its row.
     if (this.outcome === "unseen" && (target.written.ref !== undefined || !isLive(target.element))) {
       const now = lookUp(target.ref, target.written.client);
@@ -180,8 +180,8 @@ export class Guard extends StepState {
       if (now.element !== target.element) this.target = { ...target, element: now.element, surface: surfaceOf(now.element) };
     }
     const { element, surface } = this.target as GestureTarget;
-    if (this.options.gesture === "hover") return found && closest(found, (each) => each === surface) ? undefined : intruder;
-    if (!isOn(this.target as GestureTarget, found)) return intruder;
+    if (this.options.gesture === "hover") return found && closest(found, (each) => each === surface) ? undefined : intruder();
+    if (!isOn(this.target as GestureTarget, found)) return intruder();
     return isDisabled(element) ? "it became disabled" : undefined;
   }
 
