@@ -46,7 +46,6 @@ export const steps: Steps<States> = {
   disarm,
   refuseUnseen,
   watchDrag: (action) => new DragWatch(action),
-  dragStarted: (drag) => drag.started,
   aimDrop,
   dropShift: (drag) => drag.shift(),
   confirmDrop,

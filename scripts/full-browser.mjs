@@ -2,7 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { run } from "./install.mjs";
 
-const HEADED = ["gateway/full-browser", "acting/click", "acting/clipboard", "acting/effects", "reading/reads"];
+const HEADED = [
+  "gateway/full-browser",
+  "acting/click",
+  "acting/clipboard",
+  "acting/drag-and-drop",
+  "acting/effects",
+  "reading/reads",
+];
 
 const found = execFileSync(process.execPath, ["dist/tabwire.js", "install-browser", "--headed"], { encoding: "utf8" });
 const env = { ...process.env, TABWIRE_BROWSER: /^Browser: (.*)$/m.exec(found)[1] };

@@ -25,6 +25,9 @@ export class CdpError extends TabwireError {
 export const hasFault = (error: unknown, ...faults: Fault[]): error is CdpError =>
   error instanceof CdpError && faults.includes(error.fault);
 
+/** The command may work on a new CDP session. */
+export const lostSession = (error: unknown): error is CdpError => hasFault(error, "disconnected", "detached", "stale-session");
+
 const CONTEXT_GONE =
   /Cannot find context|context was destroyed|navigated or closed|uniqueContextId not found|Could not find object|No frame (for|with) given id|Frame with the given id was not found|Not attached to an active page|Cannot find default execution context/i;
 

@@ -144,7 +144,7 @@ export class Action {
     this.#pageAnswered = true;
   }
 
-  /** Sets what must be sent if the action ends early, such as the release of a button that it holds. */
+  /** Sets what must be sent if the action ends early, such as the release of a button that it holds. It may run twice. */
   onFailure(undo: () => Promise<unknown>): void {
     this.#undo = undo;
   }
@@ -169,9 +169,7 @@ export class Action {
   async #withHappenings(error: unknown): Promise<unknown> {
     const { call, settling } = this;
     if (!settling || call.reason || call.progress.inputSent === "no" || !(error instanceof TabwireError)) return error;
-    const undo = this.#undo;
-    this.#undo = undefined;
-    await undo?.();
+    await this.#undo?.().catch(ignore);
     const happenings = await this.#settle(settling).catch(ignore);
     return happenings ? error.with(happenings) : error;
   }

@@ -71,8 +71,10 @@ export async function rawPointer(action: Action, { events }: ParsedParams<"input
     return type === "move" ? mouse.move({ x, y }) : mouse.wheel({ x, y }, dx, dy);
   };
   const bursts: Event[][] = [];
-  for (const event of events) {
-    if (event.delayMs || bursts.length === 0) bursts.push([event]);
+  for (const [index, event] of events.entries()) {
+    // What follows the end of a drag has to wait for it, and must not be sent if the call is aborted by then.
+    const followsDrag = events[index - 1]?.type === "up" && events[index - 2]?.type === "move";
+    if (event.delayMs || followsDrag || bursts.length === 0) bursts.push([event]);
     else bursts.at(-1)?.push(event);
   }
   action.onFailure(() => mouse.release((holder) => holder === client));

@@ -80,7 +80,11 @@ export class Tab {
     () => this.cdp,
     () => this.settings.isMac(),
   );
-  readonly mouse: Mouse = new Mouse(() => this.cdp, this.keyboard);
+  readonly mouse: Mouse = new Mouse({
+    session: () => this.cdp,
+    sessions: () => [...new Set(this.frames.all().map(({ cdp }) => cdp))],
+    modifiers: () => this.keyboard.modifiers,
+  });
   readonly cleanup = new Cleanup();
   readonly dialogs = new Dialogs({
     opened: (dialog) => this.#dialogOpened(dialog),

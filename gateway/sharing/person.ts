@@ -35,7 +35,7 @@ export class PersonGuard {
       if (call.progress.inputSent !== "no" || (!main.navigation && main.documents === documents)) return;
       call.abort(refusal("A page is loading, so your input is not being sent."));
       // This may have been the release of a button.
-      tab.mouse.release(() => true);
+      tab.cleanup.start(() => tab.mouse.release(() => true));
     };
     this.#requireSameText(tab, request);
     check();

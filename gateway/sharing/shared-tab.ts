@@ -78,9 +78,7 @@ export class SharedTab {
 
   /** Releases the keys and buttons that some clients hold, between two calls. */
   releaseInput(whose: (client: string) => boolean): void {
-    this.queue.between(() => {
-      this.tab.mouse.release(whose);
-      this.tab.keyboard.release(whose);
-    });
+    const { cleanup, mouse, keyboard } = this.tab;
+    this.queue.between(() => cleanup.start(() => Promise.all([mouse.release(whose), keyboard.release(whose)])));
   }
 }

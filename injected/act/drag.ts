@@ -40,7 +40,7 @@ interface Goal {
   probes: Point[];
 }
 
-/** Follows a drag in one document: its HTML5 events, and where the dragged item and its goal stand. */
+/** Follows a drag in one document: its HTML5 drop, and where the dragged item and its goal stand. */
 export class DragWatch extends StepState {
   readonly kind = "drag";
   /** The element that got the drop and its ancestors, as they were then. */
@@ -49,14 +49,10 @@ export class DragWatch extends StepState {
   readonly pressed: Standing[] = [];
   pressedAt: Point | undefined;
   goal: Goal | undefined;
-  #start: Event | undefined;
 
   constructor(action: PageAction) {
     super(action);
     const options = { capture: true, once: true, signal: action.signal };
-    const started = (event: Event): void => {
-      this.#start = event;
-    };
     const dropped = (event: Event): void => {
       for (let each = event.composedPath()[0] as Element | undefined; each; each = parentOf(each)) this.droppedOn.push(each);
     };
@@ -72,12 +68,7 @@ export class DragWatch extends StepState {
       for (const each of event.composedPath()) if (each instanceof Element) this.pressed.push(standingOf(each));
     };
     addEventListener("pointerdown", pressed, options);
-    addEventListener("dragstart", started, options);
     addEventListener("drop", dropped, options);
-  }
-
-  get started(): boolean {
-    return !!this.#start && !this.#start.defaultPrevented;
   }
 
   /** How to move on: after the list, which shifts when an item leaves one above it, or about it until it makes room. */

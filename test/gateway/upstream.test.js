@@ -211,3 +211,18 @@ test("a page that logs 95 million characters costs no other session its browser"
   await loud.run("console.log('x'.repeat(95e6))");
   expect([await loud.eval("1"), (await quiet.call("input.click", { x: 1, y: 1 })).dispatch]).toEqual([1, "live"]);
 });
+
+test("a drag whose start is lost with the socket is cancelled on the next one", async () => {
+  const card = `<div id=card draggable=true ondragstart="saw('start')" ondragend="saw('end')">Card</div>`;
+  const { proxy, page, click } = await behindProxy({ html: button("Save") + card });
+  proxy.withhold = ({ method }, link) => {
+    if (method !== "Input.dragIntercepted") return false;
+    link.silent = true;
+    proxy.cut();
+    return true;
+  };
+  const dragging = page.call("input.drag", { from: { selector: "#card" }, to: { x: 300, y: 300 } });
+  expect(await failure(dragging)).toMatchObject({ kind: "BROWSER_LOST" });
+  await click();
+  expect(await page.seen()).toEqual(["start", "end", "Save"]);
+});
