@@ -1,7 +1,7 @@
 // Binds each step that the gateway can name to its code, and each kind of state to its class.
 import type { PageAction } from "./act/action.js";
 import { aim, pointToReveal, reachFrame, refuseUnseen } from "./act/aim.js";
-import { aimDrop, confirmDrop, DragWatch } from "./act/drag.js";
+import { aimDrop, confirmDrop, DragWatch, requirePressHeld } from "./act/drag.js";
 import { disarm, Guard } from "./act/guard.js";
 import { loadClipboard, type Paste } from "./act/paste.js";
 import { RunningRoutine } from "./act/routine.js";
@@ -46,6 +46,7 @@ export const steps: Steps<States> = {
   disarm,
   refuseUnseen,
   watchDrag: (action) => new DragWatch(action),
+  requirePressHeld,
   aimDrop,
   dropShift: (drag) => drag.shift(),
   confirmDrop,

@@ -253,6 +253,7 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   refuseUnseen(target: S["target"], message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
 
   watchDrag(action: S["action"]): S["drag"];
+  requirePressHeld(drag: S["drag"]): void;
   aimDrop(drag: S["drag"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
   /** How far the pointer must move on for the drop target's list to take the item. */
   dropShift(drag: S["drag"]): Promise<Point>;

@@ -61,7 +61,7 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const source = hasElement(from) ? await locate(tab, call, from) : (await frameAt(tab, call, pointOf(from)))[0];
   const sourcePage = action.in(source.world);
   const goalPage = goal && action.in(goal.world);
-  const [, goalWatch] = await Promise.all([sourcePage.run("watchDrag", SELF), goalPage?.run("watchDrag", SELF)]);
+  const [sourceWatch, goalWatch] = await Promise.all([sourcePage.run("watchDrag", SELF), goalPage?.run("watchDrag", SELF)]);
   start = await grab(action, from);
   let at = start;
   // Each move is awaited: sent together they would be merged, and drag libraries measure between frames.
@@ -73,7 +73,7 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const distance = Math.hypot(heading.x - start.x, heading.y - start.y);
   await moveTo(distance > 0 ? along(start, heading, Math.min(1, NUDGE_PX / distance)) : { ...start, x: start.x + NUDGE_PX });
   // If an HTML5 drag has started, the next move must already be one of its events.
-  await call.race(mouse.isHtml5Drag());
+  if (!(await call.race(mouse.isHtml5Drag()))) await sourcePage.run("requirePressHeld", sourceWatch);
   for (const point of path) await moveTo(point);
   const [last, { point: end, target }] = [at, await dropPoint()];
   for (let step = path.length > 0 ? STEPS : 1; step <= STEPS; step++) await moveTo(along(last, end, step / STEPS));

@@ -40,7 +40,7 @@ interface Goal {
   probes: Point[];
 }
 
-/** Follows a drag in one document: its HTML5 drop, and where the dragged item and its goal stand. */
+/** Follows a drag in one document: its HTML5 events, and where the dragged item and its goal stand. */
 export class DragWatch extends StepState {
   readonly kind = "drag";
   /** The element that got the drop and its ancestors, as they were then. */
@@ -49,6 +49,8 @@ export class DragWatch extends StepState {
   readonly pressed: Standing[] = [];
   pressedAt: Point | undefined;
   goal: Goal | undefined;
+  /** A move with no button down came after the press, and the browser has started no HTML5 drag. */
+  pressWasUndone = false;
 
   constructor(action: PageAction) {
     super(action);
@@ -69,6 +71,16 @@ export class DragWatch extends StepState {
     };
     addEventListener("pointerdown", pressed, options);
     addEventListener("drop", dropped, options);
+    let hasStarted = false;
+    const started = (): void => {
+      hasStarted = true;
+      this.pressWasUndone = false;
+    };
+    const moved = (event: MouseEvent): void => {
+      if (event.isTrusted && this.pressedAt && !hasStarted && event.buttons === 0) this.pressWasUndone = true;
+    };
+    addEventListener("dragstart", started, options);
+    addEventListener("pointermove", moved, { ...options, once: false });
   }
 
   /** How to move on: after the list, which shifts when an item leaves one above it, or about it until it makes room. */
@@ -129,6 +141,14 @@ export function aimDrop(drag: DragWatch, written: PageTarget): { target: Target;
     point[axis] += Math.round(Math.sign(point[axis] - pressedAt[axis]) * size * PAST_MIDDLE);
   }
   return { target: new Target(action, surface, refOf(surface), written), point, scrolled };
+}
+
+/** In a browser with windows, the machine's own mouse can come between the press and the move that would start an HTML5 drag. */
+export function requirePressHeld({ pressed, pressWasUndone }: DragWatch): void {
+  if (!pressWasUndone || !pressed.some(({ item }) => item instanceof HTMLElement && item.draggable)) return;
+  throw new Obstacle("CLICK_MISSED", "The drag did not start: another mouse moved over the page after the press.").withHint(
+    "Keep the mouse off the browser's window, and drag again.",
+  );
 }
 
 const DROP_MS = 200;

@@ -226,3 +226,13 @@ test("a drag whose start is lost with the socket is cancelled on the next one", 
   await click();
   expect(await page.seen()).toEqual(["start", "end", "Save"]);
 });
+
+test("a drag that another mouse keeps from starting fails", async () => {
+  const { proxy, page } = await behindProxy({ html: `<div id=card draggable=true ondragstart="saw('start')">Card</div>` });
+  proxy.intercept = ({ method, params, sessionId }) => {
+    if (method !== "Input.setInterceptDrags" || !params.enabled) return;
+    proxy.sendToBrowser({ sessionId, method: "Input.dispatchMouseEvent", params: { type: "mouseMoved", x: 500, y: 400 } });
+  };
+  const error = await failure(page.call("input.drag", { from: { selector: "#card" }, to: { x: 300, y: 300 } }));
+  expect([error.kind, error.message, await page.seen()]).toEqual(["CLICK_MISSED", expect.stringContaining("another mouse"), []]);
+});
