@@ -93,3 +93,8 @@ export async function withDeadline<T>(
     call.end();
   }
 }
+
+/** Resolves once the work has ended, well or badly, or after `ms`. For waits that belong to no call. */
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  await Promise.allSettled([withDeadline(ms, () => work)]);
+}

@@ -89,8 +89,8 @@ export class EffectsWatch {
     const { tab } = this;
     call.progress.waitingFor = "the page to handle the input";
     let closing: boolean | undefined;
-    const others = frame ? [frame.cdp] : tab.frames.size > 1 ? tab.frames.all().map((each) => each.cdp) : [];
-    const inFrames = [...new Set(others)]
+    const others = frame ? [frame.cdp] : tab.frames.size > 1 ? tab.frames.sessions : [];
+    const inFrames = others
       .filter((cdp) => cdp !== tab.cdp)
       .map((cdp) => cdp.send("Runtime.evaluate", { expression: "0" }).catch(ignore));
     if (inFrames.length > 0) await call.within(CHILD_FRAME_MS, Promise.all(inFrames));

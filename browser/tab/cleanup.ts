@@ -1,4 +1,4 @@
-import { type Call, withDeadline } from "../../rpc/call.js";
+import { type Call, waitAtMost } from "../../rpc/call.js";
 import { ignore, lostSession } from "../cdp/errors.js";
 
 /** The ack of input that went to a frame which was then removed may never come. */
@@ -18,11 +18,7 @@ export class Cleanup {
   /** The task runs once the earlier ones have. */
   start(task: Task): void {
     const earlier = [...this.#pending.values()].at(-1);
-    const running = earlier
-      ? withDeadline(CAP_MS, () => earlier)
-          .catch(ignore)
-          .then(task)
-      : task();
+    const running = earlier ? waitAtMost(CAP_MS, earlier).then(task) : task();
     const done = running.then(
       () => true,
       (error: unknown) => !lostSession(error),

@@ -82,7 +82,7 @@ export class Tab {
   );
   readonly mouse: Mouse = new Mouse({
     session: () => this.cdp,
-    sessions: () => [...new Set(this.frames.all().map(({ cdp }) => cdp))],
+    sessions: () => this.frames.sessions,
     modifiers: () => this.keyboard.modifiers,
   });
   readonly cleanup = new Cleanup();

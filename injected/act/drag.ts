@@ -49,8 +49,8 @@ export class DragWatch extends StepState {
   readonly pressed: Standing[] = [];
   pressedAt: Point | undefined;
   goal: Goal | undefined;
-  /** A move with no button down came after the press, and the browser has started no HTML5 drag. */
-  pressWasUndone = false;
+  #hasStarted = false;
+  #movedUnpressed = false;
 
   constructor(action: PageAction) {
     super(action);
@@ -69,18 +69,21 @@ export class DragWatch extends StepState {
       this.pressedAt = { x: event.clientX, y: event.clientY };
       for (const each of event.composedPath()) if (each instanceof Element) this.pressed.push(standingOf(each));
     };
-    addEventListener("pointerdown", pressed, options);
-    addEventListener("drop", dropped, options);
-    let hasStarted = false;
-    const started = (): void => {
-      hasStarted = true;
-      this.pressWasUndone = false;
-    };
     const moved = (event: MouseEvent): void => {
-      if (event.isTrusted && this.pressedAt && !hasStarted && event.buttons === 0) this.pressWasUndone = true;
+      if (event.isTrusted && this.pressedAt && event.buttons === 0) this.#movedUnpressed = true;
     };
-    addEventListener("dragstart", started, options);
+    const started = (): void => {
+      this.#hasStarted = true;
+    };
+    addEventListener("pointerdown", pressed, options);
     addEventListener("pointermove", moved, { ...options, once: false });
+    addEventListener("dragstart", started, options);
+    addEventListener("drop", dropped, options);
+  }
+
+  /** A move with no button down came after the press, and the browser has started no HTML5 drag. */
+  get pressWasUndone(): boolean {
+    return this.#movedUnpressed && !this.#hasStarted;
   }
 
   /** How to move on: after the list, which shifts when an item leaves one above it, or about it until it makes room. */

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { withDeadline } from "../../../rpc/call.js";
+import { waitAtMost } from "../../../rpc/call.js";
 import type { Point } from "../../../rpc/shapes.js";
 import type { CdpSession } from "../../cdp/connection.js";
 import { ignore } from "../../cdp/errors.js";
@@ -54,7 +54,7 @@ export class DragAndDrop {
   async hasStarted(): Promise<boolean> {
     if (this.started) return true;
     const answers = this.host.sessions().map((cdp) => cdp.send("Runtime.evaluate", { expression: "0" }));
-    await withDeadline(ROUND_TRIP_MS, () => Promise.allSettled(answers)).catch(ignore);
+    await waitAtMost(ROUND_TRIP_MS, Promise.allSettled(answers));
     return this.started;
   }
 
@@ -92,6 +92,6 @@ export class DragAndDrop {
     const sessions = this.host.sessions();
     if (sessions.length === 1) return;
     const ends = sessions.map((cdp) => this.#send("dragCancel", OFF_SCREEN, cdp));
-    await withDeadline(ROUND_TRIP_MS, () => Promise.allSettled(ends)).catch(ignore);
+    await waitAtMost(ROUND_TRIP_MS, Promise.allSettled(ends));
   }
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { withDeadline } from "../../../rpc/call.js";
+import { waitAtMost } from "../../../rpc/call.js";
 import type { MouseButton, Point } from "../../../rpc/shapes.js";
 import { CdpError, ignore, lostSession } from "../../cdp/errors.js";
 import { DragAndDrop, type PointerHost } from "./drag-and-drop.js";
@@ -65,11 +65,9 @@ export class Mouse {
         throw new CdpError(error.fault, error.message, true);
       }
     });
-    const ending: Promise<unknown> = withDeadline(DRAG_END_MS, () => ended)
-      .catch(ignore)
-      .then(() => {
-        if (this.#dragEnding === ending) this.#dragEnding = undefined;
-      });
+    const ending: Promise<unknown> = waitAtMost(DRAG_END_MS, ended).then(() => {
+      if (this.#dragEnding === ending) this.#dragEnding = undefined;
+    });
     this.#dragEnding = ending;
     return ended;
   }
