@@ -83,7 +83,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     await this.restore(await upstream.root());
     if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
       throw new TabwireError("UNSUPPORTED", "Another session already has this browser's own tabs and logins.", {
-        hint: "Join that session by its name (see session.list), or close it.",
+        hint: ["Join that session by its name (see ", { method: "session.list" }, "), or close it."],
       });
     }
     // It was given up on while the browser was slow to answer.

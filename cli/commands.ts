@@ -3,6 +3,8 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import type { Client, Params } from "../client/node.js";
 import { isKind, quoted, TabwireError } from "../rpc/errors.js";
+import { inProtocolTerms, type Wording } from "../rpc/hint.js";
+import type { ActionResult } from "../rpc/methods/acting.js";
 import { isMethod, METHOD_NAMES, METHODS, type MethodName } from "../rpc/methods/index.js";
 import { paramsOf } from "../rpc/openrpc.js";
 import { saveDownload } from "./files.js";
@@ -54,20 +56,23 @@ function commandName({ method, name }: Spec): string {
   return name ?? (GROUPS[group] ? short : `${group}-${short}`);
 }
 
-/** Hints name methods and params, and here those are commands and options. */
-export function inCommandTerms(hint: string): string {
-  const commandFor = (method: MethodName): string =>
-    `"tabwire ${commandName(SPECS.find((spec) => spec.method === method) ?? { method })}"`;
-  return hint
-    .replace(/^rpc\.discover lists each.*/, "Add --help for the command's usage.")
-    .replace(/recording\.(start|stop)/, '"tabwire record $1"')
-    .replace("Give trace to session.open", 'Use "tabwire session-open --trace"')
-    .replace("Give it in variables", "Give it with --var")
-    .replace(/with from (?=\d)/, "with --from ")
-    .replace(/\b[a-z]+\.[a-zA-Z]+\b/g, (word) => (isMethod(word) ? commandFor(word) : word))
-    .replace(/\b(waitMs|timeoutMs|nth)\b/g, (param) => `--${kebab(param)}`)
-    .replace(/^Send the call to the tab/, "Add --tab");
+function commandFor(method: string): string {
+  if (method === "rpc.discover") return "the command's --help";
+  if (method === "recording.start" || method === "recording.stop") return `"tabwire record ${method.split(".")[1]}"`;
+  return isMethod(method) ? `"tabwire ${commandName(SPECS.find((spec) => spec.method === method) ?? { method })}"` : method;
 }
+
+const optionNamed = (param: string): string => (param === "variables" ? "--var" : `--${kebab(param)}`);
+
+/** Here a method is a command, and a param an option. */
+export const inCommandTerms: Wording = (term) => {
+  if ("method" in term) return commandFor(term.method);
+  if ("raise" in term) return `raise ${optionNamed(term.raise)}`;
+  return inProtocolTerms({ give: optionNamed(term.give), value: term.value, to: term.to && commandFor(term.to) });
+};
+
+const popupAdvice = ({ effects }: Partial<ActionResult>): string =>
+  effects?.popup ? `\nAdd --tab ${effects.popup.tab} to use the popup.` : "";
 
 function addMethodCommand(program: Command, spec: Spec): void {
   const { method, args = "", fixed = {} } = spec;
@@ -113,7 +118,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
         if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector ?? "")))
           throw error;
         throw error.with({
-          hint: `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. ${error.data.hint}`,
+          hint: [`Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. `, ...error.hintParts],
         });
       });
       spec.verify?.(result as never, params);
@@ -121,7 +126,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
       print(where, result, () =>
         file
           ? `Saved ${file}${method === "page.table" ? ` ${rowCountText(result as never)}` : ""}`
-          : resultText(method, result).replace(/^A popup opened as the tab (\w+)$/m, "$&. Add --tab $1 to use it."),
+          : resultText(method, result) + popupAdvice(result),
       );
     });
   });

@@ -1,7 +1,7 @@
 // Command-line options made from a method's params.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { parseJsonText, readJson } from "../lib/json-file.js";
 import { messageOf } from "../rpc/errors.js";
-import { parseJsonText, readJson } from "../rpc/json-file.js";
 import type { ParamDescription } from "../rpc/openrpc.js";
 
 export const kebab = (name: string): string => name.replace(/[A-Z]+(?![a-z])|[A-Z]/g, (word) => `-${word.toLowerCase()}`);

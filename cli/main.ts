@@ -28,6 +28,6 @@ try {
   ]);
   if (!(error instanceof TabwireError) || process.argv[2] === "serve") console.error(`tabwire: ${messageOf(error)}`);
   else if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
-  else console.error(forTerminal(errorText(error.with({ hint: inCommandTerms(error.data.hint) }))));
+  else console.error(forTerminal(errorText(error, inCommandTerms)));
   process.exitCode = 1;
 }

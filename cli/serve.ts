@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { InstallOptions } from "../browser/launch/install.js";
 import { readSaved, savedPath } from "../client/saved.js";
 import type { ServeOptions } from "../gateway/options.js";
-import { homeFolder } from "../rpc/home.js";
+import { homeFolder } from "../lib/home.js";
 import { liveViewAt } from "./live-view.js";
 import { browserFlags, flag, limitFlag, serveFlags, sessionFlags, switchFlag } from "./serve-flags.js";
 
@@ -28,7 +28,7 @@ function givenToken(command: Command): string | undefined {
 }
 
 async function run(options: ServeOptions, command: Command): Promise<void> {
-  const { serve } = await import("./library.js");
+  const { serve } = await import("../index.js");
   const given = givenToken(command);
   const starting = serve({ ...options, token: given ?? savedToken() });
   let stopping = false;

@@ -1,5 +1,7 @@
 // Results and errors as text for a person or a model. The CLI and the MCP server share it.
+
 import type { Happenings, TabwireError } from "../rpc/errors.js";
+import { hintText, type Wording } from "../rpc/hint.js";
 import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import type { Compound, Hit, Suggestion } from "../rpc/shapes.js";
@@ -192,8 +194,9 @@ function suggestionText(item: Partial<Suggestion> & { label?: string; value?: st
   return [refLine(item as Hit), item.record && `in ${json(item.record)}`, shortSelector].filter(Boolean).join(" ");
 }
 
-export function errorText({ kind, message, data }: TabwireError): string {
-  const { hint, inputSent, step, diagnostics = {} } = data;
+/** An error without its hint. */
+export function failureText({ kind, message, data }: TabwireError): string {
+  const { inputSent, step, diagnostics = {} } = data;
   const { compound, actual, movedBy } = diagnostics;
   const control = compound && compoundText(compound as Compound);
   const lists = Object.entries(LISTS).map(([key, title]) => {
@@ -209,6 +212,8 @@ export function errorText({ kind, message, data }: TabwireError): string {
     !!movedBy && `It moved by ${json(movedBy)}.`,
     inputSent && inputSent !== "no" && (inputSent === "yes" ? "Input was sent." : "Input may have been sent."),
     happeningsText(data, false),
-    `Hint: ${hint}`,
   );
 }
+
+export const errorText = (error: TabwireError, wording?: Wording): string =>
+  `${failureText(error)}\nHint: ${hintText(error.hintParts, wording)}`;

@@ -1,7 +1,7 @@
 // What `tabwire serve` leaves for local clients: its token, and the address that it is listening on.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { homeFolder } from "../rpc/home.js";
+import { homeFolder } from "../lib/home.js";
 
 export const savedPath = (name: "token" | "url"): string => join(homeFolder(), name);
 

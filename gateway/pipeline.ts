@@ -13,6 +13,7 @@ import { parseRequest, redacted } from "./request.js";
 import { PeerServices } from "./services.js";
 import { runOnTab } from "./tab-calls.js";
 import type { Caller } from "./tenants/tenant.js";
+import { unitHandler } from "./units.js";
 
 /** A connection may have this many messages of the largest size unanswered. */
 const PENDING_MESSAGES = 3;
@@ -139,7 +140,10 @@ export class Pipeline {
     const id = params.tab as string;
     const found = sessions.tabs.get(id);
     found?.session.context.upstream.markUsed();
-    if (found) return runOnTab({ shared: found.shared, client: peer.join(found.session), caller, services }, request, call);
+    if (found) {
+      const tabCall = { shared: found.shared, client: peer.join(found.session), caller, services };
+      return runOnTab(tabCall, request, call, unitHandler(name, found.session));
+    }
     const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
     if (!result) throw sessions.missingTab(id);
     return result;

@@ -5,12 +5,10 @@ import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import { environment } from "../rpc/methods/environment.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
-import { replay } from "./flows/replay.js";
 import type { Peer } from "./peer.js";
 import type { Session } from "./sharing/session.js";
 import type { Sessions } from "./sharing/sessions.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
-import { runSteps } from "./tab-calls.js";
 import type { Caller } from "./tenants/tenant.js";
 
 /** What `session.open` uses only when it creates the session. */
@@ -127,15 +125,6 @@ export class PeerServices implements Services {
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T> {
     const { shared, client } = this.#placeOf(tab.id);
     return shared.takeTurn(client, call, { changes: true }, work);
-  }
-
-  runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]> {
-    return runSteps({ ...this.#placeOf(params.tab), caller: this.peer.caller, services: this }, call, params);
-  }
-
-  replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]> {
-    const place = this.#placeOf(params.tab);
-    return replay({ ...place, caller: this.peer.caller, services: this }, place.session, call, params);
   }
 
   sessionOf(tab: Tab): Session {

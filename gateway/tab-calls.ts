@@ -1,19 +1,17 @@
 // How a call runs on its tab: the turn, the lease, the way to the page, and the event that tells others.
 
-import type { Tab } from "../browser/tab/tab.js";
 import { HANDLERS } from "../handlers/index.js";
-import type { Services, TabHandlerContext } from "../handlers/types.js";
-import { Call } from "../rpc/call.js";
-import { quoted, TabwireError } from "../rpc/errors.js";
+import type { HandledMethod, Services, TabHandlerContext } from "../handlers/types.js";
+import type { Call } from "../rpc/call.js";
+import { TabwireError } from "../rpc/errors.js";
 import type { EventData } from "../rpc/events.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
-import { isMethod, isTabMethod, type ParsedParams } from "../rpc/methods/index.js";
 import type { Point } from "../rpc/shapes.js";
-import { invalidParams, type Request } from "../rpc/validate.js";
-import type { Trace } from "./flows/trace.js";
-import { parseRequest, redacted } from "./request.js";
+import type { Request } from "../rpc/validate.js";
+import { redacted } from "./request.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
+import type { Trace } from "./trace/trace.js";
 
 export interface TabCall {
   shared: SharedTab;
@@ -22,6 +20,8 @@ export interface TabCall {
   services: Services;
 }
 
+export type UnitHandler = (tabCall: TabCall, call: Call, params: never) => Promise<unknown>;
+
 /** An event never holds what was typed, which these may quote. */
 function messageFor(error: unknown): string | undefined {
   if (!(error instanceof TabwireError) || error.kind === "INVALID_PARAMS") return undefined;
@@ -29,13 +29,15 @@ function messageFor(error: unknown): string | undefined {
 }
 
 /** Runs a call whose turn it is. */
-export async function inTurn({ shared, client, caller, services }: TabCall, request: Request, call: Call): Promise<unknown> {
+export async function inTurn(tabCall: TabCall, request: Request, call: Call, unit?: UnitHandler): Promise<unknown> {
+  const { shared, client, caller, services } = tabCall;
   const { name, method, params, policy } = request;
   const { tab, lease, session } = shared;
   call.client = client;
   const context: TabHandlerContext = { tab, lease, call, client, services, shown: session.shown };
   const handle = (): Promise<unknown> =>
-    (HANDLERS[name] as (params: unknown, context: TabHandlerContext) => Promise<unknown>)(params, context);
+    unit?.(tabCall, call, params as never) ??
+    (HANDLERS[name as HandledMethod] as (params: unknown, context: TabHandlerContext) => Promise<unknown>)(params, context);
   const recording = session.recordingOf(tab);
   const work = recording ? (): Promise<unknown> => recording.record(tab, call, request, handle) : handle;
   const perform = async (): Promise<unknown> => {
@@ -75,7 +77,7 @@ export async function inTurn({ shared, client, caller, services }: TabCall, requ
   }
 }
 
-export function runOnTab(tabCall: TabCall, request: Request, call: Call): Promise<unknown> {
+export function runOnTab(tabCall: TabCall, request: Request, call: Call, unit?: UnitHandler): Promise<unknown> {
   const { shared, client } = tabCall;
   const { policy, params } = request;
   if (policy.closes && params.force) {
@@ -83,69 +85,7 @@ export function runOnTab(tabCall: TabCall, request: Request, call: Call): Promis
     return inTurn(tabCall, request, call);
   }
   if (request.name === "tab.lease") shared.lease.keepUntilRenewed(client, call);
-  const run = (): Promise<unknown> => shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call));
+  const run = (): Promise<unknown> => shared.takeTurn(client, call, policy, () => inTurn(tabCall, request, call, unit));
   const isPersonsInput = shared.lease.person === client && params.leaseId !== undefined && request.name.startsWith("input.");
   return isPersonsInput ? shared.session.personGuard.pass(shared.tab, call, request, run) : run();
-}
-
-function parseStep(caller: Caller, tab: string, { method, params }: ParsedParams<"tab.run">["steps"][number]): Request {
-  if (!isMethod(method) || !isTabMethod(method) || /^tab\.(run|replay)$/.test(method)) {
-    throw invalidParams(
-      `${quoted(method)} cannot be a step: steps are the methods that take a tab, but for tab.run and tab.replay.`,
-    );
-  }
-  if ((params?.tab ?? tab) !== tab) throw invalidParams('A step cannot name another "tab".');
-  if (params?.idempotencyKey !== undefined) throw invalidParams('Put the "idempotencyKey" on tab.run, not on a step.');
-  return parseRequest(caller, method, { ...params, tab });
-}
-
-/** The steps of one call. An error tells how far they got. */
-export class Unit {
-  step = 0;
-  readonly results: unknown[] = [];
-  #bytes = 0;
-
-  constructor(
-    private readonly call: Call,
-    private readonly tab: Tab,
-  ) {
-    call.progress.unit = this;
-  }
-
-  check<T>(step: number, work: () => T): T {
-    this.step = step;
-    return work();
-  }
-
-  async run(step: number, timeoutMs: number | undefined, work: (stepCall: Call) => Promise<unknown>): Promise<void> {
-    const { call, tab } = this;
-    const { maxResultBytes } = tab.settings.limits;
-    const stepCall = new Call(timeoutMs ?? call.remainingMs, call);
-    this.step = step;
-    try {
-      const result = await work(stepCall);
-      this.#bytes += Buffer.byteLength(JSON.stringify(result));
-      if (this.#bytes > maxResultBytes) {
-        const message = `This step ran, but with its result the reply would be over ${maxResultBytes} bytes (maxResultBytes).`;
-        throw new TabwireError("LIMIT_EXCEEDED", message, { hint: "Send the steps that follow in another call." });
-      }
-      this.results.push(result);
-    } catch (error) {
-      // A retry would repeat the steps before this one, so their input counts too.
-      throw error instanceof TabwireError ? error.with({ inputSent: call.progress.inputSent }) : error;
-    } finally {
-      stepCall.end();
-    }
-  }
-}
-
-/** The steps of `tab.run`, within its turn. All are checked before the first runs. */
-export async function runSteps(tabCall: TabCall, call: Call, { tab, steps }: ParsedParams<"tab.run">): Promise<unknown[]> {
-  const unit = new Unit(call, tabCall.shared.tab);
-  const requests = steps.map((step, index) => unit.check(index, () => parseStep(tabCall.caller, tab, step)));
-  for (const [index, request] of requests.entries()) {
-    const timeoutMs = steps[index]?.params?.timeoutMs === undefined ? undefined : request.params.timeoutMs;
-    await unit.run(index, timeoutMs, (stepCall) => inTurn(tabCall, request, stepCall));
-  }
-  return unit.results;
 }

@@ -9,13 +9,12 @@ export const flowHandlers: Handlers<typeof flowMethods> = {
   },
 
   "recording.stop": ({ variables = {} }, { tab, services }) => services.sessionOf(tab).stopRecording(tab, variables),
-  "tab.replay": async (params, { call, services }) => ({ results: await services.replay(call, params) }),
 
   async "session.trace"({ session }, { services }) {
     const { trace, context } = await services.session(session);
     if (!trace)
       throw new TabwireError("NOT_FOUND", "This session keeps no trace.", {
-        hint: "Give trace to session.open when you create a session.",
+        hint: [{ give: "trace", to: "session.open" }, " when you create a session."],
       });
     return { download: await context.downloads.offer("trace.html", trace.html()) };
   },

@@ -1,9 +1,9 @@
+import { hearFromFrames } from "../browser/frames/discover.js";
 import { readResponse } from "../browser/network/bodies.js";
 import { changesBetween, lastLook, look, remember, viewOf } from "../browser/settle/changes.js";
 import { arriving } from "../browser/settle/settle.js";
 import { briefDiff } from "../browser/snapshot/brief.js";
 import { diffLines } from "../browser/snapshot/diff.js";
-import { hearFromFrames } from "../browser/snapshot/discover.js";
 import { find } from "../browser/snapshot/find.js";
 import { withinBudget } from "../browser/snapshot/memory.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";

@@ -102,6 +102,4 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
     lease.release(done);
     return {};
   },
-
-  "tab.run": async (params, { call, services }) => ({ results: await services.runSteps(call, params) }),
 };

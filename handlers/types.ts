@@ -43,8 +43,6 @@ export interface Services {
   openTab(call: Call, session: string): Promise<Tab>;
   /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T>;
-  runSteps(call: Call, params: ParsedParams<"tab.run">): Promise<unknown[]>;
-  replay(call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
   status(): Result<"gateway.status">;
@@ -64,4 +62,7 @@ export type Handler<M extends MethodName> = (
   context: M extends TabMethod ? TabHandlerContext : HandlerContext,
 ) => Result<M> | Promise<Result<M>>;
 
-export type Handlers<Definitions> = { [M in keyof Definitions & MethodName]: Handler<M> };
+/** The gateway itself runs the methods that are made of other calls. */
+export type HandledMethod = Exclude<MethodName, "tab.run" | "tab.replay">;
+
+export type Handlers<Definitions> = { [M in keyof Definitions & HandledMethod]: Handler<M> };

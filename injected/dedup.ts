@@ -1,6 +1,6 @@
 import type { Rect } from "../rpc/shapes.js";
 import { nameOf } from "./aria/names.js";
-import { isWidget, roleOf } from "./aria/roles.js";
+import { FIELD_ROLES, isWidget, roleOf } from "./aria/roles.js";
 import { area, displayOf, intersect, isFrame, rectOf, surfaceOf } from "./dom/layout.js";
 import { attr, childrenOf, tagOf } from "./dom/nodes.js";
 import { perPass } from "./dom/pass.js";
@@ -13,7 +13,6 @@ const INTERACTIVE_SHARE = 0.99;
 
 const PROPAGATOR_ROLES = new Set(["button", "link", "menuitem", "tab", "option"]);
 const DISTINCTIVE_ATTRIBUTES = ["aria-label", "id", "name", ...TEST_ID_ATTRIBUTES];
-const FORM_CONTROL_ROLES = /^(checkbox|radio|switch|textbox|searchbox|combobox|listbox|slider|spinbutton)$/;
 
 /** An element whose children's clicks are its own. */
 export const isPropagator = (element: Element): boolean =>
@@ -21,7 +20,7 @@ export const isPropagator = (element: Element): boolean =>
 
 export function isDistinctive(element: Element): boolean {
   const tag = tagOf(element);
-  if (/^(input|select|textarea)$/.test(tag) || FORM_CONTROL_ROLES.test(roleOf(element))) return true;
+  if (/^(input|select|textarea)$/.test(tag) || FIELD_ROLES.has(roleOf(element))) return true;
   if (tag === "a" && attr(element, "href") !== null) return true;
   return (tag === "button" && nameOf(element) !== "") || DISTINCTIVE_ATTRIBUTES.some((name) => attr(element, name));
 }

@@ -2,13 +2,13 @@
 import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
 import { adoptListeners } from "./aria/clickable.js";
+import { trackInput } from "./changes/mutations.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { restoreListeners } from "./dom/listeners.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { markPath } from "./dom/probes.js";
 import { countNodes, forgetRoots } from "./dom/query.js";
-import { trackInput } from "./identity/changes.js";
 import { trackEdits } from "./identity/edits.js";
 import { frameTraits, identify, pointOn } from "./locate/identify.js";
 import { fitting, nearlyFitting } from "./locate/match.js";

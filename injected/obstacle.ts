@@ -1,10 +1,11 @@
 import type { ProtocolErrorKind } from "../rpc/errors.js";
+import type { Hint } from "../rpc/hint.js";
 import type { ObstacleReport } from "./wire.js";
 
 type Diagnose = () => Record<string, unknown>;
 
 /** A function where working it out is costly. */
-type Hint = string | (() => string | undefined) | undefined;
+type LazyHint = Hint | (() => Hint | undefined) | undefined;
 
 /** A kind's usual hint says to pick from its list, which would mislead where that is empty. */
 function hintForEmptyList({ similarElements, available }: Record<string, unknown>): string | undefined {
@@ -17,7 +18,7 @@ function hintForEmptyList({ similarElements, available }: Record<string, unknown
 /** Why a step cannot go ahead. The gateway turns it into the error of the same kind. */
 export class Obstacle {
   isTransient = false;
-  #hint: Hint;
+  #hint: LazyHint;
   inputSent: "yes" | undefined;
 
   constructor(
@@ -45,7 +46,7 @@ export class Obstacle {
     this.isTransient = false;
   }
 
-  withHint(hint: Hint): this {
+  withHint(hint: LazyHint): this {
     this.#hint = hint;
     return this;
   }

@@ -7,7 +7,7 @@ import { loadClipboard, type Paste } from "./act/paste.js";
 import { RunningRoutine } from "./act/routine.js";
 import { afterWheel, Scroller, scroll, scrollerUnder, scrollState } from "./act/scrolling.js";
 import type { Target } from "./act/target.js";
-import { checkedState } from "./aria/states.js";
+import { checkedState } from "./aria/values.js";
 import { chooserInput, dropFiles, type FileInput, findFileInput, pickFiles, setFiles, watchFilePicker } from "./forms/files.js";
 import { fill } from "./forms/fill.js";
 import { beforeKeys, focus, guardSecret, requireFocus } from "./forms/focus.js";

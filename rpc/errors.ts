@@ -1,31 +1,43 @@
+import { type Hint, type HintPart, hintText } from "./hint.js";
+
+const WAIT_LONGER = { raise: "waitMs" };
+
 /** Programs rely on these codes, so none ever changes. A new kind takes the next free one. */
 export const ERROR_KINDS = {
   ELEMENT_NOT_FOUND: [1001, true, "Use a ref from similarElements, or take a snapshot to see what is on the page."],
-  AMBIGUOUS_TARGET: [1002, false, "Pick one of the candidates by its ref, or pass nth."],
+  AMBIGUOUS_TARGET: [1002, false, ["Pick one of the candidates by its ref, or ", { give: "nth" }, "."]],
   STALE_REF: [1003, false, "Take a new snapshot and use a ref from it."],
   ELEMENT_OBSCURED: [1004, true, "Close what covers the element or wait for it to go, then try again."],
   CLICK_MISSED: [1005, true, "The page changed under the pointer. Take a snapshot, then try again."],
-  ELEMENT_HIDDEN: [1006, true, "Reveal the element first (open its menu or section), or raise waitMs."],
-  ELEMENT_DISABLED: [1007, true, "Do what enables the element, such as filling required fields, or raise waitMs."],
-  ELEMENT_MOVING: [1008, true, "Raise waitMs to let the animation end, or click at x and y."],
+  ELEMENT_HIDDEN: [1006, true, ["Reveal the element first (open its menu or section), or ", WAIT_LONGER, "."]],
+  ELEMENT_DISABLED: [1007, true, ["Do what enables the element, such as filling required fields, or ", WAIT_LONGER, "."]],
+  ELEMENT_MOVING: [1008, true, [WAIT_LONGER, " to let the animation end, or click at x and y."]],
   NOT_EDITABLE: [1009, false, "Pick an element that takes this kind of input."],
   OUTSIDE_VIEWPORT: [1010, false, "Scroll first, or use a ref or selector, which scrolls by itself."],
   OPTION_NOT_FOUND: [1011, false, "Pick one of the available options."],
   INVALID_VALUE: [1012, false, "Send a value that the field accepts."],
-  INVALID_SELECTOR: [1013, false, "Selectors are plain CSS. To look for text, use page.find with text."],
-  DIALOG_OPEN: [1014, true, "Answer the dialog with dialog.answer, then go on."],
+  INVALID_SELECTOR: [1013, false, ["Selectors are plain CSS. To look for text, use ", { method: "page.find" }, " with text."]],
+  DIALOG_OPEN: [1014, true, ["Answer the dialog with ", { method: "dialog.answer" }, ", then go on."]],
   NAVIGATION_FAILED: [1015, true, "Check the URL and that its server is up."],
   URL_BLOCKED: [1016, false, "The gateway's operator decides this with --allow-domain, --block-domain and --allow-scheme."],
   EVALUATION_FAILED: [1017, false, "Fix the expression. Its result must be something that JSON can hold."],
-  TAB_LEASED: [1018, true, "Wait for the lease to end (tab.lease with waitMs), or use another tab."],
-  TAB_NOT_FOUND: [1019, false, "List the open tabs with tab.list, or get one with session.open."],
+  TAB_LEASED: [1018, true, ["Use another tab, or wait for the lease to end: ", { give: "waitMs", to: "tab.lease" }, "."]],
+  TAB_NOT_FOUND: [
+    1019,
+    false,
+    ["List the open tabs with ", { method: "tab.list" }, ", or get one with ", { method: "session.open" }, "."],
+  ],
   TAB_CRASHED: [1020, false, "Navigate or reload to revive the tab."],
-  SESSION_NOT_FOUND: [1021, false, "Create the session with session.open."],
+  SESSION_NOT_FOUND: [1021, false, ["Create the session with ", { method: "session.open" }, "."]],
   BROWSER_LOST: [1022, true, "The gateway is reconnecting. Look at the page before repeating input that may have arrived."],
-  TIMEOUT: [1023, true, "Raise timeoutMs, or look at the page. If it no longer answers, close the tab and open another."],
+  TIMEOUT: [
+    1023,
+    true,
+    [{ raise: "timeoutMs" }, ", or look at the page. If it no longer answers, close the tab and open another."],
+  ],
   CANCELLED: [1024, true, "Send the call again if it is still wanted."],
   FORBIDDEN: [1025, false, "Connect with a token that allows this."],
-  LIMIT_EXCEEDED: [1026, false, "Send less, or raise the limit. gateway.status lists the limits."],
+  LIMIT_EXCEEDED: [1026, false, ["Send less, or raise the limit. ", { method: "gateway.status" }, " lists the limits."]],
   UNSUPPORTED: [1027, false, "Use a browser that supports this, such as Chromium."],
   CDP_ERROR: [1028, false, "The browser refused the command; its reason is in the message."],
   NO_DIALOG: [1029, false, "There is nothing to answer. Go on."],
@@ -33,14 +45,14 @@ export const ERROR_KINDS = {
   PAGE_NAVIGATED: [1031, true, "Look at the page that is there now. If it keeps reloading itself, go to another."],
   PROFILE_IN_USE: [1032, true, "Join the session that holds the profile, or close it first."],
   EFFECT_MISSING: [1033, false, "The step's input was sent. Look at the page to see why it did something else."],
-} as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: string]>;
+} as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: Hint]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
 const STANDARD_KINDS = {
   PARSE_ERROR: [-32700, "Send valid JSON."],
   INVALID_REQUEST: [-32600, 'Send {"jsonrpc": "2.0", "id": 1, "method": "...", "params": {...}}.'],
-  METHOD_NOT_FOUND: [-32601, "rpc.discover lists the methods."],
-  INVALID_PARAMS: [-32602, "rpc.discover lists each method's params."],
+  METHOD_NOT_FOUND: [-32601, [{ method: "rpc.discover" }, " lists the methods."]],
+  INVALID_PARAMS: [-32602, ["For the params, see ", { method: "rpc.discover" }, "."]],
   INTERNAL_ERROR: [-32603, "This is a fault in the gateway; its log has the details."],
   DISCONNECTED: [-32000, 'Start a gateway with "tabwire serve", or set TABWIRE_URL and TABWIRE_TOKEN.'],
 } as const;
@@ -64,6 +76,8 @@ export interface ErrorData extends Happenings {
   kind: ErrorKind;
   retryable: boolean;
   hint: string;
+  /** The hint as data, where it names a method or a param. */
+  hintParts?: readonly HintPart[];
   inputSent?: InputSent;
   diagnostics?: Record<string, unknown>;
   /** Set by `tab.run`: the step that failed, and the results of those before it. */
@@ -80,12 +94,14 @@ export interface WireError {
   data: ErrorData;
 }
 
-type KindFacts = { code: number; retryable: boolean; hint: string };
+type KindFacts = { code: number; retryable: boolean; hint: Hint };
 
 export const KIND_FACTS = Object.fromEntries([
   ...Object.entries(ERROR_KINDS).map(([kind, [code, retryable, hint]]) => [kind, { code, retryable, hint }]),
   ...Object.entries(STANDARD_KINDS).map(([kind, [code, hint]]) => [kind, { code, retryable: false, hint }]),
 ]) as Record<ErrorKind, KindFacts>;
+
+type GivenData = Partial<Omit<ErrorData, "hint">> & { hint?: Hint };
 
 export class TabwireError extends Error {
   override readonly name = "TabwireError";
@@ -93,17 +109,23 @@ export class TabwireError extends Error {
   readonly code: number;
   readonly data: ErrorData;
 
-  constructor(kind: ErrorKind, message: string, data: Partial<ErrorData> = {}) {
+  constructor(kind: ErrorKind, message: string, data: GivenData = {}) {
     super(message);
     // A newer gateway may send a client a kind that it does not know.
     const facts = KIND_FACTS[kind] ?? KIND_FACTS.INTERNAL_ERROR;
     this.kind = kind;
     this.code = facts.code;
-    this.data = { ...data, kind, retryable: data.retryable ?? facts.retryable, hint: data.hint ?? facts.hint };
+    const hint = data.hintParts ?? data.hint ?? facts.hint;
+    const hintParts = typeof hint !== "string" && hint.some((part) => typeof part !== "string") ? hint : undefined;
+    this.data = { ...data, kind, retryable: data.retryable ?? facts.retryable, hint: hintText(hint), hintParts };
   }
 
-  with(data: Partial<ErrorData>): TabwireError {
-    return new TabwireError(this.kind, this.message, { ...this.data, ...data });
+  get hintParts(): readonly HintPart[] {
+    return this.data.hintParts ?? [this.data.hint];
+  }
+
+  with(data: GivenData): TabwireError {
+    return new TabwireError(this.kind, this.message, { ...this.data, ...("hint" in data && { hintParts: undefined }), ...data });
   }
 
   toJSON(): WireError {

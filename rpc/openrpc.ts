@@ -2,6 +2,7 @@ import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
 import { KIND_FACTS, type ProtocolErrorKind } from "./errors.js";
 import { EVENT_TYPES, EVENTS } from "./events.js";
+import { hintText } from "./hint.js";
 import { LIMIT_NAMES, LIMITS } from "./limits.js";
 import { isTabMethod, METHOD_NAMES, METHODS, type MethodName } from "./methods/index.js";
 import { VERSION } from "./product.js";
@@ -43,7 +44,7 @@ function errorsOf(name: MethodName): ProtocolErrorKind[] {
 
 export function openRpcDocument(): { openrpc: string; info: Record<string, unknown>; methods: Record<string, unknown>[] } {
   const extensions = {
-    "x-errors": Object.entries(KIND_FACTS).map(([kind, facts]) => ({ kind, ...facts })),
+    "x-errors": Object.entries(KIND_FACTS).map(([kind, facts]) => ({ kind, ...facts, hint: hintText(facts.hint) })),
     "x-events": EVENT_TYPES.map((type) => ({ type, schema: jsonSchemaOf(EVENTS[type]) })),
     "x-limits": LIMIT_NAMES.map((name) => ({ name, default: LIMITS[name][0], description: LIMITS[name][1] })),
   };

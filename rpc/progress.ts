@@ -1,4 +1,5 @@
 import type { InputSent } from "./errors.js";
+import type { Hint } from "./hint.js";
 import type { Hit } from "./shapes.js";
 
 /** Input that has left the gateway. It counts as "maybe" sent until one of these says what became of it. */
@@ -12,7 +13,7 @@ export class Progress {
   /** What the call is waiting for, so that a timeout can name it. */
   waitingFor = "the browser to answer";
   /** Asked at a timeout, for a cause that is known only then. */
-  timeoutCause: (() => { message: string; hint: string } | undefined) | undefined;
+  timeoutCause: (() => { message: string; hint: Hint } | undefined) | undefined;
   /** How far a `tab.run` has got. */
   unit: { step: number; results: unknown[] } | undefined;
   /** The element that the call was first aimed at. */

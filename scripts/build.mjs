@@ -44,7 +44,7 @@ const { metafile } = await build({
   banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
   external: ["bufferutil", "utf-8-validate"],
   mainFields: ["module", "main"],
-  entryPoints: { tabwire: "cli/main.ts", index: "cli/library.ts", client: "client/node.ts" },
+  entryPoints: { tabwire: "cli/main.ts", index: "index.ts", client: "client/node.ts" },
   platform: "node",
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",

@@ -13,8 +13,7 @@ const HEADED = [
 
 const found = execFileSync(process.execPath, ["dist/tabwire.js", "install-browser", "--headed"], { encoding: "utf8" });
 const env = { ...process.env, TABWIRE_BROWSER: /^Browser: (.*)$/m.exec(found)[1] };
-// Two full browsers starve a small machine now and then, so a test gets a second try here, and none in `npm test`.
-const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "node", "--retry=1"];
+const vitest = [process.execPath, "node_modules/vitest/vitest.mjs", "run", "--project", "node"];
 const needsDisplay = process.platform === "linux" && !env.DISPLAY;
 // The display's own pointer rests at its centre. On so large a one that is clear of the windows, where it would disturb drags.
 const [program, ...args] = [...(needsDisplay ? ["xvfb-run", "-a", "-s", "-screen 0 3840x2400x24"] : []), ...vitest, ...HEADED];

@@ -3,12 +3,12 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { changedAt, install, run } from "./install.mjs";
 
-const SOURCES = ["rpc", "injected", "browser", "handlers", "gateway", "client", "cli", "liveview", "scripts"];
+const SOURCES = ["lib", "rpc", "injected", "browser", "flows", "handlers", "gateway", "client", "cli", "liveview", "scripts"];
 
 const sourceFiles = SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)));
 
 install(false);
-if ([...sourceFiles, "package.json"].some((file) => changedAt(file) > changedAt("dist/tabwire.js"))) {
+if ([...sourceFiles, "index.ts", "package.json"].some((file) => changedAt(file) > changedAt("dist/tabwire.js"))) {
   run("Building…", process.execPath, ["scripts/build.mjs"]);
 }
 const hasOwnBrowser =

@@ -66,7 +66,7 @@ export class FrameTree {
     const frame = name === undefined ? this.#main : [...this.#frames.values()].find((each) => each.name === name);
     if (frame) return frame;
     throw new TabwireError("NOT_FOUND", `There is no frame ${quoted(name ?? "")}.`, {
-      hint: "List the frames with page.frames.",
+      hint: ["List the frames with ", { method: "page.frames" }, "."],
     });
   }
 

@@ -5,11 +5,11 @@ import type { RefMatch } from "../../rpc/shapes.js";
 import { deliver } from "../cdp/deliver.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import type { Frame, World } from "../frames/frame.js";
+import { ActionPages, type PageSteps } from "../frames/steps.js";
 import { EffectsWatch } from "../settle/effects.js";
 import { Settling } from "../settle/settle.js";
 import type { ShownTexts } from "../snapshot/memory.js";
 import type { Tab } from "../tab/tab.js";
-import { ActionPages, type PageSteps } from "./steps.js";
 
 /** Who acts on which tab. */
 export interface Actor {

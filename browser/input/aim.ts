@@ -3,13 +3,13 @@ import type { Call } from "../../rpc/call.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Hit, Point, Rect, Target } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
+import { inEachFrame, introduce } from "../frames/discover.js";
 import type { Frame, World } from "../frames/frame.js";
-import { inEachFrame, introduce } from "../snapshot/discover.js";
-import { toTopViewport } from "../snapshot/find.js";
+import { toTopViewport } from "../frames/geometry.js";
+import { type PageSteps, SELF } from "../frames/steps.js";
 import type { Tab } from "../tab/tab.js";
 import { type Located, locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { type PageSteps, SELF } from "./steps.js";
 
 /** With `isOwn` the ref is one that the action found for itself, so how it matches is no news to the client. */
 export type AimedAt = Target & { isOwn?: boolean };

@@ -3,13 +3,13 @@ import { isKind } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
-import { toTopViewport } from "../snapshot/find.js";
+import { toTopViewport } from "../frames/geometry.js";
+import { SELF } from "../frames/steps.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt, frameAt, requireInViewport, waitForPaint } from "./aim.js";
 import { sendGesture } from "./gesture.js";
 import { pointOf } from "./pointer.js";
-import { SELF } from "./steps.js";
 
 const STEPS = 8;
 const MAX_REAIMS = 7;

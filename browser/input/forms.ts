@@ -2,13 +2,13 @@
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { unlessNavigated } from "../cdp/errors.js";
+import { SELF } from "../frames/steps.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { type AimedAt, aimAt } from "./aim.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
 import { runRoutine } from "./routine.js";
-import { SELF } from "./steps.js";
 
 /** A page that is going to accept a change shows it within this, even when the caller would not wait for the element. */
 const MIN_CONFIRM_MS = 200;

@@ -3,10 +3,10 @@ import type { Gesture, GuardOptions, Handle, Purpose, Verdict } from "../../inje
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Point } from "../../rpc/shapes.js";
 import { hasFault, unlessNavigated } from "../cdp/errors.js";
+import { type PageSteps, SELF } from "../frames/steps.js";
 import type { Tab } from "../tab/tab.js";
 import type { Action } from "./action.js";
 import { type Aimed, type AimedAt, aimAt, inTopCoordinates, waitForPaint } from "./aim.js";
-import { type PageSteps, SELF } from "./steps.js";
 
 /** A gesture, and the input events that make it at a point. */
 export interface GestureInput {

@@ -3,10 +3,10 @@ import type { ClipboardContent, PasteOutcome } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
+import { type PageSteps, SELF } from "../frames/steps.js";
 import { WORLD_NAME } from "../frames/world.js";
 import type { Action } from "./action.js";
 import type { Key } from "./devices/keys.js";
-import { type PageSteps, SELF } from "./steps.js";
 
 const MAX_TRIES = 4;
 /** A page that hangs must not keep other sessions from pasting. */

@@ -3,11 +3,11 @@ import type { Handle, InputRequest, Progress } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Target } from "../../rpc/shapes.js";
 import { CdpError, hasFault } from "../cdp/errors.js";
+import type { PageSteps } from "../frames/steps.js";
 import type { Action } from "./action.js";
 import { keyForCharacter, parseChord, parseModifier } from "./devices/keys.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
-import type { PageSteps } from "./steps.js";
 
 function send(action: Action, input: InputRequest, written: Target | undefined): Promise<unknown> {
   const { tab, client } = action;

@@ -2,12 +2,12 @@ import type { Handle, ScrollState } from "../../injected/wire.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
-import { inEachFrame, introduce } from "../snapshot/discover.js";
+import { inEachFrame, introduce } from "../frames/discover.js";
+import { SELF } from "../frames/steps.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt, requireInViewport, waitForPaint } from "./aim.js";
 import { pointOf } from "./pointer.js";
-import { SELF } from "./steps.js";
 
 /** The page and scrollable regions move by exactly the amount. Anything else gets a real wheel, as a map needs. */
 export async function scroll(action: Action, params: ParsedParams<"input.scroll">): Promise<Partial<Result<"input.scroll">>> {

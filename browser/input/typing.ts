@@ -2,14 +2,14 @@ import type { ClipboardContent } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Target } from "../../rpc/shapes.js";
+import { inEachFrame } from "../frames/discover.js";
 import type { Frame } from "../frames/frame.js";
-import { inEachFrame } from "../snapshot/discover.js";
+import { type PageSteps, SELF } from "../frames/steps.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
 import { type Key, keyForCharacter, MODIFIER_BITS, parseChord } from "./devices/keys.js";
 import { isPasteKey, pasteWith } from "./paste.js";
-import { type PageSteps, SELF } from "./steps.js";
 
 /** Keys in one burst. Between bursts a cancel, a dialog or a navigation can stop the rest. */
 const BURST_KEYS = 32;
@@ -106,7 +106,7 @@ export async function paste(action: Action, params: ParsedParams<"input.paste">)
   if (await pasteWith(action, page, { text: params.text.toWellFormed(), html: params.html }, keys)) return;
   const reason = "the page cancelled the paste key";
   throw new TabwireError("NOT_EDITABLE", `Nothing was pasted: ${reason}.`, {
-    hint: "Use input.fill or input.type.",
+    hint: ["Use ", { method: "input.fill" }, " or ", { method: "input.type" }, "."],
     diagnostics: { reason },
   });
 }

@@ -6,12 +6,12 @@ import type { Target, Upload } from "../../rpc/shapes.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { ignore } from "../cdp/errors.js";
 import { plainFileName } from "../downloads.js";
+import { type PageSteps, SELF } from "../frames/steps.js";
 import { WORLD_NAME } from "../frames/world.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
-import { type PageSteps, SELF } from "./steps.js";
 
 const MIN_CHOOSER_MS = 500;
 

@@ -47,6 +47,8 @@ const ARGS = [
   // The headless shell otherwise keeps cross-site frames in their parent's process, where one can hang the other.
   "--site-per-process",
   "--disable-dev-shm-usage",
+  // With no screen, a browser says that it has no mouse, and pages draw their forms for phones. Touch emulation overrides this.
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
 /** Without these, Edge and an elevated Chrome start a second process and exit, which closes the pipe. */

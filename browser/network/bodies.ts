@@ -7,7 +7,9 @@ import type { Exchange, NetworkLog } from "./log.js";
 import { maskedBody, maskedHeaders } from "./masking.js";
 
 const missing = (request: string, why: string): TabwireError =>
-  new TabwireError("NOT_FOUND", `The request ${quoted(request)} ${why}.`, { hint: "page.network lists the current requests." });
+  new TabwireError("NOT_FOUND", `The request ${quoted(request)} ${why}.`, {
+    hint: [{ method: "page.network" }, " lists the current requests."],
+  });
 
 function find(log: NetworkLog, request: string): Exchange {
   const exchange = log.exchanges.find(({ entry }) => entry.request === request);

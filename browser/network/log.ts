@@ -1,8 +1,8 @@
 import type { Protocol } from "devtools-protocol";
+import { LOOP_AFTER_MS, Loops, type Run } from "../../lib/loops.js";
+import { clipped, Ring } from "../../lib/ring.js";
 import type { Call } from "../../rpc/call.js";
 import { withoutLogin } from "../../rpc/errors.js";
-import { LOOP_AFTER_MS, Loops, type Run } from "../../rpc/loops.js";
-import { clipped, Ring } from "../../rpc/ring.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
 import type { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";

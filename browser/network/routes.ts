@@ -43,7 +43,7 @@ export class Routes {
     const chars = [route, ...this.#routes.values()].reduce((sum, { fulfill }) => sum + (fulfill?.body.length ?? 0), 0);
     if (this.#routes.size >= MAX_ROUTES || chars > MAX_BODY_CHARS) {
       const message = `A session may have ${MAX_ROUTES} routes, with ${MAX_BODY_CHARS} characters of bodies.`;
-      throw new TabwireError("LIMIT_EXCEEDED", message, { hint: "Remove some with network.unroute." });
+      throw new TabwireError("LIMIT_EXCEEDED", message, { hint: ["Remove some with ", { method: "network.unroute" }, "."] });
     }
     this.#routes.set(`route${++this.#lastId}`, { ...route });
     return `route${this.#lastId}`;

@@ -3,10 +3,10 @@ import type { Call } from "../../rpc/call.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement, type Rect, type RefMatch } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
+import { discover, inEachFrame } from "../frames/discover.js";
+import { isShown, placedInTop } from "../frames/geometry.js";
 import type { Tab } from "../tab/tab.js";
 import { type Located, locate } from "../tab/target.js";
-import { discover, inEachFrame } from "./discover.js";
-import { isShown, placedInTop } from "./find.js";
 
 type Options = ParsedParams<"page.screenshot">;
 

@@ -3,10 +3,10 @@ import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Compound, RefMatch, Target } from "../../rpc/shapes.js";
 import { hasElement } from "../../rpc/shapes.js";
+import { discover, unlessFrameWent } from "../frames/discover.js";
 import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { locate } from "../tab/target.js";
-import { discover, unlessFrameWent } from "./discover.js";
 
 export interface Snapshot extends RefMatch {
   url: string;

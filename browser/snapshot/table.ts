@@ -2,11 +2,11 @@ import type { Call } from "../../rpc/call.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
+import { discover } from "../frames/discover.js";
 import type { World } from "../frames/frame.js";
-import { ActionPages, SELF } from "../input/steps.js";
+import { ActionPages, SELF } from "../frames/steps.js";
 import type { Tab } from "../tab/tab.js";
 import { locate } from "../tab/target.js";
-import { discover } from "./discover.js";
 
 export async function readTable(tab: Tab, call: Call, params: ParsedParams<"page.table">): Promise<Result<"page.table">> {
   await discover(tab, call, { listeners: false });

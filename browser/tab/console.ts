@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
+import { clipped, Ring } from "../../lib/ring.js";
 import { withoutLogin } from "../../rpc/errors.js";
-import { clipped, Ring } from "../../rpc/ring.js";
 import type { ConsoleEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";

@@ -1,4 +1,4 @@
-import { clipped } from "../../rpc/ring.js";
+import { clipped } from "../../lib/ring.js";
 import type { Dialog } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";

@@ -1,5 +1,6 @@
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
+import { type Hint, type HintPart, hintText } from "../../rpc/hint.js";
 import type { Result } from "../../rpc/methods/index.js";
 import type { LoadState } from "../../rpc/shapes.js";
 import { deliverOne } from "../cdp/deliver.js";
@@ -10,16 +11,23 @@ export type Arrival = Result<"page.navigate">;
 
 /** How long the events that follow a command's answer may take. */
 const AFTERMATH_MS = 2000;
-const LOGIN_HINTS: Record<number, string | undefined> = {
-  401: "The server wants a login. If it uses HTTP authentication, give httpCredentials to session.open or session.configure.",
-  407: "The proxy wants a login, or refused this one. Give proxy.username and proxy.password to session.open.",
-};
-const FAILURE_HINTS: [RegExp, string | undefined][] = [
-  [/ERR_CERT_/, "If you trust the site all the same, give ignoreHTTPSErrors to session.open or session.configure."],
-  [/INVALID_AUTH_CREDENTIALS/, `${LOGIN_HINTS[407]} If it is the server that asks, give httpCredentials.`],
-  [/PROXY|TUNNEL|SOCKS/, "Check the session's proxy: its server, and its proxy.username and proxy.password."],
-  [/INTERNET_DISCONNECTED/, "If the session was set offline, change that with session.configure."],
+const GIVE_LOGIN = { give: "httpCredentials", to: "session.configure" };
+const PROXY_HINT = [
+  "The proxy wants a login, or refused this one. ",
+  { give: "proxy", to: "session.open" },
+  ", with proxy.username and proxy.password.",
 ];
+const LOGIN_HINTS: Record<number, HintPart[] | undefined> = {
+  401: ["The server wants a login. If it uses HTTP authentication, ", GIVE_LOGIN, "."],
+  407: PROXY_HINT,
+};
+const FAILURE_HINTS: [RegExp, Hint][] = [
+  [/ERR_CERT_/, ["If you trust the site all the same, ", { give: "ignoreHTTPSErrors", to: "session.configure" }, "."]],
+  [/INVALID_AUTH_CREDENTIALS/, [...PROXY_HINT, " If it is the server that asks, ", GIVE_LOGIN, "."]],
+  [/PROXY|TUNNEL|SOCKS/, "Check the session's proxy: its server, and its proxy.username and proxy.password."],
+  [/INTERNET_DISCONNECTED/, ["If the session was set offline, change that with ", { method: "session.configure" }, "."]],
+];
+const loginHint = (status: number | null): string | undefined => hintText(LOGIN_HINTS[status ?? 0] ?? []) || undefined;
 const PAGE_FACTS = `[document.title, performance.getEntriesByType?.("navigation")[0]?.responseStatus]`;
 
 /** Read in the isolated world where there is one, since a page can shadow `document.title`. */
@@ -43,7 +51,7 @@ export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promis
       if (!hasFault(error, "context-gone")) throw error;
     });
     // Otherwise the page has redirected itself.
-    if (facts && documents === main.documents) return { url: main.url, ...facts, hint: LOGIN_HINTS[facts.status ?? 0] };
+    if (facts && documents === main.documents) return { url: main.url, ...facts, hint: loginHint(facts.status) };
   }
 }
 
@@ -51,10 +59,10 @@ export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promis
 function failedPage(tab: Tab, errorText: string | undefined = tab.network.lastDocument?.error): Arrival {
   const { url } = tab.frames.main;
   const status = tab.network.lastDocument?.status ?? null;
-  if (errorText?.includes("HTTP_RESPONSE_CODE_FAILURE")) return { url, title: "", status, hint: LOGIN_HINTS[status ?? 0] };
+  if (errorText?.includes("HTTP_RESPONSE_CODE_FAILURE")) return { url, title: "", status, hint: loginHint(status) };
   // A full browser gives up on a challenge where the headless shell shows the server's page.
   if (errorText?.includes("INVALID_AUTH_CREDENTIALS") && !tab.settings.proxy)
-    return { url, title: "", status: 401, hint: LOGIN_HINTS[401] };
+    return { url, title: "", status: 401, hint: loginHint(401) };
   if (errorText?.includes("BLOCKED_BY_CLIENT"))
     throw new TabwireError("URL_BLOCKED", `The page led to ${quoted(url)}, which may not be opened.`);
   throw new TabwireError(
@@ -128,7 +136,7 @@ export async function goThroughHistory(tab: Tab, call: Call, step: 1 | -1, waitU
   if (!entry) {
     throw new TabwireError("NAVIGATION_FAILED", `There is no page to go ${step < 0 ? "back" : "forward"} to.`, {
       retryable: false,
-      hint: "Use page.navigate.",
+      hint: ["Use ", { method: "page.navigate" }, "."],
     });
   }
   tab.settings.policy.resolve(entry.url);

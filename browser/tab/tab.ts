@@ -35,7 +35,15 @@ const UNANSWERING = {
 };
 const PENDING_NAVIGATION = {
   message: "The tab is navigating, and the browser holds back calls to the page until the server answers.",
-  hint: "Wait for it with page.wait, or give it up with page.reload or page.navigate.",
+  hint: [
+    "Wait for it with ",
+    { method: "page.wait" },
+    ", or give it up with ",
+    { method: "page.reload" },
+    " or ",
+    { method: "page.navigate" },
+    ".",
+  ],
 };
 
 /** What a tab needs of its browser context. */

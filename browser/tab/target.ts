@@ -20,7 +20,7 @@ export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, 
   const local = tab.refs.toLocal(ref);
   if (local) return { world: local.world, target: { ref: local.ref, minMatch, client } };
   const owner = [...tab.owner.tabs].find((other) => other.refs.toLocal(ref));
-  const hint = owner && `Send the call to the tab ${owner.id}.`;
+  const hint = owner && [{ give: "tab", value: owner.id }, "."];
   const history = ref < tab.owner.refCounter.next ? "is from a page or frame that has since gone" : "was never issued";
   const message = `Ref ${ref} ${owner ? `belongs to the tab ${owner.id}` : history}.`;
   return tab.frames.main.world.call(call, "refuse", "STALE_REF", message, { candidates: [] }).catch((error: unknown) => {

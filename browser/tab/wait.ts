@@ -2,8 +2,8 @@ import type { Call } from "../../rpc/call.js";
 import { quoted } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasFault } from "../cdp/errors.js";
+import { discover, inEachFrame } from "../frames/discover.js";
 import { urlFits } from "../network/routes.js";
-import { discover, inEachFrame } from "../snapshot/discover.js";
 import { holdsTrue } from "./evaluate.js";
 import type { Tab } from "./tab.js";
 

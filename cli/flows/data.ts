@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parse } from "csv-parse/sync";
+import { readText } from "../../lib/json-file.js";
 import { messageOf, quoted } from "../../rpc/errors.js";
-import type { Flow } from "../../rpc/flow/format.js";
-import { readText } from "../../rpc/json-file.js";
+import type { Flow } from "../../rpc/flow.js";
 
 export interface Row {
   /** As a spreadsheet numbers it, with the header as 1. */

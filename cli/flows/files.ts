@@ -1,10 +1,10 @@
 // A flow's file, and its variables as a command line or a tool call gives them.
 import { existsSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
+import { readFlow } from "../../flows/read.js";
+import { readJson } from "../../lib/json-file.js";
 import { quoted } from "../../rpc/errors.js";
-import type { Flow, VariableValues } from "../../rpc/flow/format.js";
-import { readFlow } from "../../rpc/flow/read.js";
-import { readJson } from "../../rpc/json-file.js";
+import type { Flow, VariableValues } from "../../rpc/flow.js";
 import type { Result } from "../../rpc/methods/index.js";
 import { readUploads } from "../files.js";
 

@@ -4,14 +4,14 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "../../client/node.js";
+import { fill } from "../../flows/template.js";
+import { stepText } from "../../flows/text.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
-import { stepText } from "../../rpc/flow/describe.js";
-import type { Flow, VariableValues } from "../../rpc/flow/format.js";
-import { fill } from "../../rpc/flow/template.js";
+import type { Flow, VariableValues } from "../../rpc/flow.js";
 import type { Effects } from "../../rpc/shapes.js";
 import { saveDownload } from "../files.js";
 import { forTerminal, print, type Where } from "../remote.js";
-import { errorText } from "../text.js";
+import { failureText } from "../text.js";
 import { Journal, type Row, type RowState, readRows } from "./data.js";
 import { loadFlow, timeoutFor, valuesFor } from "./files.js";
 
@@ -143,7 +143,7 @@ async function replayRows(replayer: Replayer, rows: Row[], journal: Journal, opt
     const skipped = earlier === "done" || (earlier === "unsure" && !options.retryUnsure);
     const { state, saved = [], error } = skipped ? { state: earlier, error: undefined } : await runRow(replayer, journal, row);
     counts[state]++;
-    const cause = error && (error instanceof TabwireError ? errorText(error).replace(/\nHint: .*$/, "") : error.message);
+    const cause = error && (error instanceof TabwireError ? failureText(error) : error.message);
     print(
       options,
       { row: row.number, state, skipped, saved, error: error instanceof TabwireError ? error : error?.message },

@@ -49,7 +49,7 @@ async function runForm(steps: Step[], workspace: Workspace, signal: AbortSignal,
         throw isKind(second, "NOT_EDITABLE") ? error : second;
       });
     }
-    const hint = results.length > 0 ? `The first ${results.length} fields were set. ${error.data.hint}` : error.data.hint;
+    const hint = results.length > 0 ? [`The first ${results.length} fields were set. `, ...error.hintParts] : error.hintParts;
     throw error.with({ hint, step: error.data.step === undefined ? undefined : results.length });
   }
 }

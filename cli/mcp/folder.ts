@@ -2,8 +2,8 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { homeFolder } from "../../lib/home.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
-import { homeFolder } from "../../rpc/home.js";
 
 const SYSTEM_FOLDER =
   /^(\/private)?\/((etc|proc|sys|dev|boot|s?bin|lib\w*|System|Library|Applications|usr(\/local)?\/(s?bin|lib\w*|etc|share))(\/|$)|(usr|usr\/local|var|var\/(lib|log)|opt|srv|run|mnt|media|tmp|home|Users|Volumes)$)|^\w:\\(Windows|Program Files[^\\]*|ProgramData)(\\|$)|^\w:\\$/i;

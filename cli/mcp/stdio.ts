@@ -29,7 +29,7 @@ async function ownGateway(options: ServeOptions, agentToken: string, say: (line:
     if (options.headed) (await import("../../browser/launch/launch.js")).requireDisplay(options.browserArg ?? []);
     await (await import("../../browser/launch/install.js")).installBrowser({ headed: options.headed }, tell);
   }
-  return (await import("../library.js")).serve({ ...options, agentToken, port: 0, logLevel: "warn" });
+  return (await import("../../index.js")).serve({ ...options, agentToken, port: 0, logLevel: "warn" });
 }
 
 export function serveStdioMcp({

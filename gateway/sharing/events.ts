@@ -1,6 +1,6 @@
+import { Ring } from "../../lib/ring.js";
 import { serialise } from "../../rpc/envelope.js";
 import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
-import { Ring } from "../../rpc/ring.js";
 import type { Redactor } from "../tenants/redactor.js";
 
 export interface Listener {

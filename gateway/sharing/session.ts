@@ -2,15 +2,15 @@ import { randomBytes } from "node:crypto";
 import type { BrowserContext } from "../../browser/context.js";
 import { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
+import { Recording } from "../../flows/recording.js";
 import type { SharedSession } from "../../handlers/types.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
-import { Recording } from "../flows/recording.js";
-import type { Trace } from "../flows/trace.js";
 import type { Redactor } from "../tenants/redactor.js";
+import type { Trace } from "../trace/trace.js";
 import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
 import { PersonGuard } from "./person.js";
@@ -138,7 +138,7 @@ export class Session implements SharedSession {
     const running = this.recordingOf(tab);
     if (running)
       throw new TabwireError("INVALID_PARAMS", `The tab ${running.root.id} is being recorded already.`, {
-        hint: "End that with recording.stop first.",
+        hint: ["End that with ", { method: "recording.stop" }, " first."],
       });
     this.#recordings.push(new Recording(tab));
   }
@@ -146,7 +146,10 @@ export class Session implements SharedSession {
   /** A popup's id stops its opener's recording. */
   stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop"> {
     const running = this.recordingOf(tab);
-    if (!running) throw new TabwireError("NOT_FOUND", "This tab is not being recorded.", { hint: "Start with recording.start." });
+    if (!running)
+      throw new TabwireError("NOT_FOUND", "This tab is not being recorded.", {
+        hint: ["Start with ", { method: "recording.start" }, "."],
+      });
     const result = running.finish(variables);
     this.#recordings = this.#recordings.filter((recording) => recording !== running);
     return result;

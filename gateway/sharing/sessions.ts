@@ -12,9 +12,9 @@ import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { StorageState } from "../../rpc/shapes.js";
-import { Trace } from "../flows/trace.js";
 import type { Profiles } from "../tenants/profiles.js";
 import type { Secrets } from "../tenants/secrets.js";
+import { Trace } from "../trace/trace.js";
 import { Session } from "./session.js";
 import type { SharedTab } from "./shared-tab.js";
 

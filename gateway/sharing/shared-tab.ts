@@ -1,10 +1,10 @@
 import type { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
+import type { Recording } from "../../flows/recording.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
 import type { Result } from "../../rpc/methods/index.js";
-import type { Recording } from "../flows/recording.js";
-import type { Trace } from "../flows/trace.js";
+import type { Trace } from "../trace/trace.js";
 import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
 import type { PersonGuard } from "./person.js";

@@ -2,9 +2,9 @@
 import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { ignore } from "../../browser/cdp/errors.js";
+import { checked, readJson } from "../../lib/json-file.js";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
-import { checked, readJson } from "../../rpc/json-file.js";
 import { type StorageState, storageState } from "../../rpc/shapes.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { ProfileLock } from "./profile-lock.js";
@@ -49,7 +49,7 @@ function read(path: string): StorageState {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return { cookies: [], origins: [] };
     throw invalidParams(`The profile's file is damaged. ${messageOf(error)}`).with({
-      hint: "It was left as it is. Repair it, or remove it with profile.delete.",
+      hint: ["It was left as it is. Repair it, or remove it with ", { method: "profile.delete" }, "."],
     });
   }
 }
@@ -120,7 +120,9 @@ export class Profiles {
     const lock = await this.#lock(call, name);
     try {
       await rm(this.#pathOf(name)).catch(() => {
-        throw new TabwireError("NOT_FOUND", `There is no profile ${quoted(name)}.`, { hint: "profile.list lists them." });
+        throw new TabwireError("NOT_FOUND", `There is no profile ${quoted(name)}.`, {
+          hint: [{ method: "profile.list" }, " lists them."],
+        });
       });
       await rm(`${this.#pathOf(name)}.tmp`, { force: true });
     } finally {

@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../../rpc/escape.js";
+import { escapeRegExp } from "../../lib/escape.js";
 
 const MAX_CODES = 50;
 /** The least of a secret's start that is worth hiding, where a text was cut in the middle of it. */

@@ -3,8 +3,8 @@ import { Secret as Seed, TOTP, URI } from "otpauth";
 import * as v from "valibot";
 import { domainFrom, hostOf, isAmong } from "../../browser/network/url-policy.js";
 import type { SecretSource } from "../../browser/settings.js";
+import { checked, readJson } from "../../lib/json-file.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
-import { checked, readJson } from "../../rpc/json-file.js";
 import { Redactor } from "./redactor.js";
 
 /** A shorter one would be found, and replaced, all over a page. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
+import { checked, readJson } from "../../lib/json-file.js";
 import { integer, name, ROLES } from "../../rpc/define.js";
-import { checked, readJson } from "../../rpc/json-file.js";
 
 const entry = v.strictObject({
   token: v.pipe(

@@ -1,7 +1,8 @@
 // An action's life in the page. All that its steps keep belongs to one object, so nothing passes from one action to the next.
+
+import { noteInput } from "../changes/mutations.js";
 import { nextFrames, nextTask } from "../dom/pass.js";
 import { watchEffects } from "../identity/causes.js";
-import { noteInput } from "../identity/changes.js";
 import { Obstacle } from "../obstacle.js";
 import type { Watch } from "../settle/watch.js";
 import type { StateKind } from "../wire.js";

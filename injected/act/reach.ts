@@ -1,4 +1,5 @@
 // Which points really reach an element, and what is in the way where none does.
+import type { Hint } from "../../rpc/hint.js";
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
@@ -159,10 +160,10 @@ export function coverDiagnostics(target: Element, point: Point, found: Element |
   };
 }
 
-export function coverHint(target: Element, found: Element | undefined): string | undefined {
+export function coverHint(target: Element, found: Element | undefined): Hint | undefined {
   if (!found || contains(found, target)) return undefined;
   if (isUnderPopupList(found, target))
-    return "A list or menu is open over it. Close that with Escape (input.press), then try again.";
+    return ["A list or menu is open over it. Close that with Escape (", { method: "input.press" }, "), then try again."];
   if (buttonsOver(found, target).length === 0) return undefined;
   return "dismiss lists the buttons of what covers it. Not all of them merely close it, so choose by their names; then try again.";
 }

@@ -1,9 +1,11 @@
 // Whether an element can take an action: visible, enabled, still, and of the right sort.
 
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
+import type { HintPart } from "../../rpc/hint.js";
 import { nameOf } from "../aria/names.js";
-import { frontOf, roleOf } from "../aria/roles.js";
-import { checkedState, isDisabled, isReadOnly } from "../aria/states.js";
+import { frontOf, roleOf, TEXT_ROLES } from "../aria/roles.js";
+import { isDisabled, isReadOnly } from "../aria/states.js";
+import { checkedState } from "../aria/values.js";
 import { area, editContextOf, editorAround, rectOf, rounded, whyHidden } from "../dom/layout.js";
 import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
@@ -92,11 +94,11 @@ const FITS = {
   check: [(element: Element) => checkedState(element) !== undefined, "it is no checkbox, radio button or switch"],
 } as const;
 
-function betterMethod(element: Element): string {
-  if (checkedState(element) !== undefined) return "input.check";
-  if (inputType(element) === "file") return "input.upload";
-  if (isChooser(element)) return "input.select";
-  return isFillable(element) ? "input.fill" : "input.click, or pick the field itself";
+function betterMethod(element: Element): HintPart[] {
+  if (checkedState(element) !== undefined) return [{ method: "input.check" }];
+  if (inputType(element) === "file") return [{ method: "input.upload" }];
+  if (isChooser(element)) return [{ method: "input.select" }];
+  return isFillable(element) ? [{ method: "input.fill" }] : [{ method: "input.click" }, ", or pick the field itself"];
 }
 
 /** The control that takes the action: the element, the one it labels, or the one that an ARIA wrapper holds. */
@@ -105,10 +107,7 @@ export function controlFor(element: Element, purpose: Purpose): Element {
   const label = closest(element, (each) => is(each, "label") || isFillable(each) || checkedState(each) !== undefined);
   let control = label && is(label, "label") && label.control ? label.control : element;
   control = frontOf(control) ?? control;
-  if (
-    purpose !== "select" &&
-    (isStepped(control) || (!isFillable(control) && /^(combobox|textbox|searchbox)$/.test(roleOf(control))))
-  ) {
+  if (purpose !== "select" && (isStepped(control) || (!isFillable(control) && TEXT_ROLES.has(roleOf(control))))) {
     const [inner, another] = within(control, "input, textarea").filter(isFillable);
     if (inner && !another) control = inner;
   }
@@ -117,7 +116,11 @@ export function controlFor(element: Element, purpose: Purpose): Element {
     if (field && !another && area(rectOf(control)) < area(rectOf(editorAround(field) ?? field)) * 1.5) control = field;
   }
   if (purpose !== "keys" && !FITS[purpose][0](control)) {
-    throw notReady("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).withHint(`Use ${betterMethod(control)}.`);
+    throw notReady("NOT_EDITABLE", control, "cannot take this", FITS[purpose][1]).withHint([
+      "Use ",
+      ...betterMethod(control),
+      ".",
+    ]);
   }
   return control;
 }

@@ -1,7 +1,7 @@
 // Whether a release completes a click on the element that was pressed. The press moves the focus, so much can change between the two.
 import type { Point } from "../../rpc/shapes.js";
 import { listeningOf } from "../aria/clickable.js";
-import { roleOf } from "../aria/roles.js";
+import { roleOf, TEXT_ROLES } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf, surfaceOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
@@ -88,7 +88,7 @@ export function judgeRelease(
     return isDisabled(element) ? between("it became disabled") : { needsClick: needsClick && !isOption };
   const editor = focusedElement();
   // A placeholder that has made way for its editor.
-  const isNewEditor = editor && editor !== atPress.focused && /^(textbox|searchbox|combobox)$/.test(roleOf(editor));
+  const isNewEditor = editor && editor !== atPress.focused && TEXT_ROLES.has(roleOf(editor));
   if (isNewEditor && holds(rectOf(surfaceOf(editor)), point)) return { needsClick: false };
   if (!isLive(element) && lookUp(ref).element) return between("the page redrew it");
   if (!isLive(element) || !isVisible(surface)) {

@@ -13,7 +13,7 @@ import {
   within,
 } from "../dom/nodes.js";
 import { labelsOf } from "../dom/query.js";
-import { roleOf } from "./roles.js";
+import { FIELD_ROLES, roleOf } from "./roles.js";
 
 const MAX_HINT = 40;
 const MAX_LABEL_HOPS = 3;
@@ -60,7 +60,7 @@ function iconName(element: Element): string | undefined {
 }
 
 export function hintOf(element: Element): string | undefined {
-  const isField = /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|slider|spinbutton)$/.test(roleOf(element));
+  const isField = FIELD_ROLES.has(roleOf(element));
   const written = tooltipOf(element) ?? (isField ? labelBeside(element) : undefined);
   if (written) return cut(written, MAX_HINT * 2);
   const marked =

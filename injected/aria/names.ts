@@ -21,8 +21,8 @@ import { labelsOf } from "../dom/query.js";
 import { noteVolatileRead, volatileReads } from "../dom/volatile.js";
 import { isRendered, shownChildren } from "../dom/walk.js";
 import { withGeneratedText } from "./generated.js";
-import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, WIDGET_ROLES } from "./roles.js";
-import { fieldValue } from "./states.js";
+import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, VALUE_ROLES, WIDGET_ROLES } from "./roles.js";
+import { fieldValue } from "./values.js";
 
 const MAX_NAME = 300;
 const MAX_DEPTH = 60;
@@ -121,7 +121,7 @@ function joined(sources: Element[], { subject }: Naming, depth: number): string 
 }
 
 function contributionOf(element: Element, naming: Naming, depth: number): string {
-  const isField = /^(textbox|searchbox|combobox|slider|spinbutton)$/.test(roleOf(element));
+  const isField = VALUE_ROLES.has(roleOf(element));
   // A value is no part of a name here, even embedded in a label: it would make refs go stale as fields are filled.
   if (isField && element !== naming.subject) return naming.inReference && depth === 1 ? (fieldValue(element) ?? "") : "";
   if (isField) return attr(element, "aria-label") ?? "";

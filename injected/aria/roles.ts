@@ -4,9 +4,20 @@ import { volatileReads } from "../dom/volatile.js";
 
 const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 
-/** Roles of what can be acted on. The last are inputs that ARIA has no role for. */
-export const WIDGET_ROLES = words(`button link checkbox radio switch textbox searchbox combobox listbox option slider spinbutton
-  menuitem menuitemcheckbox menuitemradio tab treeitem date time datetime-local month week color file`);
+/** Fields that take typed text. */
+export const TEXT_ROLES = words("textbox searchbox combobox");
+/** Fields whose content is their value, and so no part of their name. */
+export const VALUE_ROLES = new Set([...TEXT_ROLES, "slider", "spinbutton"]);
+/** Every kind of field. The last are inputs that ARIA has no role for. */
+export const FIELD_ROLES = new Set([
+  ...VALUE_ROLES,
+  ...words("listbox checkbox radio switch date time datetime-local month week color file"),
+]);
+/** Roles of what can be acted on. */
+export const WIDGET_ROLES = new Set([
+  ...FIELD_ROLES,
+  ...words("button link option menuitem menuitemcheckbox menuitemradio tab treeitem"),
+]);
 
 /** Roles that get a line of their own, with their content indented beneath. */
 export const GROUP_ROLES = words(`alert alertdialog article banner complementary contentinfo dialog form grid group log main menu

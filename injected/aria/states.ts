@@ -1,94 +1,11 @@
-import { drawnText, drawsOnlyPart, keptText } from "../dom/editor-text.js";
-import { editContextOf, editorAround, isVisible, styleOf } from "../dom/layout.js";
-import {
-  attr,
-  attributeNamesOf,
-  closest,
-  contains,
-  cut,
-  inherited,
-  inputType,
-  is,
-  matches,
-  rootOf,
-  squash,
-  tagOf,
-  textContentOf,
-  within,
-} from "../dom/nodes.js";
-
+import { drawsOnlyPart } from "../dom/editor-text.js";
+import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, rootOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
 import { forgetVolatileReadsSince, volatileReads } from "../dom/volatile.js";
-import { visibleText } from "../dom/walk.js";
-import { isEditingHost, roleOf } from "./roles.js";
-
-const seenAsPassword = new WeakSet<Element>();
-
-export const treatAsPassword = (field: Element): unknown => seenAsPassword.add(field);
-
-/** A "show password" button turns the field into a text input, and it is still a password. */
-export function isPassword(element: Element): boolean {
-  if (!is(element, "input")) return false;
-  // A combobox says "new-password" only to keep the browser's own suggestions away.
-  const saysSo = /(current|new)-password/.test(element.autocomplete) && roleOf(element) !== "combobox";
-  if (element.type === "password" || saysSo) seenAsPassword.add(element);
-  return seenAsPassword.has(element);
-}
-
-/** What is typed here must stay out of flows and traces. */
-export const takesSecret = (element: Element): boolean =>
-  isPassword(element) || (attr(element, "autocomplete") ?? "").toLowerCase().includes("one-time-code");
-
-/** A dropdown's text, or its chips, without its label and without a list that drops down from it. */
-function choicesShownBy(combobox: Element): string {
-  const isNoChoice = (element: Element): boolean =>
-    is(element, "label") ||
-    roleOf(element) === "button" ||
-    attr(element, "aria-hidden") === "true" ||
-    (matches(element, "[role=listbox], [role=menu], :has([role=option])") && /absolute|fixed/.test(styleOf(element).position));
-  const lines = visibleText(combobox, isNoChoice).split("\n");
-  const hasOptionsInLine = within(combobox, "[role=option], option").some(
-    (option) => !closest(option, (each) => each !== combobox && contains(combobox, each) && isNoChoice(each)),
-  );
-  return (
-    (hasOptionsInLine ? lines.slice(0, 1) : lines).join(", ") ||
-    (visibleText(combobox, (each) => is(each, "label")).split("\n")[0] ?? "")
-  );
-}
-
-/** What a field holds; undefined for a password and for what is no field. */
-export function fieldValue(element: Element): string | undefined {
-  if (is(element, "input")) {
-    if (isPassword(element) || /^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return undefined;
-    return element.type === "file" ? [...(element.files ?? [])].map((file) => file.name).join(", ") : element.value;
-  }
-  if (is(element, "textarea") || roleOf(element) === "textbox") {
-    const editor = editorAround(element);
-    if (editor) return editor === element ? editContextOf(element)?.text : drawnText(editor, element);
-  }
-  if (is(element, "textarea")) return element.value;
-  if (is(element, "select")) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (is(element, "progress") || is(element, "meter")) return attr(element, "value") ?? undefined;
-  const role = roleOf(element);
-  if (isEditingHost(element) || role === "textbox" || role === "searchbox") return keptText(element).trimEnd();
-  if (role === "combobox") {
-    const unseen = within(element, "[role=option], option").length > 0 ? "" : squash(textContentOf(element));
-    return (choicesShownBy(element) || unseen).replaceAll("\u200b", "");
-  }
-  return attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? undefined;
-}
-
-export function checkedState(element: Element): boolean | "mixed" | undefined {
-  const state = attr(element, "aria-checked");
-  // Some switches keep only their ARIA state up to date.
-  const goesByAria = state !== null && attr(element, "role") === "switch" && is(element, "input") && !isVisible(element);
-  if (is(element, "input") && /^(checkbox|radio)$/.test(element.type) && !goesByAria) {
-    return element.type === "checkbox" && element.indeterminate ? "mixed" : element.checked;
-  }
-  if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return undefined;
-  return state === "mixed" ? state : state === "true";
-}
+import { isPassword } from "./password.js";
+import { roleOf } from "./roles.js";
+import { checkedState, fieldValue } from "./values.js";
 
 const underAriaDisabled = inherited(false, (element, above: boolean): boolean => {
   const own = attr(element, "aria-disabled");

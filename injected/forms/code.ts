@@ -2,7 +2,7 @@
 import type { PageAction } from "../act/action.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
-import { isPassword, treatAsPassword } from "../aria/states.js";
+import { isPassword, treatAsPassword } from "../aria/password.js";
 import { isVisible, rectOf } from "../dom/layout.js";
 import { is, parentOf, within } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";

@@ -2,7 +2,7 @@
 import type { Target } from "../act/target.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
-import { fieldValue } from "../aria/states.js";
+import { fieldValue } from "../aria/values.js";
 import { area, clips, isVisible, rectOf, styleOf } from "../dom/layout.js";
 import { attr, closest, contains, fold, is, matches, parentNodeOf, parentOf, referencedBy, within } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";

@@ -2,7 +2,7 @@
 import { isContentEditable, isStepped } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
-import { isPassword } from "../aria/states.js";
+import { isPassword } from "../aria/password.js";
 import { compoundOf, isDateControl } from "../compound.js";
 import { keepsSpaces, keptText } from "../dom/editor-text.js";
 import { editorAround } from "../dom/layout.js";

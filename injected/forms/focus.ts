@@ -3,7 +3,7 @@ import type { PageAction } from "../act/action.js";
 import { isContentEditable, notReady, requireWritable } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
-import { treatAsPassword } from "../aria/states.js";
+import { treatAsPassword } from "../aria/password.js";
 import { editContextOf, editorAround, isFrame } from "../dom/layout.js";
 import { contains, focusedElement, is } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";

@@ -41,7 +41,13 @@ export async function* stepTo(target: Target, written: string): Routine<string> 
   const [before, min, max] = [numberIn(element, "now"), numberIn(element, "min"), numberIn(element, "max")];
   const now = (): number => numberIn(target.element, "now");
   if (Number.isNaN(before))
-    throw invalidValue(element, "it does not say its value").withHint("Set it with input.press or input.drag.");
+    throw invalidValue(element, "it does not say its value").withHint([
+      "Set it with ",
+      { method: "input.press" },
+      " or ",
+      { method: "input.drag" },
+      ".",
+    ]);
   if (!Number.isFinite(goal)) throw invalidValue(element, "it takes a number");
   if (goal < min || goal > max) throw invalidValue(element, goal < min ? `its least is ${min}` : `its most is ${max}`);
   takeFocus(element);

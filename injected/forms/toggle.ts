@@ -5,7 +5,7 @@ import { centreOf } from "../act/reach.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
-import { checkedState } from "../aria/states.js";
+import { checkedState } from "../aria/values.js";
 import { elementAt } from "../dom/layout.js";
 import { closest, is, isLive } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";

@@ -1,6 +1,6 @@
 import { subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
-import { isPassword } from "../aria/states.js";
+import { isPassword } from "../aria/password.js";
 import { compoundOf } from "../compound.js";
 import { Obstacle } from "../obstacle.js";
 

@@ -1,6 +1,7 @@
 // Editing a row must not make its other refs stale, while a script that swaps a value may mean another record.
+
+import { isPassword } from "../aria/password.js";
 import { isEditingHost, roleOf } from "../aria/roles.js";
-import { isPassword } from "../aria/states.js";
 import { rectOf, styleOf } from "../dom/layout.js";
 import { listenForGood } from "../dom/listeners.js";
 import { closest, contains, is, isElement, isLive, textContentOf } from "../dom/nodes.js";

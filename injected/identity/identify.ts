@@ -1,12 +1,12 @@
 // Takes an element's fingerprint, and puts a live element before the rules.
 import { nameOf, restingNameOf } from "../aria/names.js";
-import { roleOf } from "../aria/roles.js";
+import { FIELD_ROLES, roleOf, TEXT_ROLES } from "../aria/roles.js";
+import { causeOfChange, markOf } from "../changes/mutations.js";
 import { isUnchangedSince, type Mark } from "../dom/facts.js";
 import { attr, inherited, inputType, matches, parentOf, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { volatileReads } from "../dom/volatile.js";
 import { follow, ownChanges, ownFaceChanges } from "./causes.js";
-import { causeOfChange, markOf } from "./changes.js";
 import { faceOf } from "./face.js";
 import { type Face, type Fingerprint, leadsSomewhere, type RecordPrint, textOf } from "./fingerprint.js";
 import { elementsByTag, hasNumberedRival, idsOf, isStrongId, lookAlikesOf, plainLabel } from "./look-alikes.js";
@@ -14,9 +14,6 @@ import { holderOf, isRowByRole, keysOf } from "./pieces.js";
 import { partsOfRow, placeAbove, readRecord } from "./readers.js";
 import { recordsOf, standingOf } from "./records.js";
 import { canBeRecycled, judge, type Sighting, showsAnotherRow, type Verdict } from "./rules.js";
-
-const FIELD_ROLES =
-  /^(textbox|searchbox|combobox|listbox|checkbox|radio|switch|slider|spinbutton|date|time|datetime-local|month|week|color|file)$/;
 
 /** The kinds of record round an element. A move into a dialog, say, is a move to another record. */
 const settingWithin = inherited("", (element, above: string): string => {
@@ -43,7 +40,7 @@ const pageOf = perPass(
 
 export const contextOf = perPass((element: Element): Pick<Fingerprint, "strongIds" | "records" | "isField"> => {
   const label = plainLabel(element);
-  const isField = FIELD_ROLES.test(roleOf(element)) && (label !== "" || /^(textbox|searchbox|combobox)$/.test(roleOf(element)));
+  const isField = FIELD_ROLES.has(roleOf(element)) && (label !== "" || TEXT_ROLES.has(roleOf(element)));
   const traits = { lookAlikes: lookAlikesOf(element), label, isField, isLink: leadsSomewhere(attr(element, "href")) };
   return { strongIds: idsOf(element).filter(isStrongId), records: recordsOf(element, traits), isField };
 });

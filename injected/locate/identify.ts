@@ -1,10 +1,10 @@
 // Describes the element of an action that is being recorded, with no more than it takes to tell it from the others.
-import type { Locator } from "../../rpc/flow/format.js";
+import type { Locator } from "../../rpc/flow.js";
 import type { Point } from "../../rpc/shapes.js";
 import { isInteractive, shownRole } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
+import { isPassword, takesSecret } from "../aria/password.js";
 import { isWidget } from "../aria/roles.js";
-import { isPassword, takesSecret } from "../aria/states.js";
 import { ownerOfFrame } from "../dom/frames.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
 import { attr, closest, focusedElement, parentOf } from "../dom/nodes.js";

@@ -1,6 +1,7 @@
 // Finds the elements that a flow's target fits.
-import type { Locator } from "../../rpc/flow/format.js";
-import { fitsInOrder, fitsText, WILDCARD } from "../../rpc/flow/template.js";
+
+import { fitsInOrder, fitsText, WILDCARD } from "../../lib/pattern.js";
+import type { Locator } from "../../rpc/flow.js";
 import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";

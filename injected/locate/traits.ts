@@ -1,7 +1,7 @@
 // What an element is known by in a flow. Unlike a ref's fingerprint, it must hold in another document with another layout.
 import { isInteractive } from "../aria/clickable.js";
 import { nameOf, restingNameOf } from "../aria/names.js";
-import { fieldValue } from "../aria/states.js";
+import { fieldValue } from "../aria/values.js";
 import { editorAround, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, cut, is, matches, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";

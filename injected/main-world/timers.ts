@@ -1,5 +1,5 @@
 // Follows the page's timers. It must be in place before the page's scripts, which may keep a reference to setTimeout.
-import { LOOP_AFTER_MS, Loops, newRun, type Run } from "../../rpc/loops.js";
+import { LOOP_AFTER_MS, Loops, newRun, type Run } from "../../lib/loops.js";
 import type { TimerQuestion } from "../wire.js";
 import { type Callback, replace } from "./replace.js";
 

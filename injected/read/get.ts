@@ -1,5 +1,6 @@
 import type { Compound } from "../../rpc/shapes.js";
-import { fieldValue, isPassword } from "../aria/states.js";
+import { isPassword } from "../aria/password.js";
+import { fieldValue } from "../aria/values.js";
 import { compoundOf } from "../compound.js";
 import { isVisible } from "../dom/layout.js";
 import {

@@ -1,6 +1,6 @@
 // Markdown from the rendered tree. Converters that take HTML see neither shadow roots nor what CSS hides.
 import { withoutLogin } from "../../rpc/errors.js";
-import { fieldValue } from "../aria/states.js";
+import { fieldValue } from "../aria/values.js";
 import { keptText } from "../dom/editor-text.js";
 import { displayOf, isFrame } from "../dom/layout.js";
 import { attr, childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";

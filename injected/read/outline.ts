@@ -3,7 +3,7 @@ import type { Compound, Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf, shownRole, signsFrom } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
-import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, isWidget, roleOf, WIDGET_ROLES } from "../aria/roles.js";
+import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, isWidget, roleOf, VALUE_ROLES, WIDGET_ROLES } from "../aria/roles.js";
 import { isReadOnly, sortOf } from "../aria/states.js";
 import { foldsInto, isBodyOf, isPropagator } from "../dedup.js";
 import { keepsSpaces } from "../dom/editor-text.js";
@@ -88,8 +88,6 @@ function isHiddenButton(element: Element, above: Element | undefined): boolean {
 }
 
 const isAriaCell = (element: Element): boolean => hasAttrs(element) && attr(element, "role") !== null && isCell(element);
-
-const FIELD_ROLES = /^(textbox|searchbox|combobox|slider|spinbutton)$/;
 
 /** All that a block's part of the outline takes from outside the block. Undefined where its text runs on into that round it. */
 function settingOf(element: Element, place: Place, above: Element): string | undefined {
@@ -230,7 +228,7 @@ class Outliner implements Visitor<Place> {
       if ((is(element, "input") && is(surfaceOf(element), "label")) || frontOf(element)) return undefined;
       const item = this.#open(element, "control", role, place);
       // A field's text is its value.
-      if (FIELD_ROLES.test(role)) return { item, clip, silent: true };
+      if (VALUE_ROLES.has(role)) return { item, clip, silent: true };
       return {
         item,
         clip,

@@ -1,6 +1,6 @@
 import { requireVisible } from "../act/readiness.js";
 import { rememberScroll, scrollIntoView } from "../act/scrolling.js";
-import { takesSecret } from "../aria/states.js";
+import { takesSecret } from "../aria/password.js";
 import { area, clipOf, elementAt, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { contains } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";

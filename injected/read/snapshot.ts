@@ -1,11 +1,11 @@
 import type { Rect } from "../../rpc/shapes.js";
 import { runningAction } from "../act/action.js";
 import { jsonString } from "../aria/states.js";
+import { tick } from "../changes/mutations.js";
 import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
 import { intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
-import { tick } from "../identity/changes.js";
 import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { FrameSlot, Matched, SnapshotOptions, SnapshotPart } from "../wire.js";

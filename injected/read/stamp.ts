@@ -1,8 +1,9 @@
 // Tells cheaply whether a snapshot would still read as it did. A change that this misses is not lost: an action's own
 // snapshot is always taken, so it would only be listed among that action's changes.
+
+import { domVersion } from "../changes/mutations.js";
 import { focusedElement } from "../dom/nodes.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
-import { domVersion } from "../identity/changes.js";
 
 const ids = new WeakMap<object, number>();
 let lastId = 0;

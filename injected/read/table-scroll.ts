@@ -22,9 +22,11 @@ function tableAt(element: Element | undefined): Element[] {
   const [table, ...others] = element ? within : tablesUnder(root);
   const where = element ? "at the target" : "on the page";
   if (!table) {
-    throw new Obstacle("ELEMENT_NOT_FOUND", `There is no table ${where}.`, () => ({ similarElements: [] })).withHint(
-      "A table in a frame needs a ref or a selector. For rows that are no table, use page.read.",
-    );
+    throw new Obstacle("ELEMENT_NOT_FOUND", `There is no table ${where}.`, () => ({ similarElements: [] })).withHint([
+      "A table in a frame needs a ref or a selector. For rows that are no table, use ",
+      { method: "page.read" },
+      ".",
+    ]);
   }
   if (others.length === 0) return table;
   const preview = (parts: Element[]): object => {

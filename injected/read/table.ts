@@ -1,6 +1,6 @@
 // Reads a table or an ARIA grid into rows of cell texts.
 import { roleOf } from "../aria/roles.js";
-import { checkedState, fieldValue } from "../aria/states.js";
+import { checkedState, fieldValue } from "../aria/values.js";
 import { isVisible, rectOf } from "../dom/layout.js";
 import { attr, childrenOf, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
 import { isInline, walk } from "../dom/walk.js";

@@ -1,8 +1,9 @@
 // Follows what one document does from just before an action's input until it is at rest.
+
+import { changesByItself } from "../changes/mutations.js";
 import { isText, parentNodeOf } from "../dom/nodes.js";
 import { endPass, nextFrames, pause } from "../dom/pass.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
-import { changesByItself } from "../identity/changes.js";
 import type { Findings, Rest, RestOptions, TimerQuestion } from "../wire.js";
 import { Flashes } from "./flashes.js";
 import { VisualChanges } from "./visual.js";

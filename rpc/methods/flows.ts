@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, integer, jsonObject, method, milliseconds, optional } from "../define.js";
-import { flow, variableName, variableValues } from "../flow/format.js";
+import { flow, variableName, variableValues } from "../flow.js";
 import { session, tab } from "../shapes.js";
 
 export const flowMethods = {

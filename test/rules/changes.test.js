@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { briefDiff } from "../../browser/snapshot/brief.ts";
-import { Loops } from "../../rpc/loops.ts";
+import { Loops } from "../../lib/loops.ts";
 
 const PAGE = 'heading "Shop"\n[1] textbox "City"';
 const options = (count) => Array.from({ length: count }, (_, index) => ` [${index + 3}] option "Town ${index}"`).join("\n");

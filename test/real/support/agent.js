@@ -2,6 +2,12 @@
 import { appendFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { errorText, resultText } from "../../../cli/text.ts";
+import { TabwireError } from "../../../rpc/errors.ts";
+
+export const errorTextOf = (error) => errorText(new TabwireError(error.kind, error.message, error));
+
+/** A line without its mark, indentation, ref and focus, none of which makes its text news. */
+const bare = (line) => line.replace(/^(?:[-+~] )? *(?:\[\d+\] )?| focused$/g, "");
 
 const REF_LINE = /^(?:[+~] )? *\[(\d+)\] /;
 const GONE_LINE = /^- *\[(\d+)\] /;
@@ -20,7 +26,9 @@ export class Agent {
   /** Each snapshot and diff since the last snapshot, newest first, as lines. */
   #shown = [];
   #gone = new Set();
-  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0 };
+  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0, repeated: 0 };
+  /** Every line that the agent has been shown. */
+  #seen = new Set();
 
   /** `page` is a driver from the main suite's fixture. A job that is run again only to record it is not counted twice. */
   constructor(page, { counts = true } = {}) {
@@ -60,6 +68,7 @@ export class Agent {
     const text = await this.page.text();
     this.#log(`> snapshot\n${text}`);
     this.#shown = [text.split("\n")];
+    for (const line of this.#shown[0]) this.#seen.add(bare(line));
     this.#gone.clear();
     return text;
   }
@@ -92,12 +101,18 @@ export class Agent {
     this.#log(`> ${label}`);
     this.#tally.actions++;
     const result = await this.page.call(method, { ...params, settle: true, brief: true }).catch((error) => {
-      this.#log(errorText({ ...error, message: error.message, data: error }));
+      this.#log(errorTextOf(error));
       throw error;
     });
     const text = resultText(method, result);
     this.#log(text);
     this.#tally.chars += text.length;
+    // A line that says what went is news, though its text was shown before.
+    const printed = [result.meanwhile, result.changes]
+      .flatMap((diff) => diff?.split("\n") ?? [])
+      .filter((line) => !line.startsWith("- "));
+    for (const line of printed) if (line && this.#seen.has(bare(line))) this.#tally.repeated += line.length + 1;
+    for (const line of printed) this.#seen.add(bare(line));
     if (result.settled === false) this.#tally.unsettled.push(label);
     this.#read(result.meanwhile);
     if (result.changes?.startsWith("~ page\n")) this.#shown = [];

@@ -1,10 +1,9 @@
 // A whole job on an application: done as an agent would, and then recorded and replayed on fresh instances.
 import { onTestFinished, test } from "vitest";
-import { errorText } from "../../../cli/text.ts";
-import { Agent } from "./agent.js";
+import { Agent, errorTextOf } from "./agent.js";
 
 function explain(error) {
-  throw new Error(errorText({ ...error, message: error.message, data: error }));
+  throw new Error(errorTextOf(error));
 }
 
 const REPLAYS = Number(process.env.TEST_REPLAYS ?? 1);

@@ -17,6 +17,8 @@ export default function setUp() {
     console.log(`Refused needlessly: ${refused} (${((100 * refused) / (actions || 1)).toFixed(1)}%)`);
     console.log(`Reported no change where there was one: ${sum((flow) => flow.silent.length)}`);
     console.log(`Ended unsettled: ${sum((flow) => flow.unsettled.length)}`);
-    console.log(`The CLI's text for the applications' actions: ${sum((flow) => flow.chars, jobs)} characters`);
+    const [chars, repeated] = [sum((flow) => flow.chars, jobs), sum((flow) => flow.repeated, jobs)];
+    console.log(`The CLI's text for the applications' actions: ${chars} characters`);
+    console.log(`Of that, lines that had been shown before: ${((100 * repeated) / (chars || 1)).toFixed(1)}%`);
   };
 }

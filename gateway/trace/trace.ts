@@ -1,18 +1,18 @@
 import { ignore } from "../../browser/cdp/errors.js";
-import { identify } from "../../browser/flows/identify.js";
-import { legibleText, type Picture, passwordsHeld, smallPicture } from "../../browser/flows/picture.js";
+import { legibleText, type Picture, passwordsHeld, smallPicture } from "../../browser/snapshot/trace-picture.js";
 import type { Tab } from "../../browser/tab/tab.js";
+import { identify } from "../../flows/describe-target.js";
+import { MIN_SOUGHT_PASSWORD, passwordsIn } from "../../flows/passwords.js";
+import { clipped } from "../../lib/ring.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { messageOf, TabwireError, withoutLogin } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
-import { clipped } from "../../rpc/ring.js";
 import type { Point, Target } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
 import { Redactor } from "../tenants/redactor.js";
-import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
-import { type Entry, traceHtml } from "./trace-html.js";
+import { type Entry, traceHtml } from "./html.js";
 
 const MAX_ENTRIES = 2000;
 const MAX_PICTURE_CHARS = 16_000_000;

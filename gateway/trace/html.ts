@@ -1,6 +1,6 @@
 // A trace as one HTML file. It has no script and loads nothing, so a page's text can do no harm in it.
-import type { Picture } from "../../browser/flows/picture.js";
-import { escapeHtml } from "../../rpc/escape.js";
+import type { Picture } from "../../browser/snapshot/trace-picture.js";
+import { escapeHtml } from "../../lib/escape.js";
 import type { Point } from "../../rpc/shapes.js";
 
 export interface Entry {

@@ -1,7 +1,7 @@
 // Which calls a flow holds, and which of their params.
 
-import type { Sighted } from "../../browser/flows/identify.js";
-import type { Effect, Step } from "../../rpc/flow/format.js";
+import type { Effect, Step } from "../rpc/flow.js";
+import type { Sighted } from "./describe-target.js";
 
 /** For each method that can be a step, the params that a recording keeps. */
 export const STEP_PARAMS: Record<string, string[] | undefined> = {

@@ -1,8 +1,9 @@
-import { messageOf, TabwireError } from "../errors.js";
-import { checked } from "../json-file.js";
-import { FLOW_VERSION, type Flow, flow } from "./format.js";
+import { checked } from "../lib/json-file.js";
+import { messageOf, TabwireError } from "../rpc/errors.js";
+import { FLOW_VERSION, type Flow, flow } from "../rpc/flow.js";
+import type { Hint } from "../rpc/hint.js";
 
-export const badFlow = (message: string, hint = "Mend the flow, or record it again."): TabwireError =>
+export const badFlow = (message: string, hint: Hint = "Mend the flow, or record it again."): TabwireError =>
   new TabwireError("INVALID_PARAMS", message, { hint });
 
 /** `source` names it in a message. */

@@ -1,4 +1,4 @@
-import type { Sighted } from "../../browser/flows/identify.js";
+import type { Sighted } from "./describe-target.js";
 
 /** A shorter password would be found in ordinary words, so it is left out only where it was typed. */
 export const MIN_SOUGHT_PASSWORD = 4;

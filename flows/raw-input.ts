@@ -1,8 +1,9 @@
 // A person in the live view sends presses and releases. A flow holds the clicks, drags and keys that they add up to.
-import type { Sighted } from "../../browser/flows/identify.js";
-import { MODIFIER_BITS, parseChord } from "../../browser/input/devices/keys.js";
-import type { ParsedParams } from "../../rpc/methods/index.js";
-import type { Point } from "../../rpc/shapes.js";
+
+import { MODIFIER_BITS, parseChord } from "../browser/input/devices/keys.js";
+import type { ParsedParams } from "../rpc/methods/index.js";
+import type { Point } from "../rpc/shapes.js";
+import type { Sighted } from "./describe-target.js";
 import type { Taken } from "./steps.js";
 
 type PointerEvent = ParsedParams<"input.pointer">["events"][number];

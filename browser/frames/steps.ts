@@ -1,6 +1,6 @@
 import type { ActionSteps, Handle } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
-import type { World } from "../frames/frame.js";
+import type { World } from "./frame.js";
 
 type Returned<M extends keyof ActionSteps> = Awaited<ReturnType<ActionSteps[M]>>;
 

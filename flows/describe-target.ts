@@ -1,15 +1,16 @@
 // Asks the page what an action is about to reach, in the terms of a flow.
-import type { Identified, Subject } from "../../injected/wire.js";
-import type { Call } from "../../rpc/call.js";
-import type { FlowTarget } from "../../rpc/flow/format.js";
-import { hasElement, type Target } from "../../rpc/shapes.js";
-import type { Frame } from "../frames/frame.js";
-import { frameAt } from "../input/aim.js";
-import { focusedFrames } from "../input/typing.js";
-import { discover } from "../snapshot/discover.js";
-import type { Tab } from "../tab/tab.js";
-import { locate, retrying } from "../tab/target.js";
-import { framesFitting, frameTraits, pathOf } from "./match.js";
+
+import { discover } from "../browser/frames/discover.js";
+import type { Frame } from "../browser/frames/frame.js";
+import { frameAt } from "../browser/input/aim.js";
+import { focusedFrames } from "../browser/input/typing.js";
+import type { Tab } from "../browser/tab/tab.js";
+import { locate, retrying } from "../browser/tab/target.js";
+import type { Identified, Subject } from "../injected/wire.js";
+import type { Call } from "../rpc/call.js";
+import type { FlowTarget } from "../rpc/flow.js";
+import { hasElement, type Target } from "../rpc/shapes.js";
+import { framesFitting, frameTraits, pathOf } from "./find-target.js";
 
 export type Sighted = Identified & Pick<FlowTarget, "frame" | "focused">;
 

@@ -1,8 +1,9 @@
 // The package's main export: the gateway, with MCP served beside its own routes.
-import type { Routes } from "../gateway/edge/routes.js";
-import type { Gateway, ServeOptions } from "../gateway/options.js";
-import { sourcesFor } from "../gateway/sources.js";
-import type { HttpMcp } from "./mcp/http.js";
+
+import type { HttpMcp } from "./cli/mcp/http.js";
+import type { Routes } from "./gateway/edge/routes.js";
+import type { Gateway, ServeOptions } from "./gateway/options.js";
+import { sourcesFor } from "./gateway/sources.js";
 
 export type { Gateway, ServeOptions };
 
@@ -12,12 +13,12 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   let mcp: Promise<HttpMcp> | undefined;
   const routes: Routes = new Map();
   routes.set("POST /mcp", async (visit, { limits }) => {
-    mcp ??= import("./mcp/http.js").then((module) => new module.HttpMcp(limits));
+    mcp ??= import("./cli/mcp/http.js").then((module) => new module.HttpMcp(limits));
     await (await mcp).answer(visit);
   });
   const sources = await sourcesFor(options);
   const stopUnused = sources[0]?.startEarly?.();
-  const gateway = await import("../gateway/serve.js")
+  const gateway = await import("./gateway/serve.js")
     .then(({ startGateway }) => startGateway(options, sources, routes))
     .finally(stopUnused);
   return { ...gateway, close: () => gateway.close().finally(async () => (await mcp)?.close()) };

@@ -2,10 +2,9 @@
 import { readFileSync } from "node:fs";
 import { parse } from "lossless-json";
 import * as v from "valibot";
-import { messageOf } from "./errors.js";
 
 function placeOf(text: string, error: unknown): string {
-  const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? text.length);
+  const position = Number(/at position (\d+)/.exec(String(error))?.[1] ?? text.length);
   const lines = text.slice(0, position).split(/\r\n?|\n/);
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
@@ -16,7 +15,7 @@ export function parseJsonText(text: string, source: string): unknown {
     parse(text);
     return JSON.parse(text);
   } catch (error) {
-    const cause = /^Duplicate key/.test(messageOf(error)) ? "has the same name twice" : "is not valid JSON";
+    const cause = /Duplicate key/.test(String(error)) ? "has the same name twice" : "is not valid JSON";
     throw new Error(text.trim() ? `${source} ${cause}, at ${placeOf(text, error)}.` : `${source} is empty.`);
   }
 }

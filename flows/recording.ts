@@ -1,15 +1,15 @@
-import { identify, type Sighted } from "../../browser/flows/identify.js";
-import type { Tab } from "../../browser/tab/tab.js";
-import type { Call } from "../../rpc/call.js";
-import { DEFAULT_TIMEOUT_MS } from "../../rpc/define.js";
-import { isKind } from "../../rpc/errors.js";
-import type { EventBody } from "../../rpc/events.js";
-import { EFFECTS, MAX_STEPS } from "../../rpc/flow/format.js";
-import type { ActionResult } from "../../rpc/methods/acting.js";
-import type { ParsedParams, Result } from "../../rpc/methods/index.js";
-import { hasElement, type Target } from "../../rpc/shapes.js";
-import type { Request } from "../../rpc/validate.js";
+import type { Tab } from "../browser/tab/tab.js";
+import type { Call } from "../rpc/call.js";
+import { DEFAULT_TIMEOUT_MS } from "../rpc/define.js";
+import { isKind } from "../rpc/errors.js";
+import type { EventBody } from "../rpc/events.js";
+import { EFFECTS, MAX_STEPS } from "../rpc/flow.js";
+import type { ActionResult } from "../rpc/methods/acting.js";
+import type { ParsedParams, Result } from "../rpc/methods/index.js";
+import { hasElement, type Target } from "../rpc/shapes.js";
+import type { Request } from "../rpc/validate.js";
 import { composeFlow } from "./compose.js";
+import { identify, type Sighted } from "./describe-target.js";
 import { type Gesture, keyGesture, PointerGestures } from "./raw-input.js";
 import { KEY_METHODS, STEP_PARAMS, type Taken } from "./steps.js";
 

@@ -1,10 +1,12 @@
 // Fills in a flow's variables, and checks it whole, before anything runs.
-import { quoted } from "../../rpc/errors.js";
-import { escapeHtml } from "../../rpc/escape.js";
-import type { Flow, FlowTarget, Step, VariableValues } from "../../rpc/flow/format.js";
-import { badFlow } from "../../rpc/flow/read.js";
-import { fill, mapTexts, variablesIn, WILDCARD } from "../../rpc/flow/template.js";
+
+import { escapeHtml } from "../lib/escape.js";
+import { WILDCARD } from "../lib/pattern.js";
+import { quoted } from "../rpc/errors.js";
+import type { Flow, FlowTarget, Step, VariableValues } from "../rpc/flow.js";
+import { badFlow } from "./read.js";
 import { defined, KEY_METHODS, STEP_PARAMS, TEXT_PARAMS } from "./steps.js";
+import { fill, mapTexts, variablesIn } from "./template.js";
 
 const AIMING_PARAMS = ["tab", "ref", "selector", "nth", "frame", "x", "y", "from", "to", "expect", "dialog", "idempotencyKey"];
 
@@ -25,7 +27,8 @@ export class Expander {
     if (!Object.hasOwn(variables, name))
       throw badFlow(`The flow uses the variable ${quoted(name)}, which is not among its variables.`);
     const value = Object.hasOwn(this.given, name) ? this.given[name] : variables[name]?.default;
-    if (value === undefined) throw badFlow(`The variable ${quoted(name)} is missing.`, "Give it in variables.");
+    if (value === undefined)
+      throw badFlow(`The variable ${quoted(name)} is missing.`, [{ give: "variables" }, " with its value."]);
     return value;
   }
 

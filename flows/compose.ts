@@ -1,12 +1,13 @@
 // Turns what was recorded into a flow: texts become templates, and passwords and uploads become variables.
-import type { Sighted } from "../../browser/flows/identify.js";
-import { quoted, withoutLogin } from "../../rpc/errors.js";
-import { targetText } from "../../rpc/flow/describe.js";
-import { FLOW_VERSION, type Flow, type FlowTarget, type Step, type Variable } from "../../rpc/flow/format.js";
-import { mapTexts, templater, variablesIn } from "../../rpc/flow/template.js";
-import { invalidParams } from "../../rpc/validate.js";
+
+import { quoted, withoutLogin } from "../rpc/errors.js";
+import { FLOW_VERSION, type Flow, type FlowTarget, type Step, type Variable } from "../rpc/flow.js";
+import { invalidParams } from "../rpc/validate.js";
+import type { Sighted } from "./describe-target.js";
 import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
 import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
+import { mapTexts, templater, variablesIn } from "./template.js";
+import { targetText } from "./text.js";
 
 /** A quantity that is typed is easily the same as a number in some name, so it is a variable only where it was typed. */
 const SMALL_NUMBER = /^\d{1,2}$/;

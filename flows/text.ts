@@ -1,5 +1,5 @@
-import type { FlowTarget, Step } from "./format.js";
-import { WILDCARD } from "./template.js";
+import { WILDCARD } from "../lib/pattern.js";
+import type { FlowTarget, Step } from "../rpc/flow.js";
 
 const shown = (text: string): string => JSON.stringify(text.replaceAll(WILDCARD, "{{*}}").slice(0, 120));
 

@@ -1,7 +1,7 @@
 // A flow: the stored form of a recorded job. docs/flows.md describes it.
 import * as v from "valibot";
-import { integer, jsonObject, optional } from "../define.js";
-import { point, upload } from "../shapes.js";
+import { integer, jsonObject, optional } from "./define.js";
+import { point, upload } from "./shapes.js";
 
 export const FLOW_VERSION = 1;
 export const MAX_STEPS = 1000;

@@ -1,18 +1,16 @@
-import { awaitTarget } from "../../browser/flows/match.js";
-import type { Tab } from "../../browser/tab/tab.js";
-import { popupLoaded } from "../../browser/tab/wait.js";
-import { type Call, withDeadline } from "../../rpc/call.js";
-import { isKind, quoted, TabwireError } from "../../rpc/errors.js";
-import type { Effect, FlowTarget, Step } from "../../rpc/flow/format.js";
-import { badFlow, readFlow } from "../../rpc/flow/read.js";
-import { fitsText } from "../../rpc/flow/template.js";
-import { METHODS, type MethodName, type ParsedParams } from "../../rpc/methods/index.js";
-import type { Effects, Target } from "../../rpc/shapes.js";
-import type { Request } from "../../rpc/validate.js";
-import { parseRequest } from "../request.js";
-import type { Session } from "../sharing/session.js";
-import { inTurn, type TabCall, Unit } from "../tab-calls.js";
+import type { Tab } from "../browser/tab/tab.js";
+import { popupLoaded } from "../browser/tab/wait.js";
+import { fitsText } from "../lib/pattern.js";
+import { type Call, withDeadline } from "../rpc/call.js";
+import { isKind, quoted, TabwireError } from "../rpc/errors.js";
+import type { Effect, FlowTarget, Step } from "../rpc/flow.js";
+import { METHODS, type MethodName, type ParsedParams } from "../rpc/methods/index.js";
+import type { Effects, Target } from "../rpc/shapes.js";
+import { Unit } from "../rpc/unit.js";
+import type { Request } from "../rpc/validate.js";
 import { Expander } from "./expand.js";
+import { awaitTarget } from "./find-target.js";
+import { badFlow, readFlow } from "./read.js";
 import { popupsOf } from "./recording.js";
 
 const POLL_MS = 25;
@@ -45,15 +43,27 @@ function watchEffects(root: Tab, tab: Tab): () => Effects {
   };
 }
 
+/** What a replay needs of the gateway, in the tab whose turn it has. */
+export interface ReplayHost {
+  readonly tab: Tab;
+  /** Checks a step's params, and the caller's right to it. */
+  parse(method: MethodName, params: object): Request;
+  run(request: Request, call: Call): Promise<unknown>;
+  /** Takes a turn in a popup. Undefined where the session does not have it yet. */
+  inPopup<T>(popup: Tab, call: Call, work: (host: ReplayHost) => Promise<T>): Promise<T> | undefined;
+  redacted<T>(data: T): T;
+  willEnterPassword(password: string): void;
+  stepBegins(step: number): void;
+}
+
 class Replay {
   readonly #root: Tab;
 
   constructor(
-    private readonly tabCall: TabCall,
-    private readonly session: Session,
+    private readonly host: ReplayHost,
     private readonly waitMs: number,
   ) {
-    this.#root = tabCall.shared.tab;
+    this.#root = host.tab;
   }
 
   request({ method, params }: Step, tab: Tab, { target, to, dialog }: Aims): Request {
@@ -61,7 +71,7 @@ class Replay {
     const options = { settle: true, brief: true, waitMs: this.waitMs };
     const known = Object.entries(options).filter(([name]) => name in entries && method !== "page.wait");
     const aims = to ? { from: target, to } : { ...target, ...(dialog && { dialog }) };
-    return parseRequest(this.tabCall.caller, method as MethodName, {
+    return this.host.parse(method as MethodName, {
       ...Object.fromEntries(known),
       ...params,
       ...aims,
@@ -85,8 +95,8 @@ class Replay {
     });
   }
 
-  async #act(tabCall: TabCall, call: Call, step: Step): Promise<unknown> {
-    const { tab } = tabCall.shared;
+  async #act(host: ReplayHost, call: Call, step: Step): Promise<unknown> {
+    const { tab } = host;
     const find = (target: FlowTarget | undefined): Promise<Target> | undefined =>
       target && tab.perform(call, { role: "agent" }, () => awaitTarget(tab, call, target, this.waitMs));
     for (let redraws = 0; ; redraws++) {
@@ -97,7 +107,7 @@ class Replay {
       };
       const effectsSince = watchEffects(this.#root, tab);
       try {
-        return await this.#withEffects(call, step, await inTurn(tabCall, this.request(step, tab, aims), call), effectsSince);
+        return await this.#withEffects(call, step, await host.run(this.request(step, tab, aims), call), effectsSince);
       } catch (error) {
         if (!isKind(error, "STALE_REF") || call.progress.inputSent !== "no" || redraws === MAX_REDRAWS) throw error;
       }
@@ -122,36 +132,35 @@ class Replay {
             changes: result.changes,
           },
         );
-      Object.assign(result.effects ?? {}, this.tabCall.caller.tenant.secrets.redactor.data({ [name]: effect }));
+      Object.assign(result.effects ?? {}, this.host.redacted({ [name]: effect }));
     }
     return result;
   }
 
   async run(call: Call, step: Step): Promise<unknown> {
-    const { tabCall, session } = this;
-    if (!step.popup) return this.#act(tabCall, call, step);
+    if (!step.popup) return this.#act(this.host, call, step);
     const index = step.popup - 1;
-    const shared = await this.#until(call, () => session.tabs.get(popupsOf(this.#root)[index]?.id ?? ""));
-    if (!shared)
+    const popup = await this.#until(call, () => popupsOf(this.#root)[index]);
+    if (popup) await popupLoaded(this.#root, popup, call);
+    const acting = popup && this.host.inPopup(popup, call, (host) => this.#act(host, call, step));
+    if (!acting)
       throw new TabwireError("ELEMENT_NOT_FOUND", "The step is for a popup, and that is not open.", { candidates: [] });
-    await popupLoaded(this.#root, shared.tab, call);
-    return shared.takeTurn(tabCall.client, call, { changes: true }, () => this.#act({ ...tabCall, shared }, call, step));
+    return acting;
   }
 }
 
 /** The steps of `tab.replay`, within its turn. All are checked before the first runs. */
-export async function replay(
-  tabCall: TabCall,
-  session: Session,
-  call: Call,
-  params: ParsedParams<"tab.replay">,
-): Promise<unknown[]> {
-  const { tab } = tabCall.shared;
+export async function replay(host: ReplayHost, call: Call, params: ParsedParams<"tab.replay">): Promise<unknown[]> {
+  const { tab } = host;
   const { from, variables = {}, waitMs } = params;
   const flow = readFlow(params.flow, "the flow");
   if (from > flow.steps.length)
     throw badFlow(`Param "from" is past the flow's ${flow.steps.length} steps.`, "Steps count from 0.");
-  const [expander, player, unit] = [new Expander(flow, variables), new Replay(tabCall, session, waitMs), new Unit(call, tab)];
+  const [expander, player, unit] = [
+    new Expander(flow, variables),
+    new Replay(host, waitMs),
+    new Unit(call, tab.settings.limits.maxResultBytes),
+  ];
   const checked = (written: Step): Step => {
     const step = expander.step(written);
     const { params: parsed } = player.request(step, tab, { target: standIn(step.target), to: standIn(step.to) });
@@ -160,7 +169,7 @@ export async function replay(
   };
   const steps = flow.steps.slice(from).map((step, index) => unit.check(from + index, () => checked(step)));
   for (const [name, value] of Object.entries(variables))
-    if (flow.variables?.[name]?.type === "password") session.trace?.hide(String(value));
+    if (flow.variables?.[name]?.type === "password") host.willEnterPassword(String(value));
   const { startUrl } = flow;
   if (startUrl !== undefined && from === 0 && tab.url === "about:blank") {
     const arrival = unit.check(0, () => checked({ method: "page.navigate", params: { url: startUrl } }));
@@ -168,12 +177,14 @@ export async function replay(
   }
   for (const [offset, step] of steps.entries()) {
     const index = from + offset;
-    session.events.publish({ type: "replay", tab: tab.id, by: tabCall.client, data: { step: index } });
+    host.stepBegins(index);
     await unit.run(index, step.params?.timeoutMs as number | undefined, (stepCall) =>
       player.run(stepCall, step).catch((error: unknown) => {
         if (!(error instanceof TabwireError)) throw error;
         const { inputSent } = stepCall.progress;
-        const hint = error.data.candidates ? `Do this step yourself, then replay with from ${index + 1}.` : error.data.hint;
+        const hint = error.data.candidates
+          ? ["Do this step yourself, then replay, and ", { give: "from", value: index + 1 }, "."]
+          : error.hintParts;
         throw error.with({ hint, stepInputSent: inputSent });
       }),
     );

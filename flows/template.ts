@@ -1,8 +1,5 @@
 // A flow's texts are templates: {{name}} is a variable, {{*}} in a target is any text, and {{{{ is two plain braces.
-import { escapeRegExp } from "../escape.js";
-
-/** Stands for {{*}} in a filled text. No page's text holds it, and none that is given may. */
-export const WILDCARD = "\0";
+import { escapeRegExp } from "../lib/escape.js";
 
 const PLACEHOLDER = /\{\{\{\{|\{\{([^{}]+)\}\}/g;
 const WORD = "[\\p{L}\\p{N}]";
@@ -44,24 +41,4 @@ export function mapTexts<T>(value: T, change: (text: string) => string): T {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((each) => mapTexts(each, change)) as T;
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapTexts(each, change)])) as T;
-}
-
-export function fitsText(wanted: string, found: string): boolean {
-  const [first = "", ...rest] = wanted.split(WILDCARD);
-  if (rest.length === 0) return wanted === found;
-  const last = rest.pop() as string;
-  let at = first.length;
-  for (const part of rest) {
-    at = found.indexOf(part, at);
-    if (at < 0) return false;
-    at += part.length;
-  }
-  return found.startsWith(first) && found.endsWith(last) && found.length - last.length >= at;
-}
-
-/** Whether all that is wanted is found, in that order. */
-export function fitsInOrder(wanted: string[], found: string[]): boolean {
-  let next = 0;
-  for (const text of found) if (next < wanted.length && fitsText(wanted[next] as string, text)) next++;
-  return next === wanted.length;
 }

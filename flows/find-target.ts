@@ -1,17 +1,18 @@
 // Finds the one element that a flow's target means, in whichever frame, or says why there is none.
-import type { PageApi } from "../../injected/wire.js";
-import type { Call } from "../../rpc/call.js";
-import { TabwireError } from "../../rpc/errors.js";
-import { targetText } from "../../rpc/flow/describe.js";
-import type { FlowTarget } from "../../rpc/flow/format.js";
-import { fitsInOrder, fitsText } from "../../rpc/flow/template.js";
-import type { Suggestion, Target } from "../../rpc/shapes.js";
-import { unlessNavigated } from "../cdp/errors.js";
-import type { Frame } from "../frames/frame.js";
-import { discover, inEachFrame } from "../snapshot/discover.js";
-import { isShown, placedInTop } from "../snapshot/find.js";
-import type { Tab } from "../tab/tab.js";
-import { locate } from "../tab/target.js";
+
+import { unlessNavigated } from "../browser/cdp/errors.js";
+import { discover, inEachFrame } from "../browser/frames/discover.js";
+import type { Frame } from "../browser/frames/frame.js";
+import { isShown, placedInTop } from "../browser/frames/geometry.js";
+import type { Tab } from "../browser/tab/tab.js";
+import { locate } from "../browser/tab/target.js";
+import type { PageApi } from "../injected/wire.js";
+import { fitsInOrder, fitsText } from "../lib/pattern.js";
+import type { Call } from "../rpc/call.js";
+import { TabwireError } from "../rpc/errors.js";
+import type { FlowTarget } from "../rpc/flow.js";
+import type { Suggestion, Target } from "../rpc/shapes.js";
+import { targetText } from "./text.js";
 
 const POLL_MS = 50;
 /** A list that is being redrawn may show a row twice for a moment. */

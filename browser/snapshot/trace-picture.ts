@@ -1,6 +1,6 @@
 // The small pictures of a trace.
 import type { Call } from "../../rpc/call.js";
-import { discover, inEachFrame } from "../snapshot/discover.js";
+import { discover, inEachFrame } from "../frames/discover.js";
 import type { Tab } from "../tab/tab.js";
 
 const WIDTH = 640;

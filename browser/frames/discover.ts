@@ -4,8 +4,8 @@ import type { Listening } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
-import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
+import type { Frame, World } from "./frame.js";
 
 /** How long a child frame may take to show that it is alive. */
 const FRAME_ANSWER_MS = 1000;

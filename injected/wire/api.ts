@@ -1,0 +1,50 @@
+import type { ProtocolErrorKind } from "../../rpc/errors.js";
+import type { Locator } from "../../rpc/flow.js";
+import type { Hit, Match, Picker, Point, Rect, Suggestion } from "../../rpc/shapes.js";
+import type { Identified, Subject } from "./identity.js";
+import type { Box, FrameSlot, SnapshotOptions, SnapshotPart } from "./reading.js";
+import type { Matched, PageTarget } from "./request.js";
+
+/** The calls that keep nothing between one and the next. */
+export interface PageApi {
+  countNodes(): number;
+  snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
+  /** The same as a snapshot's while the page cannot have changed. */
+  stamp(): string;
+  markdown(target?: PageTarget): Matched<{ parts: (string | FrameSlot)[] }>;
+  find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
+    total: number;
+    matches: Match[];
+  };
+  get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
+  shows(query: { selector?: string; text?: string }): boolean;
+  box(target: PageTarget): Matched<{ rect: Rect }>;
+  scrollBack(): void;
+  boxes(onScreenOnly: boolean): Box[];
+  annotate(image: string, mimeType: string, boxes: { label: string; rect: Rect }[]): Promise<string>;
+  thumbnail(jpeg: string, width: number): Promise<string>;
+  /** All that a picture of the document could show as text. */
+  legibleText(): string;
+  /** What its password fields hold, and whether one shows that in clear. Only to keep it out of a trace. */
+  passwords(): { values: string[]; isRevealed: boolean };
+  identify(subject: Subject): Identified | undefined;
+  fitting(locator: Locator): { total: number; fitting: (Suggestion & { focused: boolean })[] };
+  nearlyFitting(locator: Locator): Suggestion[];
+  /** Undefined where the element does not show at that point. */
+  pointOn(target: PageTarget, offset: Point): Point | undefined;
+  /** What a press at a point, or a key on the focused control, would open. */
+  takePicker(input: Point | string): Picker | undefined;
+  frameTraits(frame: string): { title: string; record: string[] };
+  /** Throws the obstacle with this page's viewport and scroll position. */
+  refuse(kind: ProtocolErrorKind, message: string, diagnostics: Record<string, unknown>): never;
+  /** The viewport, placed in the document. */
+  view(): Rect & { pixelRatio: number };
+  showsFrame(frame: string): boolean;
+  frames(count: number): Promise<void>;
+  hasFocus(): boolean;
+  describePoint(point: Point): { hit?: Hit; frame?: string; inner?: Point };
+  pointsOutOfFrame(frame: string, points: Point[]): Point[];
+  pointIntoFrame(frame: string, point: Point): Point;
+  /** Returns whether the window is closing. */
+  endAction(action: number, succeeded?: boolean): boolean;
+}

@@ -1,0 +1,44 @@
+// A request to the page script, and its reply.
+import type { ProtocolErrorKind } from "../../rpc/errors.js";
+import type { Hint } from "../../rpc/hint.js";
+import type { MatchLevel, RefMatch } from "../../rpc/shapes.js";
+
+export interface PageTarget {
+  ref?: number;
+  selector?: string;
+  nth?: number;
+  minMatch?: MatchLevel;
+  client?: string;
+}
+
+export interface ObstacleReport {
+  kind: ProtocolErrorKind;
+  message: string;
+  /** It may clear if the caller waits. Its diagnostics are then worked out only on request. */
+  transient: boolean;
+  hint?: Hint;
+  inputSent?: "yes";
+  diagnostics?: Record<string, unknown>;
+}
+
+export interface PageRequest {
+  method: string;
+  /** Where the gateway can take the reply through the binding. */
+  id?: number;
+  args: unknown[];
+  /** Without it, a transient obstacle comes with no diagnostics, which are costly. */
+  explain: boolean;
+  /** For a step: the id of its action. */
+  action?: number;
+  /** The page takes it for a person's doing, which copying needs. */
+  userGesture?: boolean;
+}
+
+export type Reply<T> = { value: T } | { obstacle: ObstacleReport };
+export type Matched<T> = T & { match?: RefMatch };
+
+/** Whether an element listens for the click itself, or only for the press or release. */
+export type Listening = "click" | "press";
+
+/** Nodes that only CDP can find, handed to the page's isolated world. */
+export type Adoption = { listening: Listening | null } | "closedRoots" | { chooserOf: number } | { frame: string };

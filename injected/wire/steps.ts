@@ -1,0 +1,142 @@
+import type { Hit, Point, RefMatch, Upload } from "../../rpc/shapes.js";
+import type { Table, TableOptions } from "./reading.js";
+import type { Matched, PageTarget } from "./request.js";
+import type { Findings, Rest, RestOptions } from "./settling.js";
+
+export type Gesture = "click" | "tap" | "hover" | "grab";
+export type Alignment = "center" | "end" | "start";
+/** What the element must be able to take. Checked before anything is scrolled or sent. */
+export type Purpose = "pointer" | "look" | "fill" | "keys" | "select" | "check";
+
+export interface AimOptions {
+  purpose: Purpose;
+  /** In a child frame the parents have a say, so several points are offered and the gateway picks the scrolling. */
+  inFrame?: boolean;
+  align?: Alignment;
+  /** The point is given, and the target must be there. */
+  at?: Point;
+  guard?: GuardOptions;
+}
+
+export interface Aim {
+  points: Point[];
+  hit: Hit;
+  match: RefMatch;
+  scrolled: boolean;
+  /** A javascript: link, which runs in a later task than its click. */
+  runsLater: boolean;
+}
+
+export interface GuardOptions {
+  id: number;
+  gesture: Gesture;
+  presses: number;
+  /**
+   * Where it can, the guard reports a click only once the page has handled it, so that any navigation which it began is
+   * known first. With "end", the action ends there too. Either saves a round trip.
+   */
+  whenHandled?: "report" | "end";
+}
+
+export interface Verdict {
+  id: number;
+  outcome: "unseen" | "pressed" | "hit" | "missed";
+  /** With a hit that has been handled: whether the window is closing. */
+  isClosing?: boolean;
+}
+
+export type Report = Verdict | "download" | "filePicker";
+
+/** Real input that a routine asks for. With `partial`, more must follow before the action has done its job. */
+export type InputRequest = { partial?: boolean } & (
+  | { insert: string }
+  | { type: string }
+  | { press: string[] }
+  | { click: { ref: number }; isControl?: boolean; additive?: boolean; mayGo?: boolean }
+);
+
+/** With `failed`, the routine has cleaned up after input that could not be sent. */
+export type Progress<Routine, T> = { result: T } | { routine: Routine; input: InputRequest } | { failed: true };
+
+export interface ClipboardContent {
+  text: string;
+  html?: string;
+}
+
+/** With `spoiled`, something else was copied in between, and the paste was cancelled. */
+export type PasteOutcome = "pasted" | "spoiled" | "unseen";
+
+export interface ScrollState {
+  position: Point;
+  atEnd: boolean;
+}
+
+/** What the steps of an action keep in the page. There each is an object, and the gateway gets a handle to it. */
+export type StateKind = "action" | "target" | "guard" | "routine" | "toggle" | "paste" | "fileInput" | "drag" | "scroller";
+export type Handle<Kind extends StateKind> = { handle: number; kind: Kind };
+
+/** The steps of an action. Each takes what an earlier one returned, so they cannot be called out of order. */
+export interface Steps<S extends Record<StateKind, unknown>> {
+  /** Starts following what the document does. The channel is the way to its timers. */
+  watch(action: S["action"], channel: string): void;
+  rest(action: S["action"], channel: string, options: RestOptions): Promise<Rest>;
+  findings(action: S["action"]): Findings;
+
+  aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
+  /** A point on what holds a hidden element, since the pointer there may bring it out. */
+  pointToReveal(action: S["action"], target: PageTarget): Point | undefined;
+  /** Carries a child frame's points into this document, keeping those where the frame is on top. */
+  reachFrame(action: S["action"], frame: string, points: Point[]): Point[];
+  arm(target: S["target"], options: GuardOptions): S["guard"];
+  shield(action: S["action"], options: GuardOptions): S["guard"];
+  disarm(guard: S["guard"]): Promise<Verdict["outcome"]>;
+  refuseUnseen(target: S["target"], message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
+
+  watchDrag(action: S["action"]): S["drag"];
+  requirePressHeld(drag: S["drag"]): void;
+  aimDrop(drag: S["drag"], target: PageTarget): { target: S["target"]; point: Point; scrolled: boolean };
+  /** How far the pointer must move on for the drop target's list to take the item. */
+  dropShift(drag: S["drag"]): Promise<Point>;
+  confirmDrop(drag: S["drag"], target: S["target"], isHtml5: boolean): Promise<void>;
+
+  /** For keys with no target, which go to whatever has the focus. */
+  beforeKeys(action: S["action"], client: string): void;
+  focus(target: S["target"], forText: boolean): Promise<void>;
+  /** Readies the target, or else what has the focus, for a secret. Returns the origin of its document. */
+  guardSecret(action: S["action"], target?: S["target"]): string;
+  /** Throws unless keys would still go to that field or its document. */
+  requireFocus(action: S["action"]): void;
+  fill(target: S["target"], value: string): Promise<Progress<S["routine"], { value?: string }>>;
+  select(target: S["target"], options: string[], waitMs: number): Promise<Progress<S["routine"], string[]>>;
+  resume(routine: S["routine"], inputFailed: boolean): Promise<Progress<S["routine"], unknown>>;
+  beginCheck(target: S["target"], checked: boolean): { toggle: S["toggle"]; state: boolean | "mixed" | undefined };
+  isChecked(toggle: S["toggle"]): boolean | "mixed" | undefined;
+  confirmChecked(toggle: S["toggle"], checked: boolean): void;
+  /** Leaves `input` out where the target is no file input. */
+  findFileInput(action: S["action"], target: PageTarget): Matched<{ input?: S["fileInput"] }>;
+  /** The input whose chooser a click opened, which the gateway has handed over. */
+  chooserInput(action: S["action"]): S["fileInput"];
+  setFiles(input: S["fileInput"], files: Upload[]): string[];
+  /** Stands in for showOpenFilePicker until the action ends. */
+  watchFilePicker(action: S["action"], channel: string): void;
+  pickFiles(target: S["target"], channel: string, files: Upload[]): string[];
+  dropFiles(target: S["target"], files: Upload[]): Promise<string[]>;
+
+  /** Puts the content on the browser's clipboard. Undefined where the browser does not let it, as in a password field. */
+  loadClipboard(action: S["action"], channel: string, content: ClipboardContent): S["paste"] | undefined;
+  pasteOutcome(paste: S["paste"]): PasteOutcome;
+
+  table(action: S["action"], target: PageTarget | undefined, options: TableOptions): Promise<Matched<Table>>;
+
+  scroll(
+    action: S["action"],
+    target: PageTarget | undefined,
+    dx?: number,
+    dy?: number,
+  ): Matched<{ scroller?: S["scroller"]; frame?: string }>;
+  beforeWheel(action: S["action"], over: Point | S["target"]): S["scroller"];
+  afterWheel(scroller: S["scroller"]): Promise<void>;
+  scrollState(scroller: S["scroller"], dx: number, dy: number): ScrollState;
+}
+
+export type ActionSteps = Steps<{ [Kind in StateKind]: Handle<Kind> }>;
