@@ -83,6 +83,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
     ...PLACE_PARAMS,
     "keepFailure",
     "leaseId",
+    "inlineCompounds",
     ...(spec.without ?? []),
     ...Object.keys(fixed),
     ...slots.filter((slot) => slot.startsWith("<")).map(argName),
@@ -110,7 +111,8 @@ function addMethodCommand(program: Command, spec: Spec): void {
   if (settles) command.option("--no-settle", "Return without waiting for the page to settle, and print no changes.");
   addWhereOptions(command).action(async () => {
     const { where, params: options } = splitOptions(command.opts());
-    const given = { ...options, ...assignArgs(slots, command.args, options), ...fixed };
+    const inline = method === "page.snapshot" && !where.json && { inlineCompounds: true };
+    const given: Values = { ...options, ...inline, ...assignArgs(slots, command.args, options), ...fixed };
     const { file, ...params } = (await spec.prepare?.(given)) ?? given;
     await withClient(where, async (client) => {
       const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command } from "commander";
 import { messageOf, TabwireError } from "../rpc/errors.js";
 import { VERSION } from "../rpc/product.js";

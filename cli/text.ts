@@ -1,5 +1,6 @@
 // Results and errors as text for a person or a model. The CLI and the MCP server share it.
 
+import { compoundText } from "../rpc/compound-text.js";
 import type { Happenings, TabwireError } from "../rpc/errors.js";
 import { hintText, type Wording } from "../rpc/hint.js";
 import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
@@ -11,25 +12,11 @@ const lines = (...parts: (string | false | undefined)[]): string => parts.filter
 const refLine = ({ ref, role, name }: Hit): string => `[${ref}] ${role} ${json(name)}`;
 const more = (cursor: string | undefined): string | undefined => cursor && `(cut; continue with cursor ${cursor})`;
 
-function compoundText(compound: Compound): string {
-  const { control: _control, current: _current, options, optionsTotal = 0, multiple, ...facts } = compound;
-  const labels = options?.map(({ label, disabled }) => json(label) + (disabled ? " (disabled)" : ""));
-  const unlisted = optionsTotal - (labels?.length ?? 0);
-  const choices = labels && `options: ${labels.join(", ")}${unlisted > 0 ? ` and ${unlisted} more` : ""}`;
-  return [multiple && "multiple", ...Object.entries(facts).map(([key, value]) => `${key}=${value}`), choices]
-    .filter(Boolean)
-    .join(" ");
-}
-
-function snapshotText({ url, title, text, compounds, cursor, noBaseline }: Result<"page.snapshot">): string {
-  const described = text.replace(/^(?:[+~] )? *\[(\d+)\] .*/gm, (line, ref) => {
-    const compound = compounds[ref];
-    return compound ? `${line} ${compoundText(compound)}`.trimEnd() : line;
-  });
+function snapshotText({ url, title, text, cursor, noBaseline }: Result<"page.snapshot">): string {
   return lines(
     `Page ${json(title)} ${url}`,
     noBaseline && "(no earlier snapshot to compare with, so all of it is listed)",
-    described || "(nothing to show)",
+    text || "(nothing to show)",
     more(cursor),
   );
 }

@@ -1,12 +1,13 @@
 // Turns what was recorded into a flow: texts become templates, and passwords and uploads become variables.
 
+import { mapTexts } from "../lib/map-texts.js";
 import { quoted, withoutLogin } from "../rpc/errors.js";
 import { FLOW_VERSION, type Flow, type FlowTarget, type Step, type Variable } from "../rpc/flow.js";
 import { invalidParams } from "../rpc/validate.js";
 import type { Sighted } from "./describe-target.js";
 import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
 import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
-import { mapTexts, templater, variablesIn } from "./template.js";
+import { templater, variablesIn } from "./template.js";
 import { targetText } from "./text.js";
 
 /** A quantity that is typed is easily the same as a number in some name, so it is a variable only where it was typed. */

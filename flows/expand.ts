@@ -1,12 +1,13 @@
 // Fills in a flow's variables, and checks it whole, before anything runs.
 
 import { escapeHtml } from "../lib/escape.js";
+import { mapTexts } from "../lib/map-texts.js";
 import { WILDCARD } from "../lib/pattern.js";
 import { quoted } from "../rpc/errors.js";
 import type { Flow, FlowTarget, Step, VariableValues } from "../rpc/flow.js";
 import { badFlow } from "./read.js";
 import { defined, KEY_METHODS, STEP_PARAMS, TEXT_PARAMS } from "./steps.js";
-import { fill, mapTexts, variablesIn } from "./template.js";
+import { fill, variablesIn } from "./template.js";
 
 const AIMING_PARAMS = ["tab", "ref", "selector", "nth", "frame", "x", "y", "from", "to", "expect", "dialog", "idempotencyKey"];
 

@@ -1,14 +1,16 @@
 import { hearFromFrames } from "../browser/frames/discover.js";
 import { readResponse } from "../browser/network/bodies.js";
-import { changesBetween, lastLook, look, remember, viewOf } from "../browser/settle/changes.js";
+import { changesBetween, lastLook, look, remember } from "../browser/settle/changes.js";
 import { arriving } from "../browser/settle/settle.js";
 import { briefDiff } from "../browser/snapshot/brief.js";
-import { diffLines } from "../browser/snapshot/diff.js";
+import { fullDiff, withNewOptions } from "../browser/snapshot/diff.js";
 import { find } from "../browser/snapshot/find.js";
 import { withinBudget } from "../browser/snapshot/memory.js";
+import { linesOf, render } from "../browser/snapshot/render.js";
 import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
 import { readMarkdown, takeSnapshot } from "../browser/snapshot/snapshot.js";
 import { readTable } from "../browser/snapshot/table.js";
+import { withoutFocus } from "../browser/snapshot/tree.js";
 import { evaluate } from "../browser/tab/evaluate.js";
 import { goThroughHistory, navigate, reload } from "../browser/tab/navigation.js";
 import { locate } from "../browser/tab/target.js";
@@ -28,17 +30,16 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   async "page.snapshot"(params, { tab, call, client, shown }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
     const page = await shown.page(`snapshot ${tab.id}`, params, async () => {
-      const { stamp, ...snapshot } = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
+      const { nodes, document, stamp, ...facts } = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
       // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
       const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
-      const before = shown.advance(baseline, snapshot.text);
-      if (!interactive && !viewport && ref === undefined) remember(tab, call, shown, viewOf(tab, snapshot.text, stamp));
-      if (!diff) return snapshot;
-      return {
-        ...snapshot,
-        text: (params.brief ? briefDiff : diffLines)(before ?? "", snapshot.text),
-        noBaseline: before === undefined || undefined,
-      };
+      const before = shown.advance(baseline, { nodes, document })?.nodes;
+      if (!interactive && !viewport && ref === undefined)
+        remember(tab, call, shown, { nodes: withoutFocus(nodes), document, stamp });
+      const lines = diff
+        ? withNewOptions((params.brief ? briefDiff : fullDiff)(before ?? [], nodes), before ?? [])
+        : linesOf(nodes);
+      return { ...facts, ...render(lines, params.inlineCompounds), noBaseline: (diff && !before) || undefined };
     });
     return withinBudget(page, params.maxChars);
   },
@@ -55,7 +56,7 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   },
 
   async "page.read"(params, { tab, call, shown }) {
-    const { text, ...rest } = await shown.page(`read ${tab.id}`, params, () => readMarkdown(tab, call, params));
+    const { text, offset: _, ...rest } = await shown.page(`read ${tab.id}`, params, () => readMarkdown(tab, call, params));
     return { markdown: text, ...rest };
   },
 

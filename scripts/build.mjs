@@ -6,17 +6,23 @@ import { dirname, join } from "node:path";
 import { build } from "esbuild";
 import { noticesFor } from "./notices.mjs";
 
+/** For working on Tabwire: source maps, page scripts with their own names, and no declarations, which are slow. */
+const isDev = process.argv.includes("--dev");
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const inputs = new Set();
+
 async function bundled(entry, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [entry],
     bundle: true,
     write: false,
-    minify: true,
+    minify: !isDev,
+    metafile: true,
     target: "es2022",
     ...options,
   });
+  for (const input of Object.keys(metafile.inputs)) inputs.add(input);
   return outputFiles[0].text;
 }
 
@@ -35,13 +41,17 @@ define.LIVE_VIEW_SCRIPT = JSON.stringify(await bundled("liveview/main.ts", { for
 
 rmSync("dist", { recursive: true, force: true });
 const common = { bundle: true, format: "esm", target: "es2022", define };
-// The dependencies are bundled in, which cuts start-up to a third. Those in CommonJS need a `require` for Node's own modules.
+// The dependencies are bundled in, which cuts start-up to a third. Those in CommonJS need a `require` for Node's own modules,
+// and one names `__filename`.
 const { metafile } = await build({
   ...common,
-  minifyWhitespace: true,
+  minifyWhitespace: !isDev,
+  sourcemap: isDev,
   metafile: true,
   legalComments: "none",
-  banner: { js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);' },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url); const __filename = import.meta.url;',
+  },
   external: ["bufferutil", "utf-8-validate"],
   mainFields: ["module", "main"],
   entryPoints: { tabwire: "cli/main.ts", index: "index.ts", client: "client/node.ts" },
@@ -51,9 +61,8 @@ const { metafile } = await build({
   outdir: "dist",
 });
 await build({ ...common, entryPoints: ["client/browser.ts"], outfile: "dist/client.browser.js" });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor(Object.keys(metafile.inputs)));
-writeFileSync("dist/tabwire.js", `#!/usr/bin/env node\n${readFileSync("dist/tabwire.js", "utf8")}`);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor([...inputs, ...Object.keys(metafile.inputs)]));
 chmodSync("dist/tabwire.js", 0o755);
 
 const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
-execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "-p", "tsconfig.types.json"], { stdio: "inherit" });
+if (!isDev) execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -18,3 +18,17 @@ export function install(tools) {
   const scope = tools || hasTools ? "" : " --workspaces=false";
   run("Installing dependencies…", `npm ci --include=dev${scope}`, [], { shell: true });
 }
+
+export const SOURCES = [
+  "lib",
+  "rpc",
+  "injected",
+  "browser",
+  "flows",
+  "handlers",
+  "gateway",
+  "client",
+  "cli",
+  "liveview",
+  "scripts",
+];

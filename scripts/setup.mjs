@@ -1,9 +1,7 @@
 // Takes a fresh clone to a built gateway with a browser. It needs nothing but Node, and skips what is already done.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { changedAt, install, run } from "./install.mjs";
-
-const SOURCES = ["lib", "rpc", "injected", "browser", "flows", "handlers", "gateway", "client", "cli", "liveview", "scripts"];
+import { changedAt, install, run, SOURCES } from "./install.mjs";
 
 const sourceFiles = SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)));
 

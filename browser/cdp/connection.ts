@@ -1,5 +1,6 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
 import { CdpError, fromProtocol } from "./errors.js";
+import { logTraffic } from "./traffic.js";
 import { MAX_MESSAGE_BYTES, type Oversized, type Transport } from "./transport.js";
 
 type Commands = ProtocolMapping.Commands;
@@ -99,7 +100,7 @@ export class CdpConnection {
     transport.listen(
       (message) => {
         try {
-          if (typeof message === "string") this.#receive(JSON.parse(message));
+          if (typeof message === "string") this.#receive(message);
           else this.#drop(message);
         } catch (error) {
           onFault(error);
@@ -118,7 +119,10 @@ export class CdpConnection {
   write(params: unknown, pending: Pending): number {
     const id = ++this.#lastId;
     this.#pending.set(id, pending);
-    this.transport.send(JSON.stringify({ id, method: pending.method, params, sessionId: pending.session.id }));
+    const message = { id, method: pending.method, params, sessionId: pending.session.id };
+    const text = JSON.stringify(message);
+    logTraffic?.(">", message, text.length);
+    this.transport.send(text);
     return id;
   }
 
@@ -142,7 +146,10 @@ export class CdpConnection {
     else this.#sessions.get(sessionId)?.dispatch("oversized", { method });
   }
 
-  #receive({ id, sessionId, method, params, result, error }: Incoming): void {
+  #receive(text: string): void {
+    const message: Incoming = JSON.parse(text);
+    const { id, sessionId, method, params, result, error } = message;
+    logTraffic?.("<", message, text.length);
     if (id !== undefined) {
       const pending = this.takePending(id);
       if (error) pending?.reject(fromProtocol(pending.method, error));

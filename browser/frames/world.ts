@@ -20,7 +20,7 @@ const ADOPT = "function (...args) { this.adopt(...args) }";
 let lastRequestId = 0;
 const earlyReplies = new Map<number, (json: string) => void>();
 
-/** A snapshot sends its text through the binding, and then goes on to fingerprint its new refs. False for any other report. */
+/** A snapshot sends its tree through the binding, and then goes on to fingerprint its new refs. False for any other report. */
 export function takeEarlyReply(payload: string): boolean {
   const id = /^\d+/.exec(payload)?.[0];
   if (id) earlyReplies.get(Number(id))?.(payload.slice(id.length));
@@ -30,6 +30,7 @@ export function takeEarlyReply(payload: string): boolean {
 /** An obstacle that may clear if the caller waits. */
 export class TransientObstacle extends TabwireError {}
 
+type Data = Record<string, unknown>;
 type Returned<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;
 
 /** What a world needs of its frame. */
@@ -81,7 +82,7 @@ export class IsolatedWorld<Host extends WorldHost> {
     this.#ended = true;
   }
 
-  #requireCurrent(): void {
+  requireCurrent(): void {
     if (this.#ended) throw new CdpError("context-gone", "The page navigated during the call.", false);
   }
 
@@ -96,7 +97,7 @@ export class IsolatedWorld<Host extends WorldHost> {
     const stopListening = cdp.on("Runtime.executionContextCreated", ({ context }) => uniqueIds.set(context.id, context.uniqueId));
     const contextId = await this.isolatedContext().finally(stopListening);
     const uniqueContextId = uniqueIds.get(contextId);
-    this.#requireCurrent();
+    this.requireCurrent();
     const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${INJECTED_BUNDLE}.install()`;
     const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", {
       expression,
@@ -116,7 +117,7 @@ export class IsolatedWorld<Host extends WorldHost> {
     if (this.#installing?.cdp !== cdp) this.#installing = { cdp, done: this.#install(cdp) };
     try {
       const installation = await this.#installing.done;
-      this.#requireCurrent();
+      this.requireCurrent();
       return installation;
     } catch (error) {
       this.#installing = undefined;
@@ -185,15 +186,11 @@ export class IsolatedWorld<Host extends WorldHost> {
     throw new (transient ? TransientObstacle : TabwireError)(kind, message, { hint, inputSent, diagnostics });
   }
 
-  globalRef(local: number): number {
-    this.#requireCurrent();
-    return this.refs.toGlobal(this, local);
-  }
-
   /** Turns this document's refs into the tab's, and names the frame beside each. */
-  #translate(value: object): void {
-    for (const child of Object.values(value)) if (typeof child === "object" && child !== null) this.#translate(child);
-    if (!("ref" in value) || typeof value.ref !== "number") return;
+  #translate(value: Data): void {
+    for (const child of Array.isArray(value) ? value : Object.values(value))
+      if (typeof child === "object" && child !== null) this.#translate(child);
+    if (typeof value.ref !== "number") return;
     // An action may have navigated by now; its refs are then simply stale.
     value.ref = this.refs.toGlobal(this, value.ref);
     if (this.frame.parent && "role" in value) Object.assign(value, { frame: this.frame.name });

@@ -7,9 +7,10 @@ import type { Frame, World } from "../frames/frame.js";
 import { ActionPages, SELF } from "../frames/steps.js";
 import { WORLD_NAME } from "../frames/world.js";
 import type { ShownTexts } from "../snapshot/memory.js";
+import type { View } from "../snapshot/snapshot.js";
 import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
-import { changesBetween, flashedTexts, lastLook, look, lookAgain, remember, type View } from "./changes.js";
+import { changesBetween, flashedTexts, lastLook, look, lookAgain, remember } from "./changes.js";
 
 const CAP_MS = 5000;
 const FRAME_ANSWER_MS = 200;

@@ -1,155 +1,152 @@
-// The short form of a diff. It goes by the snapshot's tree, where the full form goes by its lines.
-import { diffArrays } from "diff";
+// The short form of a diff: `+` is new or changed, `~` is a part as it now is, and `-` has gone.
+import type { TreeNode } from "../../injected/wire.js";
+import { type Edit, editsBetween, goneIn, newIn, wholeKeyOf } from "./edits.js";
+import { type Line, lineText } from "./render.js";
+import { titleOf } from "./titles.js";
+import { childrenOf, flatten, isCard, isElement, isRecord, isSameLine, refsIn, roleOf, textOf } from "./tree.js";
 
-const MAX_EDITS = 1000;
-const MAX_GONE_LINE = 70;
 /** More siblings than this that went together get one line between them. */
 const MAX_GONE_IN_A_ROW = 2;
 const MAX_OPTIONS = 25;
+/** More records than this that changed places in one list are a new order, and are not printed again. */
+const MAX_MOVED_SHOWN = 3;
+/** Titles take a comparison with each sibling, so a list in which more than this changed gets its records whole. */
+const MAX_TITLED = 200;
 /** A part whose differences take more than this share of its whole text is shown whole. */
-const REWRITE_SHARE = 0.7;
+const REWRITE_SHARE = 0.9;
 /** A diff this short is never given up for the whole page. */
 const MAX_LINES_AS_THEY_ARE = 10;
-const REF = /^\[(\d+)\] /;
-const ROW = /^(row|listitem)$/;
 
-function depthAt(text: string, start: number): number {
-  let end = start;
-  while (text[end] === " ") end++;
-  return end - start;
-}
+const isSpareOption = (node: TreeNode): boolean =>
+  isElement(node) && node.role === "option" && !node.states?.selected && !node.states?.checked;
 
-/** Each line that is beneath no other, with the lines beneath it. */
-function partsOf(text: string): Part[] {
-  const parts: Part[] = [];
-  for (let start = 0; start < text.length; ) {
-    const depth = depthAt(text, start);
-    let next = text.indexOf("\n", start) + 1;
-    while (next > 0 && depthAt(text, next) > depth) next = text.indexOf("\n", next) + 1;
-    next ||= text.length + 1;
-    parts.push(new Part(text.slice(start + depth, next - 1)));
-    start = next;
-  }
-  return parts;
-}
-
-/** A line and those beneath it. Most parts are the same in both snapshots, so one is taken apart only on demand. */
-class Part {
-  readonly line: string;
-  #children: Part[] | undefined;
-
-  constructor(readonly text: string) {
-    const end = text.indexOf("\n");
-    this.line = end < 0 ? text : text.slice(0, end);
-  }
-
-  get children(): Part[] {
-    this.#children ??= partsOf(this.text.slice(this.line.length + 1));
-    return this.#children;
-  }
-
-  get size(): number {
-    return this.text.split("\n").length;
-  }
-}
-
-const refOf = (line: string): string | undefined => REF.exec(line)?.[1];
-
-/** What makes two lines the same thing, whatever became of its ref and states: its role and name. */
-const headOf = ({ line }: Part): string => /^(?:\[\d+\] )?([\w-]+ "(?:\\.|[^"\\])*")/.exec(line)?.[1] ?? line;
-
-/** Pairs up equal items in order. Where too much differs for that to be quick, none are paired. */
-function align(old: Part[], now: Part[], keyOf: (part: Part) => string): { old: Part[]; now: Part[]; same: boolean }[] {
-  const changes = diffArrays(old.map(keyOf), now.map(keyOf), { maxEditLength: MAX_EDITS });
-  if (!changes) return [{ old, now, same: false }];
-  const hunks: { old: Part[]; now: Part[]; same: boolean }[] = [];
-  let [from, to] = [0, 0];
-  for (const { added, removed, count } of changes) {
-    const same = !added && !removed;
-    if (hunks.at(-1)?.same !== same) hunks.push({ old: [], now: [], same });
-    const hunk = hunks.at(-1) as (typeof hunks)[number];
-    if (!added) hunk.old = hunk.old.concat(old.slice(from, from + count));
-    if (!removed) hunk.now = hunk.now.concat(now.slice(to, to + count));
-    from += added ? 0 : count;
-    to += removed ? 0 : count;
-  }
-  return hunks;
-}
-
-/** A part's lines as they are now. `select` takes an option by its label, so a long list is cut. */
-function linesOf(parts: Part[], indent: string): string[] {
-  const isOption = (part: Part): boolean => /^\[\d+\] option /.test(part.line) && !/ (selected|checked)$/.test(part.line);
-  const options = parts.filter(isOption);
+/** The nodes as they are now. `select` takes an option by its label, so a long list is cut. */
+export function briefLines(nodes: TreeNode[], depth: number): Line[] {
+  const options = nodes.filter(isSpareOption);
   const left = new Set(options.length > MAX_OPTIONS + 5 ? options.slice(MAX_OPTIONS) : []);
-  const lines = parts
-    .filter((part) => !left.has(part))
-    .flatMap((part) => [indent + part.line, ...linesOf(part.children, `${indent} `)]);
-  return left.size > 0 ? [...lines, `${indent}(and ${left.size} more options)`] : lines;
+  const lines = nodes.flatMap((node): Line[] => {
+    if (left.has(node)) return [];
+    return isCard(node) ? briefLines(childrenOf(node), depth) : [{ depth, node }, ...briefLines(childrenOf(node), depth + 1)];
+  });
+  return left.size > 0 ? [...lines, { depth, summary: { kind: "options", count: left.size } }] : lines;
 }
 
-const lengthOf = (lines: string[]): number => lines.reduce((length, line) => length + line.length + 1, 0);
+const lengthOf = (lines: Line[]): number => lines.reduce((length, line) => length + lineText(line).length + 1, 0);
 
-/** Spares writing out a long part for a small change. Its whole form is no shorter than its first children's lines. */
-const mayOutweigh = (lines: string[], { children }: Part): boolean =>
-  lengthOf(lines) > REWRITE_SHARE * lengthOf(children.slice(0, MAX_OPTIONS).map((child) => child.line));
+/** Where some edits are: among which nodes, in which named part, and in which records. */
+interface Place {
+  siblings: TreeNode[];
+  name: string;
+  within: string[];
+}
 
-class Differ {
-  /** The refs on the page now. One that only moved or changed has not gone. */
-  #refs: Set<string | undefined> | undefined;
+class Brief {
+  readonly #gone: Set<string>;
+  readonly #new: Set<string>;
+  #refs: Set<number> | undefined;
 
-  constructor(private readonly after: string) {}
-
-  #isStillThere({ line }: Part): boolean {
-    if (!REF.test(line)) return false;
-    this.#refs ??= new Set([...this.after.matchAll(/^ *\[(\d+)\] /gm)].map((found) => found[1]));
-    return this.#refs.has(refOf(line));
+  constructor(
+    private readonly after: TreeNode[],
+    edits: Edit[],
+  ) {
+    this.#gone = new Set(goneIn(edits).filter(isElement).map(wholeKeyOf));
+    this.#new = new Set(newIn(edits).filter(isElement).map(wholeKeyOf));
   }
 
-  #gone(all: Part[], moved: Set<string>): string[] {
-    const parts = all.filter((part) => !moved.has(part.text) && !this.#isStillThere(part));
-    const title = (part: Part): string => {
-      const head = refOf(part.line) ? `${REF.exec(part.line)?.[0]}${headOf(part)}` : part.line;
-      const named = part.children[0] && !head.includes('"') ? `${head}: ${part.children[0].line}` : head;
-      return named.length > MAX_GONE_LINE ? `${named.slice(0, MAX_GONE_LINE).toWellFormed()}…` : named;
-    };
-    const [first] = parts;
-    if (!first || parts.length <= MAX_GONE_IN_A_ROW)
-      return parts.map((part) => `- ${title(part)}${part.size > 1 ? ` (${part.size} lines)` : ""}`);
-    return [`- ${title(first)} (and ${parts.reduce((size, part) => size + part.size, -1)} more lines)`];
+  /** A node that only moved or changed has not gone. */
+  #isStillThere(node: TreeNode): boolean {
+    if (!isElement(node)) return false;
+    if (this.#new.has(wholeKeyOf(node))) return true;
+    const refs = isRecord(node) ? refsIn([node]) : node.ref === undefined ? [] : [node.ref];
+    this.#refs ??= refs.length > 0 ? new Set(refsIn(this.after)) : undefined;
+    return refs.length > 0 && refs.every((ref) => this.#refs?.has(ref));
   }
 
-  #changed(old: Part, now: Part): string[] {
-    const inner = this.between(old.children, now.children);
-    // Text that changed in a row means little without the row.
-    const needsRow = ROW.test(now.line) && inner.some((line) => !/^[+~] +\[\d+\] /.test(line));
-    if (now.children.length > 0 && inner.length > 0 && (needsRow || mayOutweigh(inner, now))) {
-      const whole = [`~ ${now.line}`, ...linesOf(now.children, " ")];
-      if (needsRow || lengthOf(inner) > REWRITE_SHARE * lengthOf(whole)) return whole;
+  #hasMoved = (node: TreeNode): boolean => isRecord(node) && this.#gone.has(wholeKeyOf(node));
+
+  #goneLines(all: TreeNode[], within: string[] | undefined): Line[] {
+    const nodes = all.filter((node) => !this.#isStillThere(node));
+    const groups = nodes.length > MAX_GONE_IN_A_ROW ? [nodes] : nodes.map((node) => [node]);
+    return groups.map((group) => ({
+      mark: "-",
+      depth: 0,
+      summary: { kind: "gone", node: group[0] as TreeNode, lines: flatten(group).length, hasSiblings: group.length > 1 },
+      within,
+    }));
+  }
+
+  #movedLines(node: TreeNode, { siblings, name, within }: Place): Line[] {
+    const earlier = siblings.slice(0, Math.max(0, siblings.indexOf(node)));
+    const heading = earlier.findLast((each) => roleOf(each) === "heading");
+    const previous = earlier.slice(heading ? earlier.indexOf(heading) + 1 : 0).findLast(isRecord);
+    const list = (heading && textOf(heading)) || name;
+    const summary = { kind: "moved", after: previous && titleOf(previous, siblings) } as const;
+    return [{ mark: "~", depth: 0, summary, within: list ? [list] : within }, ...briefLines([node], 1)];
+  }
+
+  /** Of the lines that came together, the first says where they are. */
+  #newLines(nodes: TreeNode[], within: string[]): Line[] {
+    const [first, ...rest] = briefLines(nodes, 0).map((line): Line => (line.depth > 0 ? line : { ...line, mark: "+" }));
+    const isTitle = (title: string): boolean => textOf(first?.node ?? "").startsWith(title.replace(/…$/, ""));
+    return first ? [{ ...first, within: within.filter((title) => !isTitle(title)) }, ...rest] : [];
+  }
+
+  #changedLines({ old, node, inner }: Extract<Edit, { kind: "changed" }>, place: Place, isTitled: boolean): Line[] {
+    const title = isRecord(node) && isTitled ? titleOf(node, place.siblings) : "";
+    const children = childrenOf(node);
+    const within = title ? [...place.within, title].slice(-2) : place.within;
+    const lines = this.lines(inner, { siblings: children, name: textOf(node), within });
+    const mustBeWhole = isRecord(node) && !isTitled;
+    // Writing out a long part is spared where its first lines alone outweigh the changes.
+    const mayBeShorter = (): boolean =>
+      lengthOf(lines) > REWRITE_SHARE * lengthOf(briefLines(flatten(children).slice(0, 20).map(leafOf), 1));
+    if (lines.length > 0 && children.length > 0 && (mustBeWhole || mayBeShorter())) {
+      const head = isCard(node) ? { summary: { kind: "record", title } as const } : { node };
+      const whole: Line[] = [{ mark: "~", depth: 0, ...head, within: place.within }, ...briefLines(children, 1)];
+      if (mustBeWhole || lengthOf(lines) > REWRITE_SHARE * lengthOf(whole)) return whole;
     }
-    return old.line === now.line ? inner : [`+ ${now.line}`, ...inner];
+    return isSameLine(old, node) ? lines : [{ mark: "+", depth: 0, node, within: place.within }, ...lines];
   }
 
-  between(old: Part[], now: Part[]): string[] {
-    const hunks = align(old, now, (part) => part.text).filter((hunk) => !hunk.same);
-    const moved = new Set(hunks.flatMap((hunk) => hunk.now.map((part) => part.text)));
-    return hunks
-      .flatMap((hunk) => align(hunk.old, hunk.now, headOf))
-      .flatMap((hunk) => {
-        if (hunk.same) return hunk.now.flatMap((part, index) => this.#changed(hunk.old[index] as Part, part));
-        return [
-          ...this.#gone(hunk.old, moved),
-          ...linesOf(hunk.now, "").map((line) => (line.startsWith(" ") ? line : `+ ${line}`)),
-        ];
-      });
+  /** The titles of a list's records, if they only changed places and each title means one record. */
+  #newOrder(edits: Edit[], { siblings }: Place): string[] | undefined {
+    const moved = edits.filter((edit) => edit.kind === "new" && this.#hasMoved(edit.node));
+    const records = moved.length > MAX_MOVED_SHOWN ? siblings.filter(isRecord) : [];
+    const titles = records.length > MAX_TITLED ? [] : records.map((record) => titleOf(record, records));
+    return titles.length > 0 && new Set(titles).size === titles.length ? titles : undefined;
+  }
+
+  lines(edits: Edit[], place: Place): Line[] {
+    const { within } = place;
+    const titles = this.#newOrder(edits, place);
+    const isTitled = edits.length <= MAX_TITLED;
+    const isFresh = (edit: Edit | undefined): edit is Extract<Edit, { kind: "new" }> =>
+      edit?.kind === "new" && !(this.#hasMoved(edit.node) && isTitled);
+    let fresh: TreeNode[] = [];
+    const lines = edits.flatMap((edit, index): Line[] => {
+      const next = edits[index + 1];
+      if (edit.kind === "gone") return this.#goneLines(edit.nodes, isFresh(next) ? undefined : within);
+      if (edit.kind === "changed") return this.#changedLines(edit, place, isTitled);
+      const { node } = edit;
+      if (!isFresh(edit)) return titles ? [] : this.#movedLines(node, place);
+      fresh.push(node);
+      if (isFresh(next)) return [];
+      const nodes = fresh;
+      fresh = [];
+      return this.#newLines(nodes, within);
+    });
+    return titles ? [...lines, { mark: "~", depth: 0, summary: { kind: "order", titles }, within }] : lines;
   }
 }
 
-/** `+` is new or changed, `~` is a part as it now is, and `-` has gone. Indented lines belong to the line above them. */
-export function briefDiff(before: string, after: string): string {
-  if (before === after) return "";
-  const now = partsOf(after);
-  const lines = new Differ(after).between(partsOf(before), now);
-  if (lines.length > 0 && lines.length <= MAX_LINES_AS_THEY_ARE) return lines.join("\n");
-  const whole = ["~ page", ...linesOf(now, "")];
-  return (lines.length === 0 || lengthOf(lines) > lengthOf(whole) ? whole : lines).join("\n");
+const leafOf = (node: TreeNode): TreeNode => (isElement(node) ? { ...node, children: undefined } : node);
+
+export const WHOLE_PAGE: Line = { mark: "~", depth: 0, summary: { kind: "page" } };
+
+export function briefDiff(before: TreeNode[], after: TreeNode[]): Line[] {
+  const edits = before === after ? [] : editsBetween(before, after);
+  const lines = new Brief(after, edits).lines(edits, { siblings: after, name: "", within: [] });
+  if (lines.length <= MAX_LINES_AS_THEY_ARE) return lines;
+  const whole = [WHOLE_PAGE, ...briefLines(after, 0)];
+  return lines.length * 4 > whole.length && lengthOf(lines) > lengthOf(whole) ? whole : lines;
 }

@@ -1,36 +1,44 @@
-import { diffArrays } from "diff";
+// The full form of a diff: every line that came or went.
+import type { TreeNode } from "../../injected/wire.js";
+import { align, type Hunk, trimmed } from "./align.js";
+import { type Line, linesOf, lineText } from "./render.js";
+import { isElement, isSameLine, listsIn, optionsOf } from "./tree.js";
 
-/** The diff runs on the gateway's one thread, so a page that changed wholesale must not hold it. */
-const MAX_EDITS = 1000;
-
-const linesOf = (text: string): string[] => (text ? text.split("\n") : []);
+const keyOf = (line: Line): string => lineText(line) + (optionsOf(line.node ?? "") ?? "");
 
 /** The lines of `lines` that `others` lacks, counting repeats. */
-function surplus(lines: string[], others: string[]): string[] {
+function surplus(lines: Line[], others: Line[]): Line[] {
   const available = new Map<string, number>();
-  for (const line of others) available.set(line, (available.get(line) ?? 0) + 1);
+  for (const key of others.map(keyOf)) available.set(key, (available.get(key) ?? 0) + 1);
   return lines.filter((line) => {
-    const left = available.get(line) ?? 0;
-    available.set(line, left - 1);
+    const left = available.get(keyOf(line)) ?? 0;
+    available.set(keyOf(line), left - 1);
     return left <= 0;
   });
 }
 
-export function diffLines(before: string, after: string): string {
-  if (before === after) return "";
-  const [old, now] = [linesOf(before), linesOf(after)];
-  const changes = diffArrays(old, now, { maxEditLength: MAX_EDITS }) ?? unordered(old, now);
-  return changes
-    .filter((change) => change.added || change.removed)
-    .flatMap((change) => change.value.map((line) => `${change.added ? "+" : "-"} ${line}`))
-    .join("\n");
+function unordered(old: Line[], now: Line[]): Hunk<Line>[] {
+  const [gone, come] = [surplus(old, now), surplus(now, old)];
+  return [gone.length + come.length === 0 ? { old, now, same: false } : { old: gone, now: come, same: false }];
 }
 
-function unordered(old: string[], now: string[]): { added: boolean; removed: boolean; value: string[] }[] {
-  const [gone, come] = [surplus(old, now), surplus(now, old)];
-  const onlyMoved = gone.length + come.length === 0;
-  return [
-    { added: false, removed: true, value: onlyMoved ? old : gone },
-    { added: true, removed: false, value: onlyMoved ? now : come },
-  ];
+export function fullDiff(before: TreeNode[], after: TreeNode[]): Line[] {
+  const isSame = (a: Line, b: Line): boolean => a.depth === b.depth && isSameLine(a.node ?? "", b.node ?? "");
+  const [old, now] = before === after ? [[], []] : trimmed(linesOf(before), linesOf(after), isSame);
+  return (align(old, now, keyOf) ?? unordered(old, now))
+    .filter((hunk) => !hunk.same)
+    .flatMap((hunk) => [
+      ...hunk.old.map((line): Line => ({ ...line, mark: "-" })),
+      ...hunk.now.map((line): Line => ({ ...line, mark: "+" })),
+    ]);
+}
+
+/** Shows the options of each list that is new or offers other ones than before. */
+export function withNewOptions(lines: Line[], before: TreeNode[]): Line[] {
+  let known: ReturnType<typeof listsIn> | undefined;
+  return lines.map((line) => {
+    if (!isElement(line.node) || !line.node.compound?.options || line.mark === "-") return line;
+    known ??= listsIn(before);
+    return known.get(line.node.ref) === optionsOf(line.node) ? line : { ...line, withCompound: true };
+  });
 }

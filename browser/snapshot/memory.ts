@@ -2,7 +2,9 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { TabwireError } from "../../rpc/errors.js";
 import type { Compound } from "../../rpc/shapes.js";
-import type { Snapshot } from "./snapshot.js";
+import type { Rendered } from "./render.js";
+import type { View } from "./snapshot.js";
+import { weightOf } from "./tree.js";
 
 /** For each session, in baselines and again in the texts behind cursors. */
 const MAX_CHARS_KEPT = 16_000_000;
@@ -31,9 +33,9 @@ function cutPoint(text: string, start: number, maxChars: number): number {
 
 /** What one session's clients have been shown: each one's baseline for diffs, and the texts that their cursors continue. */
 export class ShownTexts {
-  readonly #baselines = new LRUCache<string, string>({
+  readonly #baselines = new LRUCache<string, View>({
     maxSize: MAX_CHARS_KEPT,
-    sizeCalculation: (text, key) => text.length + key.length + ENTRY_CHARS,
+    sizeCalculation: ({ nodes }, key) => weightOf(nodes) + key.length + ENTRY_CHARS,
   });
   readonly #texts = new LRUCache<string, Kept<Text>>({
     maxSize: MAX_CHARS_KEPT,
@@ -42,14 +44,14 @@ export class ShownTexts {
     updateAgeOnGet: true,
   });
 
-  baseline(key: string): string | undefined {
+  baseline(key: string): View | undefined {
     return this.#baselines.get(key);
   }
 
-  /** Makes the text the baseline under this key, and returns the one before, if that is still kept. */
-  advance(key: string, text: string | undefined): string | undefined {
+  /** Makes the view the baseline under this key, and returns the one before, if that is still kept. */
+  advance(key: string, view: View | undefined): View | undefined {
     const before = this.#baselines.get(key);
-    this.#baselines.set(key, text);
+    this.#baselines.set(key, view);
     return before;
   }
 
@@ -58,7 +60,7 @@ export class ShownTexts {
     owner: string,
     budget: { maxChars: number; cursor?: string },
     read: () => Promise<T>,
-  ): Promise<T & { cursor?: string }> {
+  ): Promise<T & { cursor?: string; offset: number }> {
     const [id = randomBytes(4).toString("hex"), offset = "0"] = budget.cursor?.split(".") ?? [];
     const kept = budget.cursor === undefined ? { owner, whole: await read() } : (this.#texts.get(id) as Kept<T> | undefined);
     const start = Number(offset);
@@ -67,25 +69,28 @@ export class ShownTexts {
     }
     const { text } = kept.whole;
     const end = cutPoint(text, start, budget.maxChars);
-    const page = { ...kept.whole, text: text.slice(start, end) };
+    const page = { ...kept.whole, text: text.slice(start, end), offset: start };
     if (end === text.length) return page;
     this.#texts.set(id, kept);
     return { ...page, cursor: `${id}.${text[end] === "\n" ? end + 1 : end}` };
   }
 }
 
-/** Keeps the compounds of the refs that this much of a snapshot shows, and holds them and the title to the budget. */
-export function withinBudget<T extends Snapshot>(page: T, maxChars: number): T {
+type SnapshotPage = Rendered & { title: string; url: string; offset: number };
+
+/** Keeps the compounds of the lines that this page of a snapshot shows, and holds them and the title to the budget. */
+export function withinBudget<T extends SnapshotPage>(
+  { offset, compounds, ...page }: T,
+  maxChars: number,
+): Omit<T, "offset" | "compounds"> & { compounds: Record<string, Compound> } {
   let room = Math.max(maxChars, MIN_EXTRA_CHARS);
   const bounded = { ...page, title: page.title.slice(0, room), url: page.url.slice(0, room) };
-  if (Object.keys(page.compounds).length === 0) return bounded;
-  const shown = new Set([...page.text.matchAll(/^(?:[+~] )? *\[(\d+)\] /gm)].map((line) => line[1]));
   const fits = ({ label, value, group = "" }: NonNullable<Compound["options"]>[number]): boolean => {
     room -= label.length + value.length + group.length;
     return room >= 0;
   };
-  const compounds = Object.entries(page.compounds)
-    .filter(([ref]) => shown.has(ref))
-    .map(([ref, compound]) => [ref, { ...compound, options: compound.options?.filter(fits) }]);
-  return { ...bounded, compounds: Object.fromEntries(compounds) };
+  const shown = compounds
+    .filter(({ at }) => at >= offset && at < offset + page.text.length)
+    .map(({ ref, compound }) => [ref, { ...compound, options: compound.options?.filter(fits) }]);
+  return { ...bounded, compounds: Object.fromEntries(shown) };
 }

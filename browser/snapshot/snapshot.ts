@@ -1,41 +1,47 @@
 import { setImmediate } from "node:timers/promises";
-import type { FrameSlot, SnapshotOptions } from "../../injected/wire.js";
+import type { FrameSlot, SnapshotOptions, TreeElement, TreeNode } from "../../injected/wire.js";
+import { mapTexts } from "../../lib/map-texts.js";
 import type { Call } from "../../rpc/call.js";
-import type { Compound, RefMatch, Target } from "../../rpc/shapes.js";
+import type { RefMatch, Target } from "../../rpc/shapes.js";
 import { hasElement } from "../../rpc/shapes.js";
 import { discover, unlessFrameWent } from "../frames/discover.js";
 import type { Frame, World } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
 import { locate } from "../tab/target.js";
+import { nodeText } from "./render.js";
 
-export interface Snapshot extends RefMatch {
-  url: string;
-  title: string;
-  text: string;
-  compounds: Record<string, Compound>;
+/** What a tab showed at one time. */
+export interface View {
+  nodes: TreeNode[];
+  /** Which of the tab's documents it is of. */
+  document: number;
   /** Of the top document. */
   stamp?: string;
 }
 
+export interface Snapshot extends View, RefMatch {
+  url: string;
+  title: string;
+}
+
 /** A frame that hangs after it was found alive. */
 const FRAME_READ_MS = 10_000;
-const REF_LINE = /^( *)\[(\d+)\] /gm;
 
 /** Reads the frame that belongs in a slot, or gives undefined where it does not answer. */
-async function readSlot(
+async function readSlot<T>(
   call: Call,
   answering: Set<Frame>,
-  slot: FrameSlot,
-  read: (frame: Frame) => Promise<string>,
-): Promise<string | undefined> {
-  const frame = [...answering].find((each) => each.name === slot.frame);
+  slot: FrameSlot | undefined,
+  read: (frame: Frame) => Promise<T>,
+): Promise<T | undefined> {
+  const frame = [...answering].find((each) => each.name === slot?.frame);
   return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
 }
 
 /** Whether a document's last discovery had nothing new to tell it. */
 const steady = new WeakMap<World, boolean>();
 
-type Options = Omit<SnapshotOptions, "depth" | "target">;
+type Options = Omit<SnapshotOptions, "target">;
 
 /**
  * Discovery seldom has news for a page that has been read before. Then the walk goes in the same burst, ahead of the
@@ -52,40 +58,58 @@ export async function takeSnapshot(tab: Tab, call: Call, options: Options, subtr
   return snapshot && steady.get(world) ? snapshot : readFrames(tab, call, options, subtree, answering);
 }
 
+/** Redacts every text in the nodes, in place, since a budget or a diff could cut a secret in two. Returns the frames among them. */
+function redactAll(nodes: TreeNode[], redact: (text: string) => string, frames: TreeElement[] = []): TreeElement[] {
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index] as TreeNode;
+    if (typeof node === "string") nodes[index] = redact(node);
+    else {
+      node.name &&= redact(node.name);
+      node.states &&= mapTexts(node.states, redact);
+      node.compound &&= mapTexts(node.compound, redact);
+      if (node.slot) frames.push(node);
+      if (node.children) redactAll(node.children, redact, frames);
+    }
+  }
+  return frames;
+}
+
+const withoutEmptyFrames = (nodes: TreeNode[]): TreeNode[] =>
+  nodes.flatMap((node) => {
+    if (typeof node === "string" || !node.children) return [node];
+    return node.slot && node.children.length === 0 ? [] : [{ ...node, children: withoutEmptyFrames(node.children) }];
+  });
+
 async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {
-  const snapshot: Snapshot = { url: tab.url, title: "", text: "", compounds: {} };
-  const read = async ({ world, parent }: Frame, own: Partial<SnapshotOptions>): Promise<string> => {
-    const { parts, compounds, title, stamp, match } = await world.call(call, "snapshot", {
-      ...options,
-      client: call.client,
-      depth: 0,
-      ...own,
-    });
-    if (!parent) Object.assign(snapshot, { title, stamp });
+  const snapshot: Snapshot = { url: tab.url, title: "", nodes: [], document: tab.frames.main.documents };
+  const read = async ({ world, parent }: Frame, own: SnapshotOptions): Promise<TreeNode[]> => {
+    const { nodes, title, stamp, match } = await world.call(call, "snapshot", { ...options, client: call.client, ...own });
+    world.requireCurrent();
+    if (!parent) Object.assign(snapshot, { title, stamp, document: tab.frames.main.documents });
     if (own.target) Object.assign(snapshot, match);
-    for (const { ref, compound } of compounds) snapshot.compounds[ref] = compound;
-    const texts = parts.map(async (part) => {
-      if (typeof part === "string")
-        return part.replace(REF_LINE, (_, indent, ref) => `${indent}[${world.globalRef(Number(ref))}] `);
-      const line = " ".repeat(part.depth) + part.label;
-      const inner = await readSlot(call, answering, part, (frame) => read(frame, { depth: part.depth + 1, clip: part.clip }));
-      return inner === undefined ? `${line} (not answering)` : inner && `${line}\n${inner}`;
-    });
-    return (await Promise.all(texts)).filter(Boolean).join("\n");
+    const frames = redactAll(nodes, tab.settings.secrets.redact);
+    await Promise.all(
+      frames.map(async (node) => {
+        node.children = await readSlot(call, answering, node.slot, (frame) => read(frame, { clip: node.slot?.clip }));
+        node.isSilent = node.children ? undefined : true;
+      }),
+    );
+    return frames.some(({ children }) => children?.length === 0) ? withoutEmptyFrames(nodes) : nodes;
   };
   const start = hasElement(subtree) ? await locate(tab, call, subtree) : undefined;
-  // Redacted here, since a budget or a diff could cut a secret in two.
-  snapshot.text = tab.settings.secrets.redact(await read(start?.world.frame ?? tab.frames.main, { target: start?.target }));
+  snapshot.nodes = await read(start?.world.frame ?? tab.frames.main, { target: start?.target });
   return snapshot;
 }
 
 export async function readMarkdown(tab: Tab, call: Call, target: Target): Promise<{ text: string } & RefMatch> {
   const answering = await discover(tab, call, { listeners: false });
   const start = hasElement(target) ? await locate(tab, call, target) : undefined;
-  const join = async (parts: (string | FrameSlot)[]): Promise<string> => {
+  const join = async (parts: TreeNode[]): Promise<string> => {
     const inFrame = async ({ world }: Frame): Promise<string> => join((await world.call(call, "markdown")).parts);
     const texts = parts.map(async (part) =>
-      typeof part === "string" ? part : ((await readSlot(call, answering, part, inFrame)) ?? `(${part.label} not answering)`),
+      typeof part === "string"
+        ? part
+        : ((await readSlot(call, answering, part.slot, inFrame)) ?? `(${nodeText(part)} not answering)`),
     );
     return (await Promise.all(texts)).filter(Boolean).join("\n\n");
   };

@@ -53,7 +53,10 @@ function propertiesOf(method: MethodName, names: string): Record<string, object>
 }
 
 export async function pageText(workspace: Workspace, signal: AbortSignal): Promise<string> {
-  return resultText("page.snapshot", await workspace.onTab("page.snapshot", { maxChars: ARRIVAL_CHARS }, signal));
+  return resultText(
+    "page.snapshot",
+    await workspace.onTab("page.snapshot", { maxChars: ARRIVAL_CHARS, inlineCompounds: true }, signal),
+  );
 }
 
 /** Follows a popup, and goes back when it closes, so that the model need not ask. */
@@ -78,6 +81,7 @@ export function callMethod(method: MethodName): Run {
   const always = {
     ...(settles && { settle: true }),
     ...("brief" in entries && { brief: true }),
+    ...("inlineCompounds" in entries && { inlineCompounds: true }),
     ...(method === "page.wait" && { diff: true }),
   };
   return async (args, workspace, signal) => {

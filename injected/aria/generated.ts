@@ -1,5 +1,6 @@
 // Text that CSS puts before or after an element, which is part of its name.
 
+import { TokenType, tokenize } from "@csstools/css-tokenizer";
 import { probe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
 
@@ -30,23 +31,23 @@ export function lookForGeneratedText(): boolean {
   return generatesText;
 }
 
+/** The strings of a `content` value. Those after a slash are its alternative text, and those in a function are not shown. */
+function stringsIn(content: string): string {
+  let [text, depth] = ["", 0];
+  for (const token of tokenize({ css: content })) {
+    if (token[0] === TokenType.Function) depth++;
+    else if (token[0] === TokenType.CloseParen) depth--;
+    else if (depth === 0 && token[0] === TokenType.String) text += token[4].value;
+    else if (depth === 0 && token[1] === "/") text = "";
+  }
+  return text;
+}
+
 function generatedText(element: Element, pseudo: string): string {
   const style = getComputedStyle(element, pseudo);
   if (!style.content.includes('"') || style.visibility !== "visible" || style.display === "none") return "";
-  const content = style.content.replace(/"(?:\\.|[^"\\])*"|\b(?:url|type)\("(?:\\.|[^"\\])*"\)/g, (part) =>
-    part[0] === '"' ? part : "",
-  );
-  // After a slash comes the alternative text. Private-use characters are icon glyphs.
-  const spoken = content.split(/(?<=^|[")]) \/ (?=")/).at(-1) ?? "";
-  const strings = spoken.match(/"(?:\\.|[^"\\])*"/g) ?? [];
-  return strings
-    .map((text) =>
-      text
-        .slice(1, -1)
-        .replace(/\\[\da-f]+ ?|\p{Co}/gu, "")
-        .replace(/\\(.)/g, "$1"),
-    )
-    .join("");
+  // Private-use characters are icon glyphs.
+  return stringsIn(style.content).replace(/\p{Co}/gu, "");
 }
 
 const [textBefore, textAfter] = ["::before", "::after"].map((pseudo) =>

@@ -3,6 +3,7 @@ import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, rootOf,
 import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
 import { forgetVolatileReadsSince, volatileReads } from "../dom/volatile.js";
+import type { States } from "../wire.js";
 import { isPassword } from "./password.js";
 import { roleOf } from "./roles.js";
 import { checkedState, fieldValue } from "./values.js";
@@ -41,47 +42,42 @@ export const isModal = (element: Element): boolean => attr(element, "aria-modal"
 const MAX_VALUE = 500;
 const MAX_EDITOR_VALUE = 2000;
 
-/** JSON leaves these line separators raw, and some readers split on them. */
-export const jsonString = (text: string): string =>
-  JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
-
-/** The browser's own bubble, which says why a form was not sent, is no part of the page. */
-const invalidState = (field: HTMLInputElement): string =>
-  isPassword(field) ? " invalid" : ` invalid=${jsonString(cut(field.validationMessage, MAX_VALUE))}`;
-
 export const sortOf = (header: Element): string | undefined => /^(a|de)scending$/.exec(attr(header, "aria-sort") ?? "")?.[0];
 
-/** The value and states as they follow a name in a snapshot, each after a space. */
-export function statesOf(element: Element): string {
-  let states = "";
-  if (!is(element, "a") || attr(element, "role")) {
-    const value = fieldValue(element);
-    const hasLines = !!value?.includes("\n");
-    if (value) states += ` value=${jsonString(cut(value, hasLines ? MAX_EDITOR_VALUE : MAX_VALUE))}`;
-    if (hasLines && drawsOnlyPart(element)) states += " partly-shown";
-    if (isPassword(element)) states += (element as HTMLInputElement).value ? " password filled" : " password";
-    const checked = checkedState(element);
-    if (checked) states += checked === true ? " checked" : " mixed";
-    if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states += " required";
-    if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states += " readonly";
-    if (
-      /^(input|select|textarea)$|-/.test(tagOf(element)) &&
-      matches(element, ":user-invalid") &&
-      attr(element, "aria-invalid") !== "true"
-    )
-      states += invalidState(element as HTMLInputElement);
-    if (is(element, "canvas") && roleOf(element) !== "") states += " canvas";
-    if (is(element, "summary") && attr(element, "aria-expanded") === null)
-      states += matches(element, "[open] > *") ? " expanded" : " collapsed";
+function addFieldStates(element: Element, states: States): void {
+  const value = fieldValue(element);
+  const hasLines = !!value?.includes("\n");
+  if (value) states.value = cut(value, hasLines ? MAX_EDITOR_VALUE : MAX_VALUE);
+  if (hasLines && drawsOnlyPart(element)) states["partly-shown"] = true;
+  if (isPassword(element)) states.password = true;
+  if (states.password && (element as HTMLInputElement).value) states.filled = true;
+  const checked = checkedState(element);
+  if (checked) states[checked === true ? "checked" : "mixed"] = true;
+  if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states.required = true;
+  if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states.readonly = true;
+  const canBeInvalid = /^(input|select|textarea)$|-/.test(tagOf(element)) && attr(element, "aria-invalid") !== "true";
+  // The browser's own bubble, which says why a form was not sent, is no part of the page.
+  if (canBeInvalid && matches(element, ":user-invalid"))
+    states.invalid = states.password ? true : cut((element as HTMLInputElement).validationMessage, MAX_VALUE);
+  if (is(element, "canvas") && roleOf(element) !== "") states.canvas = true;
+  if (is(element, "summary") && attr(element, "aria-expanded") === null)
+    states[matches(element, "[open] > *") ? "expanded" : "collapsed"] = true;
+}
+
+function addAriaStates(element: Element, states: States): void {
+  const [expanded, sort] = [attr(element, "aria-expanded"), sortOf(element)];
+  if (expanded === "true" || expanded === "false") states[expanded === "true" ? "expanded" : "collapsed"] = true;
+  if (sort) states[sort] = true;
+  for (const state of ["selected", "pressed", "invalid", "current"]) {
+    const value = attr(element, `aria-${state}`);
+    if (value && value !== "false") states[value === "mixed" ? value : state] = true;
   }
-  if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) {
-    const expanded = attr(element, "aria-expanded");
-    if (expanded === "true" || expanded === "false") states += expanded === "true" ? " expanded" : " collapsed";
-    if (sortOf(element)) states += ` ${sortOf(element)}`;
-    for (const state of ["selected", "pressed", "invalid", "current"]) {
-      const value = attr(element, `aria-${state}`);
-      if (value && value !== "false") states += value === "mixed" ? " mixed" : ` ${state}`;
-    }
-  }
-  return isDisabled(element) ? `${states} disabled` : states;
+}
+
+/** The element's value and states, after those that are given. */
+export function statesOf(element: Element, states: States = {}): States {
+  if (!is(element, "a") || attr(element, "role")) addFieldStates(element, states);
+  if (attributeNamesOf(element).some((name) => name.startsWith("aria-"))) addAriaStates(element, states);
+  if (isDisabled(element)) states.disabled = true;
+  return states;
 }

@@ -1,14 +1,15 @@
 // What a snapshot says of one item of the outline.
-import type { Compound } from "../../rpc/shapes.js";
+
 import { hintOf } from "../aria/hint.js";
 import { nameOf } from "../aria/names.js";
 import { WIDGET_ROLES } from "../aria/roles.js";
-import { isModal, jsonString, sortOf, statesOf } from "../aria/states.js";
+import { isModal, sortOf, statesOf } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { area, intersect, isScrollable, rectOf, styleOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, squash } from "../dom/nodes.js";
 import { volatileReads } from "../dom/volatile.js";
-import { type Entry, type Item, MAX_CLICKABLE_NAME } from "./outline.js";
+import type { States, TreeElement } from "../wire.js";
+import { contentOf, type Entry, type Item, MAX_CLICKABLE_NAME } from "./outline.js";
 import { rowCounts } from "./table.js";
 
 const compact = (text: string): string => text.replace(/[\s\p{Cs}]/gu, "");
@@ -28,27 +29,41 @@ function isPutAway(dialog: Element): boolean {
   return (isOff || (opacity === "0" && pointerEvents === "none")) && dialog.getAnimations().length === 0;
 }
 
-function sizeOf(grid: Element): string {
+function rowsOf(grid: Element): TreeElement["rows"] {
   const counts = attr(grid, "aria-rowcount") === null ? undefined : rowCounts(grid);
-  return counts && counts.drawn < counts.total ? ` (${counts.drawn} of ${counts.total} rows)` : "";
+  return counts && counts.drawn < counts.total ? { drawn: counts.drawn, total: counts.total } : undefined;
 }
+
+/** Most nodes have no states, and an empty object would only lengthen the reply. */
+function unlessEmpty(states: States): States | undefined {
+  for (const _ in states) return states;
+  return undefined;
+}
+
+const RECORD: TreeElement = { role: "record" };
 
 function structureEntry(item: Item, interactive: boolean): Entry {
   const { element, kind, role, children } = item;
-  const noLine = { interactive, line: "", children };
+  const noLine = { interactive, children };
+  if (kind === "preformatted" && !interactive)
+    return { interactive, node: { role, name: item.ownText, states: { preformatted: true } }, children };
   const isOpenModal = role.endsWith("dialog") && isModal(element) && !isPutAway(element);
   if (interactive && !isOpenModal) return noLine;
+  if (kind === "card") return { interactive, node: RECORD, children };
   const sort = sortOf(element);
   // A row's line is only worth its tokens where it ties controls to their text.
-  if (kind === "row" && (!role || item.controls === 0 || children.length < 2) && !sort) return noLine;
+  if (kind === "row" && (!role || item.controls === 0 || children.length < 2) && !sort)
+    return role && children.length > 1 ? { interactive, node: RECORD, children } : noLine;
   const name = kind === "row" && !sort ? "" : nameOf(element);
   if (kind === "group" && !isOpenModal && (children.length === 0 || (role === "group" && !name))) return noLine;
-  const head = [role, name && jsonString(name), sort].filter(Boolean).join(" ");
-  const states = isOpenModal ? " modal" : role === "progressbar" || role === "meter" ? statesOf(element) : sizeOf(element);
+  const states: States = sort ? { [sort]: true } : {};
+  if (isOpenModal) states.modal = true;
+  else if (role === "progressbar" || role === "meter") statesOf(element, states);
   // A legend or caption is already in the name.
   const beneath =
     kind === "label" ? withTextBeyondName(item, name, children) : children[0] === name ? children.slice(1) : children;
-  return { interactive, line: head + states, children: beneath, modal: isOpenModal ? head : undefined };
+  const node = { role, name: name || undefined, states: unlessEmpty(states), rows: rowsOf(element) };
+  return { interactive, node, children: beneath };
 }
 
 function actionableEntry(item: Item, interactive: boolean): Entry {
@@ -57,20 +72,20 @@ function actionableEntry(item: Item, interactive: boolean): Entry {
   const wholeName = nameOf(element);
   let name = wholeName;
   if (kind === "control" && !WIDGET_ROLES.has(role)) {
-    const hasKeptLines = !interactive && children.some((child) => typeof child === "string" && child.startsWith("| "));
+    children = contentOf(item);
+    const hasKeptLines = !interactive && children.some((child) => typeof child !== "string" && child.kind === "preformatted");
     name = hasKeptLines ? "" : cut(name, MAX_CLICKABLE_NAME);
     const whole = compact(name);
     children = children.filter((child) => typeof child !== "string" || !whole.includes(compact(child)));
   }
-  let states = kind === "control" ? statesOf(element) : "";
-  if (role.endsWith("dialog") && isModal(element)) states += " modal";
-  if (kind === "scroller" || (role === "listbox" && isScrollable(element))) states += " scrollable";
-  states += sizeOf(element);
   const hint = wholeName === "" && kind === "control" && hintOf(element);
-  if (hint) states = ` hint=${jsonString(hint)}${states}`;
-  const compound: Compound | undefined = role === "link" ? undefined : compoundOf(element);
-  const line = `${role || "generic"} ${jsonString(name)}${states}`;
-  return { interactive, line, children: withTextBeyondName(item, name, children), compound };
+  const states: States = hint ? { hint } : {};
+  if (kind === "control") statesOf(element, states);
+  if (role.endsWith("dialog") && isModal(element)) states.modal = true;
+  if (kind === "scroller" || (role === "listbox" && isScrollable(element))) states.scrollable = true;
+  const compound = role === "link" ? undefined : compoundOf(element);
+  const node = { role: role || "generic", name, states: unlessEmpty(states), rows: rowsOf(element), compound };
+  return { interactive, node, children: withTextBeyondName(item, name, children) };
 }
 
 export const isActionable = ({ kind }: Item): boolean => kind === "control" || kind === "scroller";

@@ -6,8 +6,8 @@ import { displayOf, isFrame } from "../dom/layout.js";
 import { attr, childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { isInline, visibleText, walk } from "../dom/walk.js";
 import { resolve } from "../refs/target.js";
-import type { FrameSlot, PageApi } from "../wire.js";
-import { frameSlot, readableRoot } from "./snapshot.js";
+import type { PageApi, TreeElement } from "../wire.js";
+import { frameNode, readableRoot } from "./snapshot.js";
 import { isTable, TableReader } from "./table.js";
 
 interface Block {
@@ -101,14 +101,14 @@ function container(element: Element, block: Block, parent: Block): string {
 export const markdown: PageApi["markdown"] = (pageTarget) => {
   const target = pageTarget && resolve(pageTarget);
   const root = target?.element ?? readableRoot();
-  const frames: FrameSlot[] = [];
+  const frames: TreeElement[] = [];
   const top: Block = { text: "", rows: [], items: 0 };
   if (root) {
     walk(root, top, {
       enter(element, parent, visible) {
         if (attr(element, "aria-hidden") === "true") return undefined;
         if (isFrame(element) && visible) {
-          frames.push(frameSlot(element, 0));
+          frames.push(frameNode(element));
           parent.text += paragraph(FRAME_MARK);
           return undefined;
         }

@@ -1,5 +1,6 @@
 // Walks the page into a tree of what is worth a line in a snapshot.
-import type { Compound, Rect } from "../../rpc/shapes.js";
+
+import type { Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf, shownRole, signsFrom } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
@@ -27,6 +28,7 @@ import {
 import { attr, firstChildOf, hasAttrs, is, squash, textContentOf } from "../dom/nodes.js";
 import { probeAgain } from "../dom/probes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
+import type { TreeElement } from "../wire.js";
 import { Blocks } from "./blocks.js";
 import { isCell } from "./table.js";
 
@@ -35,7 +37,7 @@ export const MAX_CLICKABLE_NAME = 80;
 
 export interface Item {
   element: Element;
-  kind: "control" | "scroller" | "group" | "row" | "label" | "frame";
+  kind: "control" | "scroller" | "group" | "row" | "card" | "label" | "frame" | "preformatted";
   role: string;
   children: (Item | string)[];
   /** Text inside it that its name may already give. */
@@ -51,12 +53,9 @@ export interface Item {
 export interface Entry {
   /** The kind of snapshot that it is for. */
   interactive: boolean;
-  /** Without its ref. It is empty where the item is not worth a line, and its children then take its place. */
-  line: string;
+  /** Without its ref and children. Undefined where the item is not worth a node, and its children then take its place. */
+  node?: TreeElement;
   children: Item["children"];
-  compound?: Compound;
-  /** For an open modal dialog, its role and name. */
-  modal?: string;
 }
 
 interface Place {
@@ -97,18 +96,38 @@ function settingOf(element: Element, place: Place, above: Element): string | und
   return `${item.kind} ${item.role} ${item.nesting} ${silent} ${keepsLines} ${keepsSpaces} ${signsFrom(above)}`;
 }
 
+const newItem = (element: Element, kind: Item["kind"], role: string, nesting: number): Item => ({
+  element,
+  kind,
+  role,
+  children: [],
+  ownText: "",
+  controls: 0,
+  nesting,
+  entry: undefined,
+});
+
+const preformatted = ({ element, nesting }: Item, line: string): Item => ({
+  ...newItem(element, "preformatted", "text", nesting),
+  ownText: line.replace(/[^\S\t]|\u0085/g, " ").trimEnd(),
+});
+
+/** Its children, with each card's in place of the card. */
+export const contentOf = ({ children }: Item): Item["children"] =>
+  children.flatMap((child) => (typeof child !== "string" && child.kind === "card" ? contentOf(child) : child));
+
 class Outliner implements Visitor<Place> {
   #run = "";
   #runItem: Item | undefined;
   /** Cells begun since the last text. Empty ones keep their place, or the columns would shift. */
   #cells = 0;
   #keepsSpaces = false;
-  readonly #blocks = new Blocks<Item | string>();
+  readonly #blocks = new Blocks<Item | string>((element, children) => ({ ...newItem(element, "card", "record", 0), children }));
 
   flush(): void {
     const text = HAS_TEXT.test(this.#run) ? squash(this.#run) : "";
-    // A snapshot's own indentation is its structure, so a bar marks where such a line starts.
-    if (text) this.#runItem?.children.push(this.#keepsSpaces ? `| ${this.#run.replace(/[^\S\t]|\u0085/g, " ").trimEnd()}` : text);
+    const holder = this.#runItem;
+    if (text && holder) holder.children.push(this.#keepsSpaces ? preformatted(holder, this.#run) : text);
     this.#run = "";
     this.#runItem = undefined;
     this.#cells = 0;
@@ -160,16 +179,7 @@ class Outliner implements Visitor<Place> {
 
   #open(element: Element, kind: Item["kind"], role: string, parent: Place): Item {
     this.flush();
-    const item: Item = {
-      element,
-      kind,
-      role,
-      children: [],
-      ownText: "",
-      controls: 0,
-      nesting: parent.item.nesting + 1,
-      entry: undefined,
-    };
+    const item = newItem(element, kind, role, parent.item.nesting + 1);
     parent.item.children.push(item);
     return item;
   }
@@ -186,7 +196,7 @@ class Outliner implements Visitor<Place> {
     }
     this.#boundary(element, parent, true);
     const setting = above && settingOf(element, parent, above);
-    if (setting && this.#blocks.reuse(element, setting, parent.item)) return undefined;
+    if (setting && this.#blocks.reuse(element, above, setting, parent.item)) return undefined;
     let place = parent;
     if (is(element, "pre") || (is(element, "code") && !isInline(element) && keepsSpaces(element)))
       place = {
@@ -272,6 +282,7 @@ class Outliner implements Visitor<Place> {
 
   leave(element: Element, place: Place, parent: Place): void {
     const { item } = place;
+    this.#blocks.groupCardsIn(element);
     if (item === parent.item && hasAttrs(element) && sortOf(element)) this.#append(` (${sortOf(element)})`, place);
     if (item !== parent.item) {
       this.flush();
@@ -288,17 +299,18 @@ class Outliner implements Visitor<Place> {
 
 /** Whether a seemingly clickable container is only there for the controls inside it. */
 function onlyDelegates(item: Item): boolean {
-  const hasOwnContent = item.children.some((child) => typeof child === "string" || child.kind !== "control");
+  const content = contentOf(item);
+  const hasOwnContent = content.some((child) => typeof child === "string" || child.kind !== "control");
   if (item.controls > 0 && !hasOwnContent) return true;
   if (clickSign(item.element) === "strong" || is(item.element, "tr")) return false;
-  const fillsPage = area(rectOf(item.element)) > area(viewportRect()) / 2 && item.children.length > 1;
+  const fillsPage = area(rectOf(item.element)) > area(viewportRect()) / 2 && content.length > 1;
   const limit = is(item.element, "li") && attr(item.element, "onclick") === null ? 1 : 4;
   return fillsPage || item.controls >= limit;
 }
 
 /** With `clip`, only what shows within it. */
 export function outline(root: Element, clip?: Rect): Item {
-  const top: Item = { element: root, kind: "row", role: "", children: [], ownText: "", controls: 0, nesting: 0 };
+  const top = newItem(root, "row", "", 0);
   const outliner = new Outliner();
   lookForGeneratedText();
   probeAgain(root, (element) => displayOf(element) !== "none");

@@ -2,7 +2,7 @@ import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Locator } from "../../rpc/flow.js";
 import type { Hit, Match, Picker, Point, Rect, Suggestion } from "../../rpc/shapes.js";
 import type { Identified, Subject } from "./identity.js";
-import type { Box, FrameSlot, SnapshotOptions, SnapshotPart } from "./reading.js";
+import type { Box, SnapshotOptions, SnapshotPart, TreeNode } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
 
 /** The calls that keep nothing between one and the next. */
@@ -11,7 +11,7 @@ export interface PageApi {
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
   /** The same as a snapshot's while the page cannot have changed. */
   stamp(): string;
-  markdown(target?: PageTarget): Matched<{ parts: (string | FrameSlot)[] }>;
+  markdown(target?: PageTarget): Matched<{ parts: TreeNode[] }>;
   find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
     total: number;
     matches: Match[];

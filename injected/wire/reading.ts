@@ -1,11 +1,36 @@
 import type { Compound, Rect } from "../../rpc/shapes.js";
 import type { PageTarget } from "./request.js";
 
-/** Where a child frame's text goes. */
+/** In the order in which they are printed. A state such as `value` has a text, and one such as `checked` has none. */
+export type States = Record<string, string | true>;
+
+/** A page as a snapshot reads it. A string is a line of the page's text. */
+export type TreeNode = string | TreeElement;
+
+export interface TreeElement {
+  /**
+   * ARIA's, or one of two that get no role printed: `record` holds the lines of one card in a list of cards, and `text` is
+   * a line of text, in `name`, that has states.
+   */
+  role: string;
+  name?: string;
+  ref?: number;
+  states?: States;
+  /** For a grid that draws only some of its rows. */
+  rows?: { drawn: number; total: number };
+  compound?: Compound;
+  /** It only announces the modal dialog of this role and name, which comes further down. */
+  covers?: true;
+  /** For a frame, whose content the gateway reads and puts in `children`. */
+  slot?: FrameSlot;
+  /** For a frame that did not answer. */
+  isSilent?: true;
+  children?: TreeNode[];
+}
+
 export interface FrameSlot {
   frame: string | undefined;
-  label: string;
-  depth: number;
+  /** The part of its viewport that shows. */
   clip?: Rect;
 }
 
@@ -17,14 +42,12 @@ export interface SnapshotOptions {
   client?: string;
   /** Only its difference from another will be shown. */
   forChanges?: boolean;
-  depth: number;
 }
 
 export interface SnapshotPart {
   title: string;
   stamp: string;
-  parts: (string | FrameSlot)[];
-  compounds: { ref: number; compound: Compound }[];
+  nodes: TreeNode[];
 }
 
 export type Box = { ref: number; rect: Rect };

@@ -64,6 +64,7 @@ export const readingMethods = {
       ...budget,
       diff: optional(v.boolean(), "Only lines added (+) and removed (-) since this client's last snapshot."),
       brief,
+      inlineCompounds: optional(v.boolean(), "Also describe each compound on its line: its options, format and bounds."),
       // A diff moves its baseline, so a repeat with no key would come back empty.
       ...repeatable,
     },
