@@ -13,6 +13,7 @@ import { Environment } from "./environment.js";
 import { RefCounter } from "./frames/refs.js";
 import { SessionClipboard } from "./input/devices/clipboard.js";
 import { proxyTerms } from "./network/proxy.js";
+import { originOf } from "./network/url-policy.js";
 import type { ContextOptions, TabSettings } from "./settings.js";
 import { resize } from "./tab/setup.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
@@ -50,7 +51,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     const { settings, source } = upstream;
     this.settings = { ...settings, ...options, launched: source.launched, isMac: () => upstream.isMac };
     this.environment = new Environment(options.environment, options.proxy, settings.policy);
-    this.clipboard = new SessionClipboard(options.attach);
+    this.clipboard = new SessionClipboard(options.attach, options.secrets.redact);
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
   }
@@ -182,7 +183,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   }
 
   visited(url: string): void {
-    const origin = /^https?:/.test(url) && URL.canParse(url) && new URL(url).origin;
+    const origin = originOf(url);
     if (!origin || (this.origins.size >= MAX_ORIGINS && !this.origins.has(origin))) return;
     this.origins.add(origin);
     this.originUsed.emit(origin);

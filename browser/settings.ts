@@ -1,7 +1,10 @@
+import type { KnownSecret, SecretEdit } from "../injected/wire.js";
 import type { Limits } from "../rpc/limits.js";
 import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
 import type { UrlPolicy } from "./network/url-policy.js";
+
+export type { KnownSecret, SecretEdit };
 
 /** What the gateway's operator chose. */
 export interface BrowserSettings {
@@ -12,11 +15,19 @@ export interface BrowserSettings {
   warn(message: string, error?: unknown): void;
 }
 
-/** The secrets of a session's tenant. */
+/** The secrets of a session's tenant, and the passwords that were typed in the session. */
 export interface SecretSource {
   /** The text to enter. Throws unless the secret may go into a document of that origin. */
   reveal(name: string, origin: string): string;
   redact(text: string): string;
+  /** Whether a named secret has been entered in the session, so that a page may show it. */
+  readonly hasEntered: boolean;
+  /** Whether the text holds a named secret. */
+  showsSecret(text: string): boolean;
+  /** A field that holds a password or a secret has a new value. */
+  edited(edit: SecretEdit): void;
+  /** What has been entered on that origin, where a later page may fill a field with it. */
+  knownOn(origin: string): KnownSecret[];
 }
 
 /** What a session's creator chose. */

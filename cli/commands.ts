@@ -114,23 +114,30 @@ function addMethodCommand(program: Command, spec: Spec): void {
     const inline = method === "page.snapshot" && !where.json && { inlineCompounds: true };
     const given: Values = { ...options, ...inline, ...assignArgs(slots, command.args, options), ...fixed };
     const { file, ...params } = (await spec.prepare?.(given)) ?? given;
-    await withClient(where, async (client) => {
-      const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {
-        // Words that match nothing as a selector were probably text, or in the wrong order.
-        if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector ?? "")))
-          throw error;
-        throw error.with({
-          hint: [`Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. `, ...error.hintParts],
+    await withClient(
+      where,
+      async (client) => {
+        const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {
+          // Words that match nothing as a selector were probably text, or in the wrong order.
+          if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector ?? "")))
+            throw error;
+          throw error.with({
+            hint: [
+              `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. `,
+              ...error.hintParts,
+            ],
+          });
         });
-      });
-      spec.verify?.(result as never, params);
-      if (typeof file === "string") await spec.save?.(result as never, file);
-      print(where, result, () =>
-        file
-          ? `Saved ${file}${method === "page.table" ? ` ${rowCountText(result as never)}` : ""}`
-          : resultText(method, result) + popupAdvice(result),
-      );
-    });
+        spec.verify?.(result as never, params);
+        if (typeof file === "string") await spec.save?.(result as never, file);
+        print(where, result, () =>
+          file
+            ? `Saved ${file}${method === "page.table" ? ` ${rowCountText(result as never)}` : ""}`
+            : resultText(method, result) + popupAdvice(result),
+        );
+      },
+      [method, params],
+    );
   });
 }
 
@@ -145,10 +152,14 @@ function addCall(program: Command): void {
         throw new TabwireError("METHOD_NOT_FOUND", `There is no method ${quoted(method)}.`, {
           hint: `The methods are ${METHOD_NAMES.join(", ")}.`,
         });
-      await withClient(where, async (client) => {
-        const result = await call(client, method, await placed(client, where, method, params));
-        print(where, result, () => JSON.stringify(result, null, 2));
-      });
+      await withClient(
+        where,
+        async (client) => {
+          const result = await call(client, method, await placed(client, where, method, params));
+          print(where, result, () => JSON.stringify(result, null, 2));
+        },
+        [method, params],
+      );
     },
   );
 }

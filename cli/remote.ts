@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { type Client, connect } from "../client/node.js";
-import { METHODS, type MethodName } from "../rpc/methods/index.js";
+import { isMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
 
 export interface Where {
   gateway?: string;
@@ -24,9 +24,21 @@ export function addWhereOptions(command: Command): Command {
   return command;
 }
 
-export async function withClient(where: Where, work: (client: Client) => Promise<void>): Promise<void> {
+function needsAdmin(method: string, params: Record<string, unknown> = {}): boolean {
+  if (!isMethod(method)) return false;
+  const steps = method === "tab.run" && Array.isArray(params.steps) ? params.steps : [];
+  const { role } = { ...METHODS[method].policy, ...METHODS[method].escalate?.(params) };
+  return role === "admin" || steps.some((step) => needsAdmin(step?.method, step?.params ?? undefined));
+}
+
+/** A model may be at the keyboard, so a command works as an agent unless the call that it is for needs an admin. */
+export async function withClient(
+  where: Where,
+  work: (client: Client) => Promise<void>,
+  call?: [MethodName, Record<string, unknown>],
+): Promise<void> {
   const { gateway: url, token, client: name = "cli", session = "default" } = where;
-  const client = await connect({ url, token, client: name, session });
+  const client = await connect({ url, token, client: name, session, role: call && needsAdmin(...call) ? undefined : "agent" });
   try {
     await work(client);
   } finally {

@@ -1,3 +1,4 @@
+import type { Role } from "../rpc/define.js";
 import { quoted, TabwireError } from "../rpc/errors.js";
 import { isMethod, METHODS, type MethodName, type Params, type Result } from "../rpc/methods/index.js";
 import { type EventStream, Subscription } from "./events.js";
@@ -8,6 +9,8 @@ export interface ConnectOptions {
   /** `ws://HOST:PORT/rpc`; also `http://HOST:PORT`, `HOST:PORT` or a port. */
   url?: string;
   token?: string;
+  /** Works with fewer rights than the token has, as a connection that a model drives should. */
+  role?: Role;
   /** This client's name, which owns its leases and diff baselines. Default: a generated one. */
   client?: string;
   /** The session name that a load balancer should route this client by. */
@@ -28,7 +31,7 @@ export interface Client extends Caller {
 /** crypto.randomUUID is missing on pages served over plain HTTP. */
 const randomId = (): string => [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("");
 
-export function gatewayUrl(written: string, { client = `client-${randomId()}`, session }: ConnectOptions): URL {
+export function gatewayUrl(written: string, { client = `client-${randomId()}`, session, role }: ConnectOptions): URL {
   const text = written.trim().replace(/^(\d+)$/, "127.0.0.1:$1");
   const full = (text.includes("://") ? text : `ws://${text}`).replace(/^http/i, "ws");
   if (!URL.canParse(full) || !/^wss?:/i.test(full)) {
@@ -41,6 +44,7 @@ export function gatewayUrl(written: string, { client = `client-${randomId()}`, s
   url.hash = "";
   if (!url.searchParams.has("client")) url.searchParams.set("client", client);
   if (session !== undefined && !url.searchParams.has("session")) url.searchParams.set("session", session);
+  if (role !== undefined && url.searchParams.get("role") !== "observer") url.searchParams.set("role", role);
   return url;
 }
 

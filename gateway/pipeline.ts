@@ -11,6 +11,7 @@ import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
 import { parseRequest, redacted } from "./request.js";
 import { PeerServices } from "./services.js";
+import type { Session } from "./sharing/session.js";
 import { runOnTab } from "./tab-calls.js";
 import type { Caller } from "./tenants/tenant.js";
 import { unitHandler } from "./units.js";
@@ -66,15 +67,17 @@ export class Pipeline {
     const started = performance.now();
     let call: Call | undefined;
     let failure: TabwireError | undefined;
+    let session: Session | undefined;
     try {
       const request = parseRequest(peer.caller, name, written);
       this.#requireRoom(peer);
+      session = peer.caller.tenant.sessions.of(request.params);
       call = new Call(request.params.timeoutMs);
       peer.calls.set(call, { id, durable: false });
       this.#running.add(call);
       return await call.race(this.#once(peer, services, request, call));
     } catch (error) {
-      failure = this.#explain(peer, error, name, call);
+      failure = this.#explain(peer, session, error, name, call);
       throw failure;
     } finally {
       if (call) {
@@ -91,9 +94,10 @@ export class Pipeline {
 
   #once(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, params } = request;
-    const { tabs, closedTabs, byName, closedSessions } = peer.caller.tenant.sessions;
+    const { sessions } = peer.caller.tenant;
+    const { closedTabs, byName, closedSessions } = sessions;
     if (params.idempotencyKey === undefined) return this.#start(peer, services, request, call);
-    const session = params.tab === undefined ? byName.get(params.session ?? "") : tabs.get(params.tab)?.session;
+    const session = sessions.of(params);
     const epoch = session?.epoch ?? closedTabs.get(params.tab ?? "") ?? closedSessions.get(params.session ?? "");
     // A call to a tab that never was can only fail.
     if (params.tab !== undefined && epoch === undefined) return this.#start(peer, services, request, call);
@@ -108,7 +112,7 @@ export class Pipeline {
       isFirst = true;
       return call
         .race(this.#start(peer, services, request, call))
-        .catch((error: unknown) => Promise.reject(this.#explain(peer, error, name, call)));
+        .catch((error: unknown) => Promise.reject(this.#explain(peer, session, error, name, call)));
     });
     if (client !== undefined) session?.runOn(outcome, peer, client);
     if (isFirst || name !== "session.open") return outcome;
@@ -127,13 +131,18 @@ export class Pipeline {
     const { caller } = peer;
     if (!isTabMethod(name)) {
       const handler = HANDLERS[name] as (params: unknown, context: HandlerContext) => unknown;
-      const handle = async (): Promise<unknown> => handler(params, { call, services });
+      const intercepts = !!request.policy.intercepts && caller.role !== "admin";
       const session = caller.tenant.sessions.byName.get(params.session ?? "");
+      const handle = async (): Promise<unknown> => {
+        if (intercepts) session?.secrets.admitEverywhere();
+        return handler(params, { call, services, intercepts });
+      };
+      const client = session ? peer.clientIn(session) : "";
       const trace = name === "session.trace" || name === "tab.list" ? undefined : session?.trace;
       return redacted(
-        caller,
+        { caller, client, secrets: session?.secrets },
         name,
-        await (session && trace ? trace.end(trace.begin(peer.clientIn(session), request), handle()) : handle()),
+        await (trace ? trace.end(trace.begin(client, request), handle()) : handle()),
       );
     }
     const { sessions } = caller.tenant;
@@ -149,13 +158,19 @@ export class Pipeline {
     return result;
   }
 
-  #explain({ caller }: Peer, error: unknown, name: MethodName, call: Call | undefined): TabwireError {
+  #explain(
+    { caller }: Peer,
+    session: Session | undefined,
+    error: unknown,
+    name: MethodName,
+    call: Call | undefined,
+  ): TabwireError {
     if (!(error instanceof TabwireError)) this.observer.fault(`${name} failed unexpectedly`, error);
     const known = error instanceof TabwireError ? error : new TabwireError("INTERNAL_ERROR", "Internal error.");
     const added: Partial<ErrorData> = { step: call?.progress.unit?.step, results: call?.progress.unit?.results };
     if (METHODS[name].policy.action || name === "tab.run" || name === "tab.replay")
       added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
-    const { redactor } = caller.tenant.secrets;
+    const { redactor } = session?.secrets ?? caller.tenant.secrets;
     return new TabwireError(known.kind, redactor.text(known.message), { ...redactor.data(known.data), ...added });
   }
 

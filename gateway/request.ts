@@ -1,7 +1,8 @@
 import { type Policy, ROLES, type Role } from "../rpc/define.js";
 import { TabwireError } from "../rpc/errors.js";
-import { METHODS, type MethodName } from "../rpc/methods/index.js";
+import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { parseParams, type Request } from "../rpc/validate.js";
+import type { SessionSecrets } from "./secrets/session-secrets.js";
 import type { Caller } from "./tenants/tenant.js";
 
 function authorise(role: Role, name: string, needed: Role): void {
@@ -9,10 +10,10 @@ function authorise(role: Role, name: string, needed: Role): void {
   throw new TabwireError("FORBIDDEN", `This use of ${name} needs the ${needed} token; the connection has the ${role} token.`);
 }
 
-function confine({ tenant, isGuarded }: Caller, name: string, { unconfined, exposes }: Policy): void {
+function confine({ tenant, role, guardsSecrets }: Caller, name: string, { unconfined, exposes }: Policy): void {
   if (unconfined && !tenant.isDefault)
     throw new TabwireError("FORBIDDEN", `This use of ${name} is only for the tenant "default".`);
-  if (exposes && isGuarded)
+  if (exposes && guardsSecrets && role !== "admin")
     throw new TabwireError("FORBIDDEN", `This use of ${name} could show a secret, so --guard-secrets leaves it to admin tokens.`);
 }
 
@@ -27,8 +28,32 @@ export function parseRequest(caller: Caller, name: MethodName, written: unknown)
   return { name, method, params, policy };
 }
 
-/** Base64 that happens to spell a secret must not be cut. The steps of a unit have been redacted one by one. */
-const UNREDACTED = /^(page\.(screenshot|pdf)|download\.read|tab\.(run|replay))$/;
+/**
+ * Base64 that happens to spell a secret must not be cut, and the steps of a unit have been redacted one by one.
+ * The lists hold only what the operator and the clients wrote.
+ */
+const UNREDACTED =
+  /^(page\.(screenshot|pdf)|download\.read|tab\.(run|replay)|(session|profile|secret)\.list|gateway\.status|rpc\.discover)$/;
 
-export const redacted = ({ tenant }: Caller, name: MethodName, result: unknown): unknown =>
-  UNREDACTED.test(name) ? result : tenant.secrets.redactor.data(result);
+/** Tells clients apart where it matters for passwords. A name alone is taken on trust. */
+export const typistOf = ({ role }: Caller, client: string): string => `${role} ${client}`;
+
+/** Every result passes here on its way to a client. `secrets` are those of the call's session, if it has one. */
+export function redacted(
+  { caller, client, secrets }: { caller: Caller; client: string; secrets: SessionSecrets | undefined },
+  name: MethodName,
+  result: unknown,
+): unknown {
+  if (UNREDACTED.test(name)) return result;
+  // A client's own script, or its own saved login, may hold a password that it typed itself.
+  const isOwn = name === "page.evaluate" || name === "session.storageState";
+  const redactor = (isOwn ? secrets?.redactorFor(typistOf(caller, client)) : secrets?.redactor) ?? caller.tenant.secrets.redactor;
+  if (name !== "session.storageState") return redactor.data(result);
+  // Stored data is of no use unless it is whole.
+  const { cookies, origins } = result as Result<typeof name>;
+  const stored = [cookies.map(({ name, value }) => [name, value]), origins.map(({ origin: _, ...data }) => Object.values(data))];
+  if (caller.role === "admin" || !redactor.finds(stored)) return result;
+  throw new TabwireError("FORBIDDEN", "The session's storage holds a secret or a password, so only an admin may read it.", {
+    hint: ["To keep a login, ", { give: "profile", to: "session.open" }, "."],
+  });
+}

@@ -15,7 +15,7 @@ import { Server } from "./edge/server.js";
 import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { Pipeline } from "./pipeline.js";
-import { readSecrets } from "./tenants/secrets.js";
+import { readSecrets } from "./secrets/secrets.js";
 import { type Caller, type Commons, DEFAULT_TENANT, Tenant } from "./tenants/tenant.js";
 import { readTokens, type TokenEntry } from "./tenants/tokens.js";
 
@@ -50,7 +50,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const entries = tokensOf(options, token);
   const observer: Observer = new Observer(logLevel, {
     metrics: () => tenantNamed(DEFAULT_TENANT).metrics,
-    redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redact(left), text),
+    redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redactor.text(left), text),
   });
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
   const hasOwnProxy = !!options.browserArg?.some((arg) => /^--?proxy-(server|pac-url)/.test(arg));
@@ -68,7 +68,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   }
   const tokens = entries.map(({ token: text, role, tenant }): [string, Caller] => [
     text,
-    { role, tenant: tenantNamed(tenant), isGuarded: !!options.guardSecrets && role !== "admin" },
+    { role, tenant: tenantNamed(tenant), guardsSecrets: !!options.guardSecrets },
   ]);
   const stray = secrets.find(({ tenant }) => !tenants.has(tenant));
   if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);

@@ -51,12 +51,12 @@ export class PeerServices implements Services {
     this.peer.join(session as Session);
   }
 
-  async openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">> {
+  async openSession(call: Call, params: ParsedParams<"session.open">, intercepts: boolean): Promise<Result<"session.open">> {
     const { peer } = this;
     const existing = params.create ? this.#sessions.byName.get(params.name ?? "") : this.#sessions.named(params.name ?? "");
     if (!existing && peer.caller.role === "observer")
       throw new TabwireError("FORBIDDEN", "An observer can join a session, but not create one.");
-    const session = existing ?? this.#sessions.create(params);
+    const session = existing ?? this.#sessions.create(params, intercepts);
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
     const leftOut = await session.ready;

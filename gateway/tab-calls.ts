@@ -8,7 +8,7 @@ import type { EventData } from "../rpc/events.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
 import type { Point } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
-import { redacted } from "./request.js";
+import { redacted, typistOf } from "./request.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
 import type { Trace } from "./trace/trace.js";
@@ -33,7 +33,14 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
   const { shared, client, caller, services } = tabCall;
   const { name, method, params, policy } = request;
   const { tab, lease, session } = shared;
+  const { secrets } = session;
+  const isAdmin = caller.role === "admin";
   call.client = client;
+  call.rights = {
+    mayChange: caller.role !== "observer" && lease.allows(client),
+    maySeeSecrets: isAdmin,
+    admitScript: isAdmin || caller.tenant.secrets.redactor.isEmpty ? undefined : secrets.admitScript,
+  };
   const context: TabHandlerContext = { tab, lease, call, client, services, shown: session.shown };
   const handle = (): Promise<unknown> =>
     unit?.(tabCall, call, params as never) ??
@@ -42,6 +49,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
   const work = recording ? (): Promise<unknown> => recording.record(tab, call, request, handle) : handle;
   const perform = async (): Promise<unknown> => {
     if (policy.changes && !policy.leases) lease.require(client, params.leaseId);
+    if (policy.action) secrets.typist = typistOf(caller, client);
     return call.race(policy.pageless ? Promise.resolve(work()) : tab.perform(call, policy, work));
   };
   const traced = (trace: Trace): Promise<unknown> =>
@@ -61,7 +69,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
         point: (result as ActionResult).point,
         hit: (result as ActionResult).hit ?? call.progress.target,
       });
-    return redacted(caller, name, result);
+    return redacted({ caller, client, secrets }, name, result);
   } catch (error) {
     const data = error instanceof TabwireError ? error.data : undefined;
     if (policy.action)

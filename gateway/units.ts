@@ -42,7 +42,7 @@ function replayHost(tabCall: TabCall, session: Session): ReplayHost {
       const other = session.tabs.get(popup.id);
       return other?.takeTurn(client, call, { changes: true }, () => work(replayHost({ ...tabCall, shared: other }, session)));
     },
-    redacted: (data) => caller.tenant.secrets.redactor.data(data),
+    redacted: (data) => session.secrets.redactor.data(data),
     willEnterPassword: (password) => session.trace?.hide(password),
     stepBegins: (step) => session.events.publish({ type: "replay", tab: shared.tab.id, by: client, data: { step } }),
   };

@@ -10,7 +10,7 @@ import type { Handlers } from "./types.js";
 const CLEAN_UP_MS = 5000;
 
 export const sessionHandlers: Handlers<typeof sessionMethods> = {
-  "session.open": (params, { call, services }) => services.openSession(call, params),
+  "session.open": (params, { call, services, intercepts = false }) => services.openSession(call, params, intercepts),
 
   "session.list": (_, { services }) => ({
     sessions: services.sessions().map(({ name, context, clients }) => ({

@@ -38,7 +38,7 @@ export interface Services {
   readonly profiles: { list(): Promise<Result<"profile.list">["profiles"]>; delete(call: Call, name: string): Promise<void> };
   readonly secrets: { list(): Result<"secret.list">["secrets"] };
   join(session: SharedSession): void;
-  openSession(call: Call, params: ParsedParams<"session.open">): Promise<Result<"session.open">>;
+  openSession(call: Call, params: ParsedParams<"session.open">, intercepts: boolean): Promise<Result<"session.open">>;
   closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;
   openTab(call: Call, session: string): Promise<Tab>;
   /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
@@ -51,6 +51,8 @@ export interface Services {
 export interface HandlerContext {
   call: Call;
   services: Services;
+  /** The caller is no admin, and the call's policy says `intercepts`. */
+  intercepts?: boolean;
 }
 
 export interface TabHandlerContext extends HandlerContext, Actor {

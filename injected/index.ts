@@ -22,6 +22,7 @@ import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
 import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
 import { replyEarly, reportDownloads } from "./report.js";
+import { knowSecrets, maskFields, watchSecretFields } from "./secrets/watch.js";
 import { steps } from "./steps.js";
 import type { Adoption, PageApi, PageRequest, Reply } from "./wire.js";
 
@@ -39,6 +40,8 @@ const api: PageApi = {
   annotate,
   thumbnail,
   legibleText,
+  knowSecrets,
+  maskFields,
   identify,
   fitting,
   nearlyFitting,
@@ -112,5 +115,6 @@ export function install(): object {
   trackEdits();
   trackInput();
   reportDownloads();
+  watchSecretFields();
   return { call, adopt };
 }

@@ -1,11 +1,22 @@
 import { TabwireError } from "./errors.js";
 import { Progress } from "./progress.js";
 
+export interface Rights {
+  /** False for an observer, and while another client has leased the tab. */
+  mayChange: boolean;
+  /** Only an admin may see a picture of a page that shows a secret. */
+  maySeeSecrets: boolean;
+  /** Throws where the caller's script may not run on that origin. Undefined where it may run on any. */
+  admitScript?(origin: string): void;
+}
+
 /** One request's deadline, cancellation and record of input sent. Everything a call waits on goes through it. */
 export class Call {
   reason: TabwireError | undefined;
   /** The client that asked, once the call has its turn on a tab. */
   client: string | undefined;
+  /** What its caller may do there. */
+  rights: Rights | undefined;
   readonly deadline: number;
   readonly progress: Progress;
   readonly #timer: ReturnType<typeof setTimeout> | undefined;
@@ -16,6 +27,7 @@ export class Call {
   constructor(timeoutMs: number | undefined, parent?: Call) {
     const whole = timeoutMs === undefined ? parent : undefined;
     this.client = parent?.client;
+    this.rights = parent?.rights;
     this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
     this.progress = whole?.progress ?? new Progress(parent?.progress);
     if (!whole) this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);

@@ -26,6 +26,8 @@ export interface Policy {
   unconfined?: boolean;
   /** It could show a secret in a form that redaction cannot find. `--guard-secrets` leaves it to admins. */
   exposes?: boolean;
+  /** It puts the caller's code into every page of a session, or between the pages and their servers. */
+  intercepts?: boolean;
 }
 
 export const READ = { role: "observer" } as const;

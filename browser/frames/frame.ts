@@ -26,6 +26,8 @@ export class FrameState {
   loadState: LoadState = "load";
   /** The unique id of the page's own script context. */
   pageContext: string | undefined;
+  /** The origin that scripts have in that context. A blank page has its opener's. */
+  pageOrigin = "";
   ready: Promise<void> | undefined;
   #world: World | undefined;
 

@@ -219,10 +219,11 @@ export class FrameTree {
       session.on("Page.domContentEventFired", () => reach(this.#main.id, "domcontentloaded"));
       session.on("Page.loadEventFired", () => reach(this.#main.id, "load"));
     }
-    session.on("Runtime.executionContextCreated", ({ context: { auxData, uniqueId } }) => {
+    session.on("Runtime.executionContextCreated", ({ context: { auxData, uniqueId, origin } }) => {
       if (!auxData?.isDefault) return;
       // The answer that lists the frames may have been read, but not yet handled.
-      const assign = (): void => update(auxData.frameId, (frame) => Object.assign(frame, { pageContext: uniqueId }));
+      const assign = (): void =>
+        update(auxData.frameId, (frame) => Object.assign(frame, { pageContext: uniqueId, pageOrigin: origin }));
       if (this.#frames.has(auxData.frameId)) assign();
       else setImmediate(assign);
     });

@@ -1,4 +1,3 @@
-import type { ClipboardContent } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasElement, type Target } from "../../rpc/shapes.js";
@@ -8,8 +7,9 @@ import { type PageSteps, SELF } from "../frames/steps.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
 import { aimAt } from "./aim.js";
+import { isPasteKey } from "./devices/keyboard.js";
 import { type Key, keyForCharacter, MODIFIER_BITS, parseChord } from "./devices/keys.js";
-import { isPasteKey, pasteWith } from "./paste.js";
+import { pasteWith } from "./paste.js";
 
 /** Keys in one burst. Between bursts a cancel, a dialog or a navigation can stop the rest. */
 const BURST_KEYS = 32;
@@ -32,10 +32,16 @@ async function focusOn(action: Action, written: Target, forText: boolean): Promi
   return page;
 }
 
-/** The session's clipboard, where the chord pastes. */
-function pastedBy({ tab }: Action, chord: Key[]): ClipboardContent | undefined {
+function pastes({ tab }: Action, chord: Key[]): boolean {
   const modifiers = chord.reduce((bits, { key }) => bits | (MODIFIER_BITS[key] ?? 0), tab.keyboard.modifiers);
-  return chord.some((key) => isPasteKey(key, modifiers)) ? tab.clipboard.forPasteKey : undefined;
+  return chord.some((key) => isPasteKey(key, modifiers));
+}
+
+/** Sends keys that paste what the session last copied. In the user's own tabs, that is what the system's clipboard holds. */
+function sendPaste(action: Action, page: PageSteps | undefined, keys: () => Promise<unknown>[]): Promise<unknown> {
+  const content = action.tab.clipboard.forPasteKey;
+  if (!content) return action.send(() => action.tab.keyboard.pasting(keys));
+  return page ? pasteWith(action, page, content, keys) : action.send(keys);
 }
 
 /** Enter often submits, so it ends its burst. */
@@ -66,7 +72,8 @@ export async function type(action: Action, params: ParsedParams<"input.type">): 
   const text =
     page && secret !== undefined ? tab.settings.secrets.reveal(secret, await page.run("guardSecret", SELF)) : (params.text ?? "");
   const keys = [...text.toWellFormed().replaceAll("\r\n", "\n")].map(keyForCharacter);
-  const bursts = burstsOf(keys, params.delayMs || secret !== undefined ? 1 : BURST_KEYS);
+  const goesSingly = params.delayMs || secret !== undefined || pastes(action, keys);
+  const bursts = burstsOf(keys, goesSingly ? 1 : BURST_KEYS);
   const documents = bursts.length > 1 ? (await focusedFrames(action)).map((frame) => frame.world) : [];
   const hasGone = (): boolean => documents.some((world) => world.ended);
   let sent = 0;
@@ -88,15 +95,16 @@ export async function type(action: Action, params: ParsedParams<"input.type">): 
     }
     if (secret !== undefined) await page?.run("requireFocus", SELF);
     sent += burst.length;
-    await action.send(() => burst.flatMap((key) => tab.keyboard.holding([key], client)), { partial: sent < keys.length });
+    const send = (): Promise<unknown>[] => burst.flatMap((key) => tab.keyboard.holding([key], client));
+    await (pastes(action, burst) ? sendPaste(action, page, send) : action.send(send, { partial: sent < keys.length }));
   }
 }
 
 export async function press(action: Action, params: ParsedParams<"input.press">): Promise<undefined> {
   const chord = parseChord(params.key);
   const keys = (): Promise<unknown>[] => action.tab.keyboard.holding(chord, action.client);
-  const [page, content] = [await focusOn(action, params, false), pastedBy(action, chord)];
-  await (page && content ? pasteWith(action, page, content, keys) : action.send(keys));
+  const page = await focusOn(action, params, false);
+  await (pastes(action, chord) ? sendPaste(action, page, keys) : action.send(keys));
 }
 
 export async function paste(action: Action, params: ParsedParams<"input.paste">): Promise<undefined> {
@@ -118,7 +126,7 @@ export async function rawKey(action: Action, params: ParsedParams<"input.key">):
   const keys = (): Promise<unknown>[] =>
     isDown ? chord.map((key) => tab.keyboard.down(key, client)) : chord.toReversed().map((key) => tab.keyboard.up(key));
   action.onFailure(() => tab.keyboard.release((holder) => holder === client));
-  const content = isDown ? pastedBy(action, chord) : undefined;
-  const page = content && (await focusOn(action, {}, false));
-  await (page && content ? pasteWith(action, page, content, keys) : action.send(keys));
+  // The page script must be there to tell of a password, whichever frame takes the key.
+  for (const frame of tab.frames.all()) frame.world.prepare();
+  await (isDown && pastes(action, chord) ? sendPaste(action, await focusOn(action, {}, false), keys) : action.send(keys));
 }

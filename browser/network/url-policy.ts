@@ -11,6 +11,8 @@ export interface UrlRules {
 
 const listed = (values: string[] = []): string[] => values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
 export const hostOf = (url: URL): string => url.hostname.replace(/\.+$/, "");
+export const originOf = (url: string): string | undefined =>
+  /^https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
 
 export function domainFrom(written: string): string {
   const url = `http://${written.replace(/^\w+:\/\//, "").replace(/^\*?\./, "")}`;

@@ -1,5 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
+import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement, type Rect, type RefMatch } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
@@ -7,6 +8,7 @@ import { discover, inEachFrame } from "../frames/discover.js";
 import { isShown, placedInTop } from "../frames/geometry.js";
 import type { Tab } from "../tab/tab.js";
 import { type Located, locate } from "../tab/target.js";
+import { legibleText } from "./trace-picture.js";
 
 type Options = ParsedParams<"page.screenshot">;
 
@@ -17,8 +19,31 @@ const PAINT_MS = 2000;
 
 type Box = { rect: Rect; match?: RefMatch };
 
+const mayChange = ({ rights }: Call): boolean => rights?.mayChange ?? true;
+
+function requireChange(call: Call, why: string): void {
+  if (mayChange(call)) return;
+  throw new TabwireError("FORBIDDEN", `${why}, which an observer may not do, nor anyone while another client has the tab.`, {
+    hint: ["Take a picture of the viewport, or read the page with ", { method: "page.read" }, "."],
+  });
+}
+
+/** Fields draw dots for a secret. One in the page's own text cannot be hidden, so there is no picture of that. */
+async function keepSecretsOut(tab: Tab, call: Call): Promise<void> {
+  const { secrets } = tab.settings;
+  if (!secrets.hasEntered) return;
+  await inEachFrame([...(await discover(tab, call, { listeners: false }))], (frame) => frame.world.call(call, "maskFields"));
+  if (call.rights?.maySeeSecrets) return;
+  const text = await legibleText(tab, call);
+  if (text !== undefined && !secrets.showsSecret(text)) return;
+  const cause = text === undefined ? "A frame did not answer, and may show a secret" : "The page shows a secret";
+  throw new TabwireError("FORBIDDEN", `${cause}, so only an admin may have a picture of it.`, {
+    hint: ["Read it with ", { method: "page.snapshot" }, "."],
+  });
+}
+
 async function elementBox(tab: Tab, call: Call, { world, target }: Located): Promise<Box> {
-  const box = await world.call(call, "box", target);
+  const box = await world.call(call, "box", target, mayChange(call));
   // A scroll reaches a parent in another process a frame later.
   if (world.frame.parent) await tab.frames.main.world.call(call, "frames", 2);
   return (await placedInTop(world.frame, call, [box]))[0] as typeof box;
@@ -28,11 +53,12 @@ async function capture(tab: Tab, call: Call, request: Protocol.Page.CaptureScree
   call.progress.waitingFor = "the page to paint";
   const capturing = tab.cdp.send("Page.captureScreenshot", request);
   // A tab that shares its window and is not in front may never paint.
-  if (!(await call.within(PAINT_MS, capturing))) tab.cdp.send("Page.bringToFront").catch(ignore);
+  if (!(await call.within(PAINT_MS, capturing)) && mayChange(call)) tab.cdp.send("Page.bringToFront").catch(ignore);
   return (await call.race(capturing)).data;
 }
 
 export async function screenshot(tab: Tab, call: Call, options: Options): Promise<Result<"page.screenshot">> {
+  await keepSecretsOut(tab, call);
   if (!hasElement(options)) return picture(tab, call, options);
   const located = await locate(tab, call, options);
   try {
@@ -62,6 +88,7 @@ async function picture(tab: Tab, call: Call, options: Options, element?: Box): P
     Math.sqrt(MAX_PIXELS / clip.width / clip.height),
   );
   const captureBeyondViewport = x < 0 || y < 0 || x + w > page.w || y + h > page.h;
+  if (captureBeyondViewport) requireChange(call, "A picture of more than the viewport resizes the page for a moment");
   const mimeType = `image/${format}`;
   // The browser wants the clip in the screen's units, which a page's zoom makes differ from CSS pixels.
   const zoom = cssVisualViewport.zoom ?? 1;
@@ -84,6 +111,8 @@ async function picture(tab: Tab, call: Call, options: Options, element?: Box): P
   return { data, mimeType, ...size, scale, ...element?.match };
 }
 
-export async function printToPdf(tab: Tab): Promise<Result<"page.pdf">> {
+export async function printToPdf(tab: Tab, call?: Call): Promise<Result<"page.pdf">> {
+  if (call) requireChange(call, "Printing runs the page's print handlers");
+  if (call) await keepSecretsOut(tab, call);
   return { data: (await tab.cdp.send("Page.printToPDF", { printBackground: true })).data };
 }

@@ -11,17 +11,21 @@ import type { FrameTree } from "../frames/tree.js";
 import { BINDING, takeEarlyReply, WORLD_NAME } from "../frames/world.js";
 import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
 import type { NetworkLog } from "../network/log.js";
-import type { ContextOptions } from "../settings.js";
+import type { ContextOptions, TabSettings } from "../settings.js";
 import type { ConsoleLog } from "./console.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/main-world/index.ts. */
 declare const MAIN_WORLD_BUNDLE: string;
+
+/** Through this, injected/secrets/watch.ts tells what a password field now holds. */
+const SECRET_BINDING = "tabwireSecretEdit";
 
 const mainWorldScript = ({ isShared }: SessionClipboard): string =>
   `${MAIN_WORLD_BUNDLE}.install(...${JSON.stringify([WORLD_NAME, CLIPBOARD_BINDING, isShared])})`;
 
 /** The parts of a tab that listen to each of its processes. */
 export interface Watchers {
+  readonly settings: TabSettings;
   readonly frames: FrameTree;
   readonly console: ConsoleLog;
   readonly network: NetworkLog;
@@ -37,7 +41,7 @@ export async function setUpSession(
   session: CdpSession,
   more: () => Promise<unknown>[] = () => [],
 ): Promise<void> {
-  const { frames, console, network, reports, fileChoosers, clipboard, environment } = watchers;
+  const { settings, frames, console, network, reports, fileChoosers, clipboard, environment } = watchers;
   session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type, targetId, parentFrameId } }) => {
     const child = session.connection.session(sessionId, session);
     if (type === "iframe") return frames.addRemote(targetId, child, parentFrameId, () => setUpSession(watchers, child));
@@ -50,6 +54,10 @@ export async function setUpSession(
     "Runtime.bindingCalled",
     ({ name, payload }) => name === BINDING && !takeEarlyReply(payload) && reports.emit(JSON.parse(payload)),
   );
+  session.on(
+    "Runtime.bindingCalled",
+    ({ name, payload }) => name === SECRET_BINDING && settings.secrets.edited(JSON.parse(payload)),
+  );
   session.on("Page.fileChooserOpened", (event) => fileChoosers.emit(event));
   await Promise.allSettled([
     session.send("Page.enable"),
@@ -58,6 +66,7 @@ export async function setUpSession(
     console.watch(session),
     network.watch(session),
     session.send("Runtime.addBinding", { name: BINDING, executionContextName: WORLD_NAME }),
+    session.send("Runtime.addBinding", { name: SECRET_BINDING, executionContextName: WORLD_NAME }),
     clipboard.watch(session),
     session.send("Page.addScriptToEvaluateOnNewDocument", { source: mainWorldScript(clipboard), runImmediately: true }),
     environment.attach(session, "page", () => network.keepOn()),

@@ -12,13 +12,14 @@ import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, hasFault, ignore } from "../cdp/errors.js";
 import { probe } from "../cdp/probe.js";
 import type { Environment } from "../environment.js";
-import type { World } from "../frames/frame.js";
+import type { Frame, World } from "../frames/frame.js";
 import { type RefCounter, RefMap } from "../frames/refs.js";
 import { FrameTree } from "../frames/tree.js";
 import type { SessionClipboard } from "../input/devices/clipboard.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
 import { NetworkLog } from "../network/log.js";
+import { originOf } from "../network/url-policy.js";
 import type { TabSettings } from "../settings.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
@@ -131,6 +132,7 @@ export class Tab {
         // While the page loads, the renderer mostly waits for the network. A user's own tabs are left alone until asked for.
         if (!frame.parent && !this.settings.attach && frame.url !== "about:blank") frame.world.prepare();
         this.network.documentReplaced(frame);
+        this.#tellOfSecrets(frame);
       },
       removed: ({ id }) => this.dialogs.frameRemoved(id),
       windowRequested: (url) => {
@@ -173,6 +175,13 @@ export class Tab {
 
   emit(event: EventBody): void {
     this.owner.events.emit({ ...event, tab: this.id });
+  }
+
+  /** A form that comes back with an error may have the secret filled in. */
+  #tellOfSecrets(frame: Frame): void {
+    const origin = originOf(frame.url);
+    const known = origin ? this.settings.secrets.knownOn(origin) : [];
+    if (origin && known.length > 0) frame.world.tell("knowSecrets", origin, known).catch(ignore);
   }
 
   bind(session: CdpSession, how: Dispatch): void {

@@ -19,7 +19,7 @@ export interface StdioOptions {
 /** A browser may still be installing, which is not worth waiting for. */
 const STOP_MS = 15_000;
 
-async function ownGateway(options: ServeOptions, agentToken: string, say: (line: string) => void): Promise<Gateway> {
+async function ownGateway(options: ServeOptions, say: (line: string) => void): Promise<Gateway> {
   const tell = (line: string): void => {
     console.error(line);
     say(line);
@@ -29,7 +29,7 @@ async function ownGateway(options: ServeOptions, agentToken: string, say: (line:
     if (options.headed) (await import("../../browser/launch/launch.js")).requireDisplay(options.browserArg ?? []);
     await (await import("../../browser/launch/install.js")).installBrowser({ headed: options.headed }, tell);
   }
-  return (await import("../../index.js")).serve({ ...options, agentToken, port: 0, logLevel: "warn" });
+  return (await import("../../index.js")).serve({ ...options, port: 0, logLevel: "warn" });
 }
 
 export function serveStdioMcp({
@@ -40,30 +40,30 @@ export function serveStdioMcp({
 }: StdioOptions): void {
   const name = `mcp-${randomBytes(3).toString("hex")}`;
   const identity = { client: name, session: session ?? name };
-  const agentToken = randomBytes(32).toString("base64url");
   let gateway: Gateway | undefined;
 
-  async function reachGateway(say: (line: string) => void): Promise<Client> {
+  async function reachGateway(say: (line: string) => void, role?: "agent"): Promise<Client> {
     // A rule such as --allow-domain would not hold on someone else's gateway.
-    if (Object.keys(serveOptions).every((option) => option === "browser" || option === "browserArg")) {
+    if (!gateway && Object.keys(serveOptions).every((option) => option === "browser" || option === "browserArg")) {
       try {
-        return await connect(identity);
+        return await connect({ ...identity, role });
       } catch (error) {
         if (process.env.TABWIRE_URL) throw error;
       }
     }
-    if (session !== undefined) console.error(`Running a gateway of its own, so no other client can join ${quoted(session)}.`);
-    gateway ??= await ownGateway(serveOptions, agentToken, say);
+    if (session !== undefined && !gateway)
+      console.error(`Running a gateway of its own, so no other client can join ${quoted(session)}.`);
+    gateway ??= await ownGateway(serveOptions, say);
     workspace.liveView = liveViewAt(gateway.url, gateway.token);
-    // The guard holds only for a token that is not the admin's.
-    return connect({ ...identity, url: gateway.url, token: serveOptions.guardSecrets ? agentToken : gateway.token });
+    return connect({ ...identity, url: gateway.url, token: gateway.token, role });
   }
 
   const workspace: Workspace = new Workspace({
     session: identity.session,
     sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions, trace: trace ? true : undefined },
     folder: new Folder(files),
-    connect: reachGateway,
+    connect: (say) => reachGateway(say, "agent"),
+    connectAsUser: () => reachGateway(() => {}),
   });
   let stopping = false;
   const stop = (): void => {

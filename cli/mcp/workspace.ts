@@ -1,6 +1,6 @@
 import type { Client } from "../../client/node.js";
 import { isKind } from "../../rpc/errors.js";
-import type { MethodName, Params, Result } from "../../rpc/methods/index.js";
+import { METHODS, type MethodName, type Params, type Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
 import { saveDownload } from "../files.js";
 import type { Folder } from "./folder.js";
@@ -13,6 +13,8 @@ export interface WorkspaceOptions {
   folder?: Folder;
   /** `say` tells the user why it takes long. */
   connect(say: (line: string) => void): Promise<Client>;
+  /** With all the token's rights, for what the user asked for and the model did not. */
+  connectAsUser?(): Promise<Client>;
 }
 
 /** One MCP client's connection, session and current tab. Nothing starts until a tool needs it. */
@@ -58,9 +60,20 @@ export class Workspace {
 
   /** Opens the session, or joins it if it is open. Returns its first tab. */
   async join(): Promise<string> {
-    const { tab, warnings = [] } = await this.call("session.open", { ...this.options.sessionOptions, name: this.session });
+    const opening = { ...this.options.sessionOptions, name: this.session };
+    // The user's own --proxy or --init-script must not count as the agent's, which would keep secrets out of the session.
+    const isUsersOwn = METHODS["session.open"].escalate?.(opening)?.intercepts;
+    const { tab, warnings = [] } = await (isUsersOwn
+      ? this.#asUser((client) => client.call("session.open", opening))
+      : this.call("session.open", opening));
     if (this.tab === undefined) this.#warnings = warnings;
     return tab;
+  }
+
+  async #asUser<T>(work: (client: Client) => Promise<T>): Promise<T> {
+    const agent = await this.client();
+    const user = await this.options.connectAsUser?.();
+    return work(user ?? agent).finally(() => user?.close());
   }
 
   takeWarnings(): string[] {
@@ -85,8 +98,10 @@ export class Workspace {
 
   async saveTrace(file: string | undefined): Promise<void> {
     if (!file || !this.#client) return;
-    const { download } = await this.call("session.trace", { session: this.session });
-    await saveDownload(await this.client(), download, () => file, true);
+    await this.#asUser(async (client) => {
+      const { download } = await client.call("session.trace", { session: this.session });
+      await saveDownload(client, download, () => file, true);
+    });
   }
 
   async close(endsSession: boolean): Promise<void> {

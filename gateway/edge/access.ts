@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { ROLES } from "../../rpc/define.js";
 import { quoted } from "../../rpc/errors.js";
 import type { Caller } from "../tenants/tenant.js";
 
@@ -39,6 +40,14 @@ export function tokenOf({ headers }: IncomingMessage, url: URL): string {
   return token.trim().replaceAll(" ", "+");
 }
 
+/** A connection may ask for fewer rights than its token has, and never gets more. */
+function lowered(caller: Caller, asked: string | null): Caller | Refusal {
+  if (asked === null) return caller;
+  const role = ROLES.find((each) => each === asked.trim().toLowerCase());
+  if (!role) return { status: 400, reason: "role", message: `The role must be one of ${ROLES.join(", ")}.` };
+  return ROLES.indexOf(role) < ROLES.indexOf(caller.role) ? { ...caller, role } : caller;
+}
+
 /** Decides who a request is, before any upgrade. */
 export class Access {
   readonly #tokens: [Caller, Buffer][];
@@ -75,6 +84,6 @@ export class Access {
     const digest = digestOf(token);
     const [match] = this.#tokens.filter(([, known]) => timingSafeEqual(known, digest));
     const problem = token ? "The token is wrong." : "A token is needed: send Authorization: Bearer TOKEN, or add ?token=TOKEN.";
-    return match?.[0] ?? { status: 401, reason: "token", message: problem };
+    return match ? lowered(match[0], url.searchParams.get("role")) : { status: 401, reason: "token", message: problem };
   }
 }

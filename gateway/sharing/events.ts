@@ -1,7 +1,7 @@
 import { Ring } from "../../lib/ring.js";
 import { serialise } from "../../rpc/envelope.js";
 import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
-import type { Redactor } from "../tenants/redactor.js";
+import type { Redactor } from "../secrets/redactor.js";
 
 export interface Listener {
   /** A `frame` may be dropped for a slow reader; a `replay` does not count against it. */
@@ -43,7 +43,7 @@ export class EventStream {
   constructor(
     private readonly session: string,
     capacity: number,
-    private readonly redactor: Redactor,
+    private readonly secrets: { readonly redactor: Redactor },
   ) {
     const ring = (): Ring<Published> => new Ring(capacity, charsOf);
     this.#buffers = { main: ring(), console: ring(), network: ring() };
@@ -56,7 +56,7 @@ export class EventStream {
   #messageOf(event: Published): string {
     if (event.message !== undefined) return event.message;
     const { seq, time, type, tab, by } = event;
-    const data = type === "screencast" ? event.data : this.redactor.data(event.data);
+    const data = type === "screencast" ? event.data : this.secrets.redactor.data(event.data);
     event.message = serialise({
       jsonrpc: "2.0",
       method: "event",

@@ -9,7 +9,7 @@ import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
-import type { Redactor } from "../tenants/redactor.js";
+import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Trace } from "../trace/trace.js";
 import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
@@ -55,10 +55,10 @@ export class Session implements SharedSession {
     readonly name: string,
     readonly context: BrowserContext,
     private readonly idle: { ms: number; expire(): void },
-    redactor: Redactor,
+    readonly secrets: SessionSecrets,
     readonly trace: Trace | undefined,
   ) {
-    this.events = new EventStream(name, context.settings.limits.eventBuffer, redactor);
+    this.events = new EventStream(name, context.settings.limits.eventBuffer, secrets);
     context.events.on((event) => this.#relay(event));
   }
 

@@ -12,8 +12,9 @@ import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { StorageState } from "../../rpc/shapes.js";
+import type { Secrets } from "../secrets/secrets.js";
+import { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Profiles } from "../tenants/profiles.js";
-import type { Secrets } from "../tenants/secrets.js";
 import { Trace } from "../trace/trace.js";
 import { Session } from "./session.js";
 import type { SharedTab } from "./shared-tab.js";
@@ -52,6 +53,11 @@ export class Sessions {
     return session;
   }
 
+  /** The session that a call's params point to, if any. */
+  of({ tab, session = "" }: { tab?: string; session?: string }): Session | undefined {
+    return tab === undefined ? this.byName.get(session) : this.tabs.get(tab)?.session;
+  }
+
   missingTab(id: string): TabwireError {
     return new TabwireError(
       "TAB_NOT_FOUND",
@@ -84,29 +90,32 @@ export class Sessions {
     const profile = await this.own.profiles.hold(call, name);
     let hasWarned = false;
     const save = (state: StorageState): Promise<void> =>
-      profile.save(this.own.secrets.redactor.data(state)).catch((error: unknown) => {
+      profile.save(state).catch((error: unknown) => {
         if (!hasWarned) context.settings.warn(`The profile ${quoted(name)} could not be saved: ${messageOf(error)}`);
         hasWarned = true;
       });
     const mirror = new StorageMirror(context, profile.saved, save);
     session.keptIn(name, () => mirror.stop().finally(profile.release));
+    session.secrets.loading(profile.saved);
     await mirror.load(call);
   }
 
   /** The session is listed at once, so that clients who open one name together all get the same one. */
-  create(params: ParsedParams<"session.open">): Session {
+  create(params: ParsedParams<"session.open">, intercepts: boolean): Session {
     const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, storageState, profile } = params;
     this.#requireRoom();
     // The user's own tabs keep their size, and are in the first --cdp browser.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
     const upstream = attach ? (this.commons.upstreams[0] as Upstream) : this.#leastLoaded();
+    const secrets = new SessionSecrets(this.own.secrets);
+    if (intercepts) secrets.admitEverywhere();
     const context = new BrowserContext(upstream, {
       viewport,
       attach,
       recordNetwork,
       environment: checkedEnvironment(params),
       proxy: params.proxy && checkedProxy(params.proxy, upstream.settings),
-      secrets: this.own.secrets,
+      secrets,
     });
     const session: Session = new Session(
       name,
@@ -115,8 +124,8 @@ export class Sessions {
         ms: params.idleMs ?? DEFAULT_IDLE_MS,
         expire: () => this.close(session),
       },
-      this.own.secrets.redactor,
-      params.trace ? new Trace(name, this.own.secrets.redactor) : undefined,
+      secrets,
+      params.trace ? new Trace(name, secrets) : undefined,
     );
     this.commons.allSessions.add(session);
     this.byName.set(name, session);

@@ -5,11 +5,11 @@ import type { Upstream } from "../../browser/upstream.js";
 import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
 import { Metrics } from "../metrics.js";
+import { type SecretEntry, Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
 import type { Session } from "../sharing/session.js";
 import { Sessions } from "../sharing/sessions.js";
 import { fileNameOf, Profiles } from "./profiles.js";
-import { type SecretEntry, Secrets } from "./secrets.js";
 
 export const DEFAULT_TENANT = "default";
 
@@ -57,6 +57,6 @@ export class Tenant {
 export interface Caller {
   role: Role;
   tenant: Tenant;
-  /** It may not use what could show a secret. */
-  isGuarded: boolean;
+  /** Only an admin may use what could show a secret. */
+  guardsSecrets: boolean;
 }

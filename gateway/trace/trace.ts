@@ -11,7 +11,7 @@ import type { ActionResult } from "../../rpc/methods/acting.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Point, Target } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
-import { Redactor } from "../tenants/redactor.js";
+import { Redactor } from "../secrets/redactor.js";
 import { type Entry, traceHtml } from "./html.js";
 
 const MAX_ENTRIES = 2000;
@@ -60,10 +60,10 @@ export class Trace {
 
   constructor(
     private readonly session: string,
-    private readonly secrets: Redactor,
+    private readonly secrets: { readonly redactor: Redactor },
   ) {}
 
-  #redact = (text: string): string => this.#passwords.text(this.secrets.text(text));
+  #redact = (text: string): string => this.#passwords.text(this.secrets.redactor.text(text));
 
   begin(client: string, request: Request, tab?: Tab): Entry {
     const entry: Entry = {
@@ -148,7 +148,7 @@ export class Trace {
     const take = async (call: Call): Promise<Picture | undefined> => {
       const picture = await smallPicture(tab, call);
       const { isRevealed } = await passwordsHeld(tab, call);
-      const text = this.secrets.isEmpty && this.#passwords.isEmpty ? "" : await legibleText(tab, call);
+      const text = this.secrets.redactor.isEmpty && this.#passwords.isEmpty ? "" : await legibleText(tab, call);
       const isSafe = !isRevealed && text !== undefined && this.#redact(text) === text;
       entry.withheld = !isSafe;
       return isSafe ? picture : undefined;

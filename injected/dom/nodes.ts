@@ -95,8 +95,15 @@ export function parentOf(element: Element): Element | undefined {
   return (closedSlots && [...closedSlots].find((each) => each.assignedNodes().includes(element))) ?? parent;
 }
 
+/** Editors that hold a secret. Their text is ordinary page text, so it is left out here, where every reader gets its nodes. */
+export const concealedEditors = new Set<Element>();
+
+export const isConcealed = (node: Node): boolean =>
+  concealedEditors.size > 0 && [...concealedEditors].some((editor) => editor.contains(node));
+
 /** The children as rendered: a host's shadow tree, or what is assigned to a slot. */
 export function renderedChildren(element: Element): readonly Node[] {
+  if (isConcealed(element)) return [...childrenOf(element)];
   if (is(element, "slot")) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;

@@ -3,7 +3,7 @@ import type { PageAction } from "../act/action.js";
 import { isContentEditable, notReady, requireWritable } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
-import { treatAsPassword } from "../aria/password.js";
+import { beginEntering, treatAsPassword } from "../aria/password.js";
 import { editContextOf, editorAround, isFrame } from "../dom/layout.js";
 import { contains, focusedElement, is } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
@@ -75,8 +75,7 @@ const hasKeys = (): boolean => document.hasFocus() && !isFrame(focusedElement() 
 
 export function guardSecret(action: PageAction, target?: Target): string {
   action.entersSecret = true;
-  const field = target?.element ?? focusedElement();
-  if (field) treatAsPassword(field);
+  beginEntering(action.signal, target?.element ?? focusedElement());
   return origin;
 }
 

@@ -15,6 +15,24 @@ function selectedText(): string {
   );
 }
 
+function cancel(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** On Linux the middle button pastes what was last selected anywhere in the browser. One that we launch has that turned off. */
+function refuseMiddlePaste(): void {
+  let followsMiddleButton = false;
+  for (const type of ["pointerdown", "pointerup", "keydown"]) {
+    const note = (event: Event): void => {
+      if (event.isTrusted)
+        followsMiddleButton = (event as PointerEvent).button === 1 || (followsMiddleButton && type !== "keydown");
+    };
+    addEventListener(type, note, true);
+  }
+  addEventListener("paste", (event) => followsMiddleButton && event.isTrusted && cancel(event), true);
+}
+
 /** A payload is a letter and then its content: t for text, h for the HTML that goes with it, and r to ask for both. */
 export function keepClipboard(channel: string, tell: (payload: string) => void, isShared: boolean): void {
   const copied = (kind: "t" | "h", content: unknown): void => tell(kind + String(content).slice(0, MAX_CHARS));
@@ -23,8 +41,14 @@ export function keepClipboard(channel: string, tell: (payload: string) => void, 
     isGateways = (event as CustomEvent<boolean>).detail;
   });
 
-  function onCopy({ isTrusted, clipboardData }: ClipboardEvent): void {
+  function onCopy(event: ClipboardEvent): void {
+    const { isTrusted, clipboardData } = event;
     if (!isTrusted || isGateways || !clipboardData) return;
+    // The page script knows which fields hold a secret, and cancels this where the selection is in one.
+    if (!performance.dispatchEvent(new Event("beforecopy", { cancelable: true }))) {
+      cancel(event);
+      return;
+    }
     if (selectedText()) copied("t", selectedText());
     replace(clipboardData, "setData", (real, self, args) => {
       Reflect.apply(real, self, args);
@@ -35,6 +59,7 @@ export function keepClipboard(channel: string, tell: (payload: string) => void, 
   }
   addEventListener("copy", onCopy, true);
   addEventListener("cut", onCopy, true);
+  if (!isShared) refuseMiddlePaste();
   if (typeof Clipboard === "undefined") return;
 
   const { prototype } = Clipboard;

@@ -5,8 +5,10 @@ import { compoundOf } from "../compound.js";
 import { isVisible } from "../dom/layout.js";
 import {
   attributesOf,
+  concealedEditors,
   cut,
   is,
+  isConcealed,
   isElement,
   isText,
   renderedChildren,
@@ -36,13 +38,16 @@ function safeAttributes(element: Element, maxLength: number = Number.POSITIVE_IN
 }
 
 function safeHtml(element: Element): string {
-  const inputsIn = (root: Element): Element[] => [root, ...within(root, "input")];
-  const secret = inputsIn(element).map(isPassword);
+  const allIn = (root: Element): Element[] => [root, ...within(root, "*")];
+  const secret = allIn(element).map((each) => isPassword(each) || isConcealed(each));
   let source = element;
   if (secret.includes(true)) {
     // A copy in a document with no window loads nothing and runs nothing.
     source = document.implementation.createHTMLDocument().importNode(element, true);
-    for (const input of inputsIn(source).filter((_, index) => secret[index])) input.removeAttribute("value");
+    for (const field of allIn(source).filter((_, index) => secret[index])) {
+      field.removeAttribute("value");
+      field.replaceChildren();
+    }
   }
   return Reflect.get(Element.prototype, "outerHTML", source) as string;
 }
@@ -84,11 +89,16 @@ function readValue(element: Element): unknown {
   return fieldValue(element) ?? (is(element, "input") || is(element, "option") ? element.value : null);
 }
 
+function readText(element: Element): unknown {
+  if (is(element, "textarea")) return readValue(element);
+  const holdsSecret = [...concealedEditors].some((editor) => element.contains(editor) || editor.contains(element));
+  return isVisible(element) || holdsSecret ? visibleText(element) : squash(textContentOf(element));
+}
+
 export const get: PageApi["get"] = (target, what, { maxDepth, maxNodes }) => {
   const { element, match } = resolve(target);
   const readers: Record<string, () => unknown> = {
-    text: () =>
-      is(element, "textarea") ? element.value : isVisible(element) ? visibleText(element) : squash(textContentOf(element)),
+    text: () => readText(element),
     value: () => readValue(element),
     html: () => safeHtml(element),
     attributes: () => safeAttributes(element),

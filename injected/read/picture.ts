@@ -1,11 +1,12 @@
 import { requireVisible } from "../act/readiness.js";
 import { rememberScroll, scrollIntoView } from "../act/scrolling.js";
-import { takesSecret } from "../aria/password.js";
+import { isPassword, takesSecret } from "../aria/password.js";
 import { area, clipOf, elementAt, intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { contains } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { visibleText } from "../dom/walk.js";
 import { bytesOf } from "../forms/files.js";
+import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { PageApi } from "../wire.js";
@@ -15,7 +16,7 @@ import { readableRoot } from "./snapshot.js";
 let undoScroll: (() => void) | undefined;
 
 /** The element's box, once it is scrolled into view. */
-export const box: PageApi["box"] = (target) => {
+export const box: PageApi["box"] = (target, mayScroll) => {
   const { element, match } = resolve(target);
   const surface = surfaceOf(element);
   requireVisible(surface);
@@ -25,6 +26,13 @@ export const box: PageApi["box"] = (target) => {
     const edges = [y + 1, y + h - 2].map((edge) => elementAt({ x: x + w / 2, y: edge }));
     return w * h >= area(rect) - 1 && edges.every((found) => !found || contains(surface, found) || contains(found, surface));
   };
+  if (!mayScroll) {
+    const shown = intersect(rect, clipOf(surface));
+    if (area(shown) >= area(rect) - 1) return { rect, match };
+    throw new Obstacle("OUTSIDE_VIEWPORT", "The element is not all in view, and this client may not scroll the page.").withHint(
+      "Take a picture of the viewport.",
+    );
+  }
   undoScroll = rememberScroll(surface);
   if (window !== top) scrollIntoView(surface, "nearest");
   // Sticky bars sit at an edge.
@@ -79,7 +87,7 @@ export const thumbnail: PageApi["thumbnail"] = async (jpeg, width) => {
 };
 
 export function legibleText(): string {
-  const fields = everywhere("input:not([type=password], [type=hidden]), textarea") as HTMLInputElement[];
+  const fields = everywhere("input:not([type=hidden]), textarea").filter((field) => !isPassword(field)) as HTMLInputElement[];
   return [document.documentElement ? visibleText(document.documentElement) : "", ...fields.map(({ value }) => value)].join("\n");
 }
 

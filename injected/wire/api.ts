@@ -5,6 +5,19 @@ import type { Identified, Subject } from "./identity.js";
 import type { Box, SnapshotOptions, SnapshotPart, TreeNode } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
 
+export interface KnownSecret {
+  value: string;
+  /** It was typed into a password field, and not entered by name. */
+  isPassword: boolean;
+}
+
+export interface SecretEdit {
+  origin: string;
+  value: string;
+  /** The field's last value, where that was only on the way to this one, as "hunte" is to "hunter". */
+  supersedes?: string;
+}
+
 /** The calls that keep nothing between one and the next. */
 export interface PageApi {
   countNodes(): number;
@@ -18,13 +31,17 @@ export interface PageApi {
   };
   get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
   shows(query: { selector?: string; text?: string }): boolean;
-  box(target: PageTarget): Matched<{ rect: Rect }>;
+  box(target: PageTarget, mayScroll: boolean): Matched<{ rect: Rect }>;
   scrollBack(): void;
   boxes(onScreenOnly: boolean): Box[];
   annotate(image: string, mimeType: string, boxes: { label: string; rect: Rect }[]): Promise<string>;
   thumbnail(jpeg: string, width: number): Promise<string>;
   /** All that a picture of the document could show as text. */
   legibleText(): string;
+  /** Does nothing in a document of another origin. */
+  knowSecrets(origin: string, secrets: KnownSecret[]): void;
+  /** Makes sure that no field draws a password or a secret. */
+  maskFields(): void;
   /** What its password fields hold, and whether one shows that in clear. Only to keep it out of a trace. */
   passwords(): { values: string[]; isRevealed: boolean };
   identify(subject: Subject): Identified | undefined;

@@ -45,7 +45,7 @@ export const accountMethods = {
     result: { route: v.string() },
     policy: CHANGE,
     check: ({ abort, fulfill }) => (!abort === !fulfill ? 'Give "abort" or "fulfill".' : undefined),
-    escalate: ({ fulfill }) => fulfill && { exposes: true },
+    escalate: ({ fulfill }) => fulfill && { exposes: true, intercepts: true },
   }),
   "network.unroute": method({
     description: "Remove a route.",

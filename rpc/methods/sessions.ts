@@ -1,13 +1,13 @@
 import * as v from "valibot";
-import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, READ } from "../define.js";
+import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
 import { clipboardText, dialog, leaseId, session, storageState, tab, viewport } from "../shapes.js";
 import { environment, proxy } from "./environment.js";
 
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
 
 /** Each lets the caller run a script on a site, or stand between the browser and it. */
-const mayExpose = (params: { initScript?: string; proxy?: object; ignoreHTTPSErrors?: boolean }): boolean =>
-  !!(params.initScript || params.proxy || params.ignoreHTTPSErrors);
+const interception = (params: { initScript?: string; proxy?: object; ignoreHTTPSErrors?: boolean }): Partial<Policy> =>
+  params.initScript || params.proxy || params.ignoreHTTPSErrors ? { exposes: true, intercepts: true } : {};
 
 export const sessionMethods = {
   "session.open": method({
@@ -37,7 +37,7 @@ export const sessionMethods = {
     errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED", "PROFILE_IN_USE", "URL_BLOCKED"],
     check: ({ attach, profile, proxy }) =>
       attach && (profile ?? proxy) ? 'The user\'s own tabs cannot take a "profile" or a "proxy".' : undefined,
-    escalate: (params) => ({ unconfined: params.attach, exposes: mayExpose(params) }),
+    escalate: (params) => ({ unconfined: params.attach, ...interception(params) }),
   }),
   "session.configure": method({
     description: "Change a session's environment, in its open tabs and its later ones, or add to its cookies and storage.",
@@ -50,7 +50,7 @@ export const sessionMethods = {
     result: { warnings: optional(v.array(v.string()), "What was left out, and why.") },
     policy: CHANGE,
     errors: ["TAB_LEASED"],
-    escalate: (params) => ({ exposes: mayExpose(params) }),
+    escalate: interception,
   }),
   "session.list": method({
     description: "List the sessions, with their tabs' ids and their clients' names.",

@@ -72,9 +72,10 @@ export async function startGateway(args = [], { token = TOKEN, ...options } = {}
   return run;
 }
 
-export async function connectTo(url, { token = TOKEN, client, headers, ...options } = {}) {
+export async function connectTo(url, { token = TOKEN, client, role, headers, ...options } = {}) {
   const address = new URL(url);
   if (client) address.searchParams.set("client", client);
+  if (role) address.searchParams.set("role", role);
   const socket = new WebSocket(address, {
     headers: { authorization: `Bearer ${token}`, ...headers },
     perMessageDeflate: false,

@@ -15,7 +15,10 @@ export class SessionClipboard {
   #isFromClient = false;
 
   /** With `isShared` the tabs are the user's own, and go on using the system's clipboard. */
-  constructor(readonly isShared: boolean) {}
+  constructor(
+    readonly isShared: boolean,
+    private readonly redact: (text: string) => string,
+  ) {}
 
   get text(): string {
     return this.#content.text;
@@ -41,7 +44,9 @@ export class SessionClipboard {
           .catch(ignore);
         return;
       }
-      this.#content = payload[0] === "h" ? { text: this.text, html: payload.slice(1) } : { text: payload.slice(1) };
+      // A page's own Copy button must not carry a secret to another site either.
+      const copied = this.redact(payload.slice(1));
+      this.#content = payload[0] === "h" ? { text: this.text, html: copied } : { text: copied };
       this.#isFromClient = false;
     });
     return session.send("Runtime.addBinding", { name: CLIPBOARD_BINDING });

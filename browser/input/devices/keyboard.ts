@@ -21,6 +21,10 @@ const MAC_MOVES: Record<string, string | undefined> = {
   [`${ALT} ArrowRight`]: "moveWordRight",
 };
 
+/** Whether the key pastes, with these modifiers down. */
+export const isPasteKey = ({ code }: Key, modifiers: number): boolean =>
+  (code === "KeyV" && (modifiers & (CONTROL | META)) !== 0) || (code === "Insert" && modifiers === SHIFT);
+
 function commandFor(code: string, held: number, isMac: boolean): string | undefined {
   if (held && !(held & ~(CONTROL | META)) && EDITING_COMMANDS[code]) return EDITING_COMMANDS[code];
   if (held === (META | SHIFT) && code === "KeyZ") return "redo";
@@ -31,6 +35,7 @@ function commandFor(code: string, held: number, isMac: boolean): string | undefi
 /** A tab's keys, and who holds each down. Sends without waiting, so that callers can pipeline. */
 export class Keyboard {
   readonly #held = new Map<string, { key: Key; client: string }>();
+  #mayPaste = false;
 
   constructor(
     private readonly session: () => CdpSession,
@@ -62,18 +67,30 @@ export class Keyboard {
       needsShift,
     } = held & SHIFT && pressed.shiftedKey ? keyForCharacter(pressed.shiftedKey) : pressed;
     const text = isDown && !(held & ~SHIFT) ? own : undefined;
-    const command = isDown ? commandFor(code, held, this.isMac()) : undefined;
+    // The browser's clipboard may hold another session's text. Without its key code, the key pastes nothing.
+    const isDisarmed = !this.#mayPaste && isPasteKey(pressed, held);
+    const command = isDown && !isDisarmed ? commandFor(code, held, this.isMac()) : undefined;
     return this.session().send("Input.dispatchKeyEvent", {
       type: isDown ? (text ? "keyDown" : "rawKeyDown") : "keyUp",
       key,
       code,
-      windowsVirtualKeyCode: keyCode,
+      windowsVirtualKeyCode: isDisarmed && isDown ? undefined : keyCode,
       modifiers: held | (needsShift ? SHIFT : 0),
       text,
       location: MODIFIER_BITS[key] ? 1 : undefined,
       autoRepeat: autoRepeat || undefined,
       commands: command ? [command] : undefined,
     });
+  }
+
+  /** The only way that a key pastes. The caller has made sure of what is on the browser's clipboard. */
+  pasting(keys: () => Promise<unknown>[]): Promise<unknown>[] {
+    this.#mayPaste = true;
+    try {
+      return keys();
+    } finally {
+      this.#mayPaste = false;
+    }
   }
 
   down(named: Key, client: string): Promise<unknown> {

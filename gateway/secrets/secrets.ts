@@ -2,13 +2,10 @@
 import { Secret as Seed, TOTP, URI } from "otpauth";
 import * as v from "valibot";
 import { domainFrom, hostOf, isAmong } from "../../browser/network/url-policy.js";
-import type { SecretSource } from "../../browser/settings.js";
 import { checked, readJson } from "../../lib/json-file.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
+import { MIN_LENGTH } from "./matcher.js";
 import { Redactor } from "./redactor.js";
-
-/** A shorter one would be found, and replaced, all over a page. */
-const MIN_LENGTH = 4;
 
 function isDomain(text: string): boolean {
   try {
@@ -54,7 +51,7 @@ export type SecretEntry = v.InferOutput<typeof entry> & { name: string };
 export const readSecrets = (path: string): SecretEntry[] =>
   Object.entries(checked(file, readJson(path), path)).map(([name, secret]) => ({ ...secret, name }));
 
-export class Secrets implements SecretSource {
+export class Secrets {
   readonly redactor = new Redactor();
   readonly #secrets: Map<string, { value?: string; totp?: TOTP; domains: string[] }>;
 
@@ -77,8 +74,6 @@ export class Secrets implements SecretSource {
   list(): { name: string; domains: string[] }[] {
     return [...this.#secrets].map(([name, { domains }]) => ({ name, domains }));
   }
-
-  redact = (text: string): string => this.redactor.text(text);
 
   reveal(name: string, origin: string): string {
     const secret = this.#secrets.get(name);

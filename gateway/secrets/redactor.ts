@@ -1,0 +1,137 @@
+import { fold, hasEscapes, type Span, sourcesOf } from "./fold.js";
+import { type Hit, Matcher, MIN_LENGTH } from "./matcher.js";
+
+const MAX_CODES = 50;
+/** Below this, a secret can be met by chance: "acme" is in "mac menu" once the space is ignored. */
+const SHORT = 8;
+const MARK = /(\[secret [^\]\n]{1,200}\])/;
+const TYPED = "password";
+
+interface Secret {
+  name: string;
+  value: string;
+  /** A password that someone typed and that reads like a word, such as "admin". */
+  isWord: boolean;
+}
+
+const markOf = (name: string): string => `[secret ${name}]`;
+const spacesIn = (text: string): number => text.split(/\s/).length;
+
+function isChance(text: string, { start, end }: Span, { value, isWord }: Secret): boolean {
+  const found = text.slice(start, end);
+  if (value.length < SHORT && spacesIn(found) > spacesIn(value)) return true;
+  if (!isWord || found.toUpperCase() !== value.toUpperCase()) return false;
+  // The menu "Admin" and the word "administrator" stay readable. The D of "%3D" and the n of "\n" are no part of a word.
+  const followsLetter = /(?<!%[\dA-F]|\\)[\p{L}\d]$/iu.test(text.slice(Math.max(0, start - 3), start));
+  return found !== value || followsLetter || /[\p{L}\d]/u.test(text[end] ?? "");
+}
+
+/** Replaces secrets in text with their names, however they are spelt, spaced or cut. */
+export class Redactor {
+  #matcher: Matcher<Secret> | undefined;
+  readonly #marks: Set<string>;
+  readonly #codes = new Map<string, string>();
+
+  /** It also replaces all that its parent does. */
+  constructor(private readonly parent?: Redactor) {
+    this.#marks = new Set(parent ? parent.#marks : [markOf(TYPED)]);
+  }
+
+  get isEmpty(): boolean {
+    return !this.#matcher && (this.parent?.isEmpty ?? true);
+  }
+
+  add(name: string, value: string, isWord = false): void {
+    this.#matcher ??= new Matcher();
+    this.#matcher.add({ name, value, isWord }, value.trim(), !isWord);
+    this.#marks.add(markOf(name));
+  }
+
+  addPassword(value: string): void {
+    // The mark itself would spell "password" and "secret".
+    if (value.trim().length < MIN_LENGTH || markOf(TYPED).includes(value)) return;
+    this.add(TYPED, value, /^(\p{L}{1,12}|\d{1,7})$/u.test(value));
+  }
+
+  addCode(name: string, code: string): void {
+    if (this.#codes.set(code, name).size > MAX_CODES) this.#codes.delete(this.#codes.keys().next().value as string);
+  }
+
+  text = (original: string): string => {
+    let text = this.parent?.text(original) ?? original;
+    if (!this.#matcher || text.length < MIN_LENGTH) return text;
+    text = this.#outsideMarks(text, true);
+    // What looks like an escape may be a secret's own start, as in "100%" before "abcd".
+    if (hasEscapes(text)) text = this.#outsideMarks(text, false);
+    if (this.#codes.size === 0) return text;
+    return text.replace(/(?<![\d.])\d{6,8}(?!\d)/g, (digits) =>
+      this.#codes.has(digits) ? markOf(this.#codes.get(digits) as string) : digits,
+    );
+  };
+
+  /** A text may be redacted twice, and a secret's name may hold a secret's value. */
+  #outsideMarks(text: string, decodes: boolean): string {
+    if (!text.includes("[secret ")) return this.#replace(text, decodes);
+    let [done, pending] = ["", ""];
+    for (const part of text.split(MARK)) {
+      if (this.#marks.has(part)) [done, pending] = [done + this.#replace(pending, decodes) + part, ""];
+      else pending += part;
+    }
+    return done + this.#replace(pending, decodes);
+  }
+
+  #replace(text: string, decodes: boolean): string {
+    const hits = this.#matcher?.find(fold(text, decodes)) ?? [];
+    if (hits.length === 0) return text;
+    const sources = sourcesOf(
+      text,
+      decodes,
+      hits.flatMap(({ start, end }) => [start, end - 1]),
+    );
+    const inText = ({ secret, start, end }: Hit<Secret>): Hit<Secret> => ({
+      secret,
+      start: sources.get(start)?.start ?? 0,
+      end: sources.get(end - 1)?.end ?? text.length,
+    });
+    let [result, copied] = ["", 0];
+    for (const hit of hits.map(inText).sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (isChance(text, hit, hit.secret)) continue;
+      if (hit.start >= copied) result += text.slice(copied, hit.start) + markOf(hit.secret.name);
+      copied = Math.max(copied, hit.end);
+    }
+    return result + text.slice(copied);
+  }
+
+  /** Whether any text in plain data, or any key, holds a secret. */
+  finds(value: unknown): boolean {
+    if (this.isEmpty) return false;
+    if (typeof value === "string") return this.text(value) !== value;
+    if (typeof value !== "object" || value === null) return false;
+    return (Array.isArray(value) ? value : Object.entries(value).flat()).some((each) => this.finds(each));
+  }
+
+  /** A copy of a result, an error's data or an event, in which the protocol's own keys and ids are left as they are. */
+  data<T>(value: T): T {
+    return this.isEmpty ? value : (this.#copy(value, false) as T);
+  }
+
+  #copy(value: unknown, isFreeForm: boolean): unknown {
+    if (typeof value === "string") return this.text(value);
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((each) => this.#copy(each, isFreeForm));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, each]) => {
+        if (isFreeForm) return [this.text(key), this.#copy(each, true)];
+        return [key, typeof each === "string" && OWN_FIELDS.has(key) ? each : this.#copy(each, isPagesOwn(key, each))];
+      }),
+    );
+  }
+}
+
+/** The gateway or a client chose what these hold, and a program sends it back. Any field that is not named here is redacted. */
+const OWN_FIELDS = new Set(
+  "session tab opener epoch cursor download request route profile leaseId dialog frame parent kind method secret".split(" "),
+);
+
+/** Here a page chooses the keys too. */
+const isPagesOwn = (key: string, value: unknown): boolean => key === "value" || (key === "headers" && !Array.isArray(value));
