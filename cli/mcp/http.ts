@@ -1,11 +1,12 @@
 // MCP's Streamable HTTP, at /mcp. Each client gets a connection back to the gateway under its own token,
-// so that it may do exactly what that token may.
+// so that it may do what that token may, and at most what an agent may.
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { connect } from "../../client/node.js";
 import { tokenOf } from "../../gateway/edge/access.js";
 import { readMessage, respond, type Visit } from "../../gateway/edge/routes.js";
+import type { Tenant } from "../../gateway/tenants/tenant.js";
 import type { Limits } from "../../rpc/limits.js";
 import { mcpServer } from "./server.js";
 import { Workspace } from "./workspace.js";
@@ -14,45 +15,81 @@ import { Workspace } from "./workspace.js";
 const IDLE_MS = 30 * 60_000;
 const PARSE_ERROR = JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32700, message: "Parse error" } });
 
-export class HttpMcp {
-  readonly #workspaces: LRUCache<string, Workspace>;
+/** What this file reads of a message. The SDK checks the rest. */
+interface Message {
+  id?: unknown;
+  method?: unknown;
+  params?: { requestId?: unknown };
+}
 
-  constructor(private readonly limits: Limits) {
-    this.#workspaces = new LRUCache({
-      max: limits.maxConnections,
-      ttl: IDLE_MS,
-      ttlAutopurge: true,
-      updateAgeOnGet: true,
-      dispose: (workspace) => workspace.close(false),
-    });
+interface Visitor {
+  workspace: Workspace;
+  /** Its running requests, each with the ids in it. */
+  running: Map<AbortController, unknown[]>;
+}
+
+export class HttpMcp {
+  /** Each tenant has a list of its own, so that one's clients cannot push another's out. */
+  readonly #visitors = new Map<Tenant, LRUCache<string, Visitor>>();
+
+  constructor(private readonly limits: Limits) {}
+
+  #visitorsOf(tenant: Tenant): LRUCache<string, Visitor> {
+    const visitors =
+      this.#visitors.get(tenant) ??
+      new LRUCache<string, Visitor>({
+        // An idle client keeps its connection, so half are left for the tenant's other clients.
+        max: Math.ceil(this.limits.maxConnections / 2),
+        ttl: IDLE_MS,
+        ttlAutopurge: true,
+        updateAgeOnGet: true,
+        dispose: ({ workspace }) => workspace.close(false),
+      });
+    this.#visitors.set(tenant, visitors);
+    return visitors;
   }
 
   /** The protocol has no sessions of its own, so a client is known by its token and its URL. */
-  #workspaceOf({ request, url, client = "mcp" }: Visit): Workspace {
+  #visitorOf({ request, url, caller, client = "mcp" }: Visit): Visitor {
     const [token, session] = [tokenOf(request, url), url.searchParams.get("session") || client];
     const { localAddress = "", localPort } = request.socket;
     const own = `ws://${localAddress.includes(":") ? `[${localAddress}]` : localAddress}:${localPort}`;
-    const key = JSON.stringify([token, session, client]);
-    const workspace =
-      this.#workspaces.get(key) ?? new Workspace({ session, connect: () => connect({ url: own, token, client }) });
-    this.#workspaces.set(key, workspace);
-    return workspace;
+    const role = caller.role === "observer" ? "observer" : "agent";
+    const [visitors, key] = [this.#visitorsOf(caller.tenant), JSON.stringify([token, role, session, client])];
+    const visitor = visitors.get(key) ?? {
+      workspace: new Workspace({ session, connect: () => connect({ url: own, token, role, client }) }),
+      running: new Map(),
+    };
+    visitors.set(key, visitor);
+    return visitor;
   }
 
   async answer(visit: Visit): Promise<void> {
     const { request, response } = visit;
     const body = await readMessage(visit, this.limits.maxMessageBytes);
     if (body === undefined) return;
-    let message: unknown;
+    let parsed: unknown;
     try {
-      message = JSON.parse(body);
+      parsed = JSON.parse(body);
     } catch {
       return respond(response, 400, PARSE_ERROR, "application/json");
     }
-    await toNodeHandler(createMcpHandler(() => mcpServer(this.#workspaceOf(visit))))(request, response, message);
+    const { workspace, running } = this.#visitorOf(visit);
+    const messages = [parsed].flat().map((message): Message => message ?? {});
+    // Clients of the 2025 revisions cancel with a request of its own, and leave the first one open.
+    for (const { method, params } of messages)
+      for (const [other, ids] of running)
+        if (method === "notifications/cancelled" && ids.includes(params?.requestId)) other.abort();
+    const stop = new AbortController();
+    running.set(
+      stop,
+      messages.flatMap(({ id }) => id ?? []),
+    );
+    response.on("close", () => running.delete(stop));
+    await toNodeHandler(createMcpHandler(() => mcpServer(workspace, stop.signal)))(request, response, parsed);
   }
 
   close(): void {
-    this.#workspaces.clear();
+    for (const visitors of this.#visitors.values()) visitors.clear();
   }
 }

@@ -39,7 +39,8 @@ async function run(tool: McpTool, args: object, workspace: Workspace, signal: Ab
   }
 }
 
-export function mcpServer(workspace: Workspace): Server {
+/** Over HTTP a server lives for one request, so a cancellation, which is another request, comes through `cancelled`. */
+export function mcpServer(workspace: Workspace, cancelled?: AbortSignal): Server {
   const tools = workspace.folder ? [...TOOLS, ...FILE_TOOLS] : TOOLS;
   const server = new Server({ name: "tabwire", version: VERSION }, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler("tools/list", () => ({ tools: tools.map((tool) => tool.listing) }));
@@ -58,7 +59,12 @@ export function mcpServer(workspace: Workspace): Server {
     const stopListening = workspace.progress.on(report);
     const repeating = setInterval(() => report(message), PROGRESS_MS);
     try {
-      return await run(tool, params.arguments ?? {}, workspace, mcpReq.signal);
+      return await run(
+        tool,
+        params.arguments ?? {},
+        workspace,
+        cancelled ? AbortSignal.any([mcpReq.signal, cancelled]) : mcpReq.signal,
+      );
     } finally {
       stopListening();
       clearInterval(repeating);
