@@ -1,77 +1,13 @@
-// Starts each application on a free loopback port, with a fresh data folder and no outside traffic.
-import { execFileSync, spawn } from "node:child_process";
+// Starts Gitea, JupyterLab and Node-RED, each on a free loopback port, with a fresh data folder and no outside traffic.
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { chownSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { binOf, GITEA, installed, JUPYTER } from "./programs.js";
+import { cookiesOf, reserve, restClient, serve, write } from "./servers.js";
 
 const NODE_RED = fileURLToPath(new URL("../node_modules/node-red/red.js", import.meta.url));
-const START_MS = 90_000;
-
-/** A data folder and an address for one run. */
-async function reserve(name) {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return { home: mkdtempSync(join(tmpdir(), `tabwire-${name}-`)), port, url: `http://127.0.0.1:${port}` };
-}
-
-function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-  return path;
-}
-
-/** A function that calls a REST API. It gives parsed JSON or else text, and throws on an error status. */
-const restClient =
-  (base, headers) =>
-  async (path, body, method = body ? "POST" : "GET") => {
-    const response = await fetch(base + path, {
-      method,
-      headers: { accept: "application/json", "content-type": "application/json", ...headers },
-      body: body && JSON.stringify(body),
-    });
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${text}`);
-    return text && response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
-  };
-
-/** Runs a server until `ready` resolves, and gives the function that stops it and removes its `home`. */
-async function serve(command, args, { home, ready, env, user }) {
-  const child = spawn(command, args, {
-    cwd: home,
-    env: { PATH: dirname(command) + delimiter + process.env.PATH, HOME: home, LANG: "C.UTF-8", ...env },
-    stdio: ["ignore", "pipe", "pipe"],
-    ...user,
-  });
-  let log = "";
-  let running = true;
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
-  const exited = once(child, "exit")
-    .catch((error) => (log += error.message))
-    .then(() => (running = false));
-
-  async function stop() {
-    child.kill("SIGTERM");
-    const timer = setTimeout(() => child.kill("SIGKILL"), 15_000);
-    await exited;
-    clearTimeout(timer);
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
-  }
-
-  for (const deadline = Date.now() + START_MS; running && Date.now() < deadline; await sleep(100)) {
-    const [{ status }] = await Promise.allSettled([ready()]);
-    if (status === "fulfilled") return stop;
-  }
-  await stop();
-  throw new Error(`${command} did not start:\n${log}`);
-}
 
 const idOfNobody = (flag) => Number(execFileSync("id", [flag, "nobody"]));
 
@@ -117,9 +53,7 @@ export async function startGitea() {
     const body = new URLSearchParams({ user_name: name, email: `${name}@example.com`, password, retype: password });
     const response = await fetch(`${url}/user/sign_up`, { method: "POST", body, redirect: "manual" });
     if (response.status !== 303) throw new Error(`Gitea did not register ${name}: ${response.status}`);
-    const latest = new Map(response.headers.getSetCookie().map((cookie) => /^([^=]+)=([^;]*)/.exec(cookie).slice(1)));
-    const cookies = [...latest].filter(([, value]) => value).map(([name, value]) => ({ name, value, url }));
-    return { api: apiAs({ name, password }), storageState: { cookies } };
+    return { api: apiAs({ name, password }), storageState: { cookies: cookiesOf(response, url) } };
   }
 
   return { url, stop, apiAs, register };

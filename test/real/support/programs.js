@@ -1,17 +1,30 @@
-// The programs that come from conda-forge. They live outside the repository, where clones share them and an
-// unprivileged user can run them.
+// The programs that setup.mjs installs, each in a folder of its own. They live outside the repository, where clones share
+// them and an unprivileged user can run them.
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-function pinned(...packages) {
-  const prefix = join(tmpdir(), `tabwire-${packages.join("-").replaceAll("=", "-")}`);
+function from(source, ...packages) {
+  const prefix = join(tmpdir(), `tabwire-${packages.join("-").replace(/[=@]/g, "-")}`);
   /** `receipt` is written last, so an install that was interrupted has none. */
-  return { packages, prefix, receipt: join(prefix, ".installed") };
+  return { source, packages, prefix, receipt: join(prefix, ".installed") };
 }
 
-export const GITEA = pinned("gitea=1.25.5");
-export const JUPYTER = pinned("jupyterlab=4.6.4", "ipykernel=7.4.0", "python=3.12");
+export const GITEA = from("conda", "gitea=1.25.5");
+export const JUPYTER = from("conda", "jupyterlab=4.6.4", "ipykernel=7.4.0", "python=3.12");
+export const DJANGO = from("conda", "django=6.0.3", "python=3.12");
+export const TIDDLYWIKI = from("npm", "tiddlywiki@5.4.1");
+// Debian serves only its latest build, so these have no pin. The last three hold files that WordPress links to.
+export const WORDPRESS = from(
+  "debian",
+  "wordpress",
+  "wordpress-theme-twentytwentyone",
+  "libjs-cropper",
+  "libjs-underscore",
+  "php-getid3",
+);
+
+export const PROGRAMS = [GITEA, JUPYTER, DJANGO, TIDDLYWIKI, WORDPRESS];
 
 /** `path`, where `proof` of its install exists. */
 export function installed(path, proof = path) {
@@ -19,4 +32,6 @@ export function installed(path, proof = path) {
   return path;
 }
 
-export const binOf = ({ prefix, receipt }) => join(installed(prefix, receipt), "bin");
+export const pathIn = ({ prefix, receipt }, path) => join(installed(prefix, receipt), path);
+
+export const binOf = (program) => pathIn(program, "bin");
