@@ -1,5 +1,5 @@
-import type { Compound, Rect } from "../../rpc/shapes.js";
-import type { PageTarget } from "./request.js";
+import type { Compound, Match, Rect } from "../../rpc/shapes.js";
+import type { Matched, PageTarget } from "./request.js";
 
 /** In the order in which they are printed. A state such as `value` has a text, and one such as `checked` has none. */
 export type States = Record<string, string | true>;
@@ -63,4 +63,14 @@ export interface Table {
   rows: string[][];
   total?: number;
   complete: boolean;
+}
+
+/** The calls that read the page's text. */
+export interface ReadingApi {
+  markdown(target?: PageTarget): Matched<{ parts: TreeNode[] }>;
+  find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
+    total: number;
+    matches: Match[];
+  };
+  shows(query: { selector?: string; text?: string }): boolean;
 }
