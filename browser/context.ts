@@ -10,16 +10,26 @@ import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
 import { Environment } from "./environment.js";
+import type { Frame } from "./frames/frame.js";
 import { RefCounter } from "./frames/refs.js";
 import { SessionClipboard } from "./input/devices/clipboard.js";
-import { proxyTerms } from "./network/proxy.js";
+import type { PolicyProxy } from "./network/policy-proxy.js";
+import { proxyTerms, requireOneProxy } from "./network/proxy.js";
 import { originOf } from "./network/url-policy.js";
-import type { ContextOptions, TabSettings } from "./settings.js";
+import type { ContextOptions, SecretSource, TabSettings } from "./settings.js";
+import { StorageQuota } from "./storage/quota.js";
 import { resize } from "./tab/setup.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
 import type { Upstream, UpstreamContext } from "./upstream.js";
 
 const MAX_ORIGINS = 1000;
+
+/** A form that comes back with an error may have the secret filled in. */
+function tellOfSecrets(frame: Frame, secrets: SecretSource): void {
+  const origin = originOf(frame.url);
+  const known = origin ? secrets.knownOn(origin) : [];
+  if (origin && known.length > 0) frame.world.tell("knowSecrets", origin, known).catch(ignore);
+}
 
 /** A session's side of the browser: its cookies, tabs and downloads. */
 export class BrowserContext implements TabOwner, UpstreamContext {
@@ -36,8 +46,11 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly originUsed = new Signal<string>();
   readonly environment: Environment;
   readonly refCounter = new RefCounter();
+  readonly documentCommitted = new Signal<Frame>();
   #defaultId: string | undefined;
   #otherIds: string[] = [];
+  #policyProxy: PolicyProxy | undefined;
+  readonly #releaseBrowser: () => void;
   #creating = 0;
   #refill: (() => Promise<unknown>) | undefined;
   #wasRecreated = false;
@@ -49,8 +62,18 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     readonly options: ContextOptions,
   ) {
     const { settings, source } = upstream;
-    this.settings = { ...settings, ...options, launched: source.launched, isMac: () => upstream.isMac };
-    this.environment = new Environment(options.environment, options.proxy, settings.policy);
+    this.settings = {
+      ...settings,
+      ...options,
+      launched: source.launched,
+      isMac: () => upstream.isMac,
+      explainFailure: (url, errorText) => this.#policyProxy?.explain(url, errorText) ?? errorText,
+    };
+    this.environment = new Environment(options.environment, options.proxy, options.policy);
+    this.#releaseBrowser = upstream.hold();
+    this.documentCommitted.on((frame) => tellOfSecrets(frame, options.secrets));
+    const quota = new StorageQuota(settings.limits.maxStorageBytes, () => [...this.tabs].flatMap((tab) => tab.frames.all()));
+    if (source.launched) this.documentCommitted.on((frame) => quota.limit(frame));
     this.clipboard = new SessionClipboard(options.attach, options.secrets.redact);
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
@@ -81,6 +104,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
         },
       );
     }
+    if (options.policy.restricts && upstream.source.launched) await this.#startPolicyProxy();
     await this.restore(await upstream.root());
     if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
       throw new TabwireError("UNSUPPORTED", "Another session already has this browser's own tabs and logins.", {
@@ -93,6 +117,15 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     if (options.attach) await upstream.targets.adoptExisting(await this.root(), this);
   }
 
+  async #startPolicyProxy(): Promise<void> {
+    requireOneProxy(this.settings.operatorsProxy);
+    // Loaded at its first use, since most gateways start sooner without it.
+    const { PolicyProxy } = await import("./network/policy-proxy.js");
+    const proxy = new PolicyProxy(this.settings, this.options.proxy);
+    await proxy.listen();
+    this.#policyProxy = proxy;
+  }
+
   /** Makes the context where the browser has none for us: at first, and after a restart. */
   async restore(root: CdpSession): Promise<void> {
     const known =
@@ -100,7 +133,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     this.#defaultId = known?.defaultBrowserContextId;
     this.#otherIds = known?.browserContextIds ?? [];
     if (!this.options.attach && (!this.id || (known && !known.browserContextIds.includes(this.id)))) {
-      const { proxy } = this.options;
+      const proxy = this.#policyProxy ? { server: `http://127.0.0.1:${this.#policyProxy.port}` } : this.options.proxy;
       this.#wasRecreated = !!this.id;
       const creating = root.send("Target.createBrowserContext", proxyTerms(proxy));
       this.id = (await (proxy ? creating : creating.catch(unlessUnsupported)))?.browserContextId;
@@ -241,6 +274,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     if (this.options.attach) for (const tab of tabs) detach(tab.cdp);
     else if (id) await upstream.dispose(id);
     else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
-    await this.downloads.dispose();
+    this.#releaseBrowser();
+    await Promise.all([this.downloads.dispose(), this.#policyProxy?.close(true)]);
   }
 }

@@ -83,7 +83,7 @@ export class Environment implements Rules {
   ) {}
 
   get #intercepts(): boolean {
-    return this.routes.size > 0 || !!this.options.httpCredentials || !!this.proxy?.username;
+    return this.routes.size > 0 || this.policy.isNarrowed || !!this.options.httpCredentials || !!this.proxy?.username;
   }
 
   answer(paused: PausedRequest): Answer {

@@ -1,7 +1,9 @@
 import type { KnownSecret, SecretEdit } from "../injected/wire.js";
+import type { Budget } from "../lib/ring.js";
 import type { Limits } from "../rpc/limits.js";
 import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
+import type { OperatorsProxy } from "./network/proxy.js";
 import type { UrlPolicy } from "./network/url-policy.js";
 
 export type { KnownSecret, SecretEdit };
@@ -11,7 +13,7 @@ export interface BrowserSettings {
   limits: Limits;
   policy: UrlPolicy;
   /** The browser was launched with a proxy, which a session's own would replace. */
-  hasOwnProxy: boolean;
+  operatorsProxy: OperatorsProxy | undefined;
   warn(message: string, error?: unknown): void;
 }
 
@@ -34,14 +36,20 @@ export interface SecretSource {
 export interface ContextOptions {
   viewport: Viewport | undefined;
   attach: boolean;
+  /** The gateway's, or a narrower one. */
+  policy: UrlPolicy;
   recordNetwork: boolean;
   environment: EnvironmentOptions;
   proxy: ProxyOptions | undefined;
   secrets: SecretSource;
+  /** Shared by all that the tenant's pages can make the gateway keep. */
+  logBudget: Budget;
 }
 
 export interface TabSettings extends BrowserSettings, ContextOptions {
   /** The gateway launched the browser, so it has our flags. */
   launched: boolean;
   isMac(): boolean;
+  /** Why a request failed, given the browser's own word for it. */
+  explainFailure(url: string, errorText: string): string;
 }

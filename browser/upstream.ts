@@ -34,12 +34,17 @@ export class Upstream {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #retryMs = FIRST_RETRY_MS;
   #closed = false;
+  #holders = 0;
+  #idleTimer: ReturnType<typeof setTimeout> | undefined;
+  #ending: Promise<unknown> | undefined;
   /** Contexts that were closed while the browser was out of reach. */
   readonly #abandoned = new Set<string>();
 
   constructor(
     readonly source: BrowserSource,
     readonly settings: BrowserSettings,
+    /** It is started when a session needs it, and ended once it has had none for `browserIdleMs`. */
+    private readonly onDemand = false,
   ) {}
 
   get connected(): boolean {
@@ -48,7 +53,29 @@ export class Upstream {
 
   /** Connected, or let go only because nobody needs it. */
   get available(): boolean {
-    return this.connected || (!!this.source.costly && Date.now() - this.#failedAt > RECENT_MS);
+    return this.connected || ((!!this.source.costly || this.onDemand) && Date.now() - this.#failedAt > RECENT_MS);
+  }
+
+  /** Keeps the browser running until the returned function is called. */
+  hold(): () => void {
+    let isHeld = true;
+    this.#holders++;
+    clearTimeout(this.#idleTimer);
+    return () => {
+      if (isHeld) this.#holders--;
+      isHeld = false;
+      this.#endWhenIdle();
+    };
+  }
+
+  #endWhenIdle(): void {
+    clearTimeout(this.#idleTimer);
+    if (!this.onDemand || this.#holders > 0 || this.#closed) return;
+    this.#idleTimer = setTimeout(() => {
+      const connection = this.#connection;
+      this.#connection = undefined;
+      this.#ending = Promise.allSettled([this.#ending, connection?.transport.close()]);
+    }, this.settings.limits.browserIdleMs);
   }
 
   markUsed(): void {
@@ -121,6 +148,8 @@ export class Upstream {
     const heartbeat = this.source.launched ? undefined : this.#startHeartbeat(connection);
     connection.root.onEnd = () => {
       clearInterval(heartbeat);
+      // It was ended for being idle, and a new one may be running by now.
+      if (this.#connection !== connection) return;
       this.#connection = undefined;
       if (this.#closed) return;
       this.settings.warn(`Lost the browser (${this.source.name})`);
@@ -129,6 +158,7 @@ export class Upstream {
       this.#retryLater();
     };
     for (const context of this.contexts) context.restored();
+    this.#endWhenIdle();
   }
 
   /** A command, not a WebSocket ping: a proxy in between would answer a ping for a dead browser. */
@@ -147,7 +177,7 @@ export class Upstream {
   /** A costly browser that no call has used lately, on its last connection, waits for the next call. */
   #retryLater(): void {
     const isIdle = this.contexts.size + this.#abandoned.size === 0 || Date.now() - this.#usedAt > RECENT_MS;
-    if (this.#closed || (this.source.costly && isIdle)) return;
+    if (this.#closed || (this.source.costly && isIdle) || (this.onDemand && this.#holders === 0)) return;
     this.#timer = setTimeout(() => this.root().catch(ignore), this.#retryMs * (0.75 + Math.random() / 2));
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
   }
@@ -155,7 +185,8 @@ export class Upstream {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
+    clearTimeout(this.#idleTimer);
     await this.#connecting?.catch(ignore);
-    await this.#connection?.transport.close();
+    await Promise.all([this.#ending, this.#connection?.transport.close()]);
   }
 }

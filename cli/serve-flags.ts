@@ -48,7 +48,7 @@ export const browserFlags = (): Option[] => [
   listFlag("--block-domain <domain>", "Block these domains and their subdomains."),
   listFlag("--allow-scheme <scheme>", "Allow URLs of this scheme too, such as file or data."),
   flag("--secrets <file>", "JSON of the secrets that agents may enter by name."),
-  switchFlag("--guard-secrets", "Deny pictures, scripts, mocks and proxies to all but admin tokens."),
+  switchFlag("--guard-secrets", "Deny pictures, downloads, scripts, mocks and proxies to all but admins, in every session."),
   flag("--profiles-dir <folder>", "Where profiles are kept. Default: profiles in Tabwire's home."),
 ];
 
@@ -85,6 +85,7 @@ export const serveFlags = (): Option[] => [
   flag("--tokens <file>", "JSON of more tokens, each with its tenant and role."),
   listFlag("--allow-origin <origin>", "Let web pages on this origin connect."),
   listFlag("--allow-host <name>", "On a loopback bind, accept this Host too, as behind a proxy."),
+  switchFlag("--allow-private", "Off loopback, let pages reach loopback, private and link-local addresses."),
   ...browserFlags(),
   flag("--log-level <level>", "What to log.").choices(["debug", "info", "warn", "error", "silent"]).default("info"),
   ...LIMIT_NAMES.map((name) => limitFlag(name).default(LIMITS[name][0]).helpGroup("Limits:")),

@@ -33,6 +33,8 @@ export interface ServeOptions extends Partial<Limits> {
   allowDomain?: string[];
   blockDomain?: string[];
   allowScheme?: string[];
+  /** Lets a gateway that is not bound to loopback reach loopback, private and link-local addresses. */
+  allowPrivate?: boolean;
   /** A pino level. Default: info. */
   logLevel?: string;
 }

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { BrowserSource } from "../browser/cdp/source.js";
+import { operatorsProxyIn } from "../browser/network/proxy.js";
 import { UrlPolicy } from "../browser/network/url-policy.js";
 import type { BrowserSettings } from "../browser/settings.js";
-import { Upstream } from "../browser/upstream.js";
+import type { Upstream } from "../browser/upstream.js";
 import { homeFolder } from "../lib/home.js";
 import { messageOf } from "../rpc/errors.js";
 import { limitsFrom } from "../rpc/limits.js";
@@ -16,6 +17,8 @@ import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { Pipeline } from "./pipeline.js";
 import { readSecrets } from "./secrets/secrets.js";
+import { browsersFrom } from "./tenants/browsers.js";
+import { Pool } from "./tenants/pool.js";
 import { type Caller, type Commons, DEFAULT_TENANT, Tenant } from "./tenants/tenant.js";
 import { readTokens, type TokenEntry } from "./tenants/tokens.js";
 
@@ -53,31 +56,42 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redactor.text(left), text),
   });
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
-  const hasOwnProxy = !!options.browserArg?.some((arg) => /^--?proxy-(server|pac-url)/.test(arg));
-  const settings: BrowserSettings = { limits, policy: new UrlPolicy(options), hasOwnProxy, warn };
-  const upstreams = sources.map((source) => new Upstream(source, settings));
-  const profilesDir = resolve(options.profilesDir ?? join(homeFolder(), "profiles"));
-  const commons: Commons = { upstreams, limits, allSessions: new Set(), profilesDir, secrets };
-  const tenants = new Map<string, Tenant>();
-  function tenantNamed(name: string): Tenant {
-    const tenant =
-      tenants.get(name) ??
-      new Tenant(name, commons, entries.find((entry) => entry.tenant === name && entry.maxSessions)?.maxSessions);
-    tenants.set(name, tenant);
-    return tenant;
-  }
-  const tokens = entries.map(({ token: text, role, tenant }): [string, Caller] => [
-    text,
-    { role, tenant: tenantNamed(tenant), guardsSecrets: !!options.guardSecrets },
-  ]);
-  const stray = secrets.find(({ tenant }) => !tenants.has(tenant));
+  const policy = new UrlPolicy(options);
+  const settings: BrowserSettings = { limits, policy, operatorsProxy: operatorsProxyIn(options.browserArg), warn };
+  const names = [...new Set(entries.map(({ tenant }) => tenant))];
+  const stray = secrets.find(({ tenant }) => !names.includes(tenant));
   if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);
+  const commons: Commons = {
+    tenantCount: names.length,
+    sessionPool: new Pool(limits.maxSessions, names),
+    policy,
+    limits,
+    allSessions: new Set(),
+    profilesDir: resolve(options.profilesDir ?? join(homeFolder(), "profiles")),
+    secrets,
+  };
+  const newBrowsers = browsersFrom(sources, settings, names.length > 1);
+  const maxSessionsOf = (name: string): number | undefined =>
+    entries.find((entry) => entry.tenant === name && entry.maxSessions)?.maxSessions;
+  const tenants = new Map(names.map((name) => [name, new Tenant(name, commons, newBrowsers(), maxSessionsOf(name))]));
+  const tenantNamed = (name: string): Tenant => tenants.get(name) as Tenant;
+  // The gateway starts only if a browser does. The other tenants' wait until they are needed.
+  const upstreams = tenantNamed(DEFAULT_TENANT).browsers.all;
+  const tokens = entries.map(({ token: text, role, tenant, name = `${tenant} ${role}`, maxConnections }): [string, Caller] => [
+    text,
+    {
+      role,
+      tenant: tenantNamed(tenant),
+      token: { name, maxConnections: maxConnections ?? Number.POSITIVE_INFINITY, connections: 0 },
+      guardsSecrets: !!options.guardSecrets,
+    },
+  ]);
   const access = new Access({ host, allowOrigin, allowHost, tokens });
   const status = ({ tenant, role }: Caller): Result<"gateway.status"> => ({
     version: VERSION,
     runtime: RUNTIME,
     role,
-    upstreams: upstreams.map((upstream) => {
+    upstreams: tenant.browsers.all.map((upstream) => {
       const { source, connected, product, pid } = upstream;
       const sessions = [...tenant.sessions.byName.values()].filter(({ context }) => context.upstream === upstream).length;
       return { name: source.name, connected, product, pid, sessions };
@@ -87,13 +101,21 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   });
   const pipeline = new Pipeline(status, limits, observer);
   const isHealthy = (): boolean => upstreams.some((upstream) => upstream.available) && !pipeline.draining;
-  const server = new Server({ pipeline, limits, observer }, access, new Map([...ROUTES, ...routes]), isHealthy);
+  const server = new Server(
+    { pipeline, limits, observer },
+    access,
+    new Pool(limits.maxConnections, names),
+    new Map([...ROUTES, ...routes]),
+    isHealthy,
+  );
 
   const shutDown = async (): Promise<void> => {
     await pipeline.drain();
     await server.close();
     await Promise.all([...tenants.values()].map(({ sessions }) => sessions.closeAll()));
-    await Promise.all(upstreams.map((upstream) => upstream.close()));
+    await Promise.all(
+      [...new Set([...tenants.values()].flatMap(({ browsers }) => browsers.all))].map((upstream) => upstream.close()),
+    );
   };
   let closing: Promise<void> | undefined;
   try {

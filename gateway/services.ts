@@ -12,7 +12,7 @@ import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
 
 /** What `session.open` uses only when it creates the session. */
-const AT_CREATION = ["viewport", "storageState", "profile", "proxy", "trace", ...Object.keys(environment)];
+const AT_CREATION = ["viewport", "storageState", "profile", "proxy", "allowDomains", "trace", ...Object.keys(environment)];
 
 export class PeerServices implements Services {
   readonly #sessions: Sessions;

@@ -6,11 +6,12 @@ export const LIMITS = {
   maxDepth: [64, "Levels of nesting in params."],
   maxBatch: [1000, "Calls in one batch."],
   maxInFlight: [2000, "Unanswered calls on one connection."],
-  maxConnections: [2000, "Open connections. Past it: HTTP 503."],
-  maxSessions: [200, "Open sessions."],
+  maxConnections: [2000, "Open connections, of which half are set aside evenly for the tenants. Past it: HTTP 503."],
+  maxSessions: [200, "Open sessions, of which half are set aside evenly for the tenants."],
   maxTabs: [100, "Tabs in one session. Popups past it are closed."],
   maxUploadBytes: [32 * MIB, "Bytes of files in one upload."],
   maxDownloadBytes: [1024 * MIB, "Bytes of downloads kept for one session. A download past it fails."],
+  maxStorageBytes: [1024 * MIB, "Bytes of IndexedDB, caches and files that one session's pages may store in a launched browser."],
   maxResultBytes: [48 * MIB, "Bytes in one reply."],
   maxBacklogBytes: [8 * MIB, "Bytes of events waiting for a slow reader. Past it: close code 1013."],
   maxKeys: [500_000, "Idempotency keys that one session may use in 5 minutes. A call with one more is refused."],
@@ -18,6 +19,7 @@ export const LIMITS = {
   logBuffer: [1000, "Console entries, and network entries, kept for one tab."],
   heartbeatMs: [10_000, "Time between pings. A client silent for three is dropped, and a --cdp browser silent for one."],
   connectTimeoutMs: [15_000, "Time to wait for a --cdp browser to take a connection."],
+  browserIdleMs: [60_000, "Time that a tenant's own browser runs on after its last session."],
   drainMs: [10_000, "Time that running calls get to finish after SIGTERM."],
 } as const;
 

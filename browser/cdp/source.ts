@@ -9,6 +9,8 @@ export interface BrowserSource {
   costly?: boolean;
   /** `say` tells the user what it is waiting for. */
   open(say: (message: string) => void): Promise<Transport>;
+  /** The same browser, launched so that a URL policy can hold in it. Undefined where it is that already, or cannot be. */
+  confined?(): BrowserSource;
   /** Starts the browser for the first `open`. Returns the function that stops it, should that never come. */
   startEarly?(): () => Promise<void>;
 }

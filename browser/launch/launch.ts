@@ -12,6 +12,8 @@ export interface LaunchOptions {
   path: string;
   headed: boolean;
   extraArgs: string[];
+  /** Its sessions are under a URL policy, and must have no way to the network but their proxy. */
+  confined: boolean;
 }
 
 const ARGS = [
@@ -48,7 +50,23 @@ const ARGS = [
   "--site-per-process",
   "--disable-dev-shm-usage",
   // With no screen, a browser says that it has no mouse, and pages draw their forms for phones. Touch emulation overrides this.
-  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4," +
+    // On Linux, all sessions would share what was last selected, and the middle button would paste it.
+    "selectionClipboardBufferAvailable=false,middleClickPasteAllowed=false",
+];
+
+const CONFINED_ARGS = [
+  // WebRTC would send UDP past the proxy. The shell and the full browser each have their own switch.
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+  // The proxy resolves names. A lookup by the browser could carry data to whoever serves that name.
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+/** CDP cannot pause a prefetch, so one would go round mocks and extra headers. With room for none, they all stay queued. */
+const ENABLED_FEATURES = [
+  "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
+  "NoStatePrefetchHoldback",
 ];
 
 /** Without these, Edge and an elevated Chrome start a second process and exit, which closes the pipe. */
@@ -62,6 +80,8 @@ const DISABLED_FEATURES = [
   "PaintHolding",
   "AutoDeElevate",
   "NetworkTimeServiceQuerying",
+  // A frame would have other storage under each top page, which no storage state can hold.
+  "ThirdPartyStoragePartitioning",
 ];
 
 /** What a full browser has no switch for. */
@@ -69,6 +89,8 @@ const PREFERENCES = {
   // Nothing can be read in the built-in viewer.
   plugins: { always_open_pdf_externally: true },
   credentials_enable_service: false,
+  // Never preload.
+  net: { network_prediction_options: 2 },
   safebrowsing: { enabled: false },
   search: { suggest_enabled: false },
   signin: { allowed: false, allowed_on_next_startup: false },
@@ -95,19 +117,26 @@ export function requireDisplay(extraArgs: string[]): void {
   );
 }
 
-/** Chromium reads only the last `--disable-features`, so the user's are joined to ours. */
-function withDisabledFeatures(extraArgs: string[]): string[] {
-  const flag = /^--?disable-features=/;
-  const theirs = extraArgs.filter((arg) => flag.test(arg)).map((arg) => arg.replace(flag, ""));
-  return [`--disable-features=${[...DISABLED_FEATURES, ...theirs].join()}`, ...extraArgs.filter((arg) => !flag.test(arg))];
+/** Chromium reads only the last `--enable-features` and `--disable-features`, so the user's are joined to ours. */
+function withOurFeatures(extraArgs: string[]): string[] {
+  const flag = /^--?(enable|disable)-features=/;
+  const joined = (kind: string, ours: string[]): string => {
+    const theirs = extraArgs.filter((arg) => flag.exec(arg)?.[1] === kind).map((arg) => arg.replace(flag, ""));
+    return `--${kind}-features=${[...ours, ...theirs].join()}`;
+  };
+  return [
+    joined("enable", ENABLED_FEATURES),
+    joined("disable", DISABLED_FEATURES),
+    ...extraArgs.filter((arg) => !flag.test(arg)),
+  ];
 }
 
 /** It awaits nothing before the browser has been spawned, since loading modules would hold that up. */
-async function launch({ path, headed, extraArgs }: LaunchOptions): Promise<Transport> {
+async function launch({ path, headed, extraArgs, confined }: LaunchOptions): Promise<Transport> {
   const profile = mkdtempSync(join(tmpdir(), "tabwire-profile-"));
   mkdirSync(join(profile, "Default"));
   writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
-  const args = [...ARGS, `--user-data-dir=${profile}`, ...withDisabledFeatures(extraArgs)];
+  const args = [...ARGS, `--user-data-dir=${profile}`, ...withOurFeatures(extraArgs), ...(confined ? CONFINED_ARGS : [])];
   if (process.platform === "win32") args.push(...WINDOWS_ARGS);
   if (!headed) args.push("--headless", "--mute-audio", "--hide-scrollbars");
   if (process.getuid?.() === 0) args.push("--no-sandbox");
@@ -150,6 +179,7 @@ export function launchedBrowser(options: LaunchOptions): BrowserSource {
     name: "launched",
     launched: true,
     open: () => early.pop() ?? launch(options),
+    confined: options.confined ? undefined : () => launchedBrowser({ ...options, confined: true }),
     startEarly() {
       early.push(launch(options));
       // Whoever opens it hears of a failure.

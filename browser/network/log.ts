@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { LOOP_AFTER_MS, Loops, type Run } from "../../lib/loops.js";
-import { clipped, Ring } from "../../lib/ring.js";
+import { type Budget, clipped, Ring } from "../../lib/ring.js";
 import type { Call } from "../../rpc/call.js";
 import { withoutLogin } from "../../rpc/errors.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
@@ -9,8 +9,10 @@ import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
 import type { Frame } from "../frames/frame.js";
 import type { FrameTree } from "../frames/tree.js";
+import { charsIn, keptHeaders } from "./kept-headers.js";
 
 const MAX_URL = 2000;
+const MAX_WORD = 100;
 const BODY_BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 20_000_000, maxPostDataSize: 1 };
 /** These stay open by design, so nothing waits for them. */
 const ENDLESS_TYPES = /^(eventsource|websocket|media|ping)$/;
@@ -21,7 +23,7 @@ const WORKER_START_MS = 150;
 /** A poll and a Refresh button may ask for the same address, but not from the same code. */
 function signatureOf({ request, initiator }: Protocol.Network.RequestWillBeSentEvent): string {
   const stack = initiator.stack?.callFrames.slice(0, 12).map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
-  return `${request.method} ${request.url.slice(0, 300).split("?")[0]} ${stack}`;
+  return `${clipped(request.method, MAX_WORD)} ${clipped(request.url, 300).split("?")[0]} ${stack}`;
 }
 
 export interface Exchange {
@@ -41,6 +43,23 @@ export interface Exchange {
   isAwaited: boolean;
 }
 
+interface LogOptions {
+  capacity: number;
+  alwaysOn: boolean;
+  logBudget: Budget;
+  explainFailure(url: string, errorText: string): string;
+  redact(text: string): string;
+}
+
+const charsOf = ({ entry, request, response }: Exchange): number =>
+  entry.url.length + charsIn(request.headers) + charsIn(response?.headers);
+
+/** One that has left the log may still be in flight. */
+function dropHeaders({ request, response }: Exchange): void {
+  request.headers = {};
+  if (response) response.headers = {};
+}
+
 export class NetworkLog {
   seq = 0;
   /** When a request last began or ended. */
@@ -50,7 +69,6 @@ export class NetworkLog {
   lastDocument: NetworkEntry | undefined;
   readonly #log: Ring<Exchange>;
   readonly #inFlight = new Map<string, Exchange>();
-  readonly #capacity: number;
   readonly #loops = new Loops();
   readonly #workers = new Set<CdpSession>();
   /** What may answer outside any request: a socket that has just sent, or a worker that has just started. */
@@ -60,13 +78,12 @@ export class NetworkLog {
 
   constructor(
     private readonly frames: Pick<FrameTree, "main" | "sessions" | "has">,
-    { capacity, alwaysOn }: { capacity: number; alwaysOn: boolean },
+    private readonly options: LogOptions,
     private readonly changed: Signal,
     private readonly onAnswer: (entry: NetworkEntry) => void,
   ) {
-    this.#capacity = capacity;
-    this.#log = new Ring(this.#capacity);
-    this.#holds = alwaysOn ? 1 : 0;
+    this.#log = new Ring(options.capacity, options.logBudget, charsOf, dropHeaders);
+    this.#holds = options.alwaysOn ? 1 : 0;
   }
 
   /** Keeps the Network domain on until the returned function is called. */
@@ -103,7 +120,7 @@ export class NetworkLog {
     session.on("Network.loadingFailed", ({ requestId, errorText }) => {
       const entry = this.#inFlight.get(requestId)?.entry;
       if (entry && entry.status !== 204) {
-        entry.error = errorText;
+        entry.error = this.options.explainFailure(entry.url, errorText);
         if (entry.status === undefined) this.onAnswer({ ...entry });
       }
       this.finish(requestId);
@@ -161,7 +178,14 @@ export class NetworkLog {
     const seq = ++this.seq;
     const url = clipped(withoutLogin(request.url), MAX_URL);
     const type = (event.type ?? "other").toLowerCase();
-    const entry = { seq, time: Math.round(event.wallTime * 1000), request: `r${seq}`, method: request.method, url, type };
+    const entry = {
+      seq,
+      time: Math.round(event.wallTime * 1000),
+      request: `r${seq}`,
+      method: clipped(request.method, MAX_WORD),
+      url,
+      type,
+    };
     const now = performance.now();
     const run = (redirectResponse && previous?.run) || this.#loops.begin(signatureOf(event), now);
     const isEarly = redirectResponse
@@ -175,7 +199,7 @@ export class NetworkLog {
       frameId,
       loaderId,
       run,
-      request: { headers: request.headers, hasPostData: request.hasPostData },
+      request: { headers: keptHeaders(request.headers), hasPostData: request.hasPostData },
       startedAt: now,
       isAwaited: isEarly && !ENDLESS_TYPES.test(type),
     };
@@ -185,7 +209,7 @@ export class NetworkLog {
     if (type === "document" && frameId === this.frames.main.id) this.lastDocument = entry;
     this.#log.push(exchange);
     this.#inFlight.set(cdpId, exchange);
-    if (this.#inFlight.size > this.#capacity) this.#inFlight.delete(this.#inFlight.keys().next().value as string);
+    if (this.#inFlight.size > this.options.capacity) this.#inFlight.delete(this.#inFlight.keys().next().value as string);
     this.lastActivity = performance.now();
   }
 
@@ -197,7 +221,13 @@ export class NetworkLog {
   #answer(exchange: Exchange | undefined, { status, headers, mimeType, statusText, protocol }: Protocol.Network.Response): void {
     if (!exchange) return;
     exchange.entry.status = status;
-    exchange.response = { headers, mimeType, statusText, protocol };
+    exchange.response = {
+      headers: keptHeaders(headers),
+      mimeType: clipped(mimeType, MAX_WORD),
+      statusText: clipped(statusText, MAX_WORD),
+      protocol,
+    };
+    if (!this.#log.reweigh(exchange)) dropHeaders(exchange);
     if (mimeType === "text/event-stream") {
       exchange.isAwaited = false;
       this.changed.emit();
@@ -241,12 +271,19 @@ export class NetworkLog {
 
   list(filter = "", since = 0): NetworkEntry[] {
     const wanted = filter.trim().toLowerCase();
+    // A filter must not tell whether a guess is part of a secret.
     const fits = ({ url, method, type, status }: NetworkEntry): boolean =>
-      url.toLowerCase().includes(wanted) || [method.toLowerCase(), type, String(status)].includes(wanted);
+      !wanted ||
+      this.options.redact(url).toLowerCase().includes(wanted) ||
+      [method.toLowerCase(), type, String(status)].includes(wanted);
     return this.#log
       .after(since)
       .map(({ entry }) => entry)
       .filter(fits);
+  }
+
+  release(): void {
+    this.#log.release();
   }
 
   /** Every exchange that is still kept, oldest first. */

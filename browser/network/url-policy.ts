@@ -1,9 +1,13 @@
-import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
+import { ERROR_KINDS, messageOf, quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
 import { invalidParams } from "../../rpc/validate.js";
 import type { CdpSession } from "../cdp/connection.js";
+import { isPrivate, LOOPBACK } from "./addresses.js";
 import { type Answer, Interceptor, type PausedRequest } from "./interceptor.js";
 
 export interface UrlRules {
+  /** The address that the gateway is bound to. Off loopback, its clients are on other machines. */
+  host?: string;
+  allowPrivate?: boolean;
   allowDomain?: string[];
   blockDomain?: string[];
   allowScheme?: string[];
@@ -38,16 +42,44 @@ function parseUrl(written: string): URL {
 }
 
 export class UrlPolicy {
-  readonly #allowed: string[];
+  readonly deniesPrivate: boolean;
+  /** A host must be among the domains of every list: the gateway's, and the session's own. */
+  readonly #allowLists: string[][];
   readonly #blocked: string[];
   readonly #schemes: Set<string>;
 
-  constructor(rules: UrlRules) {
-    this.#allowed = listed(rules.allowDomain).map(domainFrom);
+  constructor(
+    private readonly rules: UrlRules,
+    private readonly sessionDomains?: string[],
+  ) {
+    this.deniesPrivate = !rules.allowPrivate && rules.host !== undefined && !LOOPBACK.test(rules.host);
+    this.#allowLists = [rules.allowDomain, sessionDomains]
+      .map((list) => listed(list).map(domainFrom))
+      .filter((list) => list.length > 0);
     this.#blocked = listed(rules.blockDomain).map(domainFrom);
     this.#schemes = new Set(
       ["http", "https", ...listed(rules.allowScheme)].map((name) => `${name.toLowerCase().replace(/:\/*$/, "")}:`),
     );
+  }
+
+  /** Whether there is any host that may not be reached. */
+  get restricts(): boolean {
+    return this.deniesPrivate || this.#allowLists.length + this.#blocked.length > 0;
+  }
+
+  get isNarrowed(): boolean {
+    return this.sessionDomains !== undefined;
+  }
+
+  /** The policy of a session that was opened with `allowDomains`. */
+  narrowed(domains: string[] | undefined): UrlPolicy {
+    if (!domains) return this;
+    try {
+      if (listed(domains).length === 0) throw new Error("Name at least one domain.");
+      return new UrlPolicy(this.rules, domains);
+    } catch (error) {
+      throw invalidParams(`In "allowDomains": ${messageOf(error)}`);
+    }
   }
 
   /** The URL to open for what a client wrote. Throws where the policy forbids it. */
@@ -55,19 +87,37 @@ export class UrlPolicy {
     const url = parseUrl(written);
     if (url.protocol === "about:" && url.pathname === "blank") return url.href;
     if (!this.#schemes.has(url.protocol)) throw new TabwireError("URL_BLOCKED", `${url.protocol} URLs may not be opened.`);
-    if (!this.permits(url.href)) throw new TabwireError("URL_BLOCKED", `The domain ${hostOf(url)} may not be opened.`);
+    if (!this.permits(url.href)) throw this.refusal(`The domain ${hostOf(url)} may not be opened.`);
     return url.href;
   }
 
-  permits(href: string): boolean {
-    const host = URL.canParse(href) && /^https?:/.test(href) ? hostOf(new URL(href)) : undefined;
-    if (host === undefined) return true;
-    return !isAmong(host, this.#blocked) && (this.#allowed.length === 0 || isAmong(host, this.#allowed));
+  /** Its hint names each rule that is in force. */
+  refusal(message: string): TabwireError {
+    const hint = [
+      ERROR_KINDS.URL_BLOCKED[2],
+      this.deniesPrivate && "Private and loopback addresses need --allow-private.",
+      this.isNarrowed && "The session was also opened with allowDomains.",
+    ];
+    return new TabwireError("URL_BLOCKED", message, { hint: hint.filter(Boolean).join(" ") });
   }
 
-  /** Intercepting on the browser's own session also catches workers, and a popup's very first request. */
+  permits(href: string): boolean {
+    const origin = this.restricts ? originOf(href.replace(/^blob:/, "")) : undefined;
+    return origin === undefined || this.permitsHost(hostOf(new URL(origin)));
+  }
+
+  /** It goes by the name alone. What a name resolves to is judged by the session's `PolicyProxy`. */
+  permitsHost(host: string): boolean {
+    if (this.deniesPrivate && isPrivate(host)) return false;
+    return !isAmong(host, this.#blocked) && this.#allowLists.every((domains) => isAmong(host, domains));
+  }
+
+  /**
+   * Fails requests in the browser, so that a page and its log say why. For a browser that the gateway did not launch, this is
+   * all there is. Intercepting on the browser's own session also catches workers, and a popup's very first request.
+   */
   async enforce(browser: CdpSession): Promise<void> {
     const answer = ({ request }: PausedRequest): Answer => (this.permits(request.url) ? undefined : { fail: "BlockedByClient" });
-    await new Interceptor(browser, { answer }).switchTo(this.#allowed.length + this.#blocked.length > 0);
+    await new Interceptor(browser, { answer }).switchTo(this.restricts);
   }
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { clipped, Ring } from "../../lib/ring.js";
+import { type Budget, clipped, Ring } from "../../lib/ring.js";
 import { withoutLogin } from "../../rpc/errors.js";
 import type { ConsoleEntry } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
@@ -23,10 +23,10 @@ export class ConsoleLog {
   #latest = 0;
 
   constructor(
-    capacity: number,
+    private readonly options: { capacity: number; logBudget: Budget; redact(text: string): string },
     private readonly onEntry: (entry: ConsoleEntry) => void,
   ) {
-    this.#entries = new Ring(capacity);
+    this.#entries = new Ring(options.capacity, options.logBudget, ({ text, url = "" }) => text.length + url.length);
   }
 
   watch(session: CdpSession): Promise<unknown> {
@@ -62,6 +62,12 @@ export class ConsoleLog {
   list(filter = "", since = 0): ConsoleEntry[] {
     const wanted = filter.trim().toLowerCase();
     const level = wanted === "warn" ? "warning" : wanted;
-    return this.#entries.after(since).filter((entry) => entry.level === level || entry.text.toLowerCase().includes(wanted));
+    // A filter must not tell whether a guess is part of a secret.
+    const fits = ({ text }: ConsoleEntry): boolean => !wanted || this.options.redact(text).toLowerCase().includes(wanted);
+    return this.#entries.after(since).filter((entry) => entry.level === level || fits(entry));
+  }
+
+  release(): void {
+    this.#entries.release();
   }
 }

@@ -64,7 +64,7 @@ function failedPage(tab: Tab, errorText: string | undefined = tab.network.lastDo
   if (errorText?.includes("INVALID_AUTH_CREDENTIALS") && !tab.settings.proxy)
     return { url, title: "", status: 401, hint: loginHint(401) };
   if (errorText?.includes("BLOCKED_BY_CLIENT"))
-    throw new TabwireError("URL_BLOCKED", `The page led to ${quoted(url)}, which may not be opened.`);
+    throw tab.settings.policy.refusal(`The page led to ${quoted(url)}, which may not be opened.`);
   throw new TabwireError(
     "NAVIGATION_FAILED",
     `Could not load ${quoted(url)}: ${errorText ?? "the browser shows its error page"}.`,
@@ -106,7 +106,7 @@ export function navigate(tab: Tab, call: Call, written: string, waitUntil: LoadS
     }
     if (errorText) {
       await tab.changed.until(call, () => committed() && main.hasReached("load"), AFTERMATH_MS);
-      return failedPage(tab, errorText);
+      return failedPage(tab, tab.settings.explainFailure(tab.url, errorText));
     }
     if (loaderId) await tab.changed.until(call, () => main.loaderId === loaderId || (committed() && !main.navigation));
     else await tab.changed.until(call, () => main.url === withoutLogin(url) || committed(), AFTERMATH_MS);

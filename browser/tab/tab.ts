@@ -53,6 +53,7 @@ export interface TabOwner {
   readonly tabs: ReadonlySet<Tab>;
   readonly opened: Signal<Tab>;
   readonly events: Signal<EventBody>;
+  readonly documentCommitted: Signal<Frame>;
   readonly refCounter: RefCounter;
   readonly clipboard: SessionClipboard;
   readonly environment: Environment;
@@ -121,7 +122,7 @@ export class Tab {
     readonly opener: string | undefined,
   ) {
     this.settings = owner.settings;
-    const { limits, recordNetwork } = owner.settings;
+    const { limits, recordNetwork, logBudget, explainFailure, secrets } = owner.settings;
     this.refs = new RefMap(owner.refCounter);
     this.frames = new FrameTree(targetId, session, this.refs, {
       changed: () => this.changed.emit(),
@@ -132,16 +133,17 @@ export class Tab {
         // While the page loads, the renderer mostly waits for the network. A user's own tabs are left alone until asked for.
         if (!frame.parent && !this.settings.attach && frame.url !== "about:blank") frame.world.prepare();
         this.network.documentReplaced(frame);
-        this.#tellOfSecrets(frame);
+        owner.documentCommitted.emit(frame);
+        if (this.#isForbidden(frame)) this.#leave(frame);
       },
       removed: ({ id }) => this.dialogs.frameRemoved(id),
       windowRequested: (url) => {
         this.#state.lastWindow = { url };
       },
     });
-    const recording = { capacity: limits.logBuffer, alwaysOn: recordNetwork };
+    const recording = { capacity: limits.logBuffer, alwaysOn: recordNetwork, logBudget, explainFailure, redact: secrets.redact };
     this.network = new NetworkLog(this.frames, recording, this.changed, (data) => this.emit({ type: "network", data }));
-    this.console = new ConsoleLog(limits.logBuffer, (data) => this.emit({ type: "console", data }));
+    this.console = new ConsoleLog(recording, (data) => this.emit({ type: "console", data }));
     this.bind(session, "live");
   }
 
@@ -177,11 +179,15 @@ export class Tab {
     this.owner.events.emit({ ...event, tab: this.id });
   }
 
-  /** A form that comes back with an error may have the secret filled in. */
-  #tellOfSecrets(frame: Frame): void {
-    const origin = originOf(frame.url);
-    const known = origin ? this.settings.secrets.knownOn(origin) : [];
-    if (origin && known.length > 0) frame.world.tell("knowSecrets", origin, known).catch(ignore);
+  /** No request was needed to get there, as from a cache, or the browser's own prefetch went unseen. */
+  #isForbidden({ failed, url }: Frame): boolean {
+    return !failed && !this.settings.policy.permits(url);
+  }
+
+  /** A user's own tab stays where it is, and only cannot be read. */
+  #leave({ cdp, id }: Frame): void {
+    this.interrupt();
+    if (!this.settings.attach) cdp.send("Page.navigate", { url: "about:blank", frameId: id }).catch(ignore);
   }
 
   bind(session: CdpSession, how: Dispatch): void {
@@ -238,6 +244,12 @@ export class Tab {
   obstruction(policy: Partial<Policy> = {}): TabwireError | undefined {
     if (this.closed) return new TabwireError("TAB_NOT_FOUND", `The tab ${quoted(this.id)} has closed.`);
     if (this.#state.crashed && !policy.revives) return new TabwireError("TAB_CRASHED", "The tab's renderer crashed.");
+    const forbidden =
+      this.settings.policy.restricts && !policy.revives && this.frames.all().find((frame) => this.#isForbidden(frame));
+    if (forbidden)
+      return this.settings.policy.refusal(
+        `The tab has come to ${quoted(originOf(forbidden.url) ?? forbidden.url)}, which may not be opened.`,
+      );
     const asking = this.dialog ? this : this.#blockedBy;
     if (!asking?.dialog || asking.closed) return undefined;
     const { dialog } = asking;
@@ -325,6 +337,8 @@ export class Tab {
     if (this.closed) return;
     this.#state.closed = true;
     this.owner.remove(this);
+    this.network.release();
+    this.console.release();
     this.emit({ type: "tab.closed", data: {} });
     this.interrupt();
   }

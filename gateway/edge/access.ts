@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { LOOPBACK } from "../../browser/network/addresses.js";
 import { ROLES } from "../../rpc/define.js";
 import { quoted } from "../../rpc/errors.js";
 import type { Caller } from "../tenants/tenant.js";
@@ -17,7 +18,6 @@ export interface Refusal {
   message: string;
 }
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)$/i;
 const digestOf = (token: string): Buffer => createHash("sha256").update(token).digest();
 const hostnameOf = (host: string): string =>
   host

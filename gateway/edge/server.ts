@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocketServer } from "ws";
 import { messageOf } from "../../rpc/errors.js";
+import type { Pool } from "../tenants/pool.js";
 import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
 import { Connection, type Edge } from "./connection.js";
@@ -27,6 +28,7 @@ export class Server {
   constructor(
     private readonly edge: Edge,
     private readonly access: Access,
+    private readonly pool: Pool,
     private readonly routes: Routes,
     private readonly isHealthy: () => boolean,
   ) {
@@ -65,10 +67,29 @@ export class Server {
     const client = url.searchParams.get("client") || undefined;
     if (client && client.length > MAX_NAME)
       return { status: 400, reason: "name", message: `A client's name may have ${MAX_NAME} characters.` };
-    if (url.pathname !== "/rpc") return { caller, client };
-    if (this.edge.pipeline.draining) return { status: 503, reason: "draining", message: "The gateway is shutting down." };
-    if (this.connections.size + this.#posts < maxConnections) return { caller, client };
-    return { status: 503, reason: "full", message: `There may be ${maxConnections} connections (maxConnections).` };
+    if (this.edge.pipeline.draining && url.pathname === "/rpc")
+      return { status: 503, reason: "draining", message: "The gateway is shutting down." };
+    // These answer at once and hold nothing, and an operator needs them most when the gateway is full.
+    if (request.method === "GET" && /^\/(metrics)?$/.test(url.pathname)) return { caller, client };
+    const { token, tenant } = caller;
+    if (token.connections >= token.maxConnections)
+      return {
+        status: 503,
+        reason: "full",
+        message: `This token may have ${token.maxConnections} connections (maxConnections).`,
+      };
+    if (this.pool.hasRoomFor(tenant.name)) return { caller, client };
+    return {
+      status: 503,
+      reason: "full",
+      message: `There may be ${maxConnections} connections (maxConnections), for all tenants together.`,
+    };
+  }
+
+  /** A WebSocket and a running HTTP request each count as one connection. */
+  #count({ token, tenant }: Caller, change: 1 | -1): void {
+    token.connections += change;
+    this.pool.count(tenant.name, change);
   }
 
   #upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -88,7 +109,11 @@ export class Server {
     this.#sockets.handleUpgrade(request, stream, head, (socket) => {
       const connection = new Connection(socket, stream, identity, this.edge);
       this.connections.add(connection);
-      socket.on("close", () => this.connections.delete(connection));
+      this.#count(identity.caller, 1);
+      socket.on("close", () => {
+        this.connections.delete(connection);
+        this.#count(identity.caller, -1);
+      });
     });
   }
 
@@ -125,9 +150,13 @@ export class Server {
       );
     else {
       this.#posts++;
+      this.#count(verdict.caller, 1);
       route({ request, response, url, ...verdict }, this.edge)
         .catch(() => response.destroy())
-        .finally(() => this.#posts--);
+        .finally(() => {
+          this.#posts--;
+          this.#count(verdict.caller, -1);
+        });
     }
   }
 

@@ -1,4 +1,4 @@
-import { Ring } from "../../lib/ring.js";
+import { type Budget, Ring } from "../../lib/ring.js";
 import { serialise } from "../../rpc/envelope.js";
 import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
 import type { Redactor } from "../secrets/redactor.js";
@@ -43,9 +43,10 @@ export class EventStream {
   constructor(
     private readonly session: string,
     capacity: number,
+    budget: Budget,
     private readonly secrets: { readonly redactor: Redactor },
   ) {
-    const ring = (): Ring<Published> => new Ring(capacity, charsOf);
+    const ring = (): Ring<Published> => new Ring(capacity, budget, charsOf);
     this.#buffers = { main: ring(), console: ring(), network: ring() };
   }
 
@@ -84,6 +85,10 @@ export class EventStream {
     const backlog = buffers.flatMap((buffer) => buffer.after(since)).sort((a, b) => a.seq - b.seq);
     for (const event of backlog) if (wants(filter, event)) listener.notify(this.#messageOf(event), "replay");
     return since > this.seq || buffers.some((buffer) => buffer.lostUpTo > since);
+  }
+
+  release(): void {
+    for (const buffer of Object.values(this.#buffers)) buffer.release();
   }
 
   stop(listener: Listener): void {

@@ -58,7 +58,7 @@ export class Session implements SharedSession {
     readonly secrets: SessionSecrets,
     readonly trace: Trace | undefined,
   ) {
-    this.events = new EventStream(name, context.settings.limits.eventBuffer, secrets);
+    this.events = new EventStream(name, context.settings.limits.eventBuffer, context.settings.logBudget, secrets);
     context.events.on((event) => this.#relay(event));
   }
 
@@ -251,6 +251,7 @@ export class Session implements SharedSession {
     const closing = this.context.close();
     this.events.publish({ type: "session.closed", data: {} });
     for (const member of [...this.#members.keys()]) this.leave(member);
+    this.events.release();
     this.touch();
     await closing;
   }

@@ -4,9 +4,10 @@ import { ignore } from "../../browser/cdp/errors.js";
 import { BrowserContext } from "../../browser/context.js";
 import { checkedEnvironment } from "../../browser/environment.js";
 import { checkedProxy } from "../../browser/network/proxy.js";
+import type { UrlPolicy } from "../../browser/network/url-policy.js";
 import { StorageMirror } from "../../browser/storage/mirror.js";
 import { loadStorage } from "../../browser/storage/state.js";
-import type { Upstream } from "../../browser/upstream.js";
+import type { Budget } from "../../lib/ring.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
@@ -14,6 +15,8 @@ import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { StorageState } from "../../rpc/shapes.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { SessionSecrets } from "../secrets/session-secrets.js";
+import type { Browsers } from "../tenants/browsers.js";
+import type { Pool } from "../tenants/pool.js";
 import type { Profiles } from "../tenants/profiles.js";
 import { Trace } from "../trace/trace.js";
 import { Session } from "./session.js";
@@ -22,10 +25,14 @@ import type { SharedTab } from "./shared-tab.js";
 const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
 const DEFAULT_IDLE_MS = 10 * 60_000;
 const CLOSE_TIMEOUT_MS = 10_000;
+const UNCONFINED = '"allowDomains" does not hold for sockets, WebRTC or prefetch in a browser that the gateway did not launch.';
 const REMEMBERED = { max: 10_000 };
 
 /** What a tenant gives its sessions. */
 interface Belongings {
+  tenant: string;
+  browsers: Browsers;
+  logBudget: Budget;
   profiles: Profiles;
   secrets: Secrets;
   maxSessions: number;
@@ -43,7 +50,7 @@ export class Sessions {
   readonly #closing = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly commons: { upstreams: Upstream[]; limits: Limits; allSessions: Set<Session> },
+    private readonly commons: { policy: UrlPolicy; sessionPool: Pool; limits: Limits; allSessions: Set<Session> },
     private readonly own: Belongings,
   ) {}
 
@@ -65,23 +72,15 @@ export class Sessions {
     );
   }
 
-  #leastLoaded(): Upstream {
-    const { upstreams, allSessions } = this.commons;
-    const loadOf = (upstream: Upstream): number => [...allSessions].filter(({ context }) => context.upstream === upstream).length;
-    const live = upstreams.filter((upstream) => upstream.available);
-    return (live.length > 0 ? live : upstreams).reduce((best, each) => (loadOf(each) < loadOf(best) ? each : best));
-  }
-
   #requireRoom(): void {
-    const { limits, allSessions } = this.commons;
-    const limit =
-      this.byName.size >= this.own.maxSessions
-        ? this.own.maxSessions
-        : allSessions.size >= limits.maxSessions && limits.maxSessions;
-    if (limit)
-      throw new TabwireError("LIMIT_EXCEEDED", `There may be ${limit} sessions (maxSessions).`, {
-        hint: "Close a session first.",
-      });
+    const { limits, sessionPool } = this.commons;
+    const { tenant, maxSessions } = this.own;
+    if (this.byName.size < maxSessions && sessionPool.hasRoomFor(tenant)) return;
+    const message =
+      this.byName.size >= maxSessions
+        ? `There may be ${maxSessions} sessions (maxSessions).`
+        : `There may be ${limits.maxSessions} sessions (maxSessions), and the rest are other tenants'.`;
+    throw new TabwireError("LIMIT_EXCEEDED", message, { hint: "Close a session first." });
   }
 
   async #keepInProfile(session: Session, call: Call, name: string): Promise<void> {
@@ -104,14 +103,20 @@ export class Sessions {
   create(params: ParsedParams<"session.open">, intercepts: boolean): Session {
     const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, storageState, profile } = params;
     this.#requireRoom();
-    // The user's own tabs keep their size, and are in the first --cdp browser.
+    // The user's own tabs keep their size.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
-    const upstream = attach ? (this.commons.upstreams[0] as Upstream) : this.#leastLoaded();
+    const policy = this.commons.policy.narrowed(params.allowDomains);
+    const upstream = this.own.browsers.pick(
+      { attach, policy },
+      (each) => [...this.commons.allSessions].filter(({ context }) => context.upstream === each).length,
+    );
     const secrets = new SessionSecrets(this.own.secrets);
     if (intercepts) secrets.admitEverywhere();
     const context = new BrowserContext(upstream, {
       viewport,
       attach,
+      policy,
+      logBudget: this.own.logBudget,
       recordNetwork,
       environment: checkedEnvironment(params),
       proxy: params.proxy && checkedProxy(params.proxy, upstream.settings),
@@ -128,6 +133,7 @@ export class Sessions {
       params.trace ? new Trace(name, secrets) : undefined,
     );
     this.commons.allSessions.add(session);
+    this.commons.sessionPool.count(this.own.tenant, 1);
     this.byName.set(name, session);
     session.tabAdded.on((shared) => this.tabs.set(shared.tab.id, { session, shared }));
     session.tabRemoved.on(({ tab }) => {
@@ -138,7 +144,8 @@ export class Sessions {
     session.ready = withDeadline(params.timeoutMs, async (call) => {
       await context.open();
       if (profile !== undefined) await this.#keepInProfile(session, call, profile);
-      return storageState ? loadStorage(context, call, storageState) : [];
+      const warnings = storageState ? await loadStorage(context, call, storageState) : [];
+      return policy.isNarrowed && !upstream.source.launched ? [...warnings, UNCONFINED] : warnings;
     });
     session.ready.catch(() => this.close(session));
     session.touch();
@@ -150,6 +157,7 @@ export class Sessions {
     this.byName.delete(session.name);
     this.closedSessions.set(session.name, session.epoch);
     this.commons.allSessions.delete(session);
+    this.commons.sessionPool.count(this.own.tenant, -1);
     await session.ready.catch(ignore);
     const { profile } = session;
     const closing = withDeadline(CLOSE_TIMEOUT_MS, () => session.close()).catch(ignore);

@@ -1,7 +1,9 @@
-// A tenant has its own sessions, keys, profiles, secrets and metrics. A call is given its caller's tenant and no other,
+// A tenant has its own browser, sessions, keys, profiles, secrets and metrics. A call is given its caller's tenant and no other,
 // so a method has no way to look up what is another's.
 import { join } from "node:path";
-import type { Upstream } from "../../browser/upstream.js";
+import { getHeapStatistics } from "node:v8";
+import type { UrlPolicy } from "../../browser/network/url-policy.js";
+import { Budget } from "../../lib/ring.js";
 import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
 import { Metrics } from "../metrics.js";
@@ -9,13 +11,19 @@ import { type SecretEntry, Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
 import type { Session } from "../sharing/session.js";
 import { Sessions } from "../sharing/sessions.js";
+import type { Browsers } from "./browsers.js";
+import type { Pool } from "./pool.js";
 import { fileNameOf, Profiles } from "./profiles.js";
 
 export const DEFAULT_TENANT = "default";
+/** A character may take two bytes, and an event is kept as data and as a message. So logs take a quarter of the heap at most. */
+const LOG_CHARS_PER_HEAP_BYTE = 1 / 16;
 
 /** What all tenants draw on. */
 export interface Commons {
-  upstreams: Upstream[];
+  tenantCount: number;
+  sessionPool: Pool;
+  policy: UrlPolicy;
   limits: Limits;
   allSessions: Set<Session>;
   profilesDir: string;
@@ -33,14 +41,23 @@ export class Tenant {
   constructor(
     readonly name: string,
     commons: Commons,
+    readonly browsers: Browsers,
     maxSessions: number = commons.limits.maxSessions,
   ) {
-    const { profilesDir, upstreams } = commons;
+    const { profilesDir, tenantCount } = commons;
+    const logBudget = new Budget((getHeapStatistics().heap_size_limit * LOG_CHARS_PER_HEAP_BYTE) / tenantCount);
     this.profiles = new Profiles(this.isDefault ? profilesDir : join(profilesDir, "tenants", fileNameOf(name)));
     this.secrets = new Secrets(commons.secrets.filter(({ tenant }) => tenant === name));
     this.idempotency = new Idempotency(commons.limits.maxKeys);
-    this.sessions = new Sessions(commons, { profiles: this.profiles, secrets: this.secrets, maxSessions });
-    const live = (): number => upstreams.filter((upstream) => upstream.connected).length;
+    this.sessions = new Sessions(commons, {
+      tenant: name,
+      browsers,
+      logBudget,
+      profiles: this.profiles,
+      secrets: this.secrets,
+      maxSessions,
+    });
+    const live = (): number => browsers.all.filter((upstream) => upstream.connected).length;
     this.metrics = new Metrics(() => ({ ...this.counts, browsers_connected: live() }), this.isDefault);
   }
 
@@ -57,6 +74,8 @@ export class Tenant {
 export interface Caller {
   role: Role;
   tenant: Tenant;
+  /** One object for all that connect with it. Its name is safe to log. */
+  token: { name: string; maxConnections: number; connections: number };
   /** Only an admin may use what could show a secret. */
   guardsSecrets: boolean;
 }

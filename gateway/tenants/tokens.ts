@@ -10,7 +10,9 @@ const entry = v.strictObject({
   ),
   tenant: v.pipe(v.string(), v.trim(), name),
   role: v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(ROLES)),
+  name: v.optional(v.pipe(v.string(), v.trim(), name)),
   maxSessions: v.optional(integer(1)),
+  maxConnections: v.optional(integer(1)),
 });
 
 export type TokenEntry = v.InferOutput<typeof entry>;

@@ -24,6 +24,10 @@ export const sessionMethods = {
       profile: optional(name, "Keep the session's cookies and storage under this name, and start from what it holds."),
       trace: optional(v.boolean(), "Keep each call, with a picture, for session.trace. Used only on creation."),
       proxy: optional(proxy, "A proxy: {server, bypass?, username?, password?}."),
+      allowDomains: optional(
+        v.pipe(v.array(name), v.maxLength(1000)),
+        "Allow only these domains and their subdomains, of those that the gateway allows. Used only on creation.",
+      ),
       ...environment,
     },
     result: {
@@ -35,8 +39,10 @@ export const sessionMethods = {
     },
     policy: { role: "observer", changes: true },
     errors: ["SESSION_NOT_FOUND", "BROWSER_LOST", "UNSUPPORTED", "PROFILE_IN_USE", "URL_BLOCKED"],
-    check: ({ attach, profile, proxy }) =>
-      attach && (profile ?? proxy) ? 'The user\'s own tabs cannot take a "profile" or a "proxy".' : undefined,
+    check: ({ attach, profile, proxy, allowDomains }) =>
+      attach && (profile ?? proxy ?? allowDomains)
+        ? 'The user\'s own tabs cannot take a "profile", a "proxy" or "allowDomains".'
+        : undefined,
     escalate: (params) => ({ unconfined: params.attach, ...interception(params) }),
   }),
   "session.configure": method({

@@ -59,3 +59,19 @@ test("sessions that paste at once each get their own text", async () => {
   };
   expect(await Promise.all(pages.map((page, index) => pasteAll(page, `${index}`)))).toEqual(["00000", "11111", "22222"]);
 });
+
+test("the middle button does not paste what another session selected", async () => {
+  const [mine, theirs] = [await world.open("<input id=f value=private>"), await world.open(FIELD)];
+  await mine.call("input.press", { selector: "#f", key: "ctrl+a" });
+  await theirs.call("input.click", { selector: "#f", button: "middle" });
+  expect(await theirs.eval("f.value")).toBe("");
+});
+
+test("v typed under a held Control pastes the session's own text", async () => {
+  const [mine, theirs] = [await world.open("<input id=f value=private>"), await world.open(FIELD)];
+  await theirs.peer.call("clipboard.write", { session: theirs.session, text: "own" });
+  for (const key of ["ctrl+a", "ctrl+c"]) await mine.call("input.press", { selector: "#f", key });
+  await theirs.call("input.key", { key: "Control", action: "down" });
+  await theirs.call("input.type", { selector: "#f", text: "v" });
+  expect(await theirs.eval("f.value")).toBe("own");
+});
