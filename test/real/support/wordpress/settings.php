@@ -16,5 +16,7 @@ define('WP_DEFAULT_THEME', 'twentytwentyone');
 define('DISABLE_WP_CRON', true);
 define('AUTOMATIC_UPDATER_DISABLED', true);
 define('DISALLOW_FILE_MODS', true);
+// On a slow machine, the default of a minute would save a draft in the middle of a job.
+define('AUTOSAVE_INTERVAL', 3600);
 
 require_once ABSPATH . 'wp-settings.php';

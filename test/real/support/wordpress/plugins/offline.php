@@ -19,3 +19,8 @@ add_filter('wp_resource_hints', '__return_empty_array');
 
 // The dashboard's news comes from outside.
 add_action('wp_dashboard_setup', fn() => remove_meta_box('dashboard_primary', 'dashboard', 'side'));
+
+// The editor's guide and its previews of blocks name pictures on other hosts, which no setting turns off.
+if (PHP_SAPI !== 'cli') {
+    header("Content-Security-Policy: default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:");
+}
