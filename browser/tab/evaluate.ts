@@ -9,12 +9,14 @@ import { probe } from "../cdp/probe.js";
 import type { Frame } from "../frames/frame.js";
 import { exceptionText } from "../frames/world.js";
 import type { Tab } from "./tab.js";
+import { TO_JSON } from "./to-json.js";
 
 type Evaluated = Protocol.Runtime.EvaluateResponse;
 
 const BY_VALUE = { returnByValue: true, awaitPromise: true, userGesture: true };
 const SPINNING_MS = 500;
-const APPLY = "function (json) { return this(...json) }";
+const FINISH = `async function (args) { "use strict"; return (${TO_JSON})(await (args ? this(...args) : this)) }`;
+const STARTS_AS_FUNCTION = /^\s*(async\s*)?(function\s*\(|\([^()]*\)\s*=>|[\w$]+\s*=>)/;
 
 function resultOf({ result, exceptionDetails }: Evaluated): Protocol.Runtime.RemoteObject {
   if (exceptionDetails) throw new TabwireError("EVALUATION_FAILED", exceptionText(exceptionDetails));
@@ -32,38 +34,56 @@ function endIfSpinning(cdp: CdpSession): void {
   probe(cdp, SPINNING_MS, () => cdp.send("Runtime.terminateExecution").catch(ignore));
 }
 
-async function callFunction(frame: Frame, call: Call, expression: string, args: unknown[]): Promise<Evaluated> {
+/** In parentheses, `function () {}` and `{a: 1}` are expressions, and not a declaration and a block. */
+const asExpression = (source: string): string => `(${source.replace(/;\s*$/, "")}\n)`;
+
+/** The ways to read a script, the likeliest first. The next is tried only where one does not compile, so nothing runs twice. */
+function readingsOf(source: string, isFunction: boolean): string[] {
+  const first = isFunction || /^\s*\{.*\}\s*$/s.test(source) ? [asExpression(source)] : [];
+  // In a block, a `const` may have the name of one of the page's. In a function, there may be a `return`.
+  return [...first, source, `{${source}\n}`, `(async () => {${source}\n})()`];
+}
+
+/** An error that was thrown while the script ran has a place in it on its stack. */
+const didNotCompile = ({ exceptionDetails }: Evaluated): boolean =>
+  exceptionDetails?.exception?.className === "SyntaxError" && !/\n\s+at /.test(exceptionDetails.exception.description ?? "");
+
+async function run(frame: Frame, call: Call, readings: string[], objectGroup: string): Promise<Protocol.Runtime.RemoteObject> {
+  let evaluated: Evaluated | undefined;
+  for (const expression of readings) {
+    // As in the console, replMode allows `await` at the top, and a `const` that an earlier call declared.
+    const options = { expression, objectGroup, replMode: true, awaitPromise: true, userGesture: true };
+    evaluated = await deliverOne(call, () => frame.cdp.send("Runtime.evaluate", { ...options, ...inPageWorld(frame, call) }));
+    if (!didNotCompile(evaluated)) break;
+  }
+  return resultOf(evaluated as Evaluated);
+}
+
+async function jsonOf(frame: Frame, call: Call, source: string, given?: unknown[]): Promise<Protocol.Runtime.RemoteObject> {
   const { cdp } = frame;
   const objectGroup = randomUUID();
+  const isFunction = !!given || STARTS_AS_FUNCTION.test(source);
+  let result: Protocol.Runtime.RemoteObject | undefined;
   try {
-    // In parentheses, `function () {}` is an expression and not a nameless declaration.
-    const source = { expression: `(${expression.replace(/;\s*$/, "")}\n)`, objectGroup, ...inPageWorld(frame, call) };
-    const { type, objectId } = resultOf(await deliverOne(call, () => cdp.send("Runtime.evaluate", source)));
-    if (type !== "function")
+    result = await run(frame, call, readingsOf(source, isFunction), objectGroup);
+    const { type, objectId, description } = result;
+    if (given && type !== "function")
       throw new TabwireError("EVALUATION_FAILED", `With args, the expression must be a function, not ${type}.`);
+    if (!objectId || type === "symbol") return objectId ? { type, value: description } : result;
     call.throwIfAborted();
-    return await cdp.send("Runtime.callFunctionOn", {
-      objectId,
-      functionDeclaration: APPLY,
-      arguments: [{ value: args }],
-      ...BY_VALUE,
-    });
+    const args = isFunction && type === "function" ? (given ?? []) : undefined;
+    const finish = { objectId, functionDeclaration: FINISH, arguments: [{ value: args }], ...BY_VALUE };
+    return resultOf(await cdp.send("Runtime.callFunctionOn", finish));
   } finally {
-    cdp.send("Runtime.releaseObjectGroup", { objectGroup }).catch(ignore);
+    if (!result || result.objectId) cdp.send("Runtime.releaseObjectGroup", { objectGroup }).catch(ignore);
   }
 }
 
 export async function evaluate(frame: Frame, call: Call, expression: string, args?: unknown[]): Promise<unknown> {
   call.progress.waitingFor = "the expression to finish";
-  const stopListening = call.onAbort(
-    ({ kind }) => (kind === "CANCELLED" || (kind === "TIMEOUT" && args)) && endIfSpinning(frame.cdp),
-  );
+  const stopListening = call.onAbort(({ kind }) => (kind === "CANCELLED" || kind === "TIMEOUT") && endIfSpinning(frame.cdp));
   try {
-    const plain = (): Promise<Evaluated> =>
-      frame.cdp.send("Runtime.evaluate", { expression, ...BY_VALUE, ...inPageWorld(frame, call) });
-    const { value, unserializableValue } = resultOf(
-      args ? await callFunction(frame, call, expression, args) : await deliverOne(call, plain),
-    );
+    const { value, unserializableValue } = await jsonOf(frame, call, expression, args);
     return value ?? (unserializableValue === "-0" ? 0 : unserializableValue) ?? null;
   } catch (error) {
     if (hasFault(error, "context-gone"))
