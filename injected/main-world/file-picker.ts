@@ -13,7 +13,16 @@ function handleTo(file: File): FileSystemFileHandle {
   return Object.create(FileSystemFileHandle.prototype, Object.getOwnPropertyDescriptors(members));
 }
 
+/** No script can make a file with a relative path. So its real name is the path, as a form sends it, and the page is shown both parts. */
+function showAsInFolder(file: File): void {
+  const path = file.name;
+  Object.defineProperties(file, { name: { value: path.split("/").at(-1) }, webkitRelativePath: { value: path } });
+}
+
 export function offerFilePicker(channel: string): void {
+  performance.addEventListener(`${channel} folderFiles`, (event) => {
+    for (const file of (event as DragEvent).dataTransfer?.files ?? []) showAsInFolder(file);
+  });
   performance.addEventListener(`${channel} watchPicker`, () => {
     const upload = new AbortController();
     const on = (name: string, listener: (event: Event) => void): void =>

@@ -2,7 +2,9 @@
 // It leaves no global, and hears from the gateway through events on `performance` whose names start with the channel.
 import { keepClipboard } from "./clipboard.js";
 import { offerFilePicker } from "./file-picker.js";
+import { declinePasskeyPrompts } from "./passkeys.js";
 import { replace } from "./replace.js";
+import { saveAsDownload } from "./save-picker.js";
 import { watchTimers } from "./timers.js";
 
 /** A full browser would block the page behind a print preview that no client can see. `page.pdf` prints instead. */
@@ -12,7 +14,7 @@ function skipPrintPreview(): void {
   });
 }
 
-/** `isUsersOwn` is for the tabs of an attached browser, where a person still prints and shares the clipboard. */
+/** `isUsersOwn` is for the tabs of an attached browser, where a person still sees the browser's prompts and shares the clipboard. */
 export function install(channel: string, bindingName: string, isUsersOwn: boolean): void {
   const binding: ((payload: string) => void) | undefined = Reflect.get(window, bindingName);
   Reflect.deleteProperty(window, bindingName);
@@ -21,5 +23,8 @@ export function install(channel: string, bindingName: string, isUsersOwn: boolea
   watchTimers(channel);
   offerFilePicker(channel);
   if (binding) keepClipboard(channel, binding, isUsersOwn);
-  if (!isUsersOwn) skipPrintPreview();
+  if (isUsersOwn) return;
+  skipPrintPreview();
+  saveAsDownload();
+  declinePasskeyPrompts();
 }
