@@ -1,12 +1,24 @@
-import { open, readFile, writeFile } from "node:fs/promises";
-import { basename } from "node:path";
+import { open, readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import type { Client } from "../client/node.js";
 import type { Result } from "../rpc/methods/index.js";
-import type { Upload } from "../rpc/shapes.js";
+import { MAX_UPLOAD_FILES, type Upload } from "../rpc/shapes.js";
 
-export function readUploads(paths: string[]): Promise<Upload[]> {
-  return Promise.all(paths.map(async (path) => ({ name: basename(path), data: await readFile(path, "base64") })));
+/** A folder stands for the files in it. Links within it are not followed, since they may lead out of it. */
+async function uploadsAt(path: string, name: string): Promise<Upload[]> {
+  if (!(await stat(path)).isDirectory()) return [{ name, data: await readFile(path, "base64") }];
+  const uploads: Upload[] = [];
+  for (const entry of await readdir(path, { withFileTypes: true })) {
+    if (entry.isFile() || entry.isDirectory())
+      uploads.push(...(await uploadsAt(join(path, entry.name), `${name}/${entry.name}`)));
+    if (uploads.length > MAX_UPLOAD_FILES) throw new Error(`${path} holds more than ${MAX_UPLOAD_FILES} files.`);
+  }
+  return uploads;
+}
+
+export async function readUploads(paths: string[]): Promise<Upload[]> {
+  return (await Promise.all(paths.map((path) => uploadsAt(path, basename(resolve(path)))))).flat();
 }
 
 /** A spreadsheet runs a cell that starts like a formula, so such a cell gets a leading apostrophe. It reads UTF-8 by its mark. */

@@ -33,10 +33,6 @@ export function parseTarget(written: string): Target {
   return x && y ? { x: Number(x), y: Number(y) } : { selector: written };
 }
 
-/** People and models often write the expression as a function, meaning it to be called. */
-export const callingFunctions = (values: Values): Values =>
-  /^\s*(async\s*)?(\(\s*\)\s*=>|function\s*\(\s*\))/.test(String(values.expression)) ? { args: [], ...values } : values;
-
 const saveData = (result: { data: string }, file: string): Promise<void> => writeFile(file, result.data, "base64");
 const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" };
 
@@ -76,7 +72,7 @@ export const SPECS: Spec[] = [
     prepare: tableArguments,
     save: saveCsv,
   },
-  { method: "page.evaluate", name: "eval", args: "<expression>", prepare: callingFunctions },
+  { method: "page.evaluate", name: "eval", args: "<expression>" },
   { method: "page.wait", args: "[text]", prepare: (values) => ({ diff: true, ...values }) },
   {
     method: "page.screenshot",
@@ -97,6 +93,7 @@ export const SPECS: Spec[] = [
   { method: "input.paste", args: "[target] <text>" },
   { method: "input.press", args: "[target] <key>" },
   { method: "input.select", args: "[target] <options...>" },
+  { method: "input.selectText", name: "select-text", args: "[target] <text>" },
   { method: "input.check", args: "[target]", fixed: { checked: true }, description: "Tick a checkbox, radio button or switch." },
   {
     method: "input.check",
@@ -113,8 +110,9 @@ export const SPECS: Spec[] = [
   { method: "input.scroll", args: "[target]" },
   {
     method: "input.drag",
-    args: "<from> <to>",
-    prepare: (values) => ({ ...values, from: parseTarget(String(values.from)), to: parseTarget(String(values.to)) }),
+    args: "<from> [to]",
+    without: ["to"],
+    prepare: ({ from, to, ...values }) => ({ ...values, from: parseTarget(String(from)), to: to && parseTarget(String(to)) }),
   },
   { method: "input.key", args: "<key> <action>" },
   {

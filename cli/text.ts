@@ -5,7 +5,7 @@ import type { Happenings, TabwireError } from "../rpc/errors.js";
 import { hintText, type Wording } from "../rpc/hint.js";
 import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
-import type { Compound, Hit, Suggestion } from "../rpc/shapes.js";
+import type { Compound, Download, Hit, Suggestion } from "../rpc/shapes.js";
 
 const json = (value: unknown): string => JSON.stringify(value);
 const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
@@ -38,6 +38,8 @@ function happeningsText({ changes, flashed, visual, settled, pending }: Happenin
 const meanwhileText = (meanwhile: string | undefined): string | undefined =>
   meanwhile && `Before this action, the page had changed:\n${meanwhile}\nThen:`;
 
+const downloadText = ({ download, filename }: Download): string => `Download ${download} started: ${json(filename)}`;
+
 function actionText(result: ActionResult): string {
   const { hit, matchLevel, drift, effects, changes, meanwhile } = result;
   const isInChanges = (value: unknown): boolean =>
@@ -45,17 +47,23 @@ function actionText(result: ActionResult): string {
   const facts = Object.entries(result)
     .filter(([key, value]) => value !== undefined && !(key in actionResult) && !isInChanges(value))
     .map(([key, value]) => `${key}=${json(value)}`);
-  const { navigated, dialog, popup, download, closed } = effects;
+  const { navigated, dialog, popup, downloads = [], closed } = effects;
   const change = drift ? `: ${json(drift.from)} became ${json(drift.to)}` : "";
   return lines(
     meanwhileText(meanwhile),
-    ["ok", hit && refLine(hit), ...facts, matchLevel && matchLevel !== "exact" && `(ref ${matchLevel}${change})`]
+    [
+      result.unconfirmed ? "unconfirmed" : "ok",
+      hit && refLine(hit),
+      ...facts,
+      matchLevel && matchLevel !== "exact" && `(ref ${matchLevel}${change})`,
+    ]
       .filter(Boolean)
       .join(" "),
+    result.unconfirmed && "The input arrived, but the page shows no proof that it took it. Look before you go on.",
     navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
     dialog && `A dialog is open (${dialog.type}, id ${dialog.dialog}): ${json(dialog.message)}. Answer it before anything else.`,
     popup && `A popup opened as the tab ${popup.tab}`,
-    download && `Download ${download.download} started: ${json(download.filename)}`,
+    ...downloads.map(downloadText),
     closed && "The tab closed.",
     happeningsText(result, Object.keys(effects).length > 0),
     changes === "" && !result.visual && hit?.role === "canvas" && "A canvas may have changed all the same; take a screenshot.",
@@ -64,7 +72,7 @@ function actionText(result: ActionResult): string {
 
 function arrivalText({ url, title, status, download, settled, hint }: Result<"page.navigate">): string {
   return download
-    ? `Download ${download.download} started: ${json(download.filename)}`
+    ? downloadText(download)
     : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}${hint ? `\nHint: ${hint}` : ""}`;
 }
 

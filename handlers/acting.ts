@@ -1,8 +1,10 @@
 import { act } from "../browser/input/action.js";
+import { click } from "../browser/input/click.js";
 import { drag } from "../browser/input/drag.js";
-import { answerDialog, check, fill, select } from "../browser/input/forms.js";
+import { answerDialog, check, fill, select, selectText } from "../browser/input/forms.js";
 import { pointerWithPickers, pressWithPickers } from "../browser/input/pickers.js";
-import { click, hover, rawPointer, tap } from "../browser/input/pointer.js";
+import { hover, rawPointer, tap } from "../browser/input/pointer.js";
+import { actWithProof } from "../browser/input/proof.js";
 import { scroll } from "../browser/input/scroll.js";
 import { paste, press, rawKey, type } from "../browser/input/typing.js";
 import { upload } from "../browser/input/upload.js";
@@ -14,15 +16,16 @@ export const actingHandlers: Handlers<typeof actingMethods> = {
   "input.click": (params, actor) => act(actor, params, click),
   "input.tap": (params, actor) => act(actor, params, tap),
   "input.hover": (params, actor) => act(actor, params, hover),
-  "input.fill": (params, actor) => act(actor, params, fill),
+  "input.fill": (params, actor) => actWithProof(actor, params, fill),
   "input.type": (params, actor) => act(actor, params, type),
   "input.paste": (params, actor) => act(actor, params, paste),
   "input.press": (params, actor) => (params.pickers ? act(actor, params, pressWithPickers) : act(actor, params, press)),
-  "input.select": (params, actor) => act(actor, params, select),
-  "input.check": (params, actor) => act(actor, params, check),
-  "input.upload": (params, actor) => act(actor, params, upload),
-  "input.scroll": (params, actor) => act(actor, params, scroll),
-  "input.drag": (params, actor) => act(actor, params, drag),
+  "input.select": (params, actor) => actWithProof(actor, params, select),
+  "input.selectText": (params, actor) => actWithProof(actor, params, selectText),
+  "input.check": (params, actor) => actWithProof(actor, params, check),
+  "input.upload": (params, actor) => actWithProof(actor, params, upload),
+  "input.scroll": (params, actor) => actWithProof(actor, params, scroll),
+  "input.drag": (params, actor) => actWithProof(actor, params, drag),
   "input.pointer": (params, actor) => (params.pickers ? act(actor, params, pointerWithPickers) : act(actor, params, rawPointer)),
   "input.key": (params, actor) => act(actor, params, rawKey),
   "dialog.answer": (params, actor) =>

@@ -1,18 +1,21 @@
 // Binds each step that the gateway can name to its code, and each kind of state to its class.
 import type { PageAction } from "./act/action.js";
 import { aim, pointToReveal, reachFrame, refuseUnseen } from "./act/aim.js";
-import { aimDrop, confirmDrop, DragWatch, requirePressHeld } from "./act/drag.js";
+import { aimDrop, DragWatch, requirePressHeld } from "./act/drag.js";
+import { confirmDrop, confirmMove } from "./act/drop.js";
 import { disarm, Guard } from "./act/guard.js";
+import { activate, keyboardOnly } from "./act/keyboard-only.js";
 import { loadClipboard, type Paste } from "./act/paste.js";
 import { RunningRoutine } from "./act/routine.js";
+import { scrollToText } from "./act/scroll-to-text.js";
 import { afterWheel, Scroller, scroll, scrollerUnder, scrollState } from "./act/scrolling.js";
 import type { Target } from "./act/target.js";
-import { checkedState } from "./aria/values.js";
 import { chooserInput, dropFiles, type FileInput, findFileInput, pickFiles, setFiles, watchFilePicker } from "./forms/files.js";
 import { fill } from "./forms/fill.js";
 import { beforeKeys, focus, guardSecret, requireFocus } from "./forms/focus.js";
 import { select } from "./forms/select.js";
-import { beginCheck, confirmChecked, type Toggle } from "./forms/toggle.js";
+import { selectText } from "./forms/select-text.js";
+import { check } from "./forms/toggle.js";
 import { table } from "./read/table-scroll.js";
 import { Watch } from "./settle/watch.js";
 import type { Steps } from "./wire.js";
@@ -22,7 +25,6 @@ interface States {
   target: Target;
   guard: Guard;
   routine: RunningRoutine;
-  toggle: Toggle;
   paste: Paste;
   fileInput: FileInput;
   drag: DragWatch;
@@ -43,23 +45,26 @@ export const steps: Steps<States> = {
   reachFrame,
   arm: (target, options) => new Guard(target.action, options, target),
   shield: (action, options) => new Guard(action, options),
+  shiftSincePress: (guard) => guard.shiftSincePress(),
   disarm,
   refuseUnseen,
-  watchDrag: (action) => new DragWatch(action),
+  watchDrag: (action, source) => new DragWatch(action, source),
   requirePressHeld,
   aimDrop,
   dropShift: (drag) => drag.shift(),
   confirmDrop,
+  confirmMove,
   beforeKeys,
   focus,
   guardSecret,
   requireFocus,
   fill: (target, value) => new RunningRoutine(target.action, fill(target, value)).resume(),
-  select: (target, options, waitMs) => new RunningRoutine(target.action, select(target, options, waitMs)).resume(),
-  resume: (routine, inputFailed) => routine.resume(inputFailed),
-  beginCheck,
-  isChecked: ({ target }) => checkedState(target.element),
-  confirmChecked,
+  select: (target, options) => new RunningRoutine(target.action, select(target, options)).resume(),
+  selectText: (target, text, nth) => new RunningRoutine(target.action, selectText(target, text, nth)).resume(),
+  check: (target, checked, how) => new RunningRoutine(target.action, check(target, checked, how)).resume(),
+  keyboardOnly,
+  activate: (target) => new RunningRoutine(target.action, activate(target)).resume(),
+  resume: (routine, outcome) => routine.resume(outcome),
   findFileInput,
   chooserInput,
   setFiles,
@@ -70,6 +75,7 @@ export const steps: Steps<States> = {
   pasteOutcome: (paste) => paste.end(),
   table,
   scroll,
+  scrollToText,
   beforeWheel: (action, over) => new Scroller(action, scrollerUnder(over)),
   afterWheel,
   scrollState,

@@ -117,11 +117,15 @@ export interface Suggestion extends Hit {
 export const dialog = v.object({ dialog: v.string(), type: v.string(), message: v.string() });
 export type Dialog = v.InferOutput<typeof dialog>;
 
+const download = v.object({ download: v.string(), filename: v.string() });
+export type Download = v.InferOutput<typeof download>;
+
 export const effects = v.object({
   navigated: v.optional(v.object({ url: v.string(), error: v.optional(v.string()) })),
   dialog: v.optional(dialog),
   popup: v.optional(v.object({ tab: v.string() })),
-  download: v.optional(v.object({ download: v.string(), filename: v.string() })),
+  download: v.optional(download),
+  downloads: optional(v.array(download), "Every download that the action began. download is the last of them."),
   closed: v.optional(v.literal(true)),
 });
 export type Effects = v.InferOutput<typeof effects>;
@@ -221,6 +225,11 @@ export const viewport = v.strictObject({
 export type Viewport = v.InferOutput<typeof viewport>;
 
 export const clipboardText = v.pipe(v.string(), v.maxLength(5_000_000));
+
+export const dropPosition = v.picklist(["before", "after", "inside"]);
+export type DropPosition = v.InferOutput<typeof dropPosition>;
+
+export const MAX_UPLOAD_FILES = 1000;
 
 export const upload = v.strictObject({
   name: v.pipe(v.string(), v.minLength(1), v.maxLength(1000)),

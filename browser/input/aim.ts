@@ -129,7 +129,7 @@ async function aimInFrame(
     at = await (child.parent as Frame).world.call(call, "pointIntoFrame", child.name, at as Point);
   let obstacle: unknown;
   for (const align of at ? [undefined] : ALIGNMENTS) {
-    const aiming = page.attempt(explain, "aim", SELF, target, { purpose: options.purpose, inFrame: true, align, at });
+    const aiming = page.attempt(explain, "aim", SELF, target, { ...options, guard: undefined, inFrame: true, align, at });
     const { points, ...aim } = await inTopCoordinates(frame, call, aiming);
     // A scroll reaches a parent in another process a frame later.
     if (aim.scrolled) await waitForPaint(tab, call);
@@ -142,6 +142,9 @@ async function aimInFrame(
   }
   throw obstacle;
 }
+
+/** A menu that flies out may be in one that flies out itself. */
+const MAX_REVEALS = 3;
 
 /** A row's actions often show only while the pointer is on the row. False where there is nothing to hover. */
 async function reveal(action: Action, { world, target }: Located): Promise<boolean> {
@@ -158,7 +161,7 @@ async function reveal(action: Action, { world, target }: Located): Promise<boole
 export async function aimAt(action: Action, written: AimedAt, options: AimOptions): Promise<Aimed> {
   const { tab, call } = action;
   call.progress.waitingFor = "the element";
-  let mayReveal = /^(pointer|check)$/.test(options.purpose) && !options.at;
+  let reveals = /^(pointer|check)$/.test(options.purpose) && !options.at ? MAX_REVEALS : 0;
   const aimOnce = async ({ world, target }: Located, explain: boolean): Promise<Aimed> => {
     if (world.frame.parent) return aimInFrame(action, world, target, options, explain);
     const page = action.in(world);
@@ -167,13 +170,13 @@ export async function aimAt(action: Action, written: AimedAt, options: AimOption
   };
   const aimed = await retrying(call, action.waitMs, async (explain): Promise<Aimed> => {
     const located = await locate(tab, call, written);
-    try {
-      return await aimOnce(located, explain);
-    } catch (error) {
-      if (!mayReveal || !isKind(error, "ELEMENT_HIDDEN", "OUTSIDE_VIEWPORT", "ELEMENT_OBSCURED")) throw error;
-      mayReveal = false;
-      if (!(await reveal(action, located))) throw error;
-      return aimOnce(located, explain);
+    for (;;) {
+      try {
+        return await aimOnce(located, explain);
+      } catch (error) {
+        if (reveals-- <= 0 || !isKind(error, "ELEMENT_HIDDEN", "OUTSIDE_VIEWPORT", "ELEMENT_OBSCURED")) throw error;
+        if (!(await reveal(action, located))) throw error;
+      }
     }
   });
   action.aimedInto(aimed.page.world.frame);

@@ -1,15 +1,16 @@
-import type { Handle } from "../../injected/wire.js";
+import type { Conclusion, Handle } from "../../injected/wire.js";
 import { isKind } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
-import { hasElement, type Point, type Target } from "../../rpc/shapes.js";
+import { hasElement, type Point } from "../../rpc/shapes.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
 import { toTopViewport } from "../frames/geometry.js";
 import { SELF } from "../frames/steps.js";
 import { locate, retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { aimAt, frameAt, requireInViewport, waitForPaint } from "./aim.js";
+import { type AimedAt, aimAt, frameAt, requireInViewport, waitForPaint } from "./aim.js";
 import { sendGesture } from "./gesture.js";
 import { pointOf } from "./pointer.js";
+import { confirmMs } from "./proof.js";
 
 const STEPS = 8;
 const MAX_REAIMS = 7;
@@ -20,7 +21,7 @@ function along(from: Point, to: Point, share: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
 }
 
-async function grab(action: Action, from: Target): Promise<Point> {
+async function grab(action: Action, from: AimedAt): Promise<Point> {
   const { tab, call, client } = action;
   const burst = (point: Point): Promise<unknown>[] => [tab.mouse.move(point), tab.mouse.down(point, "left", client)];
   if (hasElement(from)) return (await sendGesture(action, from, { gesture: "grab", presses: 1, burst }, { partial: true })).point;
@@ -34,17 +35,21 @@ function unlessHidden(error: unknown): undefined {
   if (!isKind(error, "ELEMENT_HIDDEN")) throw error;
 }
 
-export async function drag(action: Action, { from, to, path = [] }: ParsedParams<"input.drag">): Promise<undefined> {
+type Drag = Pick<ParsedParams<"input.drag">, "to" | "position" | "offset" | "path"> & { from: AimedAt };
+
+export async function drag(action: Action, params: Drag): Promise<Conclusion | undefined> {
   const { tab, call, client } = action;
-  for (const end of [from, to]) if (!hasElement(end)) await requireInViewport(action, pointOf(end));
+  const { from, position, offset, path = [] } = params;
+  let { to = {} } = params;
+  for (const end of [from, params.to]) if (end && !hasElement(end)) await requireInViewport(action, pointOf(end));
   // Checked before the press, so that a bad drop target leaves the page untouched.
   const goal = hasElement(to) ? await locate(tab, call, to) : undefined;
   const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
-  const dropPoint = async (): Promise<{ point: Point; target?: Handle<"target"> }> => {
+  const dropPoint = async (isHtml5: boolean): Promise<{ point: Point; target?: Handle<"target"> }> => {
     if (!goal || !goalWatch) return { point: pointOf(to) };
     const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref, minMatch: to.minMatch }) : goal;
     const { point, scrolled, target } = await retrying(call, action.waitMs, (explain) =>
-      action.in(world).attempt(explain, "aimDrop", goalWatch, written),
+      action.in(world).attempt(explain, "aimDrop", goalWatch, written, position, isHtml5),
     );
     if (scrolled) await waitForPaint(tab, call);
     const [{ x, y }] = (await toTopViewport(world.frame, call, [{ ...point, w: 0, h: 0 }])) as [Point & { w: number; h: number }];
@@ -58,12 +63,17 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
     await mouse.release((holder) => holder === client);
   });
   // Before the press, since it also keeps the release of a drag that is given up from counting as a click.
-  const source = hasElement(from) ? await locate(tab, call, from) : (await frameAt(tab, call, pointOf(from)))[0];
-  const sourcePage = action.in(source.world);
+  const source = hasElement(from) ? await locate(tab, call, from) : undefined;
+  const sourcePage = action.in((source ?? (await frameAt(tab, call, pointOf(from)))[0]).world);
   const goalPage = goal && action.in(goal.world);
-  const [sourceWatch, goalWatch] = await Promise.all([sourcePage.run("watchDrag", SELF), goalPage?.run("watchDrag", SELF)]);
+  const sourceWatch = await sourcePage.run("watchDrag", SELF, source?.target);
+  const goalWatch = goalPage === sourcePage ? sourceWatch : await goalPage?.run("watchDrag", SELF);
   start = await grab(action, from);
   let at = start;
+  if (offset) {
+    to = { x: start.x + offset.x, y: start.y + offset.y };
+    await requireInViewport(action, pointOf(to));
+  }
   // Each move is awaited: sent together they would be merged, and drag libraries measure between frames.
   const moveTo = (point: Point): Promise<void> => {
     at = point;
@@ -73,9 +83,10 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const distance = Math.hypot(heading.x - start.x, heading.y - start.y);
   await moveTo(distance > 0 ? along(start, heading, Math.min(1, NUDGE_PX / distance)) : { ...start, x: start.x + NUDGE_PX });
   // If an HTML5 drag has started, the next move must already be one of its events.
-  if (!(await call.race(mouse.isHtml5Drag()))) await sourcePage.run("requirePressHeld", sourceWatch);
+  const beganAsHtml5 = await call.race(mouse.isHtml5Drag());
+  if (!beganAsHtml5) await sourcePage.run("requirePressHeld", sourceWatch);
   for (const point of path) await moveTo(point);
-  const [last, { point: end, target }] = [at, await dropPoint()];
+  const [last, { point: end, target }] = [at, await dropPoint(beganAsHtml5)];
   for (let step = path.length > 0 ? STEPS : 1; step <= STEPS; step++) await moveTo(along(last, end, step / STEPS));
   for (let tries = 0; goalPage && goalWatch && tries < MAX_REAIMS; tries++) {
     const shift = await goalPage.run("dropShift", goalWatch);
@@ -87,5 +98,9 @@ export async function drag(action: Action, { from, to, path = [] }: ParsedParams
   const isHtml5 = await call.race(mouse.isHtml5Drag());
   await action.send(() => [mouse.up(at, "left")]);
   action.result.point = at;
-  if (goalPage && goalWatch && target) await goalPage.run("confirmDrop", goalWatch, target, isHtml5).catch(unlessNavigated);
+  const confirming =
+    goalPage && goalWatch && target
+      ? goalPage.run("confirmDrop", goalWatch, target, isHtml5, confirmMs(action))
+      : sourcePage.run("confirmMove", sourceWatch, { x: at.x - start.x, y: at.y - start.y });
+  return confirming.catch(unlessNavigated);
 }

@@ -1,23 +1,21 @@
 // Actions that set a value, each confirmed by reading it back.
+
+import type { Conclusion } from "../../injected/wire.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
-import { unlessNavigated } from "../cdp/errors.js";
 import { SELF } from "../frames/steps.js";
 import { retrying } from "../tab/target.js";
 import type { Action } from "./action.js";
-import { type AimedAt, aimAt } from "./aim.js";
-import { sendGesture } from "./gesture.js";
-import { clickInput } from "./pointer.js";
+import { aimAt } from "./aim.js";
+import { keyboardOnly } from "./click.js";
+import { confirmMs } from "./proof.js";
 import { runRoutine } from "./routine.js";
 
-/** A page that is going to accept a change shows it within this, even when the caller would not wait for the element. */
-const MIN_CONFIRM_MS = 200;
+type Concluded<T> = Promise<Conclusion<T> | undefined>;
 
-const confirmMs = ({ waitMs, call }: Action): number => Math.min(Math.max(waitMs, MIN_CONFIRM_MS), call.remainingMs * 0.6);
-
-export async function fill(action: Action, params: ParsedParams<"input.fill">): Promise<{ value?: string } | undefined> {
-  const { page, target } = await aimAt(action, params, { purpose: "fill" });
+export async function fill(action: Action, params: ParsedParams<"input.fill">): Concluded<{ value?: string }> {
   const { secret, value = "" } = params;
+  const { page, target } = await aimAt(action, params, { purpose: "fill", value: value.slice(0, 200) });
   const text =
     secret === undefined ? value : action.tab.settings.secrets.reveal(secret, await page.run("guardSecret", SELF, target));
   const begun = await action.change(
@@ -29,32 +27,34 @@ export async function fill(action: Action, params: ParsedParams<"input.fill">): 
   return result;
 }
 
-export async function check(action: Action, params: ParsedParams<"input.check">): Promise<{ checked: boolean }> {
-  const { checked } = params;
-  const { page, target, hit } = await aimAt(action, params, { purpose: "check" });
-  const { toggle, state } = await page.run("beginCheck", target, checked);
-  if (state === checked) return { checked };
-  const click = (on: AimedAt): Promise<unknown> => sendGesture(action, on, clickInput(action), { purpose: "check" });
-  await click(params.ref === undefined ? { ref: hit.ref, isOwn: true } : params);
-  // A box that was mixed may need a second click to come round.
-  if (state === "mixed" && (await page.run("isChecked", toggle).catch(unlessNavigated)) === !checked)
-    await click({ ref: hit.ref, isOwn: true });
-  await retrying(action.call, confirmMs(action), (explain) => page.attempt(explain, "confirmChecked", toggle, checked)).catch(
-    unlessNavigated,
-  );
-  return { checked };
+export async function check(action: Action, params: ParsedParams<"input.check">): Concluded<{ checked?: boolean }> {
+  let byKey = false;
+  const { page, target } = await aimAt(action, params, { purpose: "check" }).catch((error: unknown) => {
+    byKey = true;
+    return keyboardOnly(action, params, "check", error);
+  });
+  return runRoutine(action, page, params, await page.run("check", target, params.checked, { waitMs: confirmMs(action), byKey }));
 }
 
-export async function select(action: Action, params: ParsedParams<"input.select">): Promise<{ selected?: string[] }> {
+export async function select(action: Action, params: ParsedParams<"input.select">): Concluded<{ selected?: string[] }> {
+  const { options, create } = params;
   const { page, target } = await aimAt(action, params, { purpose: "select" });
   // Options are often loaded a moment after the select itself.
   const begun = await retrying(action.call, action.waitMs, (explain) =>
     action.change(
-      () => page.attempt(explain, "select", target, params.options, confirmMs(action)),
+      () => page.attempt(explain, "select", target, { options, create, waitMs: confirmMs(action) }),
       (progress) => "result" in progress,
     ),
   );
-  return { selected: await runRoutine(action, page, params, begun) };
+  return runRoutine(action, page, params, begun);
+}
+
+export async function selectText(
+  action: Action,
+  { nth, ...params }: ParsedParams<"input.selectText">,
+): Concluded<{ selected?: string }> {
+  const { page, target } = await aimAt(action, params, { purpose: "keys" });
+  return runRoutine(action, page, params, await page.run("selectText", target, params.text, nth));
 }
 
 export async function answerDialog(

@@ -5,14 +5,18 @@ import type { Point } from "../../rpc/shapes.js";
 import { hasFault, unlessNavigated } from "../cdp/errors.js";
 import { type PageSteps, SELF } from "../frames/steps.js";
 import type { Tab } from "../tab/tab.js";
-import type { Action } from "./action.js";
+import type { Action, Sending } from "./action.js";
 import { type Aimed, type AimedAt, aimAt, inTopCoordinates, waitForPaint } from "./aim.js";
+
+type Events = (point: Point) => Promise<unknown>[];
 
 /** A gesture, and the input events that make it at a point. */
 export interface GestureInput {
   gesture: Gesture;
   presses: number;
-  burst(point: Point): Promise<unknown>[];
+  burst: Events;
+  /** The same in two parts, where the release may follow an element that the press has moved. */
+  halves?: { press: Events; release: Events };
 }
 
 export interface GestureOptions {
@@ -72,6 +76,20 @@ function refuseUnseen({ hit, point, page, target }: Aimed): Promise<never> {
 const awaitsEffects = ({ options }: Action, { gesture }: GestureInput): boolean =>
   gesture === "click" && options.waitUntil !== "none";
 
+/** A field that loses the focus may show a message or fold up. The release goes to where the element then is. */
+async function followPress(
+  action: Action,
+  aimed: Aimed & Armed,
+  halves: NonNullable<GestureInput["halves"]>,
+  sending: Sending,
+): Promise<void> {
+  const { point, page, guard } = aimed;
+  action.onFailure(() => action.tab.mouse.release((holder) => holder === action.client));
+  await action.send(() => halves.press(point), sending);
+  const { x = 0, y = 0 } = (await page.run("shiftSincePress", guard).catch(unlessNavigated)) ?? {};
+  await action.send(() => halves.release({ x: point.x + x, y: point.y + y }), sending);
+}
+
 /** Sends the input, and fails unless the element's guard saw it land and no shield in a parent frame saw it at all. */
 async function sendGuarded(
   action: Action,
@@ -82,7 +100,9 @@ async function sendGuarded(
 ): Promise<Aimed> {
   action.result.hit ??= aimed.hit;
   action.result.point ??= aimed.point;
-  await action.send(() => input.burst(aimed.point), { partial, landed: () => verdicts.landed });
+  const sending = { partial, landed: () => verdicts.landed };
+  if (aimed.leavesField && input.halves) await followPress(action, aimed, input.halves, sending);
+  else await action.send(() => input.burst(aimed.point), sending);
   for (const shield of shields) await disarm(action, shield);
   if (verdicts.options.whenHandled)
     await action.tab.reports.until(action.call, () => verdicts.outcome !== "pressed", LATE_HIT_MS);

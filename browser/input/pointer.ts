@@ -22,7 +22,16 @@ export function clickInput(
       events.push(mouse.down(point, button, client, press), mouse.up(point, button, press));
     return events;
   };
-  return { gesture: "click", presses: count, burst: (point) => keyboard.holding(modifiers, client, () => clicks(point)) };
+  const halves: GestureInput["halves"] = {
+    press: (point) => [mouse.move(point), mouse.down(point, button, client)],
+    release: (point) => [mouse.up(point, button)],
+  };
+  return {
+    gesture: "click",
+    presses: count,
+    burst: (point) => keyboard.holding(modifiers, client, () => clicks(point)),
+    halves: button === "left" && count === 1 && modifiers.length === 0 ? halves : undefined,
+  };
 }
 
 async function send(action: Action, target: Target & { expect?: Target }, input: GestureInput): Promise<undefined> {
@@ -40,7 +49,7 @@ async function send(action: Action, target: Target & { expect?: Target }, input:
   }
 }
 
-export function click(action: Action, params: ParsedParams<"input.click">): Promise<undefined> {
+export function pointerClick(action: Action, params: ParsedParams<"input.click">): Promise<undefined> {
   return send(action, params, clickInput(action, params.button, params.count, params.modifiers?.map(parseModifier)));
 }
 

@@ -1,11 +1,12 @@
 // Sends the input that a routine in the page asks for, until it has a result.
-import type { Handle, InputRequest, Progress } from "../../injected/wire.js";
+import type { Handle, InputOutcome, InputRequest, Progress } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Target } from "../../rpc/shapes.js";
 import { CdpError, hasFault } from "../cdp/errors.js";
 import type { PageSteps } from "../frames/steps.js";
 import type { Action } from "./action.js";
 import { keyForCharacter, parseChord, parseModifier } from "./devices/keys.js";
+import { drag } from "./drag.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
 
@@ -13,14 +14,13 @@ function send(action: Action, input: InputRequest, written: Target | undefined):
   const { tab, client } = action;
   const { partial } = input;
   if ("insert" in input) return action.send(() => [tab.cdp.send("Input.insertText", { text: input.insert })], { partial });
+  if ("drag" in input) return drag(action, { from: { ...input.drag, isOwn: true }, offset: input.offset });
   if ("click" in input) {
+    const { purpose } = input;
     // The first click on the control is the one that the client's minMatch is about.
-    const isNamed = input.isControl && written?.ref !== undefined;
+    const isNamed = purpose !== undefined && written?.ref !== undefined;
     const click = clickInput(action, "left", 1, input.additive ? [parseModifier("Control")] : []);
-    const purpose = input.isControl ? "select" : "pointer";
-    const clicking = sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
-    // A chip may go at the press, before its click. The routine sees for itself whether it has.
-    return input.mayGo ? clicking.catch((error: unknown) => isKind(error, "CLICK_MISSED") || Promise.reject(error)) : clicking;
+    return sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
   }
   const chords =
     "press" in input ? input.press.map(parseChord) : [...input.type].map((character) => [keyForCharacter(character)]);
@@ -38,14 +38,17 @@ export async function runRoutine<T>(
   let progress = begun;
   try {
     while ("input" in progress) {
-      failure = await send(action, progress.input, progress === begun ? written : undefined).then(
-        () => undefined,
-        (error: unknown) => {
+      const { input } = progress;
+      const outcome = await send(action, input, progress === begun ? written : undefined).then(
+        (): InputOutcome => "sent",
+        (error: unknown): InputOutcome => {
           if (action.call.reason || error instanceof CdpError || !(error instanceof TabwireError)) throw error;
-          return error;
+          if ("click" in input && input.mayMiss && isKind(error, "CLICK_MISSED", "STALE_REF")) return "missed";
+          failure = error;
+          return "failed";
         },
       );
-      progress = (await page.run("resume", progress.routine, failure !== undefined)) as typeof progress;
+      progress = (await page.run("resume", progress.routine, outcome)) as typeof progress;
     }
   } catch (error) {
     if (hasFault(error, "context-gone") && action.accomplished) return undefined;

@@ -1,4 +1,4 @@
-import type { Handle, ScrollState } from "../../injected/wire.js";
+import type { Conclusion, Handle, ScrollState } from "../../injected/wire.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { hasElement } from "../../rpc/shapes.js";
 import { ignore, unlessNavigated } from "../cdp/errors.js";
@@ -9,8 +9,10 @@ import type { Action } from "./action.js";
 import { aimAt, requireInViewport, waitForPaint } from "./aim.js";
 import { pointOf } from "./pointer.js";
 
+type Scrolled = Partial<Result<"input.scroll">>;
+
 /** The page and scrollable regions move by exactly the amount. Anything else gets a real wheel, as a map needs. */
-export async function scroll(action: Action, params: ParsedParams<"input.scroll">): Promise<Partial<Result<"input.scroll">>> {
+async function scrollBy(action: Action, params: ParsedParams<"input.scroll">): Promise<Scrolled> {
   const { tab, call } = action;
   const { dx = 0, dy = 0 } = params;
   let point = pointOf(params);
@@ -51,4 +53,19 @@ export async function scroll(action: Action, params: ParsedParams<"input.scroll"
   await action.send(() => [tab.mouse.move(point), tab.mouse.wheel(point, dx, dy)]);
   await page.run("afterWheel", wheel).catch(unlessNavigated);
   return { point, ...(await stateOf(wheel)) };
+}
+
+export async function scroll(action: Action, params: ParsedParams<"input.scroll">): Promise<Conclusion<Scrolled>> {
+  const { tab, call } = action;
+  const { text } = params;
+  // The position that was read is all that a scroll by an amount claims.
+  if (text === undefined) return { facts: await scrollBy(action, params), isProven: true };
+  const { match, ...conclusion } = await retrying(call, action.waitMs, async (explain) => {
+    const { world, target } = hasElement(params)
+      ? await locate(tab, call, params)
+      : { world: tab.frames.main.world, target: undefined };
+    return action.change(() => action.in(world).attempt(explain, "scrollToText", SELF, target, text, call.remainingMs * 0.8));
+  });
+  action.matched(match);
+  return conclusion;
 }

@@ -1,5 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { lookup } from "mrmime";
+import type { Conclusion } from "../../injected/wire.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Target, Upload } from "../../rpc/shapes.js";
@@ -13,6 +14,8 @@ import type { Action } from "./action.js";
 import { sendGesture } from "./gesture.js";
 import { clickInput } from "./pointer.js";
 
+type Taken = Conclusion<{ files: string[] }>;
+
 const MIN_CHOOSER_MS = 500;
 
 function cleaned(files: Upload[], maxBytes: number): Upload[] {
@@ -23,13 +26,17 @@ function cleaned(files: Upload[], maxBytes: number): Upload[] {
     const bytes = Buffer.from(data, "base64");
     size += bytes.length;
     if (size > maxBytes) throw new TabwireError("LIMIT_EXCEEDED", `An upload may hold ${maxBytes} bytes (maxUploadBytes).`);
-    const name = plainFileName(written);
+    const folders = written
+      .split(/[/\\]/)
+      .slice(0, -1)
+      .filter((folder) => !/^\.*$/.test(folder));
+    const name = [...folders, written].map(plainFileName).join("/");
     return { name, mimeType: mimeType ?? lookup(name) ?? "application/octet-stream", data: bytes.toString("base64") };
   });
 }
 
 /** Clicks the target, and gives the files to the chooser that it opens. Where none opens, they are dropped on it. */
-async function throughClick(action: Action, page: PageSteps, written: Target, files: Upload[]): Promise<string[]> {
+async function throughClick(action: Action, page: PageSteps, written: Target, files: Upload[]): Promise<Taken> {
   const { tab, call } = action;
   const sessions = [...new Set([tab.cdp, page.world.frame.cdp])];
   const intercept = (enabled: boolean): Promise<unknown> =>
@@ -50,14 +57,14 @@ async function throughClick(action: Action, page: PageSteps, written: Target, fi
     await call.race(owner.adopt({ chooserOf: action.pages.id }, [opened.backendNodeId]));
     const input = await action.in(owner).run("chooserInput", SELF);
     action.aimedInto(owner.frame);
-    return await action.change(() => action.in(owner).run("setFiles", input, files));
+    return await action.change(() => action.in(owner).run("setFiles", input, WORLD_NAME, files));
   } finally {
     for (const stop of listening) stop();
     intercept(false).catch(ignore);
   }
 }
 
-export async function upload(action: Action, params: ParsedParams<"input.upload">): Promise<{ files?: string[] }> {
+export async function upload(action: Action, params: ParsedParams<"input.upload">): Promise<Taken> {
   const { tab, call } = action;
   const files = cleaned(params.files, tab.settings.limits.maxUploadBytes);
   const found = await retrying(call, action.waitMs, async (explain) => {
@@ -67,7 +74,7 @@ export async function upload(action: Action, params: ParsedParams<"input.upload"
   });
   action.matched(found.match);
   const { page, input } = found;
-  if (!input) return { files: await throughClick(action, page, params, files) };
+  if (!input) return throughClick(action, page, params, files);
   action.aimedInto(page.world.frame);
-  return { files: await action.change(() => page.run("setFiles", input, files)) };
+  return action.change(() => page.run("setFiles", input, WORLD_NAME, files));
 }

@@ -1,5 +1,5 @@
 import type { Call } from "../../rpc/call.js";
-import type { Effects, LoadState } from "../../rpc/shapes.js";
+import type { Download, Effects, LoadState } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
 import type { Frame } from "../frames/frame.js";
 import type { Tab } from "../tab/tab.js";
@@ -14,12 +14,12 @@ const CHILD_FRAME_MS = 200;
 /** Follows what the page does from just before an action's input. */
 export class EffectsWatch {
   #popup: Tab | undefined;
-  #downloadRequested = false;
+  #downloadRequests = 0;
+  readonly #downloads = new Set<Download>();
   #asked: Promise<boolean> | undefined;
   readonly #before: Map<Frame, { requests: number; documents: number }>;
   readonly #urlChanges: number;
   readonly #window: unknown;
-  readonly #download: unknown;
   readonly #stops: (() => void)[];
   readonly #alreadyNavigating: boolean;
 
@@ -34,7 +34,7 @@ export class EffectsWatch {
     this.#alreadyNavigating = !continuing && !!tab.frames.main.navigation;
     this.#urlChanges = tab.frames.main.urlChanges;
     this.#window = tab.state.lastWindow;
-    this.#download = tab.state.lastDownload;
+    const earlierDownload = tab.state.lastDownload;
     this.#stops = [
       tab.owner.opened.on((popup) => {
         // A link opened with a modifier key has no opener.
@@ -42,7 +42,11 @@ export class EffectsWatch {
         tab.changed.emit();
       }),
       tab.reports.on((report) => {
-        this.#downloadRequested ||= report === "download";
+        if (report === "download") this.#downloadRequests++;
+      }),
+      tab.changed.on(() => {
+        const { lastDownload } = tab.state;
+        if (lastDownload && lastDownload !== earlierDownload) this.#downloads.add(lastDownload);
       }),
     ];
   }
@@ -105,7 +109,7 @@ export class EffectsWatch {
   /** Waits until what the input began has got as far as `waitUntil`. */
   async finished(call: Call, waitUntil: LoadState, frame?: Frame): Promise<void> {
     const { tab } = this;
-    const downloaded = (): boolean => tab.state.lastDownload !== this.#download;
+    const downloaded = (): boolean => this.#downloads.size > 0;
     for (const each of this.#navigating()) {
       call.progress.waitingFor = `the navigation that the input began to reach "${waitUntil}"`;
       const isOver = (): boolean => !tab.frames.has(each.id) || downloaded();
@@ -120,7 +124,8 @@ export class EffectsWatch {
         await tab.changed.until(call, () => isOver() || this.#committed(each), STOPPED_MS);
       await tab.changed.until(call, arrived, capMs);
     }
-    if (this.#downloadRequested) await tab.changed.until(call, () => downloaded() || this.newDocument, SIDE_LOAD_MS);
+    if (this.#downloadRequests > 0) await tab.changed.until(call, () => downloaded() || this.newDocument, SIDE_LOAD_MS);
+    if (downloaded()) await tab.changed.until(call, () => this.#downloads.size >= this.#downloadRequests, START_MS);
     if (tab.state.lastWindow !== this.#window) await tab.changed.until(call, () => this.#popup ?? downloaded(), START_MS);
     if (this.#popup) await popupLoaded(tab, this.#popup, call);
   }
@@ -137,7 +142,7 @@ export class EffectsWatch {
     }
     if (tab.dialog) effects.dialog = tab.dialog;
     if (this.#popup) effects.popup = { tab: this.#popup.id };
-    if (tab.state.lastDownload !== this.#download) effects.download = tab.state.lastDownload;
+    if (this.#downloads.size > 0) Object.assign(effects, { download: tab.state.lastDownload, downloads: [...this.#downloads] });
     if (tab.closed) effects.closed = true;
     return effects;
   }

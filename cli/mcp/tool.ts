@@ -16,7 +16,7 @@ export interface McpTool {
 
 const ARRIVAL_CHARS = 12_000;
 /** Their names say it all. */
-const UNDESCRIBED = /^(ref|selector|x|y|url|value|text|cursor|checked|accept|button|fullPage|filter|role|timeoutMs)$/;
+const UNDESCRIBED = /^(ref|selector|x|y|url|value|text|cursor|checked|accept|button|fullPage|expression|filter|role|timeoutMs)$/;
 
 /** Clients that run unattended decline a tool that may destroy something, which is what no annotation means. */
 const READS = /^(snapshot|find|read|table|screenshot|console|network|secrets|more)$/;

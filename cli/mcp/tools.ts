@@ -2,10 +2,8 @@ import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../rpc/errors.js";
-import { METHODS } from "../../rpc/methods/index.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
-import { callingFunctions } from "../specs.js";
 import { resultText } from "../text.js";
 import { fillForm } from "./fill-form.js";
 import { FLOW_TOOLS } from "./flow-tools.js";
@@ -86,8 +84,10 @@ const download: Run = async (args, workspace) => {
   return `Saved ${file} (${size} bytes)`;
 };
 
-const drag: Run = ({ from, to }, workspace, signal) =>
-  callMethod("input.drag")({ from: { ref: from }, to: { ref: to } }, workspace, signal);
+const drag: Run = ({ from, to, position, dx, dy }, workspace, signal) => {
+  const offset = (dx ?? dy) === undefined ? undefined : { x: dx ?? 0, y: dy ?? 0 };
+  return callMethod("input.drag")({ from: { ref: from }, to: to && { ref: to }, position, offset }, workspace, signal);
+};
 
 const ref = { type: "integer" };
 const text = { type: "string" };
@@ -117,20 +117,25 @@ export const TOOLS: McpTool[] = [
   derived("type", "input.type", `${TARGET} text secret`),
   derived("paste", "input.paste", "ref text"),
   derived("press", "input.press", "ref key"),
-  derived("select", "input.select", `${TARGET} options`, ({ options, ...args }, ...rest) =>
+  derived("select", "input.select", `${TARGET} options create`, ({ options, ...args }, ...rest) =>
     callMethod("input.select")({ ...args, options: [options].flat() }, ...rest),
   ),
+  derived("select_text", "input.selectText", "ref text nth"),
   derived("check", "input.check", `${TARGET} checked`, (args, ...rest) =>
     callMethod("input.check")({ checked: true, ...args }, ...rest),
   ),
   derived("hover", "input.hover", TARGET),
-  derived("scroll", "input.scroll", "ref dx dy"),
-  tool("drag", "Drag one ref onto another.", { from: ref, to: ref }, ["from", "to"], drag),
+  derived("scroll", "input.scroll", "ref dx dy text"),
+  tool(
+    "drag",
+    "Drag one ref onto another, or by dx and dy.",
+    { from: ref, to: ref, position: { enum: ["before", "after", "inside"] }, dx: ref, dy: ref },
+    ["from"],
+    drag,
+  ),
   derived("dialog", "dialog.answer", "accept text dialog"),
   derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
-  tool("evaluate", METHODS["page.evaluate"].description, { expression: text }, ["expression"], (args, ...rest) =>
-    callMethod("page.evaluate")(callingFunctions(args), ...rest),
-  ),
+  derived("evaluate", "page.evaluate", "expression"),
   tool(
     "tabs",
     "List the tabs. Or open a URL in a new one, use another, or close one.",

@@ -1,6 +1,6 @@
 import type { Point } from "../../rpc/shapes.js";
 import { isInteractive } from "../aria/clickable.js";
-import { isWidget } from "../aria/roles.js";
+import { isWidget, roleOf, TEXT_ROLES } from "../aria/roles.js";
 import { frameIdOf, frameMatrix, mapped, ownerOfFrame } from "../dom/frames.js";
 import {
   area,
@@ -17,9 +17,10 @@ import {
   surfaceOf,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, closest, contains, parentOf } from "../dom/nodes.js";
+import { attr, closest, contains, focusedElement, parentOf } from "../dom/nodes.js";
 import { isInert } from "../dom/query.js";
 import { shortSelector } from "../dom/selector.js";
+import { pickerControl, takesFromPicker } from "../forms/pickable.js";
 import { Obstacle } from "../obstacle.js";
 import { describe } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
@@ -83,8 +84,7 @@ export function mostlyShown(surface: Element): boolean {
 }
 
 function findPoints(element: Element, surface: Element, options: AimOptions): { points: Point[]; scrolled: boolean } {
-  const needsPointer =
-    options.purpose === "pointer" || options.purpose === "check" || (!!options.guard && options.purpose === "select");
+  const needsPointer = /^(pointer|check|open)$/.test(options.purpose);
   const accepts = (found: Element | undefined): boolean =>
     reaches(found, surface) ||
     reaches(found, element) ||
@@ -137,11 +137,12 @@ export async function aim(
     await waiting;
     resolved = resolve(written, action);
   }
-  const element = controlFor(resolved.element, purpose);
+  const isPicked = purpose === "fill" && takesFromPicker(resolved.element, options.value);
+  const element = isPicked ? pickerControl(resolved.element) : controlFor(resolved.element, purpose);
   const surface = surfaceOf(element);
   requireVisible(surface);
   if (purpose !== "look") requireEnabled(element);
-  if (purpose === "fill") requireWritable(element);
+  if (purpose === "fill" && !isPicked) requireWritable(element);
   const { points, scrolled } = options.at
     ? { points: requireAt(element, surface, options.at), scrolled: false }
     : findPoints(element, surface, options);
@@ -149,14 +150,17 @@ export async function aim(
   const target = new Target(action, element, hit.ref, written, points);
   const guard = options.guard && new Guard(action, options.guard, target);
   const runsLater = !!closest(element, (each) => /^\s*javascript:(?!\s*(void\W*0\W*|;)?$)/i.test(attr(each, "href") ?? ""));
-  return { points, hit, match: resolved.match, scrolled, runsLater, target, guard };
+  const focused = focusedElement();
+  const leavesField =
+    !!focused && focused !== element && purpose !== "open" && TEXT_ROLES.has(roleOf(focused)) && roleOf(element) !== "option";
+  return { points, hit, match: resolved.match, scrolled, runsLater, leavesField, target, guard };
 }
 
 const MAX_ROW_HEIGHT = 400;
 
 export function pointToReveal(action: PageAction, written: PageTarget): Point | undefined {
   const surface = surfaceOf(resolve(written, action).element);
-  const isInPage = (each: Element): boolean => boxesOf(each).some(({ x, w }) => x + w + scrollX > 0);
+  const isInPage = (each: Element): boolean => boxesOf(each).some(({ x, y, w, h }) => x + w + scrollX > 0 && y + h + scrollY > 0);
   const holder = closest(
     parentOf(surface),
     (each) => isVisible(each) && isInPage(each) && styleOf(each).pointerEvents !== "none",

@@ -153,6 +153,16 @@ export class Guard extends StepState {
     }
   }
 
+  shiftSincePress(): Point {
+    const { target, aimedAt } = this;
+    const [point] = target?.points ?? [];
+    const stay = { x: 0, y: 0 };
+    if (!target || !aimedAt || !point || this.outcome !== "pressed" || isOn(target, elementAt(point))) return stay;
+    const now = rectOf(target.surface);
+    const shift = { x: now.x - aimedAt.x, y: now.y - aimedAt.y };
+    return isOn(target, elementAt({ x: point.x + shift.x, y: point.y + shift.y })) ? shift : stay;
+  }
+
   /** The browser sends no click where what was pressed has since been replaced. */
   requireClick(): void {
     const point = this.#clickDueAt;

@@ -3,8 +3,9 @@ import type { Hint } from "../../rpc/hint.js";
 import type { Point, Rect } from "../../rpc/shapes.js";
 import { clickSign, listeningOf } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
-import { isWidget, roleOf } from "../aria/roles.js";
+import { isEditingHost, isWidget, roleOf } from "../aria/roles.js";
 import { isBodyOf, isDistinctive, isPropagator } from "../dedup.js";
+import { frameOf } from "../dom/field-box.js";
 import {
   area,
   boxesOf,
@@ -18,21 +19,53 @@ import {
   rounded,
   strokeBoxes,
   styleOf,
+  textRects,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, closest, contains, is, parentOf, tagOf, within } from "../dom/nodes.js";
+import {
+  attr,
+  childrenOf,
+  closest,
+  contains,
+  is,
+  isElement,
+  isText,
+  parentOf,
+  renderedChildren,
+  tagOf,
+  within,
+} from "../dom/nodes.js";
 import { blockingDialog, everywhere, isInert, labelsOf } from "../dom/query.js";
 import { selectorOf, shortSelector } from "../dom/selector.js";
+import { visibleText } from "../dom/walk.js";
 import { actionableItems, outline } from "../read/outline.js";
 import { suggest } from "../refs/describe.js";
+
+/** An editor's paragraph, or the part that bears all of a control's own words: its label, or its chosen value. */
+function isPartOf(inner: Element, target: Element): boolean {
+  if (isEditingHost(target)) return (inner as HTMLElement).isContentEditable;
+  if (!listeningOf(inner) && nameOf(inner) !== "" && nameOf(inner) === nameOf(target)) return true;
+  const words = isWidget(target) && visibleText(target, (each) => /^(group|listbox|menu)$/.test(roleOf(each)));
+  return !!words && visibleText(inner) === words;
+}
+
+/** Whether what was found over a box belongs to some other part of the page. */
+export const isForeign = (found: Element, box: Element): boolean => !contains(box, found) && !contains(found, box);
+
+/** A dropdown's input lies under its chosen value. The whole frame opens it, but for the buttons in there. */
+function isInFrameOf(found: Element, field: Element): boolean {
+  const frame = is(field, "input") && (roleOf(field) === "combobox" || field.readOnly) ? frameOf(field) : undefined;
+  if (!frame || !contains(frame, found) || area(rectOf(found)) > area(rectOf(frame))) return false;
+  const isButton = (each: Element): boolean => isWidget(each) || (clickSign(each) !== undefined && visibleText(each) === "");
+  return contains(closest(found, (each) => contains(each, field) || isButton(each)) ?? found, field);
+}
 
 /** A control inside the target that would take the click for itself. */
 function takesOwnClicks(inner: Element, target: Element): boolean {
   if (is(target, "label") && target.control === inner) return false;
   const interactive = isWidget(inner) || isFrame(inner) || clickSign(inner) !== undefined;
   if (!interactive) return false;
-  // A part with only a cursor of its own, that bears the control's whole name, is the control's face.
-  if (!isWidget(inner) && !listeningOf(inner) && nameOf(inner) !== "" && nameOf(inner) === nameOf(target)) return false;
+  if (!isWidget(inner) && !isFrame(inner) && isPartOf(inner, target)) return false;
   if (isBodyOf(inner, target) || (roleOf(target) === "combobox" && /^(textbox|searchbox)$/.test(roleOf(inner)))) return false;
   const fillsTarget = area(rectOf(inner)) >= 0.9 * area(rectOf(target));
   if (!isPropagator(target)) return !fillsTarget || isWidget(target) || is(target, "label");
@@ -49,10 +82,12 @@ export function reaches(found: Element | undefined, target: Element): boolean {
   const receiver = closest(found, (each) => each === target || labels.includes(each));
   if (receiver) return closest(found, (each) => each === receiver || takesOwnClicks(each, receiver)) === receiver;
   if (is(target, "label")) return found === target.control;
+  if (isInFrameOf(found, target)) return true;
   // The icon inside a button often lets the pointer through to the button.
   return styleOf(target).pointerEvents === "none" && !isWidget(target) && found === closest(target, isPropagator);
 }
 
+const MAX_PARTS = 8;
 const SPREAD = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 function spot(box: Rect, across: number, down: number): Point {
@@ -73,11 +108,19 @@ export function shownBoxes(element: Element, clip: Rect = clipOf(element)): Rect
     .slice(0, 8);
 }
 
+/** A star of a rating whose first half is drawn apart, and gives half a point less. */
+export function isInHalves(element: Element): boolean {
+  const isHalf = (child: Element): boolean =>
+    styleOf(child).position === "absolute" && Math.abs(rectOf(child).w * 2 - rectOf(element).w) < 2;
+  return attr(element, "role") === "radio" && [...childrenOf(element)].some(isHalf);
+}
+
 /** Up to `wanted` points that `accepts` what is at them, the centres first. */
 export function pointsOn(surface: Element, accepts: (found: Element | undefined) => boolean, wanted: number): Point[] {
   const first = shownBoxes(surface, viewportRect())[0];
   if (!first) return [];
-  if (wanted === 1 && accepts(elementAt(centreOf(first)))) return [centreOf(first)];
+  const best = isInHalves(surface) ? spot(first, styleOf(surface).direction === "rtl" ? 0.25 : 0.75, 0.5) : centreOf(first);
+  if (wanted === 1 && accepts(elementAt(best))) return [best];
   const points: Point[] = [];
   const boxes = shownBoxes(surface);
   for (const down of SPREAD) {
@@ -89,8 +132,16 @@ export function pointsOn(surface: Element, accepts: (found: Element | undefined)
     }
   }
   const lines = surface instanceof SVGElement ? [surface, ...within(surface, "path, line, polyline").slice(0, 4)] : [];
-  const onLines = lines.flatMap(strokeBoxes).map(centreOf);
-  return [...points, ...onLines.filter((point) => accepts(elementAt(point)))].slice(0, wanted);
+  // A label that is nearly all link still has a word, a drawn box or a margin of its own.
+  const parts = (is(surface, "label") ? renderedChildren(surface).slice(0, MAX_PARTS) : []).flatMap((child) =>
+    isText(child) ? textRects(child) : isElement(child) ? boxesOf(child) : [],
+  );
+  const edges = boxes.flatMap((box) => [spot(box, 4 / box.w, 0.5), spot(box, 1 - 4 / box.w, 0.5)]);
+  const more = [
+    ...[...lines.flatMap(strokeBoxes), ...parts].filter((box) => area(box) > 0).map(centreOf),
+    ...(is(surface, "label") ? edges : []),
+  ];
+  return [...points, ...more.filter((point) => accepts(elementAt(point)))].slice(0, wanted);
 }
 
 const MAX_OFFERED = 6;

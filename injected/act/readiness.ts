@@ -2,12 +2,13 @@
 
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { HintPart } from "../../rpc/hint.js";
+import { isInteractive } from "../aria/clickable.js";
 import { nameOf } from "../aria/names.js";
-import { frontOf, roleOf, TEXT_ROLES } from "../aria/roles.js";
+import { frontOf, isWidget, roleOf, TEXT_ROLES } from "../aria/roles.js";
 import { isDisabled, isReadOnly } from "../aria/states.js";
-import { checkedState } from "../aria/values.js";
-import { area, editContextOf, editorAround, rectOf, rounded, whyHidden } from "../dom/layout.js";
-import { attr, closest, contains, cut, inputType, is, matches, rootOf, within } from "../dom/nodes.js";
+import { checkedState, toggleState } from "../aria/values.js";
+import { area, editContextOf, editorAround, isVisible, rectOf, rounded, whyHidden } from "../dom/layout.js";
+import { attr, closest, contains, cut, inputType, is, matches, nextElementOf, rootOf, within } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import { Obstacle } from "../obstacle.js";
 import type { Purpose } from "../wire.js";
@@ -74,9 +75,12 @@ export const isContentEditable = (element: Element): boolean => (element as HTML
 
 /** A control that has a number but takes no text. */
 export const isStepped = (element: Element): boolean =>
-  /^(slider|spinbutton)$/.test(roleOf(element)) && !is(element, "input") && !isContentEditable(element);
+  (/^(slider|spinbutton)$/.test(roleOf(element)) ||
+    (roleOf(element) === "separator" && attr(element, "aria-valuenow") !== null)) &&
+  !is(element, "input") &&
+  !isContentEditable(element);
 
-const isFillable = (element: Element): boolean =>
+export const isFillable = (element: Element): boolean =>
   is(element, "input")
     ? !/^(checkbox|radio|file|button|submit|reset|image|hidden)$/.test(element.type)
     : is(element, "textarea") ||
@@ -85,13 +89,34 @@ const isFillable = (element: Element): boolean =>
       !!editContextOf(element) ||
       isStepped(element);
 
+/** It says that it is a field, and makes way for one when it gets the focus. */
+export const isPlaceholder = (element: Element): boolean =>
+  roleOf(element) === "textbox" && !isFillable(element) && !isReadOnly(element) && (element as HTMLElement).tabIndex >= 0;
+
 const isChooser = (element: Element): boolean =>
   /^(combobox|listbox)$/.test(roleOf(element)) || /^(listbox|true|menu)$/.test(attr(element, "aria-haspopup") ?? "");
 
+const MAX_FIELD_HEIGHT = 200;
+
+/** Whether a click may open a popup. A button or a link that gives no sign of one does something else, and is not tried. */
+export function mayOpenPopup(element: Element): boolean {
+  if (isChooser(element) || matches(element, "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget]"))
+    return true;
+  if (is(element, "input")) return /^(text|search)$/.test(element.type);
+  if (!isWidget(element))
+    return (
+      !is(element, "label") && !isWidget(closest(element, isInteractive) ?? element) && rectOf(element).h <= MAX_FIELD_HEIGHT
+    );
+  const next = nextElementOf(element);
+  const hidesList =
+    !!next && !next.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && within(next, "*").length > 1;
+  return /^(button|link)$/.test(roleOf(element)) && hidesList;
+}
+
 const FITS = {
-  fill: [isFillable, "it is no text field or compound control"],
-  select: [isChooser, "it is no select, combobox or listbox"],
-  check: [(element: Element) => checkedState(element) !== undefined, "it is no checkbox, radio button or switch"],
+  fill: [(element: Element) => isFillable(element) || isPlaceholder(element), "it is no text field or compound control"],
+  select: [mayOpenPopup, "it is no dropdown or list"],
+  check: [(element: Element) => toggleState(element) !== undefined, "it is no checkbox, radio button or switch"],
 } as const;
 
 function betterMethod(element: Element): HintPart[] {
@@ -103,10 +128,14 @@ function betterMethod(element: Element): HintPart[] {
 
 /** The control that takes the action: the element, the one it labels, or the one that an ARIA wrapper holds. */
 export function controlFor(element: Element, purpose: Purpose): Element {
-  if (purpose === "pointer" || purpose === "look") return element;
+  if (purpose === "pointer" || purpose === "look" || purpose === "open") return element;
   const label = closest(element, (each) => is(each, "label") || isFillable(each) || checkedState(each) !== undefined);
   let control = label && is(label, "label") && label.control ? label.control : element;
   control = frontOf(control) ?? control;
+  if (purpose === "select" && !isChooser(control)) {
+    const [inner, another] = within(control, "select, [role=combobox], [aria-haspopup]").filter(isVisible);
+    if (inner && !another) control = inner;
+  }
   if (purpose !== "select" && (isStepped(control) || (!isFillable(control) && TEXT_ROLES.has(roleOf(control))))) {
     const [inner, another] = within(control, "input, textarea").filter(isFillable);
     if (inner && !another) control = inner;
@@ -125,9 +154,12 @@ export function controlFor(element: Element, purpose: Purpose): Element {
   return control;
 }
 
+/** To keep autofill away, some fields are read-only only until they get the focus. */
+export const staysReadOnly = (element: Element): boolean =>
+  isReadOnly(element) && !/readonly/i.test(attr(element, "onfocus") ?? "");
+
 export function requireWritable(element: Element): void {
-  // To keep autofill away, some fields are read-only until they get the focus.
-  if (!isReadOnly(element) || /readonly/i.test(attr(element, "onfocus") ?? "")) return;
+  if (!staysReadOnly(element)) return;
   throw notReady("NOT_EDITABLE", element, "cannot be changed", "it is read-only")
     .withHint("Click it: it may open a picker, or become editable.")
     .transient();

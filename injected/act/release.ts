@@ -4,7 +4,7 @@ import { listeningOf } from "../aria/clickable.js";
 import { roleOf, TEXT_ROLES } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, holds, isVisible, rectOf, surfaceOf } from "../dom/layout.js";
-import { attr, closest, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
+import { attr, closest, contains, focusedElement, is, isLive, parentOf, referencedBy, textContentOf } from "../dom/nodes.js";
 import { shortSelector } from "../dom/selector.js";
 import { lookUp, showsAnotherRecord } from "../refs/table.js";
 import { driftText, meets } from "../refs/target.js";
@@ -89,13 +89,23 @@ export function judgeRelease(
   const editor = focusedElement();
   // A placeholder that has made way for its editor.
   const isNewEditor = editor && editor !== atPress.focused && TEXT_ROLES.has(roleOf(editor));
-  if (isNewEditor && holds(rectOf(surfaceOf(editor)), point)) return { needsClick: false };
+  const hasGone = !isLive(element) || !isVisible(surface);
+  const isOverField = !!closest(found, (each) => TEXT_ROLES.has(roleOf(each)));
+  if (
+    isNewEditor
+      ? (hasGone && !isOption) || holds(rectOf(surfaceOf(editor)), point)
+      : hasGone && isOverField && !needsClick && !isOption
+  )
+    return { needsClick: false };
   if (!isLive(element) && lookUp(ref).element) return between("the page redrew it");
-  if (!isLive(element) || !isVisible(surface)) {
+  if (hasGone) {
     const field = atPress.field?.element;
     const closedByBlur = isOption && field && is(field, "input") && field !== focusedElement();
     return needsClick || closedByBlur ? between("it went") : { needsClick };
   }
-  if (closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)))) return { needsClick: false };
-  return between(holds(rectOf(surface), point) ? `${found ? shortSelector(found) : "something"} covered it` : "it moved");
+  const isInPlace = holds(rectOf(surface), point);
+  const list = closest(found, (each) => /^(menu|listbox)$/.test(roleOf(each)));
+  // The press opened a list over the element.
+  if (isInPlace && list && !is(list, "select") && !contains(list, element)) return { needsClick: false };
+  return between(isInPlace ? `${found ? shortSelector(found) : "something"} covered it` : "it moved");
 }

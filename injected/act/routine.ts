@@ -1,8 +1,8 @@
 // Work that needs real input more than once, written as a generator: it yields the input, and the gateway sends it and resumes.
-import type { InputRequest, Progress } from "../wire.js";
+import type { InputOutcome, InputRequest, Progress } from "../wire.js";
 import { type PageAction, StepState } from "./action.js";
 
-export type Routine<T = void> = AsyncGenerator<InputRequest, T, undefined>;
+export type Routine<T = void> = AsyncGenerator<InputRequest, T, InputOutcome>;
 
 /** Thrown at a `yield` whose input failed. The gateway has the error itself, and throws that unless the routine goes on. */
 export class InputFailed {}
@@ -17,9 +17,9 @@ export class RunningRoutine<T = unknown> extends StepState {
     super(action);
   }
 
-  async resume(inputFailed = false): Promise<Progress<RunningRoutine, T>> {
+  async resume(outcome: InputOutcome = "sent"): Promise<Progress<RunningRoutine, T>> {
     try {
-      const next = await (inputFailed ? this.routine.throw(new InputFailed()) : this.routine.next());
+      const next = await (outcome === "failed" ? this.routine.throw(new InputFailed()) : this.routine.next(outcome));
       return next.done ? { result: next.value } : { routine: this, input: next.value };
     } catch (error) {
       if (error instanceof InputFailed) return { failed: true };

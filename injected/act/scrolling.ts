@@ -43,7 +43,7 @@ export function rememberScroll(element: Element): () => void {
 }
 
 export const pageScroller = (): Element => document.scrollingElement ?? document.documentElement;
-const scrollerAround = (element: Element | undefined): Element =>
+export const scrollerAround = (element: Element | undefined): Element =>
   closest(element, (each) => isScrollable(each)) ?? pageScroller();
 
 /** Scrolls the box that holds the element by a share of its height. */
@@ -54,7 +54,7 @@ export function scrollAround(element: Element, share: number): void {
 }
 
 /** The page; or, where it is locked or does not scroll, the largest region on top that does. */
-function mainScroller(): Element {
+export function mainScroller(): Element {
   const page = pageScroller();
   const isLocked = [page, document.body ?? page].some((element) => /hidden|clip/.test(styleOf(element).overflowY));
   const overflows = metric(page, "scrollHeight") > innerHeight + 1 || metric(page, "scrollWidth") > innerWidth + 1;

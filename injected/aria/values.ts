@@ -51,8 +51,14 @@ export function checkedState(element: Element): boolean | "mixed" | undefined {
   // Some switches keep only their ARIA state up to date.
   const goesByAria = state !== null && attr(element, "role") === "switch" && is(element, "input") && !isVisible(element);
   if (is(element, "input") && /^(checkbox|radio)$/.test(element.type) && !goesByAria) {
-    return element.type === "checkbox" && element.indeterminate ? "mixed" : element.checked;
+    return element.type === "checkbox" && (element.indeterminate || state === "mixed") ? "mixed" : element.checked;
   }
   if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return undefined;
   return state === "mixed" ? state : state === "true";
+}
+
+/** What `check` sets. A toggle button is pressed where a box would be checked. */
+export function toggleState(element: Element): boolean | "mixed" | undefined {
+  const pressed = attr(element, "aria-pressed");
+  return checkedState(element) ?? (pressed === null ? undefined : pressed === "mixed" ? pressed : pressed === "true");
 }

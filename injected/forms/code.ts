@@ -1,5 +1,6 @@
 // A one-time code or a PIN, with a box for each character.
 import type { PageAction } from "../act/action.js";
+import { proven, type Reading } from "../act/proof.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import { isPassword, treatAsPassword } from "../aria/password.js";
@@ -32,13 +33,13 @@ export function codeBoxes(first: Element, text: string): HTMLInputElement[] | un
 export const isCode = (boxes: HTMLInputElement[]): boolean =>
   boxes[0]?.autocomplete === "one-time-code" && boxes.every((box) => box.value.length === 1);
 
-/** What the boxes hold, if that is the code. */
-export function codeIn(boxes: HTMLInputElement[], code: string): string | undefined {
-  const actual = boxes.map((box) => box.value).join("");
-  return actual.toLowerCase() === charactersOf(code).join("").toLowerCase() ? actual : undefined;
-}
+export const holdsCode = (boxes: HTMLInputElement[], code: string): boolean =>
+  boxes
+    .map((box) => box.value)
+    .join("")
+    .toLowerCase() === charactersOf(code).join("").toLowerCase();
 
-export async function* typeCode(action: PageAction, boxes: HTMLInputElement[], code: string): Routine<string> {
+export async function* typeCode(action: PageAction, boxes: HTMLInputElement[], code: string): Routine {
   for (const [index, character] of charactersOf(code).entries()) {
     const box = boxes[index] as HTMLInputElement;
     if (action.entersSecret) treatAsPassword(box);
@@ -46,11 +47,13 @@ export async function* typeCode(action: PageAction, boxes: HTMLInputElement[], c
     box.select();
     yield* sendTo(action, box, { type: character, partial: index + 1 < boxes.length });
   }
-  const taken = codeIn(boxes, code);
-  if (taken !== undefined) return taken;
+}
+
+export function readCode(boxes: HTMLInputElement[], code: string): Reading<{ value?: string }> {
   const first = boxes[0] as HTMLInputElement;
   const actual = isPassword(first) ? undefined : boxes.map((box) => box.value).join("");
-  throw new Obstacle("INVALID_VALUE", `${subjectOf(first)} and the boxes after it did not keep the code.`, () => ({ actual }))
-    .withHint("The page saw the keys, and may have cleared a code that it refused. Look before you try again.")
-    .afterInput();
+  if (holdsCode(boxes, code)) return proven({ value: actual });
+  return new Obstacle("INVALID_VALUE", `${subjectOf(first)} and the boxes after it did not keep the code.`, () => ({
+    actual,
+  })).withHint("The page saw the keys, and may have cleared a code that it refused. Look before you try again.");
 }

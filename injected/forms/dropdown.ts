@@ -1,19 +1,24 @@
-// What an ARIA combobox or listbox offers and shows. Its parts are found anew each time, since the page redraws them.
+// What a dropdown or listbox offers. Its parts are found anew each time, since the page redraws them.
 import type { Target } from "../act/target.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
-import { fieldValue } from "../aria/values.js";
-import { area, clips, isVisible, rectOf, styleOf } from "../dom/layout.js";
-import { attr, closest, contains, fold, is, matches, parentNodeOf, parentOf, referencedBy, within } from "../dom/nodes.js";
+import { isReadOnly } from "../aria/states.js";
+import { checkedState } from "../aria/values.js";
+import { area, clips, isVisible, rectOf } from "../dom/layout.js";
+import { attr, closest, contains, focusedElement, is, matches, parentOf, referencedBy, within } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
 import { everywhere } from "../dom/query.js";
-import { visibleText, walk } from "../dom/walk.js";
 import { actionableItems, outline } from "../read/outline.js";
+import { Face } from "./face.js";
+import { isTextControl } from "./focus.js";
 import type { Choice } from "./options.js";
+import { Popup } from "./popup.js";
+import { bare, hasWords, isForScreenReaders, textsIn } from "./texts.js";
 
 const OPTIONS = "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
 const LISTS = "[role=listbox], [role=menu], [role=tree]";
-const FIELDS = "input:not([type=hidden]), textarea, [role=combobox]";
-const MAX_HOPS = 5;
+/** How far from its control a list with no roles may be. */
+const MAX_GAP = 80;
 
 function optionsIn(list: Element): Element[] {
   // A list with no size is only for screen readers, and the options that a person clicks stand beside it with no role.
@@ -22,24 +27,39 @@ function optionsIn(list: Element): Element[] {
   const options = standIns.length > 0 ? standIns : everywhere(OPTIONS).filter((option) => contains(list, option));
   if (options.some(isVisible) || !isVisible(list)) return options;
   const items = actionableItems(outline(list)).filter(({ role, element }) => /^(link|clickable)$/.test(role) && element !== list);
-  return [...options, ...items.map((item) => item.element)];
+  if (matches(list, LISTS)) return [...options, ...items.map((item) => item.element)];
+  return textsIn(list).lines.flatMap(({ text, holder }) => (hasWords(text) ? [holder] : []));
 }
 
-function drawsBox(element: Element): boolean {
-  const { borderBottomWidth, boxShadow } = styleOf(element);
-  return Number.parseFloat(borderBottomWidth) > 0 || boxShadow !== "none";
-}
-
-/** A text that a dropdown shows, and the element that holds it. */
-export interface Shown {
-  text: string;
-  holder: Element;
+function choiceOf(element: Element): Choice {
+  const isNested = (each: Element): boolean => matches(each, `${OPTIONS}, [role=group]`);
+  const { own, lines } = textsIn(element, isNested);
+  const seen = lines.map(({ text }) => text).join(" ");
+  // "Not selected, Red" tells a screen reader the state, and changes with it.
+  const hasUnseenWords =
+    attr(element, "aria-label") === null && within(element, "*").some((each) => isNested(each) || isForScreenReaders(each));
+  const label = (hasUnseenWords && seen) || nameOf(element) || seen;
+  const group = closest(parentOf(element), (each) => matches(each, `[role=group], ${LISTS}`));
+  const titles = [seen, lines.find(({ text }) => hasWords(text))?.text, own.find(({ text }) => hasWords(text))?.text];
+  return {
+    element,
+    label,
+    value: attr(element, "data-value") ?? attr(element, "value") ?? label,
+    group: (group && roleOf(group) === "group" && nameOf(group)) || undefined,
+    titles: titles.filter((title) => title !== undefined),
+  };
 }
 
 export class Dropdown {
-  #listsBeforeOpening: Set<Element> | undefined;
+  readonly popup: Popup;
+  /** A list of several levels may open each in a popup of its own. */
+  hasLevels = false;
+  readonly #choices = perPass((_: Dropdown): Choice[] => [...new Set(this.lists.flatMap(optionsIn))].map(choiceOf));
+  readonly #face = perPass((_: Dropdown): Face => new Face(this.control, this.isListbox ? [] : [...this.lists, ...this.#popups]));
 
-  constructor(private readonly target: Target) {}
+  constructor(private readonly target: Target) {
+    this.popup = new Popup(target);
+  }
 
   get control(): Element {
     return this.target.element;
@@ -54,13 +74,22 @@ export class Dropdown {
     return [control, ...within(control, "input"), closest(parentOf(control), (each) => roleOf(each) === "combobox") ?? control];
   }
 
-  willOpen(): void {
-    this.#listsBeforeOpening ??= new Set(everywhere(LISTS).filter(isVisible));
-  }
-
-  floats(list: Element): boolean {
-    const layer = closest(list, (each) => contains(each, this.control) || /absolute|fixed/.test(styleOf(each).position));
-    return !!layer && !contains(layer, this.control);
+  /** What opening the control made appear: all that has options, or else a box of several lines that hangs from it. */
+  get #popups(): Element[] {
+    const { appeared } = this.popup;
+    const withRoles = appeared.filter((root) => matches(root, `${LISTS}, :has(${LISTS}, ${OPTIONS})`));
+    if (withRoles.length > 0) return withRoles;
+    const box = rectOf(this.control);
+    return appeared.filter((root) => {
+      const { x, y, w, h } = rectOf(root);
+      const isClose =
+        y < box.y + box.h + MAX_GAP && y + h > box.y - MAX_GAP && x < box.x + box.w + MAX_GAP && x + w > box.x - MAX_GAP;
+      const isBelow = y >= box.y + box.h - 1;
+      if (!isClose || matches(root, "[role=tooltip], [role=alert], [role=status]")) return false;
+      return this.popup.floats(root)
+        ? h > box.h / 2 && !(y >= box.y && y + h <= box.y + box.h + 1)
+        : isBelow && textsIn(root).lines.length > 1;
+    });
   }
 
   /** The control's own lists. One that it does not name counts only if opening the control made it appear. */
@@ -68,33 +97,41 @@ export class Dropdown {
     const { control } = this;
     if (this.isListbox) return [control];
     const named = this.#owners.flatMap((owner) => [...referencedBy(owner, "aria-controls"), ...referencedBy(owner, "aria-owns")]);
-    const own = [...named, ...within(control, LISTS)];
+    const all = [...named, ...within(control, LISTS)];
     // Beside a list that drops down, one that lies in the control holds its chips.
-    const floating = own.filter((list) => this.floats(list));
-    if (own.length > 0) return floating.length > 0 ? floating : own;
+    const floating = all.filter((list) => this.popup.floats(list));
+    const own = floating.length > 0 ? floating : all;
+    if (own.length > 0 && !this.hasLevels) return own;
     if (roleOf(control) === "listbox") return [control];
-    const visible = everywhere(LISTS).filter(isVisible);
-    const before = this.#listsBeforeOpening;
-    if (before) return visible.filter((list) => !before.has(list));
-    return this.saysOpen && visible.length === 1 ? visible : [];
+    const appeared = this.#popups.flatMap((root) => {
+      const inner = matches(root, LISTS) ? [] : within(root, LISTS);
+      return inner.length > 0 ? inner : [root];
+    });
+    if (own.length + appeared.length > 0) return [...own, ...appeared];
+    const visible = this.saysOpen ? everywhere(LISTS).filter((list) => isVisible(list) && this.popup.floats(list)) : [];
+    return visible.length === 1 ? visible : [];
   }
 
   get choices(): Choice[] {
-    return [...new Set(this.lists.flatMap(optionsIn))].map((element) => {
-      const label = nameOf(element);
-      const value = attr(element, "data-value") ?? attr(element, "value") ?? label;
-      return { element, label, value, title: visibleText(element).split("\n")[0] };
-    });
+    return this.#choices(this);
   }
 
   get visibleChoices(): Choice[] {
     return this.choices.filter((choice) => isVisible(choice.element));
   }
 
+  get face(): Face {
+    return this.#face(this);
+  }
+
   /** Undefined where it does not say. */
   get saysOpen(): boolean | undefined {
     const state = this.#owners.map((owner) => attr(owner, "aria-expanded")).find((each) => each !== null);
     return state === undefined ? undefined : state === "true";
+  }
+
+  get isOpen(): boolean {
+    return this.isListbox || (this.saysOpen !== false && (this.lists.some(isVisible) || this.visibleChoices.length > 0));
   }
 
   /** Undefined where it does not say. */
@@ -105,66 +142,40 @@ export class Dropdown {
     return this.isListbox || backing ? false : undefined;
   }
 
-  /** Some comboboxes put aria-selected on the option that is only highlighted, so that one's mark proves nothing. */
-  isMarked({ element }: Choice): boolean {
-    if (matches(element, "[aria-checked=true]")) return true;
-    if (!matches(element, "[aria-selected=true]")) return false;
-    if (this.isListbox || this.choices.filter((each) => matches(each.element, "[aria-selected=true]")).length > 1) return true;
-    const pointers = everywhere("[aria-activedescendant]").flatMap((each) => referencedBy(each, "aria-activedescendant"));
-    return !pointers.includes(element) && (!is(this.control, "input") || this.saysSeveral === true);
-  }
-
-  /** The control's ancestors, as far as they hold no other field. */
-  get #surroundings(): Element[] {
+  /** The field that filters the list: the control itself, or a search box in it or in its popup. */
+  get searchField(): HTMLInputElement | HTMLTextAreaElement | undefined {
     const { control } = this;
-    const isOther = (field: Element): boolean =>
-      !contains(control, field) &&
-      !contains(field, control) &&
-      isVisible(field) &&
-      !this.lists.some((list) => contains(list, field));
-    const boxes = [control];
-    for (let box = parentOf(control); box && box !== document.body && boxes.length <= MAX_HOPS; box = parentOf(box)) {
-      if (within(box, FIELDS).some(isOther)) break;
-      boxes.push(box);
-    }
-    return boxes;
+    const popups = isTextControl(control) ? [] : [control, ...this.popup.appeared, ...this.lists];
+    const fields = [control, ...popups.flatMap((root) => (is(root, "input") ? [root] : within(root, "input")))]
+      .filter(isTextControl)
+      .filter(
+        (field) =>
+          /^(text|search|textarea)$/.test(field.type) &&
+          !isReadOnly(field) &&
+          field.checkVisibility({ visibilityProperty: true }),
+      );
+    return fields.find((field) => field === focusedElement()) ?? fields[0];
   }
 
-  #textsIn(root: Element): Shown[] {
-    const { lists, control } = this;
-    const shown: Shown[] = [];
-    const lines = new Map<Element, string>();
-    walk(root, root, {
-      enter(element, block) {
-        const isList =
-          element !== control && (lists.includes(element) || matches(element, "[aria-live], [role=log], [role=status]"));
-        if (isList || (is(element, "label") && element.control === control)) return undefined;
-        return styleOf(element).display === "inline" ? block : element;
-      },
-      text(node, block) {
-        shown.push({ text: fold(node.data), holder: parentNodeOf(node) as Element });
-        lines.set(block, (lines.get(block) ?? "") + node.data);
-      },
-    });
-    for (const [holder, line] of lines) shown.push({ text: fold(line), holder });
-    return shown.filter(({ text }) => text.replaceAll("\u200b", "") !== "");
+  /** True or false where the option's mark can be trusted. Many lists put aria-selected on one that is only highlighted. */
+  markOf({ element }: Choice): boolean | undefined {
+    const [box] = within(element, "input[type=checkbox], [role=checkbox]");
+    const checked = matches(element, "[aria-checked]") ? checkedState(element) : box && checkedState(box);
+    if (checked !== undefined) return checked === true;
+    const isTrusted = this.isListbox || this.choices.filter((each) => saysSelected(each)).length > 1;
+    return isTrusted ? saysSelected({ element }) : undefined;
   }
 
-  /** What the control shows as its choice. One that is an input shows it beside itself, within the box that is drawn round it. */
-  get face(): Shown[] {
-    const { control } = this;
-    if (this.isListbox) return [];
-    if (!/^(input|textarea)$/.test(control.localName)) {
-      const texts = this.#textsIn(control);
-      return texts.length > 0 ? texts : [{ text: fold(fieldValue(control) ?? ""), holder: control }];
-    }
-    const boxes = this.#surroundings.slice(1);
-    const box = boxes.find(drawsBox) ?? boxes[1] ?? boxes[0];
-    return box ? this.#textsIn(box) : [];
+  /** Whether the keyboard's highlight is on it. */
+  isActive({ element }: Choice): boolean {
+    return everywhere("[aria-activedescendant]").some((each) => referencedBy(each, "aria-activedescendant").includes(element));
   }
 
-  /** What is shown near the control, where some pages list the choices. */
-  get nearby(): string[] {
-    return this.isListbox ? [] : this.#textsIn(this.#surroundings.at(-1) as Element).map(({ text }) => text);
+  /** The option with this label, as the list is now. */
+  choiceLike({ label, element }: Choice): Choice | undefined {
+    const alike = this.choices.filter((each) => bare(each.label) === bare(label));
+    return alike.find((each) => each.element === element) ?? (alike.length === 1 ? alike[0] : undefined);
   }
 }
+
+export const saysSelected = ({ element }: Pick<Choice, "element">): boolean => attr(element, "aria-selected") === "true";

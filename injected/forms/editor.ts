@@ -1,19 +1,20 @@
 // Editors keep their text in a model of their own, and indent or complete what is typed. They take a paste as it is,
 // and answer a copy with the whole text, even where they draw only a part.
+import { proven, readBack, unproven } from "../act/proof.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { drawnText, drawsOnlyPart, keptText } from "../dom/editor-text.js";
 import { editContextOf, editorAround } from "../dom/layout.js";
 import { is, squash, within } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
-import { focusWasStolen, hasFocus, insertion, selectContent, sendTo } from "./focus.js";
-import { invalidValue, leftChanged } from "./values.js";
+import { focusWasStolen, hasFocus, insertion, sendTo } from "./focus.js";
+import { COMMAND, replaceContent } from "./rich-text.js";
+import { type Filled, invalidValue, leftChanged } from "./values.js";
 
-const SELECT_ALL = navigator.platform.startsWith("Mac") ? "Meta+a" : "Control+a";
 const REDRAW_MS = 100;
 
 /** Returns the event's data where the editor took the event for itself. No clipboard is touched. */
-function dispatchClipboard(field: Element, type: "copy" | "paste", text?: string): DataTransfer | undefined {
+export function dispatchClipboard(field: Element, type: "copy" | "paste", text?: string): DataTransfer | undefined {
   const clipboardData = new DataTransfer();
   if (text) clipboardData.setData("text/plain", text);
   const isIgnored = field.dispatchEvent(
@@ -25,13 +26,13 @@ function dispatchClipboard(field: Element, type: "copy" | "paste", text?: string
 
 async function* selectAll(target: Target, partial: boolean): Routine {
   if (!hasFocus(target.element)) throw focusWasStolen(target.element);
-  yield { press: [SELECT_ALL], partial };
+  yield { press: [`${COMMAND}+a`], partial };
   // An editor learns of the browser's own selection from an event that comes later.
   await target.action.frames(1);
 }
 
 /** The whole text, where the editor gives it. All of it is left selected. */
-async function* copyAll(target: Target, partial = false): Routine<string | undefined> {
+export async function* copyAll(target: Target, partial = false): Routine<string | undefined> {
   yield* selectAll(target, partial);
   const copied = dispatchClipboard(target.element, "copy")?.getData("text/plain").replaceAll("\r\n", "\n");
   // With nothing to select, editors copy the empty line.
@@ -61,7 +62,7 @@ async function* refuse(
 }
 
 /** An editor whose field only collects the keys. */
-export async function* fillDrawnEditor(target: Target, wanted: string): Routine<{ value?: string }> {
+export async function* fillDrawnEditor(target: Target, wanted: string): Routine<Filled> {
   const drawn = (): string => drawnText(editorAround(target.element) ?? target.element, target.element);
   const drawnBefore = drawn();
   const uncopied = (): string => {
@@ -76,7 +77,7 @@ export async function* fillDrawnEditor(target: Target, wanted: string): Routine<
   const actual = (yield* copyAll(target)) ?? uncopied();
   if (actual !== wanted) return yield* refuse(target, actual, before, () => copyAll(target));
   yield { press: ["ArrowRight"] };
-  return { value: actual };
+  return readBack(target.action, 0, () => proven({ value: actual }));
 }
 
 const withoutBlankLines = (text: string): string => text.replace(/\n\s*\n/g, "\n");
@@ -88,7 +89,7 @@ function showsEndOf(editor: Element, wanted: string): boolean {
 }
 
 /** An editable element that keeps its spaces: a code editor, or a rich-text one. */
-export async function* fillTextEditor(target: Target, wanted: string): Routine<{ value?: string }> {
+export async function* fillTextEditor(target: Target, wanted: string): Routine<Filled> {
   const shown = (): string => keptText(target.element);
   const isWanted = (text: string): boolean => {
     const [a, b] = [text, wanted].map((each) => each.replaceAll("\u00a0", " ").replace(/\n+$/, "")) as [string, string];
@@ -103,8 +104,9 @@ export async function* fillTextEditor(target: Target, wanted: string): Routine<{
   for (const isRetry of [false, true]) {
     const shownBefore = shown();
     if (isRetry) yield* selectAll(target, true);
-    else if (!drawsOnlyPart(target.element)) selectContent(target.element);
-    yield* isRetry ? paste(target, wanted) : sendTo(target.action, target.element, insertion(wanted));
+    if (isRetry) yield* paste(target, wanted);
+    else if (drawsOnlyPart(target.element)) yield* sendTo(target.action, target.element, insertion(wanted));
+    else yield* replaceContent(target, wanted);
     // The editor reads the change from its DOM, and may then redraw it.
     await target.action.frames(1);
     await target.action.until(REDRAW_MS, () => shown() !== shownBefore || isWanted(shown()));
@@ -113,7 +115,8 @@ export async function* fillTextEditor(target: Target, wanted: string): Routine<{
     actual = whole ?? shown();
     if (!isWanted(actual) && !(whole === undefined && showsEndOf(target.element, wanted))) continue;
     if (isPartial) yield { press: ["ArrowRight"] };
-    return { value: whole };
+    // An editor that neither draws nor copies its whole text shows only that the end is right.
+    return readBack(target.action, 0, () => (whole === undefined ? unproven : proven)({ value: whole }));
   }
   return yield* refuse(target, actual, before, read);
 }

@@ -1,14 +1,16 @@
 import type { Upload } from "../../rpc/shapes.js";
 import { type PageAction, StepState } from "../act/action.js";
+import { proven, readBack, unproven } from "../act/proof.js";
 import { centreOf } from "../act/reach.js";
 import { notReady, requireEnabled } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
+import { findText } from "../dom/find-text.js";
 import { elementAt } from "../dom/layout.js";
 import { contains, is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { resolve } from "../refs/target.js";
 import { report } from "../report.js";
-import type { Matched, PageTarget } from "../wire.js";
+import type { Conclusion, Matched, PageTarget } from "../wire.js";
 import { announceChange, invalidValue } from "./values.js";
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
@@ -46,19 +48,29 @@ export function chooserInput(action: PageAction): FileInput {
 }
 
 /** Files are made in the page, so no name ever touches a disk and the browser may be on another machine. */
-function transferOf(files: Upload[]): DataTransfer {
+function transferOf(files: Upload[], keepsFolders = false): DataTransfer {
   const transfer = new DataTransfer();
-  for (const { name, mimeType, data } of files) transfer.items.add(new File([bytesOf(data)], name, { type: mimeType }));
+  for (const { name, mimeType, data } of files)
+    transfer.items.add(new File([bytesOf(data)], keepsFolders ? name : name.replace(/.*\//s, ""), { type: mimeType }));
   return transfer;
 }
 
-export function setFiles({ input }: FileInput, files: Upload[]): string[] {
-  if (files.length > 1 && !input.multiple) throw invalidValue(input, "it takes one file");
-  input.files = transferOf(files).files;
-  // Read back before the events: pages often empty the input as soon as they have the files.
-  const names = [...input.files].map((file) => file.name);
+type Taken = Promise<Conclusion<{ files: string[] }>>;
+
+const namesOf = (files: FileList | null): string[] => [...(files ?? [])].map(({ name }) => name);
+
+export async function setFiles({ input, action }: FileInput, channel: string, files: Upload[]): Taken {
+  const takesFolder = input.webkitdirectory;
+  if (files.length > 1 && !input.multiple && !takesFolder) throw invalidValue(input, "it takes one file");
+  const dataTransfer = transferOf(files, takesFolder);
+  if (takesFolder) performance.dispatchEvent(new DragEvent(`${channel} folderFiles`, { dataTransfer }));
+  input.files = dataTransfer.files;
+  // Read before the events: pages often empty the input as soon as they have the files.
+  const held = namesOf(input.files);
   announceChange(input);
-  return names;
+  return readBack(action, 0, () =>
+    held.length === files.length ? proven({ files: held }) : invalidValue(input, "it took no files"),
+  );
 }
 
 export function watchFilePicker({ signal }: PageAction, channel: string): void {
@@ -67,17 +79,18 @@ export function watchFilePicker({ signal }: PageAction, channel: string): void {
   signal.addEventListener("abort", () => performance.dispatchEvent(new Event(`${channel} endPicker`)));
 }
 
-export function pickFiles({ element }: Target, channel: string, files: Upload[]): string[] {
+export function pickFiles({ element, action }: Target, channel: string, files: Upload[]): Taken {
   // A drag event is the one kind that carries files from this world to the page's.
-  const offer = new DragEvent(`${channel} pickFiles`, { dataTransfer: transferOf(files), cancelable: true });
+  const dataTransfer = transferOf(files);
+  const offer = new DragEvent(`${channel} pickFiles`, { dataTransfer, cancelable: true });
   if (performance.dispatchEvent(offer)) throw invalidValue(element, "it takes one file");
-  return files.map(({ name }) => name);
+  return readBack(action, 0, () => proven({ files: namesOf(dataTransfer.files) }));
 }
 
 const DROP_ANSWER_MS = 500;
 
 /** Many pages cancel every drop at the document, only to keep the browser from opening the file. There it must show an effect. */
-export async function dropFiles({ element, rect, action }: Target, files: Upload[]): Promise<string[]> {
+export async function dropFiles({ element, rect, action }: Target, files: Upload[]): Taken {
   const { x: clientX, y: clientY } = centreOf(rect);
   const dataTransfer = transferOf(files);
   /** Where the event was cancelled, if it was. */
@@ -104,6 +117,9 @@ export async function dropFiles({ element, rect, action }: Target, files: Upload
     send("dragleave");
     throw refusal;
   }
+  const names = namesOf(dataTransfer.files);
+  const mentions = (): number[] => names.map((name) => findText(document.documentElement, name).length);
+  const before = mentions();
   let hasChanged = false;
   const observer = new MutationObserver(() => {
     hasChanged = true;
@@ -114,5 +130,7 @@ export async function dropFiles({ element, rect, action }: Target, files: Upload
   } finally {
     observer.disconnect();
   }
-  return files.map(({ name }) => name);
+  // A script may yet turn the files down, so only a page that comes to show their names has taken them.
+  const showsAll = (): boolean => mentions().every((count, index) => count > (before[index] ?? 0));
+  return readBack(action, DROP_ANSWER_MS, () => (showsAll() ? proven : unproven)({ files: names }));
 }

@@ -1,33 +1,29 @@
-// Replaces what a field holds, and reads it back.
-import { isContentEditable, isStepped } from "../act/readiness.js";
+// Replaces what a field holds: finds out what kind of field it is, and hands it to the code for that kind.
+import { isContentEditable, isFillable, isPlaceholder, isStepped, notReady } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
-import type { Target } from "../act/target.js";
-import { isPassword } from "../aria/password.js";
+import { Target } from "../act/target.js";
+import { roleOf } from "../aria/roles.js";
 import { compoundOf, isDateControl } from "../compound.js";
-import { keepsSpaces, keptText } from "../dom/editor-text.js";
-import { editorAround } from "../dom/layout.js";
-import { inputType, is, squash } from "../dom/nodes.js";
-import { codeBoxes, codeIn, isCode, typeCode } from "./code.js";
+import { keepsSpaces } from "../dom/editor-text.js";
+import { area, editorAround, intersect, isVisible, rectOf } from "../dom/layout.js";
+import { focusedElement, inputType, is, isLive } from "../dom/nodes.js";
+import { endPass } from "../dom/pass.js";
+import { Obstacle } from "../obstacle.js";
+import { refOf } from "../refs/table.js";
+import { codeBoxes } from "./code.js";
+import { colourOf } from "./colours.js";
 import { normaliseDate } from "./dates.js";
 import { fillDrawnEditor, fillTextEditor } from "./editor.js";
-import { hasFocus, insertion, isTextControl, selectContent, sendTo, takeFocus } from "./focus.js";
+import { isTextControl, takeFocus } from "./focus.js";
 import { chooseNative } from "./options.js";
-import { stepTo } from "./slider.js";
-import { invalidValue, isReformatting, leftChanged, setInPage } from "./values.js";
+import { takesFromPicker } from "./pickable.js";
+import { fillByPicker, looksLikeDate, Picker } from "./picker.js";
+import { requireInRange, stepTo } from "./slider.js";
+import { contentOf, fillField } from "./text-field.js";
+import { type Filled, invalidValue, setInPage } from "./values.js";
 
-/** A longer text is not for a mask. */
-const MAX_MASKED = 40;
-const REDRAW_MS = 70;
-
-const contentOf = (element: Element): string => (isTextControl(element) ? element.value : keptText(element));
-
-function colourOf(written: string): string | undefined {
-  const text = /^([\da-f]{3}){1,2}$/i.test(written) ? `#${written}` : written;
-  const pen = new OffscreenCanvas(1, 1).getContext("2d");
-  if (!pen || !CSS.supports("color", text)) return undefined;
-  pen.fillStyle = text;
-  return /^#/.test(pen.fillStyle) ? pen.fillStyle : undefined;
-}
+/** How long a placeholder may take to make way for its field. */
+const SWAP_MS = 300;
 
 /** The value in the control's own form, tried on a detached copy so that a refusal leaves the field untouched. */
 function acceptedValue(input: HTMLInputElement, written: string): string {
@@ -53,82 +49,66 @@ function acceptedValue(input: HTMLInputElement, written: string): string {
   return type === "number" ? wanted : copy.value;
 }
 
-/** An email field keeps its domain in punycode. */
-function asKept(field: Element, text: string): string {
-  const [, name, domain] = /^(.*@)([^@\s/:?#]+)$/.exec(text) ?? [];
-  return inputType(field) === "email" && URL.canParse(`http://${domain}`) && name
-    ? name + new URL(`http://${domain}`).hostname
-    : text;
-}
-
-function holds(field: Element, wanted: string, before: string): boolean {
-  const actual = contentOf(field);
-  if (isTextControl(field) ? actual === wanted || actual === asKept(field, wanted) : squash(actual) === squash(wanted))
-    return true;
-  if (wanted.includes("\n") && !is(field, "input")) return actual.trimEnd() === wanted.trimEnd();
-  return !isPassword(field) && isReformatting(wanted, actual, before);
-}
-
-async function* fillField(target: Target, wanted: string, before: string): Routine<{ value?: string }> {
-  const { action } = target;
-  const boxes = codeBoxes(target.element, wanted);
-  const isFilled = (): boolean => holds(target.element, wanted, before);
-  const shown = (value: string): { value?: string } => ({ value: isPassword(target.element) ? undefined : value });
-  if (boxes?.[0]?.maxLength === 1 || (boxes && isCode(boxes))) return shown(yield* typeCode(action, boxes, wanted));
-  selectContent(target.element);
-  yield* sendTo(action, target.element, insertion(wanted));
-  // Some fields cancel the input, and draw it themselves a frame or two later.
-  await action.until(REDRAW_MS, () => contentOf(target.element) !== before || before === wanted);
-  if (isFilled()) return shown(contentOf(target.element));
-  if (boxes && contentOf(target.element).length <= 1)
-    return shown(codeIn(boxes, wanted) ?? (yield* typeCode(action, boxes, wanted)));
-  const actual = contentOf(target.element);
-  // Some masks take keys only.
-  if (
-    is(target.element, "input") &&
-    hasFocus(target.element) &&
-    /^[^\n\t]+$/.test(wanted) &&
-    wanted.length <= MAX_MASKED &&
-    !action.entersSecret
-  ) {
-    selectContent(target.element);
-    yield* sendTo(action, target.element, { type: wanted });
-    if (isFilled()) return shown(contentOf(target.element));
+/** Gives the field the focus. A placeholder makes way for the real field then, which is returned. */
+async function focusField(target: Target): Promise<Element> {
+  const { element, action } = target;
+  const successor = (): Element | undefined => {
+    const focused = focusedElement();
+    const hasGone = !isLive(element) || !isVisible(element);
+    return hasGone && focused && isFillable(focused) && area(intersect(rectOf(focused), target.rect)) > 0 ? focused : undefined;
+  };
+  try {
+    takeFocus(element);
+    if (!isPlaceholder(element)) return element;
+  } catch (error) {
+    endPass();
+    if (isLive(element) && isVisible(element)) throw error;
   }
-  // An empty mask shows its pattern while it has the focus.
-  const isRestored = (): boolean =>
-    contentOf(target.element) === before || (!before && !/[\p{L}\p{N}]/u.test(contentOf(target.element)));
-  if (!isRestored() && hasFocus(target.element)) {
-    selectContent(target.element);
-    // Put back from within the page, since an earlier password may not leave it.
-    if (before) document.execCommand("insertText", false, before);
-    else yield* sendTo(action, target.element, { press: ["Backspace"] });
-    await action.until(REDRAW_MS, isRestored);
-  }
-  const reason = "it dropped or rejected some of the text";
-  throw isRestored()
-    ? invalidValue(target.element, reason, actual)
-    : leftChanged(target.element, reason, contentOf(target.element));
+  await action.until(SWAP_MS, () => successor() ?? (isLive(element) && isFillable(element)));
+  const field = successor() ?? element;
+  if (!isLive(field) || !isFillable(field))
+    throw notReady("NOT_EDITABLE", element, "cannot take text", "no field took its place when it got the focus").withHint(
+      "Click it, and look at what appears.",
+    );
+  return field;
 }
 
-export async function* fill(target: Target, written: string): Routine<{ value?: string }> {
-  const { element } = target;
-  if (is(element, "select")) return { value: (await chooseNative(target, [written])).join(", ") };
-  if (isStepped(element)) return { value: yield* stepTo(target, written) };
+async function* setNative(target: Target, value: string): Routine<Filled> {
+  try {
+    return await setInPage(target, value);
+  } catch (error) {
+    // A slider with uneven stops goes to the next one, whatever it is set to.
+    if (!(error instanceof Obstacle) || error.kind !== "INVALID_VALUE" || inputType(target.element) !== "range") throw error;
+    return yield* stepTo(target, value);
+  }
+}
+
+export async function* fill(target: Target, written: string): Routine<Filled> {
+  const { element, action } = target;
+  if (is(element, "select")) {
+    const { facts, isProven } = await chooseNative(target, [written]);
+    return { facts: { value: facts.selected.join(", ") }, isProven };
+  }
+  if (!action.entersSecret && takesFromPicker(element, written)) return yield* fillByPicker(target, written);
+  if (isStepped(element)) return yield* stepTo(target, written);
+  // A spin button keeps a number that is out of its range only until it is left.
+  if (roleOf(element) === "spinbutton" && written.trim() !== "") requireInRange(element, Number(written));
   let text = written;
   if (is(element, "input") && compoundOf(element)) {
     text = acceptedValue(element, written);
-    if (element.type !== "number") return { value: await setInPage(target, text) };
+    if (element.type !== "number") return yield* setNative(target, text);
   } else if (isTextControl(element) && element.maxLength >= 0 && text.length > element.maxLength && !codeBoxes(element, text)) {
     throw invalidValue(element, `it takes at most ${element.maxLength} characters`);
   }
   const [before, type] = [contentOf(element), inputType(element)];
-  takeFocus(element);
+  const picker = type === "text" && !action.entersSecret && looksLikeDate(text) ? new Picker(target, text) : undefined;
+  const field = await focusField(target);
+  if (field !== element) return yield* fill(new Target(action, field, refOf(field), { client: target.written.client }), written);
   // To show a placeholder, some date fields are text fields until they get the focus.
   if (inputType(element) !== type) return yield* fill(target, written);
   target.willEdit();
   if (editorAround(element)) return yield* fillDrawnEditor(target, text);
-  return yield* isContentEditable(element) && keepsSpaces(element)
-    ? fillTextEditor(target, text)
-    : fillField(target, text, before);
+  if (isContentEditable(element) && keepsSpaces(element) && roleOf(element) !== "spinbutton")
+    return yield* fillTextEditor(target, text);
+  return yield* picker ? picker.afterTyping(fillField(target, text, before)) : fillField(target, text, before);
 }

@@ -1,5 +1,6 @@
 // Matching what was asked for to an option, and choosing in native controls.
 
+import { proven, readBack } from "../act/proof.js";
 import { notReady, subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { isDisabled } from "../aria/states.js";
@@ -8,6 +9,8 @@ import { fold, is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { similarity } from "../refs/describe.js";
 import { refOf } from "../refs/table.js";
+import type { Conclusion, SelectOptions } from "../wire.js";
+import { bare } from "./texts.js";
 import { announceChange, invalidValue, setInPage } from "./values.js";
 
 export interface Choice {
@@ -15,8 +18,8 @@ export interface Choice {
   label: string;
   value: string;
   group?: string;
-  /** Its first line, where a description follows. */
-  title?: string;
+  /** What a person would call it: the words that are drawn, or the first of them where a description follows. */
+  titles?: string[];
 }
 
 const shown = ({ label, value, group }: Omit<Choice, "element">): Omit<Choice, "element"> => ({ label, value, group });
@@ -28,7 +31,9 @@ export function matchesOf(choices: Choice[], wanted: string): Choice[] {
     (choice: Choice) => choice.value === wanted,
     (choice: Choice) => fold(choice.label) === folded,
     (choice: Choice) => fold(choice.value) === folded,
-    (choice: Choice) => !!choice.title && fold(choice.title) === folded,
+    (choice: Choice) => bare(choice.label) === bare(wanted),
+    (choice: Choice) => !!choice.group && bare(`${choice.group} / ${choice.label}`) === bare(wanted),
+    (choice: Choice) => !!choice.titles?.some((title) => bare(title) === bare(wanted)),
   ];
   const found = tiers.map((tier) => choices.filter(tier)).find((list) => list.length > 0) ?? [];
   // The same option listed twice, as a "frequently used" section does, is one choice.
@@ -69,7 +74,7 @@ const nativeChoice = (option: HTMLOptionElement): Choice => ({
   group: groupOf(option),
 });
 
-export async function chooseNative(target: Target, wanted: string[]): Promise<string[]> {
+export async function chooseNative(target: Target, wanted: string[]): Promise<Conclusion<{ selected: string[] }>> {
   const select = target.element as HTMLSelectElement;
   if (!select.multiple && wanted.length !== 1)
     throw invalidValue(select, "it takes exactly one option").withHint("Give one option; a label with spaces is one string.");
@@ -85,20 +90,28 @@ export async function chooseNative(target: Target, wanted: string[]): Promise<st
   target.willEdit();
   apply(picked.map((choice) => choice.element));
   await target.action.task();
-  // The page may have redrawn it.
-  const now = [...((target.element as HTMLSelectElement).selectedOptions ?? [])];
-  const values = new Set(picked.map((choice) => choice.value));
-  if (now.length === values.size && now.every((option) => values.has(option.value))) return now.map((option) => option.label);
-  if (now.length !== before.length || now.some((option, index) => option.value !== before[index]?.value)) apply(before);
-  throw invalidValue(select, "the page rejected the choice", now.map((option) => option.label).join(", "))
-    .withHint("The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.")
-    .afterInput();
+  return readBack(target.action, 0, () => {
+    // The page may have redrawn it.
+    const now = [...((target.element as HTMLSelectElement).selectedOptions ?? [])];
+    const selected = now.map((option) => option.label);
+    const values = new Set(picked.map((choice) => choice.value));
+    if (now.length === values.size && now.every((option) => values.has(option.value))) return proven({ selected });
+    if (now.length !== before.length || now.some((option, index) => option.value !== before[index]?.value)) apply(before);
+    return invalidValue(select, "the page rejected the choice", selected.join(", ")).withHint(
+      "The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.",
+    );
+  });
 }
 
-export async function chooseSuggestion(target: Target, list: HTMLDataListElement, wanted: string[]): Promise<string[]> {
+export async function chooseSuggestion(
+  target: Target,
+  list: HTMLDataListElement,
+  { options: wanted, create }: SelectOptions,
+): Promise<Conclusion<{ selected: string[] }>> {
   const input = target.element;
   if (wanted.length !== 1) throw invalidValue(input, "it takes exactly one option");
-  const { label, value } = pick(input, [...list.options].map(nativeChoice), wanted[0] as string);
-  await setInPage(target, value);
-  return [label];
+  const [choices, text] = [[...list.options].map(nativeChoice), wanted[0] as string];
+  const { label, value } =
+    create && matchesOf(choices, text).length === 0 ? { label: text, value: text } : pick(input, choices, text);
+  return { ...(await setInPage(target, value)), facts: { selected: [label] } };
 }

@@ -1,8 +1,12 @@
+import { proven, readBack } from "../act/proof.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { isPassword } from "../aria/password.js";
 import { compoundOf } from "../compound.js";
 import { Obstacle } from "../obstacle.js";
+import type { Conclusion } from "../wire.js";
+
+export type Filled = Conclusion<{ value?: string }>;
 
 export function invalidValue(element: Element, reason: string, actual?: string): Obstacle {
   return new Obstacle("INVALID_VALUE", `${subjectOf(element)} keeps its earlier value: ${reason}.`, () => ({
@@ -25,7 +29,7 @@ export function announceChange(element: Element): void {
 }
 
 /** Sets a control that takes no text, and reads it back once the page has had its say. */
-export async function setInPage(target: Target, value: string): Promise<string> {
+export async function setInPage(target: Target, value: string): Promise<Conclusion<{ value: string }>> {
   const input = target.element as HTMLInputElement;
   const before = input.value;
   input.focus({ preventScroll: true });
@@ -34,15 +38,17 @@ export async function setInPage(target: Target, value: string): Promise<string> 
   input.value = value;
   announceChange(input);
   await target.action.task();
-  // The page may have redrawn it.
-  const current = target.element as HTMLInputElement;
-  const actual = current.value;
-  if (actual === value) return value;
-  if (actual !== before) {
-    current.value = before;
-    announceChange(current);
-  }
-  throw invalidValue(input, "the page rejected the value", actual).afterInput();
+  return readBack(target.action, 0, () => {
+    // The page may have redrawn it.
+    const current = target.element as HTMLInputElement;
+    const actual = current.value;
+    if (actual === value) return proven({ value });
+    if (actual !== before) {
+      current.value = before;
+      announceChange(current);
+    }
+    return invalidValue(input, "the page rejected the value", actual);
+  });
 }
 
 /** The amounts that a formatted text may stand for, with a point or a comma as its decimal mark. */

@@ -6,11 +6,14 @@ import {
   checkTarget,
   clipboardText,
   dispatch,
+  dropPosition,
   effects,
   elementTarget,
+  hasElement,
   hit,
   leaseId,
   loadState,
+  MAX_UPLOAD_FILES,
   mouseButton,
   picker,
   point,
@@ -43,6 +46,7 @@ export const actionResult = {
   hit: v.optional(hit),
   dispatch,
   effects,
+  unconfirmed: optional(v.literal(true), "Present where the input arrived, but the page shows no proof of the outcome."),
   changes: optional(v.string(), "With settle: the snapshot diff. Empty means that the text did not change."),
   meanwhile: optional(v.string(), "The diff from what this client was last shown to the page just before the action."),
   flashed: optional(v.array(v.string()), "Texts that appeared and went again while it settled."),
@@ -68,6 +72,8 @@ const onElement = { result: actionResult, policy: ACT, errors: ELEMENT_ERRORS, c
 const onField = { ...onElement, errors: [...ELEMENT_ERRORS, "NOT_EDITABLE", "INVALID_VALUE"] } as const;
 const key = described(v.pipe(v.string(), v.minLength(1), v.maxLength(100)), "A key or chord, such as Enter, Esc or ctrl+a.");
 const secret = optional(v.pipe(v.string(), v.maxLength(200)), "In place of the text: the name of one of the gateway's secrets.");
+
+const soughtText = v.pipe(v.string(), v.regex(/\S/, "It must not be blank."), v.maxLength(10_000));
 
 const pickers = optional(v.boolean(), "Where this would open a native list, date picker or file chooser, return that instead.");
 const withPicker = { ...actionResult, picker: optional(picker, "Set it with input.select, input.fill or input.upload.") };
@@ -147,16 +153,30 @@ export const actingMethods = {
     check: checkOptionalTarget,
   }),
   "input.select": method({
-    description: "Choose options of a select, an ARIA combobox or a listbox, and read them back.",
+    description: "Choose options of a dropdown or list, and read them back.",
     params: {
       tab,
       ...elementTarget,
-      options: described(v.pipe(v.array(v.string()), v.maxLength(1000)), "Labels or values."),
+      options: described(v.pipe(v.array(v.string()), v.maxLength(1000)), 'Labels, values, or paths such as "Fiction / Crime".'),
+      create: optional(v.boolean(), "Make an option that is not offered."),
       ...actionOptions,
     },
     ...onField,
     result: { ...actionResult, selected: optional(v.array(v.string()), "The labels now chosen.") },
     errors: [...onField.errors, "OPTION_NOT_FOUND"],
+  }),
+  "input.selectText": method({
+    description: "Select a text in an editor or field.",
+    params: {
+      tab,
+      ...elementTarget,
+      text: described(soughtText, "The text to select."),
+      nth: optional(integer(0), "Which occurrence, from 0."),
+      ...actionOptions,
+    },
+    ...onField,
+    check: (params) => checkTarget({ ...params, nth: undefined }),
+    result: { ...actionResult, selected: optional(v.string(), "The text now selected.") },
   }),
   "input.check": method({
     description: "Set a checkbox, radio button or switch with a real click, and read it back.",
@@ -169,36 +189,49 @@ export const actingMethods = {
     params: {
       tab,
       ...elementTarget,
-      files: described(v.pipe(v.array(upload), v.maxLength(1000)), "Each with its data in base64."),
+      files: described(
+        v.pipe(v.array(upload), v.maxLength(MAX_UPLOAD_FILES)),
+        "Each with its data in base64. For a folder field, a name may hold folders.",
+      ),
       ...actionOptions,
     },
     ...onField,
     result: { ...actionResult, files: optional(v.array(v.string()), "The names that the input took.") },
   }),
   "input.scroll": method({
-    description: "Scroll the page, or the scrollable region at a target. With a target alone, bring it into view.",
+    description: "Scroll the page or a target's region, by an amount or until a text shows. A target alone is brought into view.",
     params: {
       tab,
       ...pointerTarget,
       dx: optional(coordinate, "Pixels to the right."),
       dy: optional(coordinate, "Pixels down. With no target and no dx, the default is one screen."),
+      text: optional(soughtText, "Scroll until this text shows, also in a list that draws only the rows in view."),
       ...actionOptions,
     },
     ...onElement,
     result: { ...actionResult, position: v.optional(point), atEnd: v.optional(v.boolean()) },
-    check: checkOptionalTarget,
+    check: (params) =>
+      params.text !== undefined && (params.dx ?? params.dy ?? params.x) !== undefined
+        ? '"text" does not go with "dx", "dy" or a point.'
+        : checkOptionalTarget(params),
   }),
   "input.drag": method({
     description: "Drag from one target to another, for pointer-driven and HTML5 drag and drop alike.",
     params: {
       tab,
       from: described(v.strictObject(pointerTarget), "A target: {ref}, {selector} or {x, y}."),
-      to: described(v.strictObject(pointerTarget), "A target: {ref}, {selector} or {x, y}."),
+      to: optional(v.strictObject(pointerTarget), "A target: {ref}, {selector} or {x, y}."),
+      position: optional(dropPosition, "Where to drop, by the element in to. Default: in its place."),
+      offset: optional(point, "In place of to: how far to drag, as {x, y}."),
       path: optional(v.pipe(v.array(point), v.maxLength(1000)), "Points to pass through."),
       ...actionOptions,
     },
     ...onElement,
-    check: ({ from, to }) => prefixed("from", checkTarget(from)) ?? prefixed("to", checkTarget(to)),
+    check({ from, to, position, offset }) {
+      if (!to === !offset) return 'Give one of "to" and "offset".';
+      if (position && !(to && hasElement(to))) return '"position" goes with an element in "to".';
+      return prefixed("from", checkTarget(from)) ?? (to && prefixed("to", checkTarget(to)));
+    },
   }),
   "input.pointer": method({
     description: "Send raw, pipelined mouse events, for strokes and long presses.",

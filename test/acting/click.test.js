@@ -197,10 +197,6 @@ test.each([
     `<input onblur="first.textContent = 'Elm'"><ul><li><span id=first>Ash</span>${button("Save", "Save", "id=b")}</ul>`,
   ],
   [
-    "moves it, though it is a disclosure",
-    `<input onblur="why.hidden = false"><p id=why hidden>Required</p><p>${button("Save", "Save", "id=b aria-expanded=false")}`,
-  ],
-  [
     "closes its list of suggestions",
     `<input onblur="l.hidden = true"><ul id=l onclick="saw('Save')"><li id=b role=option>Oslo</ul>`,
   ],
@@ -209,6 +205,15 @@ test.each([
   await page.call("input.fill", { selector: "input", value: "x" });
   expect(await failure(page.call("input.click", { selector: "#b" }))).toMatchObject({ kind: "CLICK_MISSED", inputSent: "yes" });
   expect(await page.seen()).toEqual([]);
+});
+
+test("a click follows a button that moves as the focused field is left, and presses it once", async () => {
+  const page = await world.open(
+    `<input onblur="why.hidden = false"><p id=why hidden>Required</p><p>${button("Save", "Save", `id=b onmousedown="saw('press')"`)}`,
+  );
+  await page.call("input.fill", { selector: "input", value: "x" });
+  await page.call("input.click", { selector: "#b" });
+  expect(await page.seen()).toEqual(["press", "Save"]);
 });
 
 test.each([

@@ -184,7 +184,7 @@ test.each([
 test("select takes several options from a combobox that lists only what was typed", async () => {
   const page =
     await world.open(`<div><div><span id=tags class=tag-multi-value>Select…</span><input id=c role=combobox aria-controls=l
-    oninput="l.innerHTML = '<li role=option>' + value"></div></div><ul id=l role=listbox aria-multiselectable=true
+    oninput="l.innerHTML = ['Apple', 'Fig'].includes(value) ? '<li role=option>' + value : ''"></div></div><ul id=l role=listbox aria-multiselectable=true
     onclick="saw(c.value); tags.innerHTML = seen.join('<br>'); c.value = innerHTML = ''"></ul>`);
   const [{ ref }] = (await page.call("page.find", { selector: "#c" })).matches;
   await page.call("input.select", { ref, options: ["Apple", "Fig"] });

@@ -1,0 +1,163 @@
+// Reads which options a dropdown holds: from what it shows, from its options' marks, or from what has appeared beside it.
+import { proven, type Reading, unproven } from "../act/proof.js";
+import { subjectOf } from "../act/readiness.js";
+import { isReadOnly } from "../aria/states.js";
+import { fieldValue } from "../aria/values.js";
+import { is } from "../dom/nodes.js";
+import { Obstacle } from "../obstacle.js";
+import type { Dropdown } from "./dropdown.js";
+import type { Chip } from "./face.js";
+import { levelsOf, type OptionSearch } from "./option-search.js";
+import type { Choice } from "./options.js";
+import { bare } from "./texts.js";
+
+/** An option that the client asked for. */
+export interface Wanted {
+  text: string;
+  choice?: Choice;
+  /** Its mark came on when it was clicked. The list may be gone by the time that it is read back. */
+  wasMarked?: boolean;
+  /** The list stayed open and nothing changed. */
+  wasIgnored?: boolean;
+}
+
+export const labelOf = ({ text, choice }: Wanted): string =>
+  choice && (levelsOf(text).length === 1 || bare(choice.label) === bare(text)) ? choice.label : text;
+
+/** The texts by which a control may show the option. */
+const formsOf = ({ text, choice }: Wanted): string[] =>
+  [text, levelsOf(text).join(" / "), ...(choice ? [choice.label, ...(choice.titles ?? [])] : [])].map(bare);
+
+const wordsOf = (text: string): string => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+
+export class Chosen {
+  /** The list did not close by itself, so the input holds only what was typed to filter it. */
+  isOnlyFilter = false;
+  readonly #textsBefore: string[];
+  readonly #nearbyBefore: string[];
+
+  constructor(
+    private readonly box: Dropdown,
+    private readonly search: OptionSearch,
+    private readonly wanted: Wanted[],
+  ) {
+    this.#textsBefore = this.texts;
+    this.#nearbyBefore = box.isListbox ? [] : box.face.nearby;
+  }
+
+  get #value(): string {
+    const { box, search } = this;
+    const isFilter = search.isFiltering && search.filter?.field === box.control && (this.isOnlyFilter || box.isOpen);
+    return is(box.control, "input") && !isFilter ? bare(box.control.value) : "";
+  }
+
+  /** All that the control shows. */
+  get texts(): string[] {
+    return this.box.isListbox ? [] : [...this.box.face.texts, this.#value].filter(Boolean);
+  }
+
+  /** Whether the control is known to hold it before any click. Text in an input that can be typed in may be just that. */
+  isHeld(wanted: Wanted): boolean {
+    const { box } = this;
+    const mark = wanted.choice && box.markOf(wanted.choice);
+    if (mark !== undefined || box.isListbox) return !!mark;
+    const forms = levelsOf(wanted.text).length > 1 ? [bare(wanted.text)] : formsOf(wanted);
+    const chips = box.face.chips([]).map(({ text }) => text);
+    return forms.some(
+      (form) =>
+        (box.face.isFramed && box.face.shows(form)) || chips.includes(form) || (isReadOnly(box.control) && this.#value === form),
+    );
+  }
+
+  /** Whether the control itself shows it. */
+  shows(wanted: Wanted): boolean {
+    const forms = formsOf(wanted);
+    if (this.box.isListbox) return false;
+    if (forms.some((form) => this.box.face.shows(form) || this.#value.split(/\s*[,;]\s*/).includes(form) || this.#value === form))
+      return true;
+    // A text that has just changed may be a longer or shorter form of the label, unless it is another option's.
+    const isNew = (text: string): boolean =>
+      !this.#textsBefore.includes(text) &&
+      !this.search.seen.has(text) &&
+      !this.wanted.some((other) => formsOf(other).includes(text));
+    const label = wordsOf(bare(wanted.choice?.label ?? wanted.text));
+    return this.texts.some(
+      (text) => isNew(text) && wordsOf(text).trim() && (wordsOf(text).includes(label) || label.includes(wordsOf(text))),
+    );
+  }
+
+  took(wanted: Wanted): boolean {
+    const { box } = this;
+    const option = wanted.choice && box.choiceLike(wanted.choice);
+    const mark = option && box.markOf(option);
+    if (box.isListbox) return mark ?? !!wanted.wasMarked;
+    const countIn = (texts: string[]): number => texts.filter((text) => formsOf(wanted).includes(text)).length;
+    const isShown =
+      this.shows(wanted) &&
+      (box.face.isFramed ||
+        this.isHeld(wanted) ||
+        formsOf(wanted).includes(this.#value) ||
+        !formsOf(wanted).some((form) => this.#textsBefore.includes(form)));
+    return isShown || (mark ?? !!wanted.wasMarked) || countIn(box.face.nearby) > countIn(this.#nearbyBefore);
+  }
+
+  #isWanted(text: string): boolean {
+    return this.wanted.some((each) => formsOf(each).includes(text) || levelsOf(each.text).map(bare).includes(text));
+  }
+
+  /** Chips that nobody asked for. One that came with a click is the page's own form of that option. */
+  get otherChips(): Chip[] {
+    if (this.box.isListbox) return [];
+    const isNew = ({ text }: Chip): boolean => !this.chipsBefore.has(text) && !this.search.seen.has(text);
+    return this.box.face
+      .chips(this.wanted.flatMap(formsOf))
+      .filter((chip) => !this.#isWanted(chip.text) && !(isNew(chip) && !this.#textsBefore.includes(chip.text)));
+  }
+
+  /** Chips that were seen before any option was clicked, also those that showed only once the field had the focus. */
+  readonly chipsBefore = new Set<string>();
+
+  /** Options that nobody asked for, and that the list marks or the control names beside the wanted ones. */
+  get otherChoices(): Choice[] {
+    const { box } = this;
+    const isOther = ({ label, element }: Choice): boolean =>
+      !this.#isWanted(bare(label)) && !element.matches("[role=menuitemradio], [aria-expanded]");
+    const marked = box.visibleChoices.filter((choice) => box.markOf(choice));
+    const named =
+      box.isListbox || !box.face.isFramed ? [] : [...this.search.seen.values()].filter(({ label }) => box.face.shows(label));
+    return [...marked, ...named].filter(isOther);
+  }
+
+  read(): Reading<{ selected?: string[] }> {
+    const { box, wanted } = this;
+    const chips = this.otherChips;
+    const folded = box.isListbox ? 0 : box.face.folded;
+    // Of the chips that are folded into a count, only the count can be read.
+    const isCounted = folded > 0 && chips.length === 0 && box.face.chips([]).length + folded === wanted.length;
+    const missing = isCounted ? [] : wanted.filter((each) => !this.took(each));
+    const selected = [...new Set(wanted.filter((each) => !missing.includes(each)).map(labelOf))];
+    const named = (text: string): string => this.search.seen.get(text)?.label ?? box.face.asWritten(text);
+    const others = [...new Set([...chips.map(({ text }) => named(text)), ...this.otherChoices.map(({ label }) => label)])];
+    const refuted = (problem: string): Obstacle => {
+      const actual = [...others, ...selected].join(", ") || fieldValue(box.control);
+      return new Obstacle("INVALID_VALUE", `${subjectOf(box.control)} ${problem}.`, () => ({ actual })).withHint(
+        "Take a snapshot to see what the page did.",
+      );
+    };
+    const showsAnother = others.length > 0 || (this.search.seen.has(this.#value) && !this.#isWanted(this.#value));
+    if (missing.length > 0) {
+      // A menu of commands, or a field that adds a filter and empties itself, never shows its choice.
+      if (!showsAnother && selected.length === 0 && !box.isListbox && !missing.some(({ wasIgnored }) => wasIgnored))
+        return unproven({});
+      return refuted(
+        selected.length > 0
+          ? "does not show all of the options after they were clicked"
+          : "does not show the option after it was clicked",
+      );
+    }
+    if (chips.some(({ remover }) => remover) || this.otherChoices.some((choice) => box.markOf(choice)))
+      return refuted("still holds options that were not asked for");
+    // What only looks like a chip may be a caption.
+    return (others.length > 0 || (folded > 0 && !isCounted) ? unproven : proven)({ selected: [...others, ...selected] });
+  }
+}
