@@ -30,7 +30,7 @@ async function serveBundle(site, entry) {
   return Object.fromEntries(outputFiles.map((file) => [extname(file.path), serve(file)]));
 }
 
-async function servePage(site, library, worker) {
+export async function servePage(site, library, worker) {
   if (!existsSync(here("../node_modules"))) throw new Error("The libraries are not installed: run `npm ci` in test/real.");
   const files = await serveBundle(site, `./${library}`);
   const workerPath = worker ? (await serveBundle(site, worker))[".js"] : "";
