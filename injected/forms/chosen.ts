@@ -128,6 +128,13 @@ export class Chosen {
     return [...marked, ...named].filter(isOther);
   }
 
+  /** Whether its chips and the count of those that are folded away come to more than was asked for. */
+  get foldsOthers(): boolean {
+    const { isListbox, face } = this.box;
+    const isMarked = this.box.visibleChoices.some((choice) => this.box.markOf(choice));
+    return !isListbox && !isMarked && face.folded > 0 && face.chips([]).length + face.folded > this.wanted.length;
+  }
+
   read(): Reading<{ selected?: string[] }> {
     const { box, wanted } = this;
     const chips = this.otherChips;

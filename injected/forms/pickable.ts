@@ -1,5 +1,6 @@
 // Which controls take a date, a time or a colour in some other way than as text.
 import { isFillable, mayOpenPopup, staysReadOnly } from "../act/readiness.js";
+import { roleOf } from "../aria/roles.js";
 import { isReadOnly } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { closest, is, within } from "../dom/nodes.js";
@@ -33,8 +34,8 @@ export function takesFromPicker(named: Element, value: string | undefined): bool
   if (isMoreThanYear(moments) && segmentsAround(element)) return true;
   if (isFillable(element) ? !staysReadOnly(element) : within(element, "input, textarea").some((each) => !isReadOnly(each)))
     return false;
-  // A button that says nothing of a popup may show a date all the same.
-  return moments
-    ? mayOpenPopup(element) || isMoreThanYear(momentsOf(visibleText(element)))
-    : /^#|\(/.test(value.trim()) && !!colourOf(value.trim()) && mayOpenPopup(element);
+  // A button that says nothing of a popup may show a date all the same, or be a bare swatch.
+  if (moments) return mayOpenPopup(element) || isMoreThanYear(momentsOf(visibleText(element)));
+  const isSwatch = roleOf(element) === "button" && visibleText(element) === "" && within(element, "svg, img, i").length === 0;
+  return /^#|\(/.test(value.trim()) && !!colourOf(value.trim()) && (mayOpenPopup(element) || isSwatch);
 }

@@ -97,6 +97,7 @@ export class Picker {
 
   get #isTaken(): boolean {
     const [shown, colour, control] = [this.#shown, this.#colour, this.target.element];
+    if (matches(control, "[aria-invalid=true]") && shown === this.written) return false;
     if (colour)
       return colourOf(shown) === colour || (!colourOf(shown) && paintedIn(frameOf(control) ?? control, colour).length > 0);
     return this.#moments ? showsMoments(shown, this.#moments) : shown === this.written;
@@ -197,13 +198,15 @@ export class Picker {
       takeFocus(second);
       return readBack(action, 0, () => unproven({ value: this.#shown }));
     }
+    const isTurnedDown = typed instanceof Obstacle || matches(element, "[aria-invalid=true]");
+    if (this.#moments && isTurnedDown) return yield* this.fromPopup();
     yield* this.#close();
     if (!this.#isTaken && this.#moments?.length !== 2) {
       takeFocus(element);
       selectContent(element);
       yield* sendTo(action, element, insertion(this.written, true));
       await action.frames(2);
-      if (!matches(element, "[aria-invalid=true]")) yield* pressEnter(action, element);
+      yield* pressEnter(action, element);
       yield* this.#close();
     }
     const isDraft = this.#moments?.length === 2 && !!second && (element as HTMLInputElement).value === this.written;

@@ -141,7 +141,7 @@ class Selection {
     if (box.isListbox || box.face.folded === 0 || box.visibleChoices.some((choice) => box.markOf(choice))) return;
     for (const each of this.#wanted) if (!this.#chosen.isHeld(each)) yield* this.#search.find(each.text);
     yield* this.#search.clearFilter();
-    yield* this.#removeChips(() => (box.face.folded > 0 ? box.face.chips([]) : []));
+    yield* this.#removeChips(() => (box.face.folded > 0 ? box.face.chips([]) : this.#chosen.otherChips));
   }
 
   async *#dropOthers(): Routine {
@@ -188,8 +188,11 @@ class Selection {
     this.#requireAll();
     if (this.#wanted.length === 0 && !box.saysSeveral && chips.length + marked.length === 0 && chosen.otherChoices.length > 0)
       throw invalidValue(box.control, "it takes exactly one option");
-    yield* this.#unfold();
-    for (const each of this.#wanted) yield* this.#chooseMakingRoom(each, each !== this.#wanted.at(-1));
+    // The new chips may fold away an old one that was in sight, which takes a second round.
+    for (let round = 0; round === 0 || (round === 1 && chosen.foldsOthers); round++) {
+      yield* this.#unfold();
+      for (const each of this.#wanted) yield* this.#chooseMakingRoom(each, each !== this.#wanted.at(-1));
+    }
     // Where a single choice was not taken, the old one is all that the control has.
     if (!this.#takesSeveral && !this.#wanted.every((each) => chosen.took(each))) return;
     yield* this.#dropOthers();

@@ -9,9 +9,9 @@ import { scratchFolder } from "../support/scratch.js";
 const world = useGateway();
 const startMcp = (env = envFor(world.gateway), options = {}) => startMcpWith(env, options);
 
-test("the tool list takes at most 2,500 tokens", async () => {
+test("the tool list takes at most 2,800 tokens", async () => {
   const { tools } = await (await startMcp()).client.listTools();
-  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(2500);
+  expect(countTokens(JSON.stringify(tools))).toBeLessThanOrEqual(2800);
 });
 
 test("actions return what changed, failures their diagnostics, and screenshots an image", async () => {

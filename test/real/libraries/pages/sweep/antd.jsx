@@ -125,7 +125,7 @@ stage(
       "#336699",
       [undefined, "#ff0000"],
       ({ value, set }) => <ant.ColorPicker value={value} onChange={(colour) => set(colour.toHexString())} />,
-      "clickable",
+      "clickable|Clear color",
     ),
     Checkbox: checks(true, true, [false, true], ticked(ant.Checkbox, { children: "Gift wrap" })),
     "Checkbox, mixed": checks(false, false, [true, "mixed"], ({ value, set }) => (
