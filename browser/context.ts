@@ -17,7 +17,9 @@ import type { PolicyProxy } from "./network/policy-proxy.js";
 import { proxyTerms, requireOneProxy } from "./network/proxy.js";
 import { originOf } from "./network/url-policy.js";
 import type { ContextOptions, SecretSource, TabSettings } from "./settings.js";
+import { CookieBytes } from "./storage/cookie-bytes.js";
 import { StorageQuota } from "./storage/quota.js";
+import { SessionStorage } from "./storage/session-storage.js";
 import { resize } from "./tab/setup.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
 import type { Upstream, UpstreamContext } from "./upstream.js";
@@ -44,6 +46,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   /** Where local storage may have been written. CDP cannot list this. */
   readonly origins = new Set<string>();
   readonly originUsed = new Signal<string>();
+  readonly cookieBytes = new CookieBytes();
+  readonly sessionStorage = new SessionStorage();
   readonly environment: Environment;
   readonly refCounter = new RefCounter();
   readonly documentCommitted = new Signal<Frame>();
@@ -158,6 +162,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   /** A service worker or a shared worker belongs to no tab. */
   adoptWorker(session: CdpSession): void {
+    this.cookieBytes.watch(session);
     this.environment.attach(session, "worker", () => session.send("Network.enable", {}).catch(ignore));
     session.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   }
@@ -217,8 +222,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   visited(url: string): void {
     const origin = originOf(url);
-    if (!origin || (this.origins.size >= MAX_ORIGINS && !this.origins.has(origin))) return;
-    this.origins.add(origin);
+    if (!origin) return;
+    if (this.origins.size < MAX_ORIGINS) this.origins.add(origin);
     this.originUsed.emit(origin);
   }
 

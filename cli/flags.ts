@@ -1,6 +1,7 @@
 // Command-line options made from a method's params.
+import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseJsonText, readJson } from "../lib/json-file.js";
+import { parseJsonText, readJson, readText } from "../lib/json-file.js";
 import { messageOf } from "../rpc/errors.js";
 import type { ParamDescription } from "../rpc/openrpc.js";
 
@@ -35,7 +36,18 @@ export function parseProxy(text: string): unknown {
   return { server: `${protocol}//${host}`, ...login };
 }
 
-const SHORT_FORMS: Record<string, ((text: string) => unknown) | undefined> = { viewport: parseViewport, proxy: parseProxy };
+/** A cookies.txt goes to the gateway as its text. */
+export function parseStorageState(text: string): unknown {
+  const path = text.replace(/^@/, "");
+  const content = existsSync(path) ? readText(path) : "";
+  return /^\s*[^\s[{]/.test(content) ? content : parseJson(text);
+}
+
+const SHORT_FORMS: Record<string, ((text: string) => unknown) | undefined> = {
+  viewport: parseViewport,
+  proxy: parseProxy,
+  storageState: parseStorageState,
+};
 
 /** Commander would turn --extra-http-headers into extraHttpHeaders. */
 export const named = (name: string, option: Option): Option => Object.assign(option, { attributeName: () => name });

@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import { splitAddresses } from "../browser/cdp/address.js";
 import { LIMIT_NAMES, LIMITS, type Limits } from "../rpc/limits.js";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/product.js";
-import { kebab, named, parseJson, parseProxy, parseViewport } from "./flags.js";
+import { kebab, named, parseJson, parseProxy, parseStorageState, parseViewport } from "./flags.js";
 
 const wholeNumber =
   (min: number, max: number) =>
@@ -59,7 +59,7 @@ export const limitFlag = (name: keyof Limits): Option =>
 export const sessionFlags = (): Option[] => [
   switchFlag("--attach", "Work in the tabs and logins that the browser has. --user-browser implies it."),
   flag("--profile <name>", "Keep logins under this name."),
-  flag("--storage-state <file>", "Start with these cookies and storage.").argParser(parseJson),
+  flag("--storage-state <file>", "Start with these cookies and storage: JSON, or a cookies.txt.").argParser(parseStorageState),
   flag("--viewport <size>", "Such as 1280x720.").argParser(parseViewport),
   flag("--proxy <url>", "Such as user:password@host:3128.").argParser(parseProxy),
   flag("--trace <file>", "Keep a trace, and save it as this HTML file at exit."),

@@ -82,7 +82,7 @@ export class PeerServices implements Services {
     };
   }
 
-  async closeSession(call: Call, { session: name, force }: ParsedParams<"session.close">): Promise<void> {
+  async closeSession(call: Call, { session: name, force }: ParsedParams<"session.close">): Promise<string[]> {
     const session = this.#sessions.named(name);
     const client = this.peer.clientIn(session);
     const requireUnleased = (): void => {
@@ -93,13 +93,13 @@ export class PeerServices implements Services {
       await queue.enter(client, call);
       turns.push(() => queue.leave());
     };
-    const close = async (): Promise<void> => {
+    const close = async (): Promise<string[]> => {
       try {
         if (!force) await Promise.allSettled([...session.tabs.values()].map(turnOn));
         call.throwIfAborted();
         requireUnleased();
         for (const shared of session.tabs.values()) shared.actor = client;
-        await this.#sessions.close(session);
+        return await this.#sessions.close(session);
       } finally {
         for (const leave of turns) leave();
       }

@@ -1,4 +1,5 @@
 import { checkedEnvironment } from "../browser/environment.js";
+import { storageStateFrom } from "../browser/storage/given.js";
 import { loadStorage, saveStorage } from "../browser/storage/state.js";
 import { navigate } from "../browser/tab/navigation.js";
 import { waitForPopup } from "../browser/tab/wait.js";
@@ -21,8 +22,8 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
   }),
 
   async "session.close"(params, { call, services }) {
-    await services.closeSession(call, params);
-    return {};
+    const warnings = await services.closeSession(call, params);
+    return { warnings: warnings.length > 0 ? warnings : undefined };
   },
 
   "session.storageState": async ({ session, indexedDB }, { call, services }) =>
@@ -31,7 +32,7 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
   async "session.configure"(params, { call, services }) {
     const { context } = await services.unleased(params.session);
     const changes = checkedEnvironment(params);
-    const warnings = params.storageState ? await loadStorage(context, call, params.storageState) : [];
+    const warnings = params.storageState ? await loadStorage(context, call, storageStateFrom(params.storageState)) : [];
     await context.configure(changes, params.viewport);
     return { warnings: warnings.length > 0 ? warnings : undefined };
   },

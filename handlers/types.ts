@@ -39,7 +39,8 @@ export interface Services {
   readonly secrets: { list(): Result<"secret.list">["secrets"] };
   join(session: SharedSession): void;
   openSession(call: Call, params: ParsedParams<"session.open">, intercepts: boolean): Promise<Result<"session.open">>;
-  closeSession(call: Call, params: ParsedParams<"session.close">): Promise<void>;
+  /** Returns what its profile could not keep. */
+  closeSession(call: Call, params: ParsedParams<"session.close">): Promise<string[]>;
   openTab(call: Call, session: string): Promise<Tab>;
   /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T>;

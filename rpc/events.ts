@@ -41,6 +41,7 @@ export const EVENTS = {
   help: described(v.object({ message: v.string() }), "A client asks for a person, with tab.help."),
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
+  warning: described(v.object({ message: v.string() }), "The session's profile could not be saved, or not whole."),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
   replay: described(v.object({ step: v.number() }), "A replay starts a step. Sent only when named in types."),
   console: described(consoleEntry, "A console entry. Sent only when named in types."),

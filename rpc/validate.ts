@@ -45,8 +45,7 @@ function listForObject(written: unknown, parsed: unknown): string | undefined {
     Object.entries(written ?? {}).find(
       ([key, value]) => Array.isArray(value) && value.length > 0 && !Array.isArray(became(key)),
     ) ?? [];
-  const advice = name === "storageState" ? ' Give a list of cookies as {"cookies": [...]}.' : "";
-  return name && `Param ${quoted(name)} must be an object, not a list.${advice}`;
+  return name && `Param ${quoted(name)} must be an object, not a list.`;
 }
 
 /** A misspelt param is also a missing one, and the misspelling is the more useful to name. */
@@ -59,6 +58,9 @@ function explain(issue: v.GenericIssue | string, method: Method): string {
   if (typeof issue === "string") {
     return `Unknown param ${quoted(issue)}. The params are: ${Object.keys(method.params.entries).join(", ")}.`;
   }
+  // Of a param's several forms, the one that the value came closest to says the most.
+  const inner = issue.type === "union" ? issue.issues?.find(({ path }) => path) : undefined;
+  if (inner?.path && issue.path) return explain({ ...inner, path: [...issue.path, ...inner.path] }, method);
   const param = quoted(v.getDotPath(issue) ?? "params");
   if (issue.expected === "never") return `Unknown param ${param}.`;
   if (issue.input === undefined) return `Missing param ${param}.`;

@@ -9,6 +9,8 @@ export type PausedRequest = Protocol.Fetch.RequestPausedEvent;
 export interface Mock {
   status?: number;
   headers?: Record<string, string>;
+  /** In place of `headers`, for bytes that are not UTF-8: "Name: value" lines with a zero between. */
+  rawHeaders?: Buffer;
   body: string;
   base64?: boolean;
 }
@@ -55,12 +57,12 @@ export class Interceptor {
         headers: answer && entriesOf({ ...request.request.headers, ...answer.headers }),
       });
     if ("fail" in answer) return session.send("Fetch.failRequest", { requestId, errorReason: answer.fail });
-    const { status = 200, headers, body, base64 } = answer.fulfill;
+    const { status = 200, headers, rawHeaders, body, base64 } = answer.fulfill;
     return session.send("Fetch.fulfillRequest", {
       requestId,
       responseCode: status,
       responsePhrase: STATUS_CODES[status] ?? "Unknown",
-      responseHeaders: entriesOf(headers),
+      ...(rawHeaders ? { binaryResponseHeaders: rawHeaders.toString("base64") } : { responseHeaders: entriesOf(headers) }),
       body: Buffer.from(body, base64 ? "base64" : "utf8").toString("base64"),
     });
   }

@@ -12,6 +12,7 @@ import { BINDING, takeEarlyReply, WORLD_NAME } from "../frames/world.js";
 import { CLIPBOARD_BINDING, type SessionClipboard } from "../input/devices/clipboard.js";
 import type { NetworkLog } from "../network/log.js";
 import type { ContextOptions, TabSettings } from "../settings.js";
+import type { CookieBytes } from "../storage/cookie-bytes.js";
 import type { ConsoleLog } from "./console.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/main-world/index.ts. */
@@ -26,6 +27,7 @@ const mainWorldScript = ({ isShared }: SessionClipboard): string =>
 /** The parts of a tab that listen to each of its processes. */
 export interface Watchers {
   readonly settings: TabSettings;
+  readonly owner: { readonly cookieBytes: CookieBytes };
   readonly frames: FrameTree;
   readonly console: ConsoleLog;
   readonly network: NetworkLog;
@@ -58,6 +60,7 @@ export async function setUpSession(
     "Runtime.bindingCalled",
     ({ name, payload }) => name === SECRET_BINDING && settings.secrets.edited(JSON.parse(payload)),
   );
+  watchers.owner.cookieBytes.watch(session);
   session.on("Page.fileChooserOpened", (event) => fileChoosers.emit(event));
   await Promise.allSettled([
     session.send("Page.enable"),

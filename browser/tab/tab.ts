@@ -21,6 +21,8 @@ import { Mouse } from "../input/devices/mouse.js";
 import { NetworkLog } from "../network/log.js";
 import { originOf } from "../network/url-policy.js";
 import type { TabSettings } from "../settings.js";
+import type { CookieBytes } from "../storage/cookie-bytes.js";
+import type { SessionStorage } from "../storage/session-storage.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
@@ -57,6 +59,8 @@ export interface TabOwner {
   readonly refCounter: RefCounter;
   readonly clipboard: SessionClipboard;
   readonly environment: Environment;
+  readonly cookieBytes: CookieBytes;
+  readonly sessionStorage: SessionStorage;
   root(): Promise<CdpSession>;
   reattach(tab: Tab): Promise<void>;
   visited(url: string): void;
@@ -204,7 +208,10 @@ export class Tab {
     this.frames.restart(session);
     this.screencast.watch(session);
     this.#isSetUp = false;
-    this.#ready = setUpSession(this, session, () => emulate(session, this.settings)).then(() => {
+    this.#ready = setUpSession(this, session, () => [
+      ...emulate(session, this.settings),
+      ...this.owner.sessionStorage.watch(session),
+    ]).then(() => {
       this.#isSetUp = this.cdp === session;
     });
     if (this.#state.crashed) this.#giveUp();

@@ -1,9 +1,11 @@
 // The rows of a --data file, and the journal that keeps a row from being done twice.
 import { createHash } from "node:crypto";
-import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "csv-parse/sync";
 import { readText } from "../../lib/json-file.js";
+import { takeLock } from "../../lib/lock.js";
 import { messageOf, quoted } from "../../rpc/errors.js";
 import type { Flow } from "../../rpc/flow.js";
 
@@ -70,35 +72,22 @@ export function readRows(file: string, flow: Flow, fixed: string[]): Row[] {
   });
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
-/** Cron starts a job whether or not the last one has ended. */
-function lock(path: string): void {
-  const holder = existsSync(path) ? Number.parseInt(readFileSync(path, "utf8"), 10) : Number.NaN;
-  if (holder && !isRunning(holder)) rmSync(path, { force: true });
-  try {
-    writeFileSync(path, String(process.pid), { flag: "wx" });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-    throw new Error(`Another replay is working through this table. If none is, delete ${path}.`);
-  }
-  process.on("exit", () => rmSync(path, { force: true }));
-}
-
 /** The columns, and then one line for each change of a row's state, as "KEY STATE". The last one counts. */
 export class Journal {
-  readonly path: string;
   readonly #states = new Map<string, string>();
 
-  constructor(dataFile: string, flowFile: string, columns: string[], startsOver: boolean) {
-    this.path = `${dataFile}.${basename(flowFile).replace(/\.json$/i, "")}.progress`;
-    lock(`${this.path}.lock`);
+  /** Cron starts a job whether or not the last one has ended, so the journal is locked until this process exits. */
+  static async open(dataFile: string, flowFile: string, columns: string[], startsOver: boolean): Promise<Journal> {
+    const path = `${dataFile}.${basename(flowFile).replace(/\.json$/i, "")}.progress`;
+    if (!(await takeLock(path, sleep))) throw new Error("Another replay is working through this table.");
+    return new Journal(path, columns, startsOver);
+  }
+
+  private constructor(
+    readonly path: string,
+    columns: string[],
+    startsOver: boolean,
+  ) {
     if (startsOver) rmSync(this.path, { force: true });
     const lines = existsSync(this.path) ? readFileSync(this.path, "utf8") : "";
     const heading = `columns ${JSON.stringify(columns.toSorted())}`;

@@ -184,6 +184,6 @@ export function prepareReplay(file: string, options: ReplayOptions): (client: Cl
     fixed.map(([name]) => name),
   );
   const columns = rows[0]?.values.map(([name]) => name) ?? [];
-  return (client) =>
-    replayRows(new Replayer(client, flow, options), rows, new Journal(data, file, columns, !!options.restart), options);
+  return async (client) =>
+    replayRows(new Replayer(client, flow, options), rows, await Journal.open(data, file, columns, !!options.restart), options);
 }

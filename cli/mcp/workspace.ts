@@ -6,6 +6,9 @@ import { saveDownload } from "../files.js";
 import type { Folder } from "./folder.js";
 import { Pager } from "./pager.js";
 
+/** Enough for a profile's last save. */
+const CLOSE_MS = 12_000;
+
 export interface WorkspaceOptions {
   session: string;
   sessionOptions?: Partial<Params<"session.open">>;
@@ -106,9 +109,9 @@ export class Workspace {
 
   async close(endsSession: boolean): Promise<void> {
     const client = await this.#client?.catch(() => undefined);
-    const signal = AbortSignal.timeout(2000);
-    if (endsSession)
-      await client?.call("session.close", { session: this.session, force: true }, { signal }).catch(() => undefined);
+    const signal = AbortSignal.timeout(CLOSE_MS);
+    const closing = endsSession ? client?.call("session.close", { session: this.session, force: true }, { signal }) : undefined;
+    for (const warning of (await closing?.catch(() => undefined))?.warnings ?? []) console.error(`Warning: ${warning}`);
     client?.close();
   }
 }

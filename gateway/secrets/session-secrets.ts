@@ -3,7 +3,7 @@
 import { hostOf, isAmong } from "../../browser/network/url-policy.js";
 import type { KnownSecret, SecretEdit, SecretSource } from "../../browser/settings.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
-import type { StorageState } from "../../rpc/shapes.js";
+import type { StorageState } from "../../rpc/storage-state.js";
 import { Redactor } from "./redactor.js";
 import type { Secrets } from "./secrets.js";
 

@@ -4,7 +4,7 @@ import { ShownTexts } from "../../browser/snapshot/memory.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import { Recording } from "../../flows/recording.js";
 import type { SharedSession } from "../../handlers/types.js";
-import { type Call, withDeadline } from "../../rpc/call.js";
+import { type Call, waitAtMost, withDeadline } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
@@ -15,6 +15,8 @@ import { EventStream, type Listener } from "./events.js";
 import type { Lease } from "./lease.js";
 import { PersonGuard } from "./person.js";
 import { SharedTab } from "./shared-tab.js";
+
+const CLOSE_TIMEOUT_MS = 10_000;
 
 /** A connection, as a session sees it. */
 export interface Member extends Listener {
@@ -43,7 +45,7 @@ export class Session implements SharedSession {
   ready: Promise<string[]> = Promise.resolve([]);
   /** The latest attempt to close it. Two at once could each hold a turn that the other waits for. */
   closing: Promise<unknown> | undefined;
-  #profile: { name: string; release(): Promise<void> } | undefined;
+  #profile: { name: string; release(): Promise<string[]> } | undefined;
   #firstTab: Promise<Tab> | undefined;
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -66,8 +68,8 @@ export class Session implements SharedSession {
     return this.#profile?.name;
   }
 
-  /** `release` saves the profile for the last time, and runs before the session's pages go. */
-  keptIn(name: string, release: () => Promise<void>): void {
+  /** `release` saves the profile for the last time, before the session's pages go, and returns what it could not keep. */
+  keptIn(name: string, release: () => Promise<string[]>): void {
     this.#profile = { name, release };
     if (this.#closed) release();
   }
@@ -245,14 +247,15 @@ export class Session implements SharedSession {
     this.events.stop(member);
   }
 
-  async close(): Promise<void> {
+  async close(): Promise<string[]> {
     this.#closed = true;
-    if (this.#profile) await this.#profile.release();
+    const warnings = this.#profile ? await this.#profile.release() : [];
     const closing = this.context.close();
     this.events.publish({ type: "session.closed", data: {} });
     for (const member of [...this.#members.keys()]) this.leave(member);
     this.events.release();
     this.touch();
-    await closing;
+    await waitAtMost(CLOSE_TIMEOUT_MS, closing);
+    return warnings;
   }
 }

@@ -5,14 +5,14 @@ import { BrowserContext } from "../../browser/context.js";
 import { checkedEnvironment } from "../../browser/environment.js";
 import { checkedProxy } from "../../browser/network/proxy.js";
 import type { UrlPolicy } from "../../browser/network/url-policy.js";
+import { storageStateFrom } from "../../browser/storage/given.js";
 import { StorageMirror } from "../../browser/storage/mirror.js";
 import { loadStorage } from "../../browser/storage/state.js";
 import type { Budget } from "../../lib/ring.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
-import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
+import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
-import type { StorageState } from "../../rpc/shapes.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Browsers } from "../tenants/browsers.js";
@@ -24,7 +24,6 @@ import type { SharedTab } from "./shared-tab.js";
 
 const DEFAULT_VIEWPORT = { width: 1280, height: 720 };
 const DEFAULT_IDLE_MS = 10 * 60_000;
-const CLOSE_TIMEOUT_MS = 10_000;
 const UNCONFINED = '"allowDomains" does not hold for sockets, WebRTC or prefetch in a browser that the gateway did not launch.';
 const REMEMBERED = { max: 10_000 };
 
@@ -83,25 +82,25 @@ export class Sessions {
     throw new TabwireError("LIMIT_EXCEEDED", message, { hint: "Close a session first." });
   }
 
-  async #keepInProfile(session: Session, call: Call, name: string): Promise<void> {
+  /** Returns a warning for each thing in the profile that could not be loaded. */
+  async #keepInProfile(session: Session, call: Call, name: string): Promise<string[]> {
     const { context } = session;
     await call.race(Promise.resolve(this.#closing.get(name)));
     const profile = await this.own.profiles.hold(call, name);
-    let hasWarned = false;
-    const save = (state: StorageState): Promise<void> =>
-      profile.save(state).catch((error: unknown) => {
-        if (!hasWarned) context.settings.warn(`The profile ${quoted(name)} could not be saved: ${messageOf(error)}`);
-        hasWarned = true;
-      });
-    const mirror = new StorageMirror(context, profile.saved, save);
+    const mirror = new StorageMirror(context, profile.saved, profile.save);
+    context.events.on(
+      ({ type, data }) =>
+        type === "warning" && context.settings.warn(session.secrets.redact(`Profile ${quoted(name)}: ${data.message}`)),
+    );
     session.keptIn(name, () => mirror.stop().finally(profile.release));
     session.secrets.loading(profile.saved);
-    await mirror.load(call);
+    return mirror.load(call);
   }
 
   /** The session is listed at once, so that clients who open one name together all get the same one. */
   create(params: ParsedParams<"session.open">, intercepts: boolean): Session {
-    const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, storageState, profile } = params;
+    const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, profile } = params;
+    const storageState = params.storageState === undefined ? undefined : storageStateFrom(params.storageState);
     this.#requireRoom();
     // The user's own tabs keep their size.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
@@ -143,30 +142,34 @@ export class Sessions {
     // Under a deadline of its own: others may be waiting for it when its creator cancels.
     session.ready = withDeadline(params.timeoutMs, async (call) => {
       await context.open();
-      if (profile !== undefined) await this.#keepInProfile(session, call, profile);
-      const warnings = storageState ? await loadStorage(context, call, storageState) : [];
-      return policy.isNarrowed && !upstream.source.launched ? [...warnings, UNCONFINED] : warnings;
+      return [
+        ...(profile === undefined ? [] : await this.#keepInProfile(session, call, profile)),
+        ...(storageState ? await loadStorage(context, call, storageState) : []),
+        ...(policy.isNarrowed && !upstream.source.launched ? [UNCONFINED] : []),
+      ];
     });
     session.ready.catch(() => this.close(session));
     session.touch();
     return session;
   }
 
-  async close(session: Session): Promise<void> {
-    if (this.byName.get(session.name) !== session) return;
+  /** Returns what its profile could not keep. */
+  async close(session: Session): Promise<string[]> {
+    if (this.byName.get(session.name) !== session) return [];
     this.byName.delete(session.name);
     this.closedSessions.set(session.name, session.epoch);
     this.commons.allSessions.delete(session);
     this.commons.sessionPool.count(this.own.tenant, -1);
     await session.ready.catch(ignore);
     const { profile } = session;
-    const closing = withDeadline(CLOSE_TIMEOUT_MS, () => session.close()).catch(ignore);
+    const closing = session.close();
     if (profile !== undefined) this.#closing.set(profile, closing);
-    await closing;
+    const warnings = await closing;
     if (profile !== undefined && this.#closing.get(profile) === closing) this.#closing.delete(profile);
+    return warnings;
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all([...this.byName.values()].map((session) => this.close(session)));
+    await Promise.all([...[...this.byName.values()].map((session) => this.close(session)), ...this.#closing.values()]);
   }
 }

@@ -1,16 +1,16 @@
 // A tenant's profiles: one file of Playwright's storage state for each.
-import { mkdir, open, readdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, readdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { ignore } from "../../browser/cdp/errors.js";
 import { checked, readJson } from "../../lib/json-file.js";
+import { type Lock, takeLock } from "../../lib/lock.js";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
-import { type StorageState, storageState } from "../../rpc/shapes.js";
+import { type StorageState, storageState } from "../../rpc/storage-state.js";
 import { invalidParams } from "../../rpc/validate.js";
-import { ProfileLock } from "./profile-lock.js";
 
 const MAX_FILE_NAME = 200;
-const POLL_MS = 100;
 
 /** A name as one part of a path, whatever it holds. */
 export const fileNameOf = (name: string): string =>
@@ -21,22 +21,8 @@ export const fileNameOf = (name: string): string =>
 
 export interface HeldProfile {
   readonly saved: StorageState;
-  save(state: StorageState): Promise<void>;
+  save(text: string): Promise<void>;
   release(): Promise<void>;
-}
-
-/** A reader sees the old file or the new one, and never a part. */
-async function replaceFile(path: string, text: string): Promise<void> {
-  const draft = `${path}.tmp`;
-  await rm(draft, { force: true });
-  const file = await open(draft, "wx", 0o600);
-  try {
-    await file.writeFile(text);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
-  await rename(draft, path);
 }
 
 function read(path: string): StorageState {
@@ -55,6 +41,8 @@ function read(path: string): StorageState {
 }
 
 export class Profiles {
+  readonly #held = new Set<string>();
+
   constructor(private readonly folder: string) {}
 
   #pathOf(name: string): string {
@@ -62,43 +50,47 @@ export class Profiles {
     return join(this.folder, `${fileNameOf(name)}.json`);
   }
 
-  /** Waits only for as long as it takes to see whether the holder is alive. */
-  async #lock(call: Call, name: string): Promise<ProfileLock> {
-    const lock = new ProfileLock(`${this.#pathOf(name)}.lock`);
-    await mkdir(this.folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-      throw new TabwireError("UNSUPPORTED", `The profiles' folder cannot be made: ${messageOf(error)}`, {
-        hint: "Set --profiles-dir.",
+  async #lock(call: Call, name: string): Promise<Lock> {
+    const path = this.#pathOf(name);
+    const inUse = (holder: string): TabwireError =>
+      new TabwireError("PROFILE_IN_USE", `The profile ${quoted(name)} is held by ${holder}.`);
+    if (this.#held.has(path)) throw inUse("another session");
+    this.#held.add(path);
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      call.progress.waitingFor = "the profile's holder to show whether it is alive";
+      const lock = await takeLock(path, (ms) => call.sleep(ms));
+      if (!lock) throw inUse("another gateway");
+      if (call.reason) await lock.release();
+      call.throwIfAborted();
+      await this.#removeDrafts(path);
+      return { ...lock, release: () => lock.release().finally(() => this.#held.delete(path)) };
+    } catch (error) {
+      this.#held.delete(path);
+      if (error instanceof TabwireError) throw error;
+      throw new TabwireError("UNSUPPORTED", `The profiles' folder cannot be written: ${messageOf(error)}`, {
+        hint: "Free some space there, or set --profiles-dir.",
       });
-    });
-    call.progress.waitingFor = "the profile's holder to show whether it is alive";
-    const first = await lock.tryTaking();
-    for (let holder = first; holder; holder = await lock.tryTaking()) {
-      if (holder.isOurs || holder.refreshedAt !== first?.refreshedAt)
-        throw new TabwireError(
-          "PROFILE_IN_USE",
-          `The profile ${quoted(name)} is held by ${holder.isOurs ? "another session" : "another gateway"}.`,
-        );
-      await call.sleep(POLL_MS);
     }
-    if (call.reason) await lock.release();
-    call.throwIfAborted();
-    return lock;
+  }
+
+  /** A gateway that was killed while it saved has left a part of the login beside the file. */
+  async #removeDrafts(path: string): Promise<void> {
+    const files = ((await readdir(this.folder).catch(ignore)) ?? []).map((file) => join(this.folder, file));
+    const drafts = files.filter((file) => file.replace(/\.(\d+|tmp)$/, "") === path && file !== path);
+    await Promise.allSettled(drafts.map((draft) => rm(draft)));
   }
 
   async hold(call: Call, name: string): Promise<HeldProfile> {
     const [path, lock] = [this.#pathOf(name), await this.#lock(call, name)];
-    let lastText: string | undefined;
     try {
       return {
         saved: read(path),
-        async save(state) {
-          const text = `${JSON.stringify(state)}\n`;
-          if (text === lastText) return;
+        async save(text) {
           if (!(await lock.isHeld())) throw new Error("another gateway has taken it over");
-          await replaceFile(path, text);
-          lastText = text;
+          await writeFileAtomic(path, text, { mode: 0o600 });
         },
-        release: () => lock.release(),
+        release: lock.release,
       };
     } catch (error) {
       await lock.release();
@@ -124,7 +116,6 @@ export class Profiles {
           hint: [{ method: "profile.list" }, " lists them."],
         });
       });
-      await rm(`${this.#pathOf(name)}.tmp`, { force: true });
     } finally {
       await lock.release();
     }

@@ -39,7 +39,8 @@ interface Encoded {
 /** Thrown for a Blob, a key of the Web Crypto API and the like, which the format has no form for. */
 export class Unencodable {}
 
-const toBase64 = (bytes: Uint8Array): string => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+/** Chromium has had this since version 140. TypeScript does not know it yet. */
+const toBase64 = (bytes: Uint8Array): string => (bytes as Uint8Array & { toBase64(): string }).toBase64();
 const fromBase64 = (text: string): ArrayBuffer => Uint8Array.from(atob(text), (character) => character.charCodeAt(0)).buffer;
 const isPlainObject = (value: object): boolean => Object.getPrototypeOf(value) === Object.prototype;
 

@@ -1,8 +1,11 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
-import { clipboardText, dialog, leaseId, session, storageState, tab, viewport } from "../shapes.js";
+import { clipboardText, dialog, leaseId, session, tab, viewport } from "../shapes.js";
+import { givenStorageState, storageState } from "../storage-state.js";
 import { environment, proxy } from "./environment.js";
 
+const STORAGE_FORMS =
+  "Cookies and storage in Playwright's format, a list of cookies as extensions export them, or a cookies.txt.";
 const force = optional(v.boolean(), "Close now, without waiting for the calls ahead.");
 
 /** Each lets the caller run a script on a site, or stand between the browser and it. */
@@ -17,7 +20,7 @@ export const sessionMethods = {
       create: defaulted(v.boolean(), true, "With false, fail where the session does not exist."),
       client: optional(name, "This client's name, which owns its leases and diff baselines."),
       viewport: optional(viewport, "Default: 1280×720. Used only on creation."),
-      storageState: optional(storageState, "Cookies and local storage in Playwright's format. Used only on creation."),
+      storageState: optional(givenStorageState, `${STORAGE_FORMS} Used only on creation.`),
       idleMs: optional(milliseconds(1), "How long the session lives with no client. Default: 10 minutes."),
       attach: optional(v.boolean(), "Join the tabs and logins that a --cdp browser already has."),
       recordNetwork: defaulted(v.boolean(), true, "With false, requests are watched only while something needs them."),
@@ -50,7 +53,7 @@ export const sessionMethods = {
     params: {
       session,
       viewport: optional(viewport, "The new size."),
-      storageState: optional(storageState, "Cookies and storage to add, in Playwright's format."),
+      storageState: optional(givenStorageState, `${STORAGE_FORMS} They are added to what it has.`),
       ...environment,
     },
     result: { warnings: optional(v.array(v.string()), "What was left out, and why.") },
@@ -67,12 +70,13 @@ export const sessionMethods = {
   "session.close": method({
     description: "Close a session and its tabs. The tabs of an attached session stay open in their browser.",
     params: { session, force },
-    result: {},
+    result: { warnings: optional(v.array(v.string()), "What its profile could not keep, and why.") },
     policy: CHANGE,
     errors: ["TAB_LEASED"],
   }),
   "session.storageState": method({
-    description: "Save cookies and local storage in Playwright's storageState format.",
+    description:
+      "Save cookies and local storage in Playwright's storageState format. Only an admin may, where they hold a secret.",
     params: { session, indexedDB: optional(v.boolean(), "Include IndexedDB.") },
     result: storageState.entries,
     policy: { role: "agent", exposes: true },

@@ -6,6 +6,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { browserPath } from "../support/browser.js";
 import { failure, useGateway } from "../support/fixture.js";
 import { runTabwire } from "../support/gateway.js";
+import { envFor } from "../support/mcp.js";
+import { scratchFolder } from "../support/scratch.js";
 
 const world = useGateway();
 const READ = "[document.cookie, localStorage.getItem('käse'), localStorage.getItem('getItem')]";
@@ -90,7 +92,9 @@ test.each([
     { cookies: [cookie("ok"), { name: "homeless", value: "1" }] },
     /"storageState". The cookie "homeless"/,
   ],
-  ["a bare list of cookies", [cookie("ok")], /not a list.*"cookies"/],
+  ["a listed cookie with no value", [cookie("ok"), { name: "sid" }], /1\.value is missing/],
+  ["an unknown sameSite", { cookies: [cookie("ok", { sameSite: "sometimes" })] }, /storageState\.cookies\.0\.sameSite/],
+  ["a cookies.txt whose tabs became spaces", "# Cookies\n127.0.0.1 FALSE / FALSE 0 sid 1", /line 2.*tabs/],
 ])("%s is refused with the cause", async (_, storageState, cause) => {
   expect((await failure(world.admin.call("session.open", { storageState }))).message).toMatch(cause);
 });
@@ -101,4 +105,27 @@ test("a state file that is not UTF-8 is refused with the cause", async () => {
   writeFileSync(join(folder, "state.json"), JSON.stringify({ cookies: [cookie("käse")] }), "latin1");
   const { code, stderr } = await runTabwire(["session-open", "--storage-state", join(folder, "state.json")]);
   expect([code, stderr]).toEqual([1, expect.stringContaining("not UTF-8")]);
+});
+
+const NEXT_MONTH = Math.round(Date.now() / 1000) + 30 * 86_400;
+const IMPORTED = [
+  { name: "sid", value: "a=b", domain: ".example.test", expires: NEXT_MONTH, httpOnly: true, secure: true },
+  { name: "empty", value: "", domain: "www.example.test", expires: -1, httpOnly: false, secure: false },
+];
+const exported = [
+  { ...IMPORTED[0], expires: undefined, expirationDate: NEXT_MONTH, hostOnly: false, sameSite: "no_restriction", session: false },
+  { ...IMPORTED[1], expires: undefined, hostOnly: true, sameSite: null, session: true, storeId: null, id: 2 },
+].map((each) => ({ ...each, path: "/" }));
+const jar = `# Netscape HTTP Cookie File\n\n#HttpOnly_example.test\tTRUE\t/\tTRUE\t${NEXT_MONTH}\tsid\ta=b\nwww.example.test\tFALSE\t/\tFALSE\t0\tempty\t\n`;
+
+test.each([
+  ["an extension's export", JSON.stringify(exported)],
+  ["curl's cookie jar", jar],
+  ["a cookie jar saved on Windows", `\ufeff${jar.replaceAll("\n", "\r\n")}`],
+])("the CLI loads %s, with each cookie's expiry", async (_, text) => {
+  const file = join(scratchFolder(), "cookies");
+  writeFileSync(file, text);
+  const { stderr } = await runTabwire(["session-open", "--storage-state", file], { env: envFor(world.gateway) });
+  const { cookies } = await world.admin.call("session.storageState", { session: "default" });
+  expect([stderr, cookies.sort((a, b) => b.name.localeCompare(a.name))]).toMatchObject(["", IMPORTED]);
 });
