@@ -1,16 +1,17 @@
 // Turns what was recorded into a flow: texts become templates, and passwords and uploads become variables.
 
 import { mapTexts } from "../lib/map-texts.js";
+import { WILDCARD } from "../lib/pattern.js";
 import { quoted, withoutLogin } from "../rpc/errors.js";
 import { FLOW_VERSION, type Flow, type FlowTarget, type Step, type Variable } from "../rpc/flow.js";
 import { invalidParams } from "../rpc/validate.js";
-import type { Sighted } from "./describe-target.js";
+import type { Described } from "./describe-target.js";
 import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
 import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
 import { templater, variablesIn } from "./template.js";
 import { targetText } from "./text.js";
 
-/** A quantity that is typed is easily the same as a number in some name, so it is a variable only where it was typed. */
+/** A typed quantity such as 2 is often also in an unrelated name, such as "Pack 2", so it does not become a variable there. */
 const SMALL_NUMBER = /^\d{1,2}$/;
 const COUNT = /\(\d{1,3}\)$/;
 
@@ -19,7 +20,10 @@ const inUrl = (text: string): string[] => [
   encodeURIComponent(text.toWellFormed()),
   new URLSearchParams({ v: text }).toString().slice(2),
 ];
-const hasVariable = (template: string): boolean => variablesIn(template).length > 0;
+const ANY = "{{*}}";
+
+const hasVariable = (template: string): boolean => variablesIn(template).some((name) => name !== "*");
+const unlessEmpty = (texts: string[]): string[] | undefined => (texts.length > 0 ? texts : undefined);
 
 function passwordsOf({ method, params, target }: Taken): string[] {
   const text = params.value ?? params.text;
@@ -32,6 +36,8 @@ class Composer {
   readonly #passwords = new Map<string, string>();
   readonly #typed: (text: string) => string;
   readonly #text: (text: string) => string;
+  /** Whether a step so far has put a variable in a field. */
+  #hasTypedVariable = false;
   readonly #url: (text: string) => string;
 
   constructor(steps: Taken[], given: Record<string, string>) {
@@ -54,7 +60,8 @@ class Composer {
     const typed = steps.map(({ params }) => params.value ?? params.text);
     const naming = new Map([...names].filter(([text]) => !(SMALL_NUMBER.test(text) && typed.includes(text))));
     this.#typed = templater(names);
-    this.#text = templater(naming);
+    const text = templater(naming);
+    this.#text = (written) => text(written).replaceAll(WILDCARD, ANY);
     this.#url = templater(new Map([...naming].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
   }
 
@@ -68,43 +75,51 @@ class Composer {
     return this.#url(withoutLogin(written));
   }
 
-  #target({ locator, records, rowTexts, frame, offset, isControl, focused, ambiguous }: Sighted, method: string): FlowTarget {
-    const { role, name: label, details = [], also, icon, id, href, value, ...rest } = locator;
+  /** Sorts the texts of a target's records into those that must always hold and those that hold only in the recorded row. */
+  #recordsOf(
+    { records }: Described,
+    name: string,
+    method: string,
+  ): Pick<FlowTarget, "record" | "details" | "shows" | "pickedBy"> {
+    const [record, details, shows, pickedBy]: [string[], string[], string[], string[]] = [[], [], [], []];
+    for (const { kind, name: names, details: texts, edited } of records) {
+      const isRow = kind === "row" || kind === "box";
+      const template = (text: string): string => {
+        // "Send $10 to Anna" in a dialog is about the 10 that was typed, while "Pack 10" in a list is not.
+        const filled =
+          kind === "dialog" || edited.includes(text) ? this.#typed(text).replaceAll(WILDCARD, ANY) : this.#text(text);
+        // A total that came with typing will differ once a variable is typed instead.
+        if (this.#hasTypedVariable && edited.includes(text) && !hasVariable(filled)) return ANY;
+        return kind === "heading" ? filled.replace(COUNT, `(${ANY})`) : filled;
+      };
+      const [own, cells] = [names.map(template), texts.map(template)];
+      const picking = isRow && method !== "input.fill" ? cells.filter(hasVariable) : [];
+      const variables = isRow ? [name, ...own, ...picking].flatMap(variablesIn).filter((each) => each !== "*") : [];
+      // Where a variable is a whole cell, such as the customer, the row's first text differs with it as its other cells do.
+      const isWholeCell = (text: string): boolean =>
+        /^\{\{[^{}]+\}\}$/.test(text) && /\p{L}/u.test(texts[cells.indexOf(text)] ?? "");
+      const isNamedByCell = kind === "row" && ![name, ...own].some(hasVariable) && picking.some(isWholeCell);
+      // When the name is a variable, the number before it will differ too.
+      const lasts = (text: string): boolean =>
+        text !== ANY && (variables.length === 0 || hasVariable(text) || (!isNamedByCell && /\p{L}/u.test(text)));
+      record.push(...own.filter(lasts));
+      details.push(...picking);
+      shows.push(...own.filter((text) => !lasts(text)), ...cells.filter((text) => !picking.includes(text)));
+      pickedBy.push(...variables);
+    }
+    return { record: unlessEmpty(record), details: unlessEmpty(details), shows, pickedBy: unlessEmpty([...new Set(pickedBy)]) };
+  }
+
+  #target(described: Described, method: string): FlowTarget {
+    const { locator, frame, offset, isControl, focused, ambiguous } = described;
+    const { role, name: label, record: _record, shows: _shows, href, value, ...marks } = locator;
     const name = this.#text(label);
-    const groups = records.map(({ kind, texts, needed }) => {
-      const filled = texts.map(this.#text);
-      const templates = kind === "heading" ? filled.map((text) => text.replace(COUNT, "({{*}})")) : filled;
-      return { kind, templates, needed, varies: filled.some(hasVariable) };
-    });
-    const row = groups.find(({ kind }) => kind === "row");
-    const known = [name, ...groups.flatMap(({ templates }) => templates)];
-    const cells = rowTexts.filter((text) => /^\{\{[^{}]+\}\}$/.test(this.#text(text)) && !known.includes(this.#text(text)));
-    // A variable in another cell names the row, whose first text then differs with it.
-    const isNamedByCell =
-      !row?.varies && !hasVariable(name) && method !== "input.fill" && cells.some((text) => /\p{L}/u.test(text));
-    const record = groups.flatMap((group) => {
-      const { templates, needed, varies } = group;
-      if (!varies) return needed && !(group === row && isNamedByCell) ? templates : [];
-      // The number beside a row's name is that row's own, and another row has another.
-      return templates.filter((template) => /\p{L}/u.test(template) || hasVariable(template));
-    });
-    const isOneRow = !isNamedByCell && !row?.varies && !hasVariable(name);
-    const allDetails = [
-      ...new Set([...(isNamedByCell ? [] : details), ...(method === "input.fill" ? [] : cells)].map(this.#text)),
-    ];
-    const under = groups.flatMap(({ kind, templates, needed, varies }) =>
-      kind === "heading" && !needed && !varies && row ? templates : [],
-    );
-    const plain = templater(new Map());
     return {
       role,
       name,
-      record: record.length > 0 ? record : undefined,
-      details: allDetails.length > 0 ? allDetails : undefined,
-      also: isOneRow ? also?.map(this.#text) : undefined,
-      under: isOneRow && under.length > 0 ? under : undefined,
+      ...this.#recordsOf(described, name, method),
       ...mapTexts({ href, value, frame }, this.#text),
-      ...mapTexts({ icon, id, ...rest }, plain),
+      ...mapTexts(marks, templater(new Map())),
       offset: isControl && method !== "input.drag" ? undefined : offset,
       focused,
       ambiguous: ambiguous || undefined,
@@ -129,7 +144,7 @@ class Composer {
   step(taken: Taken): Step {
     const { method, target, to, dialog, popup, effects } = taken;
     const params = Object.entries(taken.params).map(([name, value]) => [name, this.#param(taken, name, value)]);
-    return {
+    const step: Step = {
       method,
       popup,
       target: target && this.#target(target, method),
@@ -138,6 +153,9 @@ class Composer {
       params: params.length > 0 ? Object.fromEntries(params) : undefined,
       effects: effects.size > 0 ? [...effects] : undefined,
     };
+    this.#hasTypedVariable ||=
+      method.startsWith("input.") && params.flat(2).some((each) => typeof each === "string" && hasVariable(each));
+    return step;
   }
 }
 

@@ -10,9 +10,9 @@ import type { Identified, Subject } from "../injected/wire.js";
 import type { Call } from "../rpc/call.js";
 import type { FlowTarget } from "../rpc/flow.js";
 import { hasElement, type Target } from "../rpc/shapes.js";
-import { framesFitting, frameTraits, pathOf } from "./find-target.js";
+import { describeFrame, framesFitting, pathOf } from "./find-target.js";
 
-export type Sighted = Identified & Pick<FlowTarget, "frame" | "focused">;
+export type Described = Identified & Pick<FlowTarget, "frame" | "focused">;
 
 async function subjectOf(tab: Tab, call: Call, target: Target): Promise<[Frame, Subject]> {
   if (target.x !== undefined) return frameAt(tab, call, { x: target.x, y: target.y ?? 0 });
@@ -22,22 +22,21 @@ async function subjectOf(tab: Tab, call: Call, target: Target): Promise<[Frame, 
 }
 
 /** With no element and no point, it is what has the focus, if anything has. */
-export function identify(tab: Tab, call: Call, target: Target, waitMs: number): Promise<Sighted | undefined> {
+export function identify(tab: Tab, call: Call, target: Target, waitMs: number): Promise<Described | undefined> {
   return retrying(call, waitMs, async () => {
     const answering = await discover(tab, call, { listeners: true });
     const [frame, subject] = await subjectOf(tab, call, target);
     const identified = await frame.world.call(call, "identify", subject);
-    const sighted: Sighted | undefined = identified && { ...identified, focused: subject === "focus" || undefined };
-    if (!sighted || !frame.parent) return sighted;
-    const record = sighted.records.flatMap(({ texts, needed }) => (needed ? texts : []));
+    const described: Described | undefined = identified && { ...identified, focused: subject === "focus" || undefined };
+    if (!described || !frame.parent) return described;
     const isAlsoElsewhere = async (): Promise<boolean> =>
-      (await framesFitting(call, answering, { ...sighted.locator, record, frame: sighted.frame })).some(
+      (await framesFitting(tab, call, answering, { ...described.locator, frame: described.frame })).some(
         (each) => each.frame !== frame,
       );
-    const around = await frameTraits(frame, call);
-    sighted.frame = { title: around.title || undefined, record: around.record.length > 0 ? around.record : undefined };
-    if (!(await isAlsoElsewhere())) return sighted;
-    sighted.frame.path = pathOf(frame);
-    return { ...sighted, ambiguous: sighted.ambiguous || (await isAlsoElsewhere()) };
+    const around = await describeFrame(frame, call);
+    described.frame = { title: around.title || undefined, record: around.record.length > 0 ? around.record : undefined };
+    if (!(await isAlsoElsewhere())) return described;
+    described.frame.path = pathOf(frame);
+    return { ...described, ambiguous: described.ambiguous || (await isAlsoElsewhere()) };
   });
 }

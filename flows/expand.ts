@@ -53,9 +53,13 @@ export class Expander {
     });
   }
 
-  /** As the page's texts are read: with single spaces, and in one Unicode form. */
-  #target(target: FlowTarget | undefined): FlowTarget | undefined {
-    return mapTexts(target, (text) => fill(text, this.#patternOf).replace(/\s+/g, " ").trim().normalize());
+  #target(written: FlowTarget | undefined): FlowTarget | undefined {
+    if (!written) return undefined;
+    const { pickedBy = [], shows, ...rest } = written;
+    const isAnotherRow = pickedBy.some((name) => this.#textOf(name) !== this.flow.variables?.[name]?.default);
+    // As the page's texts are read: with single spaces, and in one Unicode form.
+    const filled = (text: string): string => fill(text, this.#patternOf).replace(/\s+/g, " ").trim().normalize();
+    return mapTexts({ ...rest, shows: isAnotherRow ? undefined : shows }, filled);
   }
 
   #param({ method }: Step, name: string, value: unknown): unknown {

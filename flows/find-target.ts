@@ -7,40 +7,48 @@ import { isShown, placedInTop } from "../browser/frames/geometry.js";
 import type { Tab } from "../browser/tab/tab.js";
 import { locate } from "../browser/tab/target.js";
 import type { PageApi } from "../injected/wire.js";
-import { fitsInOrder, fitsText } from "../lib/pattern.js";
+import { fitsText, missingInOrder, WILDCARD } from "../lib/pattern.js";
 import type { Call } from "../rpc/call.js";
-import { TabwireError } from "../rpc/errors.js";
+import { quoted, TabwireError } from "../rpc/errors.js";
 import type { FlowTarget } from "../rpc/flow.js";
-import type { Suggestion, Target } from "../rpc/shapes.js";
+import type { Target } from "../rpc/shapes.js";
+import { showsSecrets, textsWithSecrets, withAnyForSecrets } from "./secrets.js";
 import { targetText } from "./text.js";
 
 const POLL_MS = 50;
 /** A list that is being redrawn may show a row twice for a moment. */
 const DOUBT_MS = 500;
+const MAX_LISTED = 10;
+/** Of the elements that fit but for a secret. With more, the rest count as fitting, and the replay stops. */
+const MAX_SIFTED = 500;
 
+type Nearest = ReturnType<PageApi["nearlyFitting"]>;
 type Found = ReturnType<PageApi["fitting"]> & { frame: Frame };
 
-export const frameTraits = async (frame: Frame, call: Call): Promise<{ title: string; record: string[] }> =>
-  (await frame.parent?.world.call(call, "frameTraits", frame.name)) ?? { title: "", record: [] };
+export const describeFrame = async (frame: Frame, call: Call): Promise<{ title: string; record: string[] }> =>
+  (await frame.parent?.world.call(call, "describeFrame", frame.name)) ?? { title: "", record: [] };
 
 export const pathOf = ({ url }: Frame): string => url.replace(/^\w+:\/\/[^/]*/, "").slice(0, 1000);
 
 async function framesFor(call: Call, frames: Set<Frame>, { frame: wanted }: FlowTarget): Promise<Frame[]> {
   const fits = async (frame: Frame): Promise<boolean> => {
     if (!wanted) return true;
-    const { title, record } = await frameTraits(frame, call);
+    const { title, record } = await describeFrame(frame, call);
     const isNamedSo = fitsText(wanted.path ?? pathOf(frame), pathOf(frame)) && fitsText(wanted.title ?? title, title);
-    return isNamedSo && fitsInOrder(wanted.record ?? [], record) && isShown(frame, call);
+    return isNamedSo && missingInOrder(wanted.record ?? [], record).length === 0 && isShown(frame, call);
   };
   const ofSort = [...frames].filter((frame) => !!frame.parent === !!wanted);
   return (await inEachFrame(ofSort, async (frame) => ((await fits(frame)) ? [frame] : []))).flat();
 }
 
-export async function framesFitting(call: Call, frames: Set<Frame>, target: FlowTarget): Promise<Found[]> {
-  const found = await inEachFrame(await framesFor(call, frames, target), async (frame) => ({
-    frame,
-    ...(await frame.world.call(call, "fitting", target)),
-  }));
+export async function framesFitting(tab: Tab, call: Call, frames: Set<Frame>, target: FlowTarget): Promise<Found[]> {
+  const secrets = textsWithSecrets(target);
+  const found = await inEachFrame(await framesFor(call, frames, target), async (frame): Promise<Found> => {
+    const limit = secrets.length > 0 ? MAX_SIFTED : MAX_LISTED;
+    const { total, fitting: all } = await frame.world.call(call, "fitting", withAnyForSecrets(target), limit);
+    const fitting = all.filter(({ texts }) => showsSecrets(secrets, texts, tab.settings.secrets.redact));
+    return { frame, total: total - (all.length - fitting.length), fitting };
+  });
   return found.filter(({ total }) => total > 0);
 }
 
@@ -59,12 +67,23 @@ async function aim(tab: Tab, call: Call, target: FlowTarget, found: Found[]): Pr
   return { x: placed?.rect.x, y: placed?.rect.y };
 }
 
-async function candidatesAmong(call: Call, frames: Set<Frame>, target: FlowTarget, found: Found[]): Promise<Suggestion[]> {
+/** The elements that fit, or else the nearest, with what keeps the very nearest from fitting. */
+async function nearestAmong(call: Call, frames: Set<Frame>, target: FlowTarget, found: Found[]): Promise<Nearest> {
   const lists = await inEachFrame(found.length > 0 ? found.map(({ frame }) => frame) : [...frames], async (frame) => {
-    const fitting = found.find((each) => each.frame === frame)?.fitting.map(({ focused: _, ...suggestion }) => suggestion);
-    return placedInTop(frame, call, fitting ?? (await frame.world.call(call, "nearlyFitting", target)));
+    const fitting = found
+      .find((each) => each.frame === frame)
+      ?.fitting.map(({ focused: _, texts: _texts, ...suggestion }) => suggestion);
+    const nearest: Nearest = fitting ? { candidates: fitting } : await frame.world.call(call, "nearlyFitting", target);
+    return { ...nearest, candidates: await placedInTop(frame, call, nearest.candidates) };
   });
-  return lists.flat().slice(0, 10);
+  return { ...lists.find(({ drift }) => drift), candidates: lists.flatMap(({ candidates }) => candidates).slice(0, MAX_LISTED) };
+}
+
+function differenceText({ rule, drift }: Nearest): string {
+  if (!drift || rule === "sameLabel") return "";
+  const [from, to] = [drift.from, drift.to].map((text) => text && quoted(text.replaceAll(WILDCARD, "{{*}}")));
+  const difference = from && to ? `shows ${to} where the flow has ${from}` : from ? `does not show ${from}` : `also shows ${to}`;
+  return ` The nearest ${difference}.${rule === "sameDetails" ? " If that may differ, write {{*}} for it in the flow." : ""}`;
 }
 
 export async function awaitTarget(tab: Tab, call: Call, target: FlowTarget, waitMs: number): Promise<Target> {
@@ -74,7 +93,7 @@ export async function awaitTarget(tab: Tab, call: Call, target: FlowTarget, wait
   const patienceMs = Math.min(waitMs, call.remainingMs * 0.8);
   const attempt = async (): Promise<Target | undefined> => {
     const frames = await discover(tab, call, { listeners: true });
-    const found = await framesFitting(call, frames, target);
+    const found = await framesFitting(tab, call, frames, target);
     const outcome = await aim(tab, call, target, found);
     const waitedMs = performance.now() - started;
     // A frame that is too busy to answer may hold a second one.
@@ -82,10 +101,11 @@ export async function awaitTarget(tab: Tab, call: Call, target: FlowTarget, wait
     if (typeof outcome !== "string") return hasUnheard ? undefined : outcome;
     const isInDoubt = found.length > 1 || (found[0]?.total ?? 0) > 1 || (!!target.ambiguous && found.length > 0);
     if (waitedMs < Math.min(patienceMs, isInDoubt ? DOUBT_MS : patienceMs)) return undefined;
-    const candidates = await candidatesAmong(call, frames, target, found);
-    throw new TabwireError(isInDoubt ? "AMBIGUOUS_TARGET" : "ELEMENT_NOT_FOUND", `The ${targetText(target)} ${outcome}.`, {
-      candidates,
-      diagnostics: { candidates },
+    const nearest = await nearestAmong(call, frames, target, found);
+    const message = `The ${targetText(target)} ${outcome}.${differenceText(nearest)}`;
+    throw new TabwireError(isInDoubt ? "AMBIGUOUS_TARGET" : "ELEMENT_NOT_FOUND", message, {
+      candidates: nearest.candidates,
+      diagnostics: nearest,
     });
   };
   for (;;) {

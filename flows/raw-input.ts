@@ -3,7 +3,7 @@
 import { MODIFIER_BITS, parseChord } from "../browser/input/devices/keys.js";
 import type { ParsedParams } from "../rpc/methods/index.js";
 import type { Point } from "../rpc/shapes.js";
-import type { Sighted } from "./describe-target.js";
+import type { Described } from "./describe-target.js";
 import type { Taken } from "./steps.js";
 
 type PointerEvent = ParsedParams<"input.pointer">["events"][number];
@@ -26,7 +26,7 @@ export function keyGesture({ key, action }: ParsedParams<"input.key">, modifiers
 }
 
 export class PointerGestures {
-  #pressed: { event: PointerEvent; target: Sighted | undefined } | undefined;
+  #pressed: { event: PointerEvent; target: Described | undefined } | undefined;
 
   cancel(): void {
     this.#pressed = undefined;
@@ -36,18 +36,18 @@ export class PointerGestures {
   async read(
     events: PointerEvent[],
     modifiers: number,
-    sight: (point: Point) => Promise<Sighted | undefined>,
+    describe: (point: Point) => Promise<Described | undefined>,
   ): Promise<Gesture[]> {
     const gestures: Gesture[] = [];
     for (const event of events) {
       const { type, x, y } = event;
-      if (type === "down") this.#pressed = { event, target: await sight({ x, y }) };
+      if (type === "down") this.#pressed = { event, target: await describe({ x, y }) };
       if (type !== "up" || !this.#pressed) continue;
       const { event: press, target } = this.#pressed;
       this.#pressed = undefined;
       const params = { button: press.button, count: press.count, modifiers: modifiers ? namesOf(modifiers) : undefined };
       if (Math.hypot(x - press.x, y - press.y) <= CLICK_SLOP_PX) gestures.push({ method: "input.click", target, params });
-      else gestures.push({ method: "input.drag", target, to: await sight({ x, y }), params: {} });
+      else gestures.push({ method: "input.drag", target, to: await describe({ x, y }), params: {} });
     }
     return gestures;
   }

@@ -9,19 +9,19 @@ import type { ParsedParams, Result } from "../rpc/methods/index.js";
 import { hasElement, type Target } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
 import { composeFlow } from "./compose.js";
-import { identify, type Sighted } from "./describe-target.js";
+import { type Described, identify } from "./describe-target.js";
 import { type Gesture, keyGesture, PointerGestures } from "./raw-input.js";
+import { keepSecretsByName } from "./secrets.js";
 import { KEY_METHODS, STEP_PARAMS, type Taken } from "./steps.js";
 
 const MAX_CHARS = 10_000_000;
 const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs: DEFAULT_TIMEOUT_MS };
 
 /** Stands for an element that could not be described, so that a replay stops there. */
-const UNKNOWN: Sighted = {
+const UNKNOWN: Described = {
   locator: { role: "unknown", name: "" },
   records: [],
   node: Number.NaN,
-  rowTexts: [],
   ambiguous: true,
   isControl: true,
   isPassword: true,
@@ -73,17 +73,17 @@ export class Recording {
 
   async #gesturesOf(tab: Tab, call: Call, { name, params: given }: Request): Promise<Gesture[]> {
     const params = given as unknown as Target & Record<string, unknown>;
-    const sight = (target: Target): Promise<Sighted | undefined> =>
+    const describe = (target: Target): Promise<Described | undefined> =>
       identify(tab, call, target, Number(params.waitMs ?? 0)).catch((error: unknown) => {
         // Where there is no such element, the action would only wait as long again to say so.
         if (call.reason || isKind(error, "ELEMENT_NOT_FOUND", "STALE_REF", "AMBIGUOUS_TARGET")) throw error;
         return UNKNOWN;
       });
     if (name === "input.pointer")
-      return this.#pointer.read((given as ParsedParams<typeof name>).events, tab.keyboard.modifiers, sight);
+      return this.#pointer.read((given as ParsedParams<typeof name>).events, tab.keyboard.modifiers, describe);
     if (name === "input.key") {
       const gesture = keyGesture(given as ParsedParams<typeof name>, tab.keyboard.modifiers);
-      return gesture ? [{ ...gesture, target: await sight({}) }] : [];
+      return gesture ? [{ ...gesture, target: await describe({}) }] : [];
     }
     const kept = STEP_PARAMS[name]?.filter((param) => params[param] !== undefined && params[param] !== DEFAULTS[param]);
     if (name === "page.evaluate") this.#warnings.add("page.evaluate was called. Scripts are not recorded.");
@@ -96,9 +96,9 @@ export class Recording {
     // Only the fact of an upload is kept.
     if (name === "input.upload") gesture.params.files = [];
     if (name === "input.drag")
-      return [{ ...gesture, target: await sight(params.from as Target), to: await sight(params.to as Target) }];
+      return [{ ...gesture, target: await describe(params.from as Target), to: await describe(params.to as Target) }];
     const isAimed = name.startsWith("input.") && (hasElement(params) || params.x !== undefined || KEY_METHODS.test(name));
-    return [{ ...gesture, target: isAimed ? await sight(params) : undefined }];
+    return [{ ...gesture, target: isAimed ? await describe(params) : undefined }];
   }
 
   /** Runs a call, and keeps it if it succeeds. Its target is described first, since it may be gone afterwards. */
@@ -150,7 +150,7 @@ export class Recording {
 
   finish(variables: Record<string, string>): Result<"recording.stop"> {
     const { flow, warnings } = composeFlow(this.#steps, this.#startUrl, variables);
-    const all = [...this.#warnings, ...warnings];
+    const all = [...this.#warnings, ...warnings, ...keepSecretsByName(flow, this.root.settings.secrets.redact)];
     return { flow, warnings: all.length > 0 ? all : undefined };
   }
 }

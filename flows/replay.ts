@@ -87,7 +87,7 @@ class Replay {
 
   async #dialogFor(call: Call, tab: Tab, { type, message }: NonNullable<Step["dialog"]>): Promise<string> {
     const dialog = await this.#until(call, () => tab.dialog);
-    if (dialog?.type === type && fitsText(message, dialog.message)) return dialog.dialog;
+    if (dialog?.type === type && fitsText(message, tab.settings.secrets.redact(dialog.message))) return dialog.dialog;
     const found = dialog ? `the open one is (${dialog.type}): ${quoted(dialog.message)}` : "none is open";
     throw new TabwireError("NO_DIALOG", `The step answers the ${type} ${quoted(message)}, and ${found}.`, {
       diagnostics: { dialog },

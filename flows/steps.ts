@@ -1,7 +1,7 @@
 // Which calls a flow holds, and which of their params.
 
 import type { Effect, Step } from "../rpc/flow.js";
-import type { Sighted } from "./describe-target.js";
+import type { Described } from "./describe-target.js";
 
 /** For each method that can be a step, the params that a recording keeps. */
 export const STEP_PARAMS: Record<string, string[] | undefined> = {
@@ -34,8 +34,8 @@ export const KEY_METHODS = /^input\.(type|paste|press|key)$/;
 
 /** A step as it happened, with its texts still plain. */
 export interface Taken extends Omit<Step, "target" | "to" | "effects" | "params"> {
-  target?: Sighted;
-  to?: Sighted;
+  target?: Described;
+  to?: Described;
   params: Record<string, unknown>;
   effects: Set<Effect>;
 }

@@ -9,9 +9,8 @@ import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { markPath } from "./dom/probes.js";
 import { countNodes, forgetRoots } from "./dom/query.js";
-import { trackEdits } from "./identity/edits.js";
-import { frameTraits, identify, pointOn } from "./locate/identify.js";
-import { fitting, nearlyFitting } from "./locate/match.js";
+import { describeFrame, fitting, identify, nearlyFitting, pointOn } from "./identity/describe-for-flow.js";
+import { trackEdits } from "./identity/history/edits.js";
 import { Obstacle } from "./obstacle.js";
 import { find, shows } from "./read/find.js";
 import { get } from "./read/get.js";
@@ -46,7 +45,7 @@ const api: PageApi = {
   fitting,
   nearlyFitting,
   pointOn,
-  frameTraits,
+  describeFrame,
   passwords,
   takePicker,
   refuse(kind, message, diagnostics) {

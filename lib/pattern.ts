@@ -16,9 +16,12 @@ export function fitsText(wanted: string, found: string): boolean {
   return found.startsWith(first) && found.endsWith(last) && found.length - last.length >= at;
 }
 
-/** Whether all that is wanted is found, in that order. */
-export function fitsInOrder(wanted: string[], found: string[]): boolean {
+/** What is wanted and not found, where it must come in that order. */
+export function missingInOrder(wanted: string[], found: string[]): string[] {
   let next = 0;
-  for (const text of found) if (next < wanted.length && fitsText(wanted[next] as string, text)) next++;
-  return next === wanted.length;
+  return wanted.filter((each) => {
+    const at = found.findIndex((text, index) => index >= next && fitsText(each, text));
+    if (at >= 0) next = at + 1;
+    return at < 0;
+  });
 }

@@ -3,19 +3,18 @@ import * as v from "valibot";
 import { integer, jsonObject, optional } from "./define.js";
 import { point, upload } from "./shapes.js";
 
-export const FLOW_VERSION = 1;
+export const FLOW_VERSION = 2;
 export const MAX_STEPS = 1000;
 
 const text = v.pipe(v.string(), v.maxLength(10_000));
-const texts = v.pipe(v.array(text), v.maxLength(200));
+const texts = v.pipe(v.array(text), v.maxLength(1000));
 
 const locator = {
   role: text,
   name: text,
   record: optional(texts, "The names of the row, card or dialog that it is in, innermost first."),
-  details: optional(texts, "More texts of its row, where the row's name is not enough."),
-  also: optional(texts, "Other words of its row. They may go, but not give way to others."),
-  under: optional(texts, "The headings above its row. While the page has one, the row must be under it."),
+  details: optional(texts, "Texts that those records show too, in any order."),
+  shows: optional(texts, "All their other texts, in order. They may show no more."),
   icon: v.optional(text),
   id: v.optional(text),
   href: v.optional(text),
@@ -29,6 +28,7 @@ export type Locator = v.InferOutput<v.ObjectSchema<typeof locator, undefined>>;
 
 const flowTarget = v.strictObject({
   ...locator,
+  pickedBy: optional(texts, "The variables that pick its row. Where one is not at its default, shows is not compared."),
   frame: optional(
     v.strictObject({ title: v.optional(text), path: v.optional(text), record: v.optional(texts) }),
     "It is in a frame.",

@@ -19,9 +19,25 @@ const drift = v.object({ from: v.string(), to: v.string() });
 export type Drift = v.InferOutput<typeof drift>;
 
 /** How well a ref fitted, in the result of any call that took one. */
+/** docs/identity.md has each. The first six explain a change, and the others are what a stale ref has broken. */
+const identityRule = v.picklist([
+  "applicationSaysSo",
+  "numberTicked",
+  "textCameOrWent",
+  "ownDoing",
+  "newRouteProvesNothing",
+  "translation",
+  "sameName",
+  "sameDetails",
+  "sameLabel",
+  "sameKind",
+]);
+export type IdentityRule = v.InferOutput<typeof identityRule>;
+
 export const refMatch = {
   matchLevel: v.optional(matchLevel),
   drift: optional(drift, "The text that changed since the ref was issued."),
+  rule: optional(identityRule, "The rule that explains the drift."),
 };
 export type RefMatch = v.InferOutput<v.ObjectSchema<typeof refMatch, undefined>>;
 

@@ -133,7 +133,7 @@ export class Trace {
       return void (presses && (await this.#learnPasswords(tab, call).catch(ignore)));
     }
     const sighted = await identify(tab, call, (from as Target | undefined) ?? target, text ? Number(waitMs) : 0).catch(ignore);
-    const record = sighted?.records.flatMap(({ texts, needed }) => (needed ? texts : [])).join(", ");
+    const record = sighted?.records.find(({ name }) => name.length > 0)?.name.join(", ");
     if (sighted)
       entry.target = short(
         `${sighted.locator.role} ${JSON.stringify(sighted.locator.name)}${record ? ` in ${JSON.stringify(record)}` : ""}`,

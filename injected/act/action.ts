@@ -2,7 +2,7 @@
 
 import { noteInput } from "../changes/mutations.js";
 import { nextFrames, nextTask } from "../dom/pass.js";
-import { watchEffects } from "../identity/causes.js";
+import { watchRecords } from "../identity/history/actions.js";
 import { Obstacle } from "../obstacle.js";
 import type { Watch } from "../settle/watch.js";
 import type { StateKind } from "../wire.js";
@@ -24,7 +24,7 @@ export class PageAction {
   #abort: AbortController | undefined;
   #hasEnded = false;
   readonly #onSuccess: (() => void)[] = [];
-  #noteEffects: (() => void) | undefined;
+  #noteEffects: ((mayComeLate?: boolean) => void) | undefined;
 
   constructor(readonly id: number) {}
 
@@ -76,13 +76,13 @@ export class PageAction {
   willInput(element: Element, client: string | undefined, types: boolean): void {
     this.noteEffects();
     noteInput(true);
-    this.#noteEffects = watchEffects(element, client, types);
+    this.#noteEffects = watchRecords(element, client, types);
   }
 
   /** Records what has changed since `willInput`. */
   noteEffects(): void {
     if (this.#noteEffects) noteInput();
-    this.#noteEffects?.();
+    this.#noteEffects?.(!this.watch);
     this.#noteEffects = undefined;
   }
 

@@ -120,11 +120,11 @@ export function tick(): number {
   return clock;
 }
 
-export function causeOfChange(holder: Element | undefined, since: number): "clock" | "input" | undefined {
+export function causeOfChange(holder: Element | undefined, since: number): "clock" | "ticker" | "input" | undefined {
   const { count = 0, seconds = 0 } = (holder && ticks.get(holder)) ?? {};
   if (seconds > 0) return "clock";
   // A price that keeps moving by itself also moves while an action runs.
-  if (count > 1) return undefined;
+  if (count > 1) return "ticker";
   return blindAt >= since || closest(holder, (each) => (changedWithInputAt.get(each) ?? -1) >= since) ? "input" : undefined;
 }
 

@@ -4,7 +4,7 @@ import { InputFailed, type Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { isDisabled } from "../aria/states.js";
 import { is, matches } from "../dom/nodes.js";
-import { watchEffects } from "../identity/causes.js";
+import { watchRecords } from "../identity/history/actions.js";
 import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import type { Conclusion, SelectOptions } from "../wire.js";
@@ -227,7 +227,7 @@ export async function* select(target: Target, request: SelectOptions): Routine<S
   if (is(element, "select")) return chooseNative(target, request.options);
   if (is(element, "input") && element.list) return chooseSuggestion(target, element.list, request);
   // A control that is named by its choice is renamed by this client's own doing.
-  const noteEffects = watchEffects(element, target.written.client, true);
+  const noteEffects = watchRecords(element, target.written.client, true);
   const selected = yield* new Selection(target, request).run();
   noteEffects();
   return selected;

@@ -1,4 +1,4 @@
-// What a ref remembers. It is plain data, with no DOM in it, so that it can be saved and the rules can be tested alone.
+// What a ref remembers. It is plain data, with no DOM in it, so that the rules can be tested alone.
 
 export interface Piece {
   text: string;
@@ -17,21 +17,21 @@ export interface RecordPrint {
   /** How many ancestors up it is. It is checked by reading the same ancestor the same way. */
   hops: number;
   pieces: Piece[];
-  /** For a row: whether its name told it from its siblings, or it had none. */
-  standing?: "unique" | "shared" | "alone";
+  /** For a row: whether its name differs from every sibling's, a sibling has the same, or there are no siblings. */
+  naming?: "unique" | "shared" | "alone";
   /** For `beside`: how many siblings were read, before and after. */
   span?: [number, number];
 }
 
 /** What the element itself shows. */
-export interface Face {
+export interface Appearance {
   label: string;
   /** For an element with no label, what its picture is made of. */
   icon: string;
   href: string | null;
 }
 
-export interface Fingerprint extends Face {
+export interface Fingerprint extends Appearance {
   tag: string;
   role: string;
   /** Input type, button value and keys, which no rule lets change. */
@@ -48,12 +48,15 @@ export interface Fingerprint extends Face {
   /** Another element's label differs from this one's only by its numbers. */
   hasNumberedRival: boolean;
   /** Another element had the same fingerprint, so only this very node can be trusted. */
-  twinned: boolean;
+  hasTwin: boolean;
   /** Innermost first. */
   records: RecordPrint[];
   route: string;
   language: string | null;
 }
+
+export const isRow = ({ kind }: Pick<RecordPrint, "kind">): boolean => kind === "row";
+export const isPane = ({ kind }: Pick<RecordPrint, "kind">): boolean => kind === "form" || kind === "dialog" || kind === "box";
 
 export const hasLetters = (text: string): boolean => /\p{L}/u.test(text);
 
@@ -66,7 +69,7 @@ export function nameIn({ kind }: Pick<RecordPrint, "kind">, pieces: Piece[]): Pi
   const words = (piece: Piece): boolean => hasLetters(piece.text);
   const texts = pieces.filter((piece) => piece.kind === "heading" || (piece.kind === "text" && !piece.belowField));
   const [text, control] = [texts.find(words), pieces.find((piece) => piece.kind === "control" && words(piece))];
-  // In a list of files, a button with the file's name comes before "2s ago".
+  // In a list of files, the name is on a button and the first plain text is "2s ago".
   const isMeasure =
     kind === "row" && text && control && /^\p{Nd}/u.test(text.text) && pieces.indexOf(control) < pieces.indexOf(text);
   const last = isMeasure ? control : (text ?? texts[0] ?? control);
@@ -81,4 +84,18 @@ export function nameIn({ kind }: Pick<RecordPrint, "kind">, pieces: Piece[]): Pi
   return pieces.filter(names);
 }
 
+export const hasText = (pieces: Piece[], text: string): boolean => pieces.some((piece) => piece.text === text);
 export const textOf = (pieces: Piece[]): string => pieces.map((piece) => piece.text).join("\n");
+
+/** The pieces of a record that say which record it is. Refs and replays both go by these. */
+export function countedIn(print: Fingerprint, record: RecordPrint, pieces: Piece[]): { name: Piece[]; details: Piece[] } {
+  const name = nameIn(record, pieces);
+  // People edit values, and addresses carry nonces, so these count only where nothing else tells two records apart.
+  const isNeeded = record.kind === "landmark" || record.naming === "shared";
+  const counts = (piece: Piece): boolean =>
+    (piece.kind !== "value" && piece.kind !== "address") ||
+    isNeeded ||
+    (name.includes(piece) && (print.hasLookAlike || !print.isField));
+  const details = record.kind === "outer" ? [] : pieces.filter((piece) => !name.includes(piece));
+  return { name: name.filter(counts), details: details.filter(counts) };
+}

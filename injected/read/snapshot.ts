@@ -5,6 +5,7 @@ import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
 import { intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
+import { noteLandmarks } from "../identity/history/routes.js";
 import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { Matched, SnapshotOptions, SnapshotPart, TreeElement, TreeNode } from "../wire.js";
@@ -40,6 +41,7 @@ class TreeBuilder {
 
   constructor(private readonly options: SnapshotOptions) {
     this.#reader = { client: options.client, time: tick(), seesOnlyChanges: options.forChanges };
+    noteLandmarks(true);
     this.#focused = options.forChanges ? undefined : focusedElement();
   }
 

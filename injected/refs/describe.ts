@@ -7,8 +7,8 @@ import { attr, cut, fold, tagOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { selectorOf, TEST_ID_ATTRIBUTES } from "../dom/selector.js";
 import { type Fingerprint, nameIn, type Piece } from "../identity/fingerprint.js";
-import { readRow, rowAround } from "../identity/readers.js";
-import { nearestRow } from "../identity/records.js";
+import { readRow, rowAround } from "../identity/read/record-text.js";
+import { nearestRow } from "../identity/read/records.js";
 import { type Reader, refOf } from "./table.js";
 
 const SUGGESTIONS = 5;
@@ -60,14 +60,14 @@ export function similarity(wanted: string, found: string): number {
   return b.includes(a) || (b.length > 2 && a.includes(b)) ? 0.5 + overlap / 2 : overlap;
 }
 
-export function best(pool: Element[], score: (element: Element) => number, floor: number): Suggestion[] {
+export function best(pool: Element[], score: (element: Element) => number, floor: number): Element[] {
   return pool
     .slice(0, MAX_COMPARED)
     .map((element) => ({ element, score: score(element) }))
     .filter((entry) => entry.score >= floor && isVisible(surfaceOf(entry.element)))
     .sort((a, b) => b.score - a.score)
     .slice(0, SUGGESTIONS)
-    .map((entry) => suggest(entry.element));
+    .map((entry) => entry.element);
 }
 
 const CONTROLS = "a, button, input, select, textarea, summary, [role], [onclick], [tabindex], [contenteditable]";
@@ -94,7 +94,7 @@ export function similarTo(selector: string): Suggestion[] {
     const mean = terms.reduce((sum, term) => sum + closeness(term), 0) / (terms.length || 1);
     return mean + (interactive ? 0.1 : 0) + (tagOf(element) === tag ? 0.25 : 0);
   };
-  return best([...pool], score, 0.35);
+  return best([...pool], score, 0.35).map(suggest);
 }
 
 /** What the holder of a stale ref may want instead, best first. */
@@ -105,5 +105,5 @@ export function candidatesFor(print: Fingerprint, original: Element | undefined)
     (nameOf(element) === print.label ? 1 : similarity(print.label, nameOf(element))) +
     (recordName && recordTextOf(element)?.includes(recordName) ? 0.5 : 0) +
     (element === original || print.strongIds.includes(`id=${attr(element, "id")}`) ? 0.3 : 0);
-  return best(everywhere(`${CSS.escape(print.tag)}, ${CONTROLS}`).filter(sameRole), score, 0.3);
+  return best(everywhere(`${CSS.escape(print.tag)}, ${CONTROLS}`).filter(sameRole), score, 0.3).map(suggest);
 }

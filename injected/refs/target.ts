@@ -34,7 +34,7 @@ export function resolve(target: PageTarget, action?: Pick<PageAction, "onSuccess
   if (target.ref === undefined) return { element: bySelector(target.selector ?? "", target.nth), match: {} };
   const found = lookUp(target.ref, target.client);
   if (!found.element) throw staleRef(found);
-  const { element, matchLevel, drift } = found;
+  const { element, matchLevel, drift, rule } = found;
   if (!meets(matchLevel, target.minMatch)) {
     const change = drift ? driftText(drift) : "the page redrew it";
     const message = `The ref matches only as "${matchLevel}", and minMatch is "${target.minMatch}": ${change}.`;
@@ -42,14 +42,18 @@ export function resolve(target: PageTarget, action?: Pick<PageAction, "onSuccess
   }
   if (action) action.onSuccess(found.markTold);
   else found.markTold();
-  return { element, match: { matchLevel, drift } };
+  return { element, match: { matchLevel, drift, rule } };
 }
 
-function staleRef({ print, why, original, drift }: Extract<Lookup, { why: string }>): Obstacle {
+function staleRef({ print, why, original, drift, rule }: Extract<Lookup, { why: string }>): Obstacle {
   const row = print && rowNameOf(print);
   const what = print ? `The ${print.role || "element"} ${JSON.stringify(cut(print.label, 80))}` : "The element";
   const message = `${what}${row ? ` in ${JSON.stringify(cut(row, 60))}` : ""} ${STALE_REASONS[why]}${drift ? `: ${driftText(drift)}` : ""}.`;
-  const obstacle = new Obstacle("STALE_REF", message, () => ({ candidates: print ? candidatesFor(print, original) : [], drift }));
+  const obstacle = new Obstacle("STALE_REF", message, () => ({
+    candidates: print ? candidatesFor(print, original) : [],
+    drift,
+    rule,
+  }));
   return why === "gone" ? obstacle.transient() : obstacle;
 }
 

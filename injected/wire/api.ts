@@ -1,6 +1,6 @@
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Locator } from "../../rpc/flow.js";
-import type { Hit, Match, Picker, Point, Rect, Suggestion } from "../../rpc/shapes.js";
+import type { Hit, Match, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
 import type { Identified, Subject } from "./identity.js";
 import type { Box, SnapshotOptions, SnapshotPart, TreeNode } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
@@ -45,13 +45,14 @@ export interface PageApi {
   /** What its password fields hold, and whether one shows that in clear. Only to keep it out of a trace. */
   passwords(): { values: string[]; isRevealed: boolean };
   identify(subject: Subject): Identified | undefined;
-  fitting(locator: Locator): { total: number; fitting: (Suggestion & { focused: boolean })[] };
-  nearlyFitting(locator: Locator): Suggestion[];
+  fitting(locator: Locator, limit: number): { total: number; fitting: (Suggestion & { focused: boolean; texts: string[] })[] };
+  /** With the verdict on the nearest. */
+  nearlyFitting(locator: Locator): { candidates: Suggestion[] } & Pick<RefMatch, "rule" | "drift">;
   /** Undefined where the element does not show at that point. */
   pointOn(target: PageTarget, offset: Point): Point | undefined;
   /** What a press at a point, or a key on the focused control, would open. */
   takePicker(input: Point | string): Picker | undefined;
-  frameTraits(frame: string): { title: string; record: string[] };
+  describeFrame(frame: string): { title: string; record: string[] };
   /** Throws the obstacle with this page's viewport and scroll position. */
   refuse(kind: ProtocolErrorKind, message: string, diagnostics: Record<string, unknown>): never;
   /** The viewport, placed in the document. */

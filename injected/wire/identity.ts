@@ -6,13 +6,11 @@ import type { PageTarget } from "./request.js";
 export type Subject = PageTarget | Point | "focus";
 
 export interface Identified {
-  /** With no record, which is made from `records`. */
   locator: Locator;
-  /** The names of its records, innermost first. One that is not `needed` is still of use where a variable is in it. */
-  records: { kind: string; texts: string[]; needed: boolean }[];
+  /** The locator's texts by record, innermost first. Those in `edited` came with an edit of a field. */
+  records: { kind: string; name: string[]; details: string[]; edited: string[] }[];
   /** The same for the same node. */
   node: number;
-  rowTexts: string[];
   ambiguous: boolean;
   /** A click anywhere on it does the same. */
   isControl: boolean;

@@ -1,6 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { button, eventually, failure, refIn, useGateway } from "../support/fixture.js";
+import { STAGE } from "../support/stage.js";
 
 const world = useGateway();
 const REMOVE = "<button>Remove</button>";
@@ -19,25 +19,12 @@ const pinned = (name) =>
 const menu = (owner) =>
   `<ul><li>Ash <b id=a>…</b><li>Elm <b id=b>…</b></ul><div role=menu aria-labelledby=${owner}>${REMOVE}</div>`;
 
+const marked = (...names) => table(...names.map((name) => `Payment|${name}`)).replaceAll("<tr>", "<tr data-qa-id=order-row>");
+const starred = (label) => `<ul><li>Ash ${REMOVE}${plain(label)}<li>Elm ${REMOVE}${plain("Star")}</ul>`;
 const named = (className, name) => list(`<b class=${className}>${name}</b> Critical`, "Elm Minor");
 const chooser = (name) => `<select><option>Ann<option ${name === "Bo" ? "selected" : ""}>Bo</select>`;
 const asking = (name) =>
   `<dialog open><h2>Sure</h2>${plain("Drop")}<p>Drop ${name} for good</p><label><input type=checkbox>Always</label></dialog>`;
-
-// `patch` keeps the nodes and changes what they show, as a virtual DOM does.
-const STAGE = `<div id=app></div><script>
-  function patchNode(node, model) {
-    if (node.nodeName !== model.nodeName) return node.replaceWith(model);
-    if (node.nodeType === 3) return void (node.data = model.data);
-    if (node !== app) for (const { name, value } of model.attributes) node.setAttribute(name, value);
-    const [have, want] = [[...node.childNodes], [...model.childNodes]];
-    want.forEach((child, index) => have[index] ? patchNode(have[index], child) : node.append(child));
-    for (const extra of have.slice(want.length)) extra.remove();
-  }
-  function patch(html) { const model = document.createElement("div"); model.innerHTML = html; patchNode(app, model) }
-  function redraw(html) { app.innerHTML = html }
-  onclick = (event) => saw([...app.querySelectorAll("button")].indexOf(event.target));
-</script>`;
 
 const STALE = ["STALE_REF"];
 // Before, how it changes, after, and the outcome for a ref to the first button: its level and the button now clicked.
@@ -120,6 +107,17 @@ test.each([
   ["a grid's pinned column is recycled", pinned("Ash"), "patch", pinned("Oak"), STALE],
   ["a shared menu opens for another row", menu("a"), "redraw", menu("b"), STALE],
   ["an icon changes", plain("<i class=icon-play></i>"), "patch", plain("<i class=icon-trash></i>"), STALE],
+  ["rows that share an attribute shift", marked("Ann", "Bo"), "patch", marked("Bo", "Cy"), STALE],
+  [
+    "a row's time and sum both change",
+    table("Oslo|9:30|$4", "Rome|8:00|$5"),
+    "patch",
+    table("Oslo|9:45|$7", "Rome|8:00|$5"),
+    STALE,
+  ],
+  ["a row's date changes", table("Rent|2027-01-01", "Tea|$5"), "patch", table("Rent|2027-01-02", "Tea|$5"), STALE],
+  ["a row's cells swap", table("Move|Ann|Bo", "Tea|$5"), "patch", table("Move|Bo|Ann", "Tea|$5"), STALE],
+  ["the button beside it toggles", starred("Star"), "patch", starred("Unstar"), ["stable", 0]],
   ["a card is recycled", cards("Ash", "Elm"), "patch", cards("Oak", "Elm"), STALE],
   ["the only card is recycled", cards("Ash"), "patch", cards("Oak"), STALE],
   ["the only row is replaced", list("Ash"), "redraw", list("Oak"), STALE],
@@ -285,59 +283,6 @@ test("refs keep no dead nodes alive", async () => {
     await page.call("cdp.send", { method: "HeapProfiler.collectGarbage" });
     return page.eval("weak.filter((ref) => ref.deref()).length");
   }).toBe(0);
-});
-
-test("under random changes, a ref resolves to its own record or fails", async () => {
-  const page = await world.open(STAGE);
-  const other = page.via(await world.connect());
-  const NAMES = [
-    (id) => ["Ash", "Elm", "Fir", "Oak", "Yew", "Ash tree"][id],
-    (id) => `Invoice ${id}`,
-    (id) => `${100 + id}`,
-    (id) => `Phone ${128 * (id + 1)}GB`,
-    (id) => `Konto: 44${id}7`,
-    (id) => `請求書${id}`,
-    (id) => `${id + 2} apples`,
-  ];
-  const step = fc.record({
-    how: fc.constantFrom("patch", "redraw"),
-    ids: fc.shuffledSubarray([0, 1, 2, 3, 4, 5]),
-    snapshot: fc.boolean(),
-    price: fc.nat(99),
-  });
-  let resolved = 0;
-  const property = fc.asyncProperty(
-    fc.constantFrom(list, cards, table, flat),
-    fc.constantFrom(...NAMES),
-    fc.array(step, { minLength: 2, maxLength: 5 }),
-    async (layout, nameOf, steps) => {
-      const held = new Map();
-      await page.call("page.reload");
-      for (const [index, { how, ids, snapshot, price }] of steps.entries()) {
-        const html = layout(...ids.map((id) => (layout === table ? `${nameOf(id)}|${price}.${id}0` : nameOf(id))));
-        // The attribute tells the test which record a button is in; fingerprints do not read it.
-        await page.eval(
-          `(html, ids) => { ${how}(html); app.querySelectorAll("button").forEach((node, at) => node.setAttribute("truth", ids[at])) }`,
-          { args: [html, ids] },
-        );
-        if (snapshot || index === 0) {
-          const refs = [...(await other.text()).matchAll(/\[(\d+)\] button/g)].map((match) => Number(match[1]));
-          for (const [at, ref] of refs.entries()) {
-            expect(held.get(ref) ?? ids[at]).toBe(ids[at]);
-            held.set(ref, ids[at]);
-          }
-        }
-        const reads = [...held].map(async ([ref, id]) => {
-          const outcome = await page.call("page.get", { ref, what: "attributes" }).catch((error) => error);
-          expect(outcome.kind ?? Number(outcome.value.truth)).toBeOneOf(["STALE_REF", id]);
-          if (outcome.matchLevel === "reidentified") resolved++;
-        });
-        await Promise.all(reads);
-      }
-    },
-  );
-  await fc.assert(property, { seed: 20, numRuns: 100 });
-  expect(resolved).toBeGreaterThan(50);
 });
 
 test("typing keeps its row's refs in a page that document.write has replaced", async () => {

@@ -1,10 +1,10 @@
 // What on the page an element could be mistaken for: others with its id, its label, or its label but for a number.
-import { roleOf } from "../aria/roles.js";
-import { attr, childrenOf, referencedBy, squash, tagOf, textContentOf, within } from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
-import { everywhere, labelsOf } from "../dom/query.js";
-import { TEST_ID_ATTRIBUTES } from "../dom/selector.js";
-import { masked } from "./numbers.js";
+import { roleOf } from "../../aria/roles.js";
+import { attr, childrenOf, referencedBy, squash, tagOf, textContentOf, within } from "../../dom/nodes.js";
+import { perPass } from "../../dom/pass.js";
+import { everywhere, labelsOf } from "../../dom/query.js";
+import { TEST_ID_ATTRIBUTES } from "../../dom/selector.js";
+import { masked } from "../rules/numbers.js";
 import { nearestRow } from "./records.js";
 
 const ID_ATTRIBUTES = ["id", "name", ...TEST_ID_ATTRIBUTES];

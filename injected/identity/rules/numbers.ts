@@ -7,7 +7,7 @@ const BRACKETED = /\s*[([（]\p{Nd}+\+?[)\]）]/gu;
 /** A count moves by a few at a time, while "100 credits" and "5000 credits" are two offers. */
 const MAX_COUNTER_STEP = 9;
 
-interface Change {
+interface NumberChange {
   from: string;
   to: string;
   /** The text on each side of the number. */
@@ -36,7 +36,7 @@ function agreesButForEnding(was: string, now: string): boolean {
 }
 
 /** The numbers that differ; undefined where anything else does. */
-function changedNumbers(was: string, now: string): Change[] | undefined {
+function changedNumbers(was: string, now: string): NumberChange[] | undefined {
   const [from, to] = [was.match(NUMBER) ?? [], now.match(NUMBER) ?? []];
   const [words, wordsNow] = [was.split(NUMBER), now.split(NUMBER)];
   if (from.length !== to.length || words[0] !== wordsNow[0]) return undefined;
@@ -54,15 +54,15 @@ function changedNumbers(was: string, now: string): Change[] | undefined {
 export const onlyNumbersDiffer = (was: string, now: string): boolean => !!changedNumbers(was, now)?.length;
 
 /** "#7", "AB-7" and "Invoice 7" say which one, where "7 left" and "Stock: 7" say how many. */
-const isOrdinal = ({ before, after }: Change): boolean =>
+const isOrdinal = ({ before, after }: NumberChange): boolean =>
   /[#№]\s?$|\p{L}[-_/]?$/u.test(before.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u, "$& ")) ||
   (/\p{L}\.?\s?$/u.test(before) && !/^\s?[\p{L}%\p{Sc}]/u.test(after));
 
-const isMoney = ({ before, after }: Change): boolean => /\p{Sc}\s?$/u.test(before) || /^\s?\p{Sc}/u.test(after);
+const isMoney = ({ before, after }: NumberChange): boolean => /\p{Sc}\s?$/u.test(before) || /^\s?\p{Sc}/u.test(after);
 
-/** A price, a time or a count in a row's details. A whole number with nothing round it may be an id, so it needs `mayBeBare`. */
-export function isTick(was: string, now: string, mayBeBare: boolean): boolean {
-  const measures = (change: Change): boolean => {
+/** Prices, times or counts, and no ids. A whole number with nothing round it may be an id, so it needs `mayBeBare`. */
+export function onlyMeasuresDiffer(was: string, now: string, mayBeBare: boolean): boolean {
+  const measures = (change: NumberChange): boolean => {
     const isWhole = /^[-+−]?\p{Nd}+$/u.test(change.from) && /^[-+−]?\p{Nd}+$/u.test(change.to);
     if (!isWhole || isMoney(change)) return true;
     const isBare = !change.before && !change.after;
@@ -72,13 +72,20 @@ export function isTick(was: string, now: string, mayBeBare: boolean): boolean {
   return !!changes?.length && changes.every(measures);
 }
 
+/** 2027-03-01, 1.3.27 or 03/01, or any text with a year in it. A date says which record it is. */
+const DATE = /\p{Nd}[-./]\p{Nd}{1,2}[-./]\p{Nd}|\p{Nd}\/\p{Nd}|(?<![\p{Nd}\p{Sc}])(19|20)\d\d(?![.,]?\p{Nd})/u;
+
+/** One number in a row's details has moved on. */
+export const isTick = (was: string, now: string, mayBeBare: boolean): boolean =>
+  changedNumbers(was, now)?.length === 1 && !DATE.test(was) && onlyMeasuresDiffer(was, now, mayBeBare);
+
 /** "Inbox", "Inbox (1)" and "Inbox (40)". */
 export const isBracketedCount = (was: string, now: string): boolean =>
   /\p{L}/u.test(was) && was.replace(BRACKETED, "") === now.replace(BRACKETED, "");
 
 /** A count in a label. With `hasOwnId` the application has said which control it is, so the number may come last. */
 export function isCounter(was: string, now: string, hasOwnId = false): boolean {
-  const counts = (change: Change): boolean =>
+  const counts = (change: NumberChange): boolean =>
     WHOLE.test(change.from) &&
     WHOLE.test(change.to) &&
     !isMoney(change) &&
@@ -87,4 +94,10 @@ export function isCounter(was: string, now: string, hasOwnId = false): boolean {
   return isBracketedCount(was, now) || (/\p{L}/u.test(was) && !!changedNumbers(was, now)?.every(counts));
 }
 
-export const numbersIn = (text: string): string => text.match(NUMBER)?.join(" ") ?? "";
+/** Both texts have numbers, and not the same ones. */
+export function replacesNumber(was: string, now: string): boolean {
+  const [from, to] = [was, now].map((text) => text.match(NUMBER)?.join(" "));
+  return !!from && !!to && from !== to;
+}
+
+export const withNumbersAs = (text: string, mark: string): string => text.replace(NUMBER, mark);

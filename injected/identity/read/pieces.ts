@@ -1,6 +1,6 @@
 // Reads what a part of the page says about itself, as a list of pieces of text.
-import { roleOf } from "../aria/roles.js";
-import { displayOf } from "../dom/layout.js";
+import { roleOf } from "../../aria/roles.js";
+import { displayOf } from "../../dom/layout.js";
 import {
   attr,
   attributeNamesOf,
@@ -15,15 +15,15 @@ import {
   squash,
   tagOf,
   within,
-} from "../dom/nodes.js";
-import { passMap, perPass } from "../dom/pass.js";
-import { holdsValue, valueBeforeEditing } from "./edits.js";
-import { hasLetters, type Piece } from "./fingerprint.js";
+} from "../../dom/nodes.js";
+import { passMap, perPass } from "../../dom/pass.js";
+import { hasLetters, type Piece } from "../fingerprint.js";
+import { holdsValue, valueBeforeEditing } from "../history/edits.js";
 
 const MAX_PIECE = 300;
 const MAX_DEPTH = 60;
 
-/** A row is read by its DOM alone, so that hovering changes nothing. A pane is read as it is shown. */
+/** A row is read with its hidden text, so that what shows on hover is no change. A pane is read without. */
 const MODES = {
   row: { maxPieces: 60, maxVisits: 600 },
   pane: { maxPieces: 150, maxVisits: 2500 },
@@ -140,7 +140,7 @@ function read(root: Element, mode: Mode): Piece[] {
       add(run, kind, element);
       run = "";
       visits++;
-      // A pane is read before and after each action in it, so what could only give a dropped piece is not looked into.
+      // A pane drops its buttons' labels, and is read twice for each action in it, so skipping them early saves time.
       if (keepsControls || kind === "heading" || !isPlainButton(child)) enter(child, kind, depth);
     }
     add(run, kind, element);

@@ -1,11 +1,11 @@
 // Editing a row must not make its other refs stale, while a script that swaps a value may mean another record.
 
-import { isPassword } from "../aria/password.js";
-import { isEditingHost, roleOf } from "../aria/roles.js";
-import { rectOf, styleOf } from "../dom/layout.js";
-import { listenForGood } from "../dom/listeners.js";
-import { closest, contains, is, isElement, isLive, textContentOf } from "../dom/nodes.js";
-import { endPass } from "../dom/pass.js";
+import { isPassword } from "../../aria/password.js";
+import { isEditingHost, roleOf } from "../../aria/roles.js";
+import { rectOf, styleOf } from "../../dom/layout.js";
+import { listenForGood } from "../../dom/listeners.js";
+import { closest, contains, is, isElement, isLive, textContentOf } from "../../dom/nodes.js";
+import { endPass } from "../../dom/pass.js";
 
 const edits = new WeakMap<Element, { before: string; after?: string; open?: boolean }>();
 
@@ -29,7 +29,7 @@ export function valueBeforeEditing(field: Element): string {
   return edit && (edit.open || edit.after === contentOf(field)) ? edit.before : contentOf(field);
 }
 
-/** Typing announces itself. A choice in a select does not, but the select gets the focus first. */
+/** Notes the value before an edit: at `beforeinput`, or for a select, which has no such event, when it gets the focus. */
 function beginEdit(field: Element): void {
   edits.set(field, { before: valueBeforeEditing(field), after: contentOf(field) });
 }
@@ -46,7 +46,7 @@ function endEdit(field: Element): void {
   });
 }
 
-/** A calendar or a list of suggestions floats above the page, and sets the field that last had the focus by script. */
+/** For a click in a floating calendar or list of suggestions, the field that it will set: the one that last had the focus. */
 export function fieldBehind(target: Element): Element | undefined {
   const field = lastField?.deref();
   if (!field || !isLive(field) || holdsValue(target)) return undefined;

@@ -1,5 +1,5 @@
 // How each kind of record is read from its ancestor.
-import { roleOf } from "../aria/roles.js";
+import { roleOf } from "../../aria/roles.js";
 import {
   attr,
   byTag,
@@ -18,15 +18,15 @@ import {
   tagOf,
   textContentOf,
   within,
-} from "../dom/nodes.js";
-import { perPass } from "../dom/pass.js";
-import { everywhere } from "../dom/query.js";
-import { holdsValue, valueBeforeEditing } from "./edits.js";
-import { nameIn, type Piece, type RecordKind, type RecordPrint } from "./fingerprint.js";
+} from "../../dom/nodes.js";
+import { perPass } from "../../dom/pass.js";
+import { everywhere } from "../../dom/query.js";
+import { nameIn, type Piece, type RecordKind, type RecordPrint } from "../fingerprint.js";
+import { holdsValue, valueBeforeEditing } from "../history/edits.js";
 import { isHeading, isRowByRole, pieceOf, piecesOf } from "./pieces.js";
 
 /** An ancestor, and the child of it that leads to the element. */
-export interface Place {
+export interface Ancestor {
   root: Element;
   child: Element;
 }
@@ -46,7 +46,7 @@ const authoredName = (root: Element, kind: Piece["kind"]): Piece[] => pieceOf(at
 
 export const readRow = perPass((row: Element): Piece[] => {
   const pieces = partsOfRow(row).flatMap((part) => piecesOf(part, "row"));
-  // A row's own label often repeats its cells or tells of its state, so it names only a row that has no text.
+  // A row's aria-label often repeats its cells or tells of its state, so it is used only where the row has no text.
   return pieces.some((piece) => piece.kind === "text" || piece.kind === "heading")
     ? pieces
     : [...authoredName(row, "text"), ...pieces];
@@ -64,7 +64,12 @@ const readPane = perPass((root: Element): Piece[] => [
 const shortText = perPass((node: Node): string => squash(textContentOf(node).slice(0, 400)));
 
 /** The siblings with text in one direction, up to a count or to the first that `stop` picks. */
-export function run(start: Node, step: (node: Node) => Node | null, count: number, stop?: (node: Node) => boolean): Node[] {
+export function siblingsWithText(
+  start: Node,
+  step: (node: Node) => Node | null,
+  count: number,
+  stop?: (node: Node) => boolean,
+): Node[] {
   const nodes: Node[] = [];
   for (let node = step(start); node && nodes.length < count && !stop?.(node); node = step(node)) {
     if ((isText(node) || (isElement(node) && !/^(script|style|button)$/.test(tagOf(node)))) && shortText(node)) nodes.push(node);
@@ -73,7 +78,7 @@ export function run(start: Node, step: (node: Node) => Node | null, count: numbe
 }
 
 function readBeside(root: Element, [before, after]: [number, number]): Piece[] {
-  const nodes = [...run(root, previousSiblingOf, before).reverse(), ...run(root, nextSiblingOf, after)];
+  const nodes = [...siblingsWithText(root, previousSiblingOf, before).reverse(), ...siblingsWithText(root, nextSiblingOf, after)];
   return nodes.flatMap((node) => pieceOf(shortText(node), "text", isElement(node) ? node : root));
 }
 
@@ -82,13 +87,13 @@ function readColumn(cell: Element): Piece[] {
   return header && header !== cell ? nameOfRow(header) : [];
 }
 
-/** A calendar's days are the same every month. Its heading is known by the year in it. */
+/** A calendar's days read the same every month, so its heading counts. That is the text before the days that has a year in it. */
 const readMonth = perPass((root: Element): Piece[] => {
   const opening = piecesOf(root, "opening");
   return opening.some(({ text }) => /(?<!\p{Nd})\p{Nd}{4}(?!\p{Nd})/u.test(text)) ? opening : [];
 });
 
-/** One menu often serves every row. Its record is that of the button that it belongs to now. */
+/** One menu often serves every row, so its record is the row of the button that has opened it. */
 const readOpener = perPass((menu: Element): Piece[] => {
   const id = attr(menu, "id");
   const openers = id
@@ -101,7 +106,7 @@ const readOpener = perPass((menu: Element): Piece[] => {
 const MAX_TITLE_BAR_TEXT = 200;
 const MAX_TITLE_BAR_ELEMENTS = 300;
 
-/** A heading, or the one that a title bar opens with. A card in a list is no title bar for the cards after it. */
+/** The element if it is a heading, or the heading that it opens with if it is a title bar. A sibling card's heading does not name this card. */
 function headingAt(element: Element): Element | undefined {
   if (isHeading(element)) return element;
   if (!/^(div|header|hgroup)$/.test(tagOf(element))) return undefined;
@@ -150,7 +155,7 @@ export function isRepeated(element: Element): boolean {
 
 const NOTHING: Piece[] = [];
 
-const READERS: Record<RecordKind, (place: Place, span: RecordPrint["span"]) => Piece[]> = {
+const READERS: Record<RecordKind, (ancestor: Ancestor, span: RecordPrint["span"]) => Piece[]> = {
   row: ({ root }) => readRow(root),
   outer: ({ root }) => readRow(root),
   beside: ({ root }, span = [0, 0]) => readBeside(root, span),
@@ -164,15 +169,17 @@ const READERS: Record<RecordKind, (place: Place, span: RecordPrint["span"]) => P
   landmark: ({ root }) => piecesOf(root, "landmark"),
 };
 
-export const readRecord = ({ kind, span }: Pick<RecordPrint, "kind" | "span">, place: Place): Piece[] =>
-  READERS[kind](place, span);
+export const readRecord = ({ kind, span }: Pick<RecordPrint, "kind" | "span">, ancestor: Ancestor): Piece[] =>
+  READERS[kind](ancestor, span);
 
-export function placeAbove(element: Element, hops: number): Place | undefined {
-  let place = { root: element, child: element };
+export function ancestorOf(element: Element, hops: number): Ancestor | undefined {
+  let ancestor = { root: element, child: element };
   for (let hop = 0; hop < hops; hop++) {
-    const root = parentOf(place.root);
+    const root = parentOf(ancestor.root);
     if (!root) return undefined;
-    place = { root, child: place.root };
+    ancestor = { root, child: ancestor.root };
   }
-  return place;
+  return ancestor;
 }
+
+export const rootOf = (element: Element, { hops }: RecordPrint): Element => ancestorOf(element, hops)?.root ?? element;

@@ -1,0 +1,139 @@
+// What the gateway asks of a page for a flow: to describe the element of a recorded action, and to find it again.
+
+import { WILDCARD } from "../../lib/pattern.js";
+import type { Locator } from "../../rpc/flow.js";
+import type { Point } from "../../rpc/shapes.js";
+import { isInteractive, shownRole } from "../aria/clickable.js";
+import { nameOf } from "../aria/names.js";
+import { isPassword, takesSecret } from "../aria/password.js";
+import { isWidget } from "../aria/roles.js";
+import { causeOfChange } from "../changes/mutations.js";
+import { ownerOfFrame } from "../dom/frames.js";
+import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
+import { attr, closest, focusedElement, parentOf } from "../dom/nodes.js";
+import { everywhere } from "../dom/query.js";
+import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
+import { resolve } from "../refs/target.js";
+import type { Identified, PageApi, Subject } from "../wire.js";
+import { elementsFitting, isShown, withRole } from "./find.js";
+import { isRow, type Piece } from "./fingerprint.js";
+import { cameWithEdit } from "./history/actions.js";
+import { holderOf } from "./read/pieces.js";
+import { rootOf } from "./read/record-text.js";
+import { nearestRow } from "./read/records.js";
+import { withNumbersAs } from "./rules/numbers.js";
+import { classesOf, descriptionOf, judgeSaved, MARK_NAMES, MARKS, MAX_CONTROL_HEIGHT, plain } from "./saved.js";
+
+const nodeIds = new WeakMap<Element, number>();
+
+function controlAt(point: Point): Element | undefined {
+  const element = elementAt(point);
+  const control = closest(element, isInteractive);
+  if (control && (isWidget(control) || rectOf(control).h <= MAX_CONTROL_HEIGHT)) return control;
+  // A nameless shape, such as a line of a diagram's grid, stands for its whole drawing.
+  return element instanceof SVGElement && !nameOf(element) ? (element.ownerSVGElement ?? element) : element;
+}
+
+function elementOf(subject: Subject): Element | undefined {
+  if (subject === "focus") return focusedElement() === document.body ? undefined : focusedElement();
+  return "x" in subject ? controlAt(subject) : resolve(subject, { onSuccess() {} }).element;
+}
+
+/** The numbers of a text that has been seen to tick will differ in any replay. */
+function savedText(piece: Piece): string {
+  const isTicking = /clock|ticker/.test(causeOfChange(holderOf(piece), performance.now()) ?? "");
+  return isTicking ? withNumbersAs(plain(piece.text), WILDCARD) : plain(piece.text);
+}
+
+/** All its records' texts, and then such marks as it takes to tell it from the elements that fit those too. */
+function describe(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
+  const { names, records: described } = descriptionOf(element);
+  const records = described.map(({ record, name, details }) => ({
+    kind: record.kind,
+    name: name.map((piece) => (isRow(record) ? plain(piece.text) : savedText(piece))),
+    details: details.map(savedText),
+    edited: [...name, ...details].filter(({ text }) => cameWithEdit(rootOf(element, record), record.kind, text)).map(savedText),
+  }));
+  const locator: Locator = {
+    role: shownRole(element),
+    name: names[0] ?? "",
+    record: records.flatMap(({ name }) => name),
+    shows: records.flatMap(({ details }) => details),
+    hidden: !isShown(element) || undefined,
+  };
+  const mark = (["icon", "id"] as const).find((each) => !locator.name && MARKS[each](element));
+  if (mark) locator[mark] = MARKS[mark](element);
+  let rivals = elementsFitting(locator).filter((each) => each !== element);
+  const addIfItTells = (more: Partial<Locator>): void => {
+    const left = rivals.filter((rival) => judgeSaved({ ...locator, ...more }, rival).level !== "stale");
+    if (left.length < rivals.length) Object.assign(locator, more);
+    rivals = left;
+  };
+  for (const name of MARK_NAMES) if (name === "value" || MARKS[name](element)) addIfItTells({ [name]: MARKS[name](element) });
+  // Between the rows of one list, a class such as "first" or "active" would later pick another row.
+  const isInSameList = (rival: Element): boolean => {
+    const [own, other] = [nearestRow(element) ?? element, nearestRow(rival) ?? rival];
+    return own !== other && parentOf(own) === parentOf(other) && (own !== element || !!locator.name);
+  };
+  for (const name of rivals.some(isInSameList) ? [] : classesOf(element).slice(0, locator.name ? 1 : undefined))
+    addIfItTells({ classes: [...(locator.classes ?? []), name] });
+  return { locator, records, ambiguous: rivals.length > 0 };
+}
+
+export const identify: PageApi["identify"] = (subject) => {
+  const element = elementOf(subject);
+  if (!element) return undefined;
+  if (!nodeIds.has(element)) nodeIds.set(element, Math.random());
+  const { x, y, h } = rectOf(surfaceOf(element));
+  const isControl = isInteractive(element) && h <= MAX_CONTROL_HEIGHT && !/^(slider|canvas|range)$/.test(shownRole(element));
+  return {
+    ...describe(element),
+    node: nodeIds.get(element) as number,
+    isControl,
+    offset: subject !== "focus" && "x" in subject ? { x: Math.round(subject.x - x), y: Math.round(subject.y - y) } : undefined,
+    ...passwordsNear(element),
+  };
+};
+
+const passwordsNear = (element: Element): Pick<Identified, "isPassword" | "hasPasswords"> => ({
+  isPassword: takesSecret(element),
+  hasPasswords: everywhere("input").some(isPassword),
+});
+
+export const pointOn: PageApi["pointOn"] = (target, offset) => {
+  const { element } = resolve(target);
+  const { x, y } = rectOf(surfaceOf(element));
+  const point = { x: x + offset.x, y: y + offset.y };
+  return controlAt(point) === element ? point : undefined;
+};
+
+export const describeFrame: PageApi["describeFrame"] = (frame) => {
+  const owner = ownerOfFrame(frame);
+  const records = owner ? descriptionOf(owner).records.filter(({ record }) => /^(row|outer|box)$/.test(record.kind)) : [];
+  const title = plain((owner && (attr(owner, "aria-label") ?? attr(owner, "title"))) ?? "");
+  return { title, record: records.flatMap(({ name }) => name.map(({ text }) => plain(text))) };
+};
+
+export const fitting: PageApi["fitting"] = (saved, limit) => {
+  const elements = elementsFitting(saved);
+  const listed = elements.slice(0, limit).map((element) => {
+    const { names, texts } = descriptionOf(element);
+    return {
+      ...suggest(element),
+      focused: element === focusedElement(),
+      texts: [...names, ...texts, MARKS.href(element), MARKS.value(element)],
+    };
+  });
+  return { total: elements.length, fitting: listed };
+};
+
+export const nearlyFitting: PageApi["nearlyFitting"] = (saved) => {
+  const { role, name, record = [] } = saved;
+  const score = (element: Element): number =>
+    (nameOf(element) === name ? 1 : similarity(name, nameOf(element))) +
+    similarity(record.join(" "), recordTextOf(element) ?? "") / 2;
+  const similar = best(withRole(role), score, 0.3);
+  const elements = similar.length > 0 ? similar : best(withRole(role), score, 0);
+  const { rule, drift } = elements[0] ? judgeSaved(saved, elements[0]) : {};
+  return { candidates: elements.map(suggest), rule, drift };
+};

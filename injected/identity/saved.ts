@@ -1,0 +1,141 @@
+// A fingerprint as a flow saves it. It must hold in another document, so it keeps the texts that a person reads, and no
+// keys or positions.
+import { fitsText, missingInOrder, WILDCARD } from "../../lib/pattern.js";
+import type { Locator } from "../../rpc/flow.js";
+import { isInteractive } from "../aria/clickable.js";
+import { fieldValue } from "../aria/values.js";
+import { editorAround, rectOf } from "../dom/layout.js";
+import { attr, closest, contains, cut, is, parentOf, squash, tagOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { observe } from "./compare.js";
+import { countedIn, type Fingerprint, isPane, isRow, type Piece, type RecordPrint } from "./fingerprint.js";
+import { type Verdict, verdictOn } from "./judge.js";
+import { appearanceOf, fingerprintOf } from "./read/element.js";
+import { holderOf } from "./read/pieces.js";
+import { rootOf } from "./read/record-text.js";
+import { isInOtherRows, nearestRow } from "./read/records.js";
+import type { Change } from "./rules/change.js";
+
+const MAX_TEXT = 300;
+/** A control that is larger than this is a surface, such as an editor or a map, where the very point matters. */
+export const MAX_CONTROL_HEIGHT = 100;
+
+export interface Description {
+  print: Fingerprint;
+  /** The labels that it goes by. The one to record comes first. */
+  names: string[];
+  records: { record: RecordPrint; name: Piece[]; details: Piece[] }[];
+  /** Of all the records, in order. */
+  texts: string[];
+}
+
+export const plain = (text: string): string => cut(squash(text), MAX_TEXT).normalize();
+const textsOf = (pieces: Piece[]): string[] => pieces.map(({ text }) => plain(text));
+
+/** A diagram's name is all the text that is drawn on it, which changes as it is worked on. */
+const isDrawing = (element: Element): boolean => tagOf(element) === "svg" && rectOf(element).h > MAX_CONTROL_HEIGHT;
+
+function namesOf(element: Element, print: Fingerprint): string[] {
+  const label = plain(isDrawing(element) ? (attr(element, "aria-label") ?? "") : print.label);
+  // A row that takes clicks is labelled with all of its text. It goes by its name, and the rest are its details.
+  const own = print.records.find((record) => isRow(record) && record.hops === 0);
+  const rowName = own && countedIn(print, own, own.pieces).name.flatMap(({ kind, text }) => (kind === "key" ? [] : plain(text)));
+  return [rowName?.join(" "), plain(print.restingLabel ?? "")]
+    .flatMap((name) => (name && ` ${label} `.includes(` ${name} `) ? name : []))
+    .concat(label);
+}
+
+/** Whether a piece says something of the record that the element acts on. */
+function isAbout(element: Element, record: RecordPrint, piece: Piece): boolean {
+  const holder = holderOf(piece);
+  if (piece.kind === "key" || piece.kind === "address" || !holder) return piece.kind === "text" || piece.kind === "heading";
+  if (piece.kind === "control" && (is(holder, "img") || isInOtherRows(rootOf(element, record), piece.text))) return false;
+  // A box round a list would be named after the list's first row.
+  if (record.kind === "outer" && !contains(nearestRow(holder) ?? element, element)) return false;
+  // Nor do an editor's own text and line numbers, or the labels of a form's fields.
+  const isOther = (each: Element): boolean =>
+    (record.hops > 0 && each === (editorAround(element) ?? element)) ||
+    (isPane(record) && is(each, "label")) ||
+    (attr(each, "aria-hidden") === "true" && !contains(each, element));
+  return !closest(holder, isOther);
+}
+
+export const descriptionOf = perPass((element: Element): Description => {
+  const print = fingerprintOf(element);
+  const names = namesOf(element, print);
+  const taken = new Set(names);
+  const records = print.records.flatMap((record) => {
+    if (record.kind === "landmark") return [];
+    const { name, details } = countedIn(print, record, record.pieces);
+    const isNew = (piece: Piece): boolean => !taken.has(plain(piece.text)) && isAbout(element, record, piece);
+    const described = { record, name: name.filter(isNew), details: print.isField && isPane(record) ? [] : details.filter(isNew) };
+    // A card's heading is also the heading above its button, and is kept once.
+    for (const { text } of [...described.name, ...described.details]) taken.add(plain(text));
+    return described;
+  });
+  // A nameless part, such as a port of a node in a diagram, belongs to the control that it is in.
+  const whole = names[0] || print.isField ? undefined : closest(parentOf(element), isInteractive);
+  const text = whole && rectOf(whole).h <= MAX_CONTROL_HEIGHT && plain(appearanceOf(whole).label);
+  if (text) records.unshift({ record: { kind: "row", hops: 0, pieces: [] }, name: [{ text, kind: "text" }], details: [] });
+  return { print, names, records, texts: textsOf(records.flatMap(({ name, details }) => [...name, ...details])) };
+});
+
+/** An icon's path is long and unreadable, so a flow keeps its hash. */
+function digest(text: string): string {
+  let hash = 0;
+  for (const character of text) hash = (Math.imul(hash, 31) + (character.codePointAt(0) as number)) >>> 0;
+  return text.length > 60 ? `#${hash.toString(36)}` : text;
+}
+
+/** What else can tell an element from one of the same role, name and record. */
+export const MARKS = {
+  icon: (element: Element): string => (isDrawing(element) ? "" : digest(appearanceOf(element).icon)),
+  id: (element: Element): string => descriptionOf(element).print.strongIds[0] ?? "",
+  href: (element: Element): string => plain(attr(element, "href") ?? ""),
+  value: (element: Element): string => plain(fieldValue(element) ?? ""),
+  tag: (element: Element): string => tagOf(element),
+};
+export const MARK_NAMES = Object.keys(MARKS) as (keyof typeof MARKS)[];
+
+/** With its parent's classes, since a shape in a diagram often has none of its own. */
+export const classesOf = (element: Element): string[] =>
+  [element, parentOf(element)].flatMap((each) => (each && attr(each, "class")?.split(/\s+/).filter(Boolean)) ?? []);
+
+/** The texts that the element's records have and the saved ones did not. A hand-written target lists only some, and has no `shows`. */
+function gainsOver({ record = [], details = [], shows }: Locator, { records }: Description): Change[] {
+  const isSaved = ({ text }: Piece): boolean =>
+    [...record, ...details, ...(shows ?? [])].some((each) => fitsText(each, plain(text)));
+  const innermost = records.find((each) => each.name.length > 0 && /^(row|beside|opener|dialog)$/.test(each.record.kind));
+  return records.flatMap((each) => {
+    const { name, record: live } = each;
+    const gains = (pieces: Piece[], inName: boolean): Change[] =>
+      pieces.filter((piece) => !isSaved(piece)).map(({ kind, text }) => ({ kind, from: "", to: text, record: live, inName }));
+    // As for a ref, a new heading further out is no change, unless the element was under none.
+    const isFurtherOut = /^(heading|outer)$/.test(live.kind) && record.length > 0;
+    if (shows) return isFurtherOut ? [] : [...gains(name, true), ...gains(each.details, false)];
+    // Even so, an element in one row or dialog never stands in for one that was in another, or in none.
+    const binds = each === innermost || (live.kind === "outer" && record.length === 0 && !innermost);
+    return binds && ![...name, ...each.details].some(isSaved) ? gains(name, true) : [];
+  });
+}
+
+/** The judge's verdict on an element, as if it were a redrawn copy of the recorded one whose history is not known. */
+export function judgeSaved(saved: Locator, element: Element): Verdict {
+  const description = descriptionOf(element);
+  const { print, names, records, texts: all } = description;
+  const lacking = (wanted: string[] = [], found = all): string[] =>
+    wanted.filter((each) => missingInOrder([each], found).length > 0);
+  const marks = MARK_NAMES.flatMap((mark) => (saved[mark] === undefined ? [] : lacking([saved[mark]], [MARKS[mark](element)])));
+  const label = [...lacking([saved.name], names), ...marks, ...lacking(saved.classes, classesOf(element))];
+  if (label.length > 0) return { level: "stale", rule: "sameLabel", drift: { from: label.join(" "), to: names[0] ?? "" } };
+  const gains = gainsOver(saved, description);
+  // No rule excuses a recorded text that is missing: a ref can tell a tick from another record only by having watched the page.
+  const lost = {
+    sameName: missingInOrder(saved.record ?? [], textsOf(records.flatMap(({ name }) => name))),
+    sameDetails: [...lacking(saved.details), ...missingInOrder(saved.shows?.filter((text) => text !== WILDCARD) ?? [], all)],
+  };
+  const rule = (["sameName", "sameDetails"] as const).find((each) => lost[each].length > 0);
+  if (rule) return { level: "stale", rule, drift: { from: lost[rule].join(" "), to: gains.map(({ to }) => to).join(" ") } };
+  const now = observe({ print, issuedAt: performance.now() }, element, false);
+  return verdictOn({ was: print, now: { ...now, keyOf: () => undefined }, changes: gains });
+}
