@@ -96,9 +96,10 @@ export class Expander {
     const { method, target, to, dialog, params = {} } = step;
     if (!Object.hasOwn(STEP_PARAMS, method))
       throw badFlow(`${quoted(method)} cannot be a step of a flow.`, `The steps are: ${Object.keys(STEP_PARAMS).join(", ")}.`);
-    const aiming = AIMING_PARAMS.find((name) => name in params && !(name === "selector" && method === "page.wait"));
+    const aiming = AIMING_PARAMS.find((name) => name in params && !STEP_PARAMS[method]?.includes(name));
     if (aiming) throw badFlow(`A step names its element in "target", so it cannot have the param ${quoted(aiming)}.`);
-    if (!!to !== (method === "input.drag")) throw badFlow('"to" goes with input.drag, which needs it.');
+    if (!!to !== (method === "input.drag" && !params.offset))
+      throw badFlow('"to" goes with input.drag, which needs it or an "offset".');
     if (target?.focused && !KEY_METHODS.test(method))
       throw badFlow('"focused" goes with input.type, input.press and input.paste.');
     return defined({

@@ -96,9 +96,17 @@ export class Recording {
     // Only the fact of an upload is kept.
     if (name === "input.upload") gesture.params.files = [];
     if (name === "input.drag")
-      return [{ ...gesture, target: await describe(params.from as Target), to: await describe(params.to as Target) }];
+      return [
+        {
+          ...gesture,
+          target: await describe(params.from as Target),
+          to: params.to ? await describe(params.to as Target) : undefined,
+        },
+      ];
+    // The `nth` of selectText counts its text, and not the selector's matches.
+    const target = name === "input.selectText" ? { ...params, nth: undefined } : params;
     const isAimed = name.startsWith("input.") && (hasElement(params) || params.x !== undefined || KEY_METHODS.test(name));
-    return [{ ...gesture, target: isAimed ? await describe(params) : undefined }];
+    return [{ ...gesture, target: isAimed ? await describe(target) : undefined }];
   }
 
   /** Runs a call, and keeps it if it succeeds. Its target is described first, since it may be gone afterwards. */

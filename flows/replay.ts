@@ -70,7 +70,7 @@ class Replay {
     const { entries } = METHODS[method as MethodName].params;
     const options = { settle: true, brief: true, waitMs: this.waitMs };
     const known = Object.entries(options).filter(([name]) => name in entries && method !== "page.wait");
-    const aims = to ? { from: target, to } : { ...target, ...(dialog && { dialog }) };
+    const aims = method === "input.drag" ? { from: target, to } : { ...target, ...(dialog && { dialog }) };
     return this.host.parse(method as MethodName, {
       ...Object.fromEntries(known),
       ...params,

@@ -62,7 +62,7 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
 
   "page.table": (params, { tab, call }) => readTable(tab, call, params),
   "page.screenshot": (params, { tab, call }) => screenshot(tab, call, params),
-  "page.pdf": (_, { tab }) => printToPdf(tab),
+  "page.pdf": (_, { tab, call }) => printToPdf(tab, call),
 
   async "page.frames"(_, { tab, call }) {
     await hearFromFrames(tab, call);

@@ -1,4 +1,5 @@
 // The bundle's entry. The gateway holds the object that `install` returns, and calls nothing else.
+
 import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
 import { adoptListeners } from "./aria/clickable.js";
@@ -12,9 +13,8 @@ import { countNodes, forgetRoots } from "./dom/query.js";
 import { describeFrame, fitting, identify, nearlyFitting, pointOn } from "./identity/describe-for-flow.js";
 import { trackEdits } from "./identity/history/edits.js";
 import { Obstacle } from "./obstacle.js";
-import { find, shows } from "./read/find.js";
+import { readingApi } from "./read/api.js";
 import { get } from "./read/get.js";
-import { markdown } from "./read/markdown.js";
 import { takePicker } from "./read/picker.js";
 import { annotate, box, boxes, legibleText, passwords, scrollBack, thumbnail } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
@@ -29,10 +29,8 @@ const api: PageApi = {
   countNodes,
   snapshot,
   stamp,
-  markdown,
-  find,
+  ...readingApi,
   get,
-  shows,
   box,
   boxes,
   scrollBack,

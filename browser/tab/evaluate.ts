@@ -7,6 +7,7 @@ import { deliverOne } from "../cdp/deliver.js";
 import { hasFault, ignore } from "../cdp/errors.js";
 import { probe } from "../cdp/probe.js";
 import type { Frame } from "../frames/frame.js";
+import { scriptContextOf } from "../frames/script-context.js";
 import { exceptionText } from "../frames/world.js";
 import type { Tab } from "./tab.js";
 import { TO_JSON } from "./to-json.js";
@@ -25,8 +26,7 @@ function resultOf({ result, exceptionDetails }: Evaluated): Protocol.Runtime.Rem
 
 /** Where an expression runs. `timeout` ends a loop that the expression itself spins in, just after the call gives up. */
 export function inPageWorld(frame: Frame, call: Call): { uniqueContextId?: string; timeout: number } {
-  if (frame.parent && !frame.pageContext) throw new TabwireError("NOT_FOUND", "The frame has no script context yet.");
-  return { uniqueContextId: frame.parent ? frame.pageContext : undefined, timeout: call.remainingMs + 50 };
+  return { uniqueContextId: scriptContextOf(frame, call), timeout: call.remainingMs + 50 };
 }
 
 /** Runtime.callFunctionOn has no timeout of its own. The page is probed first: on an idle page, terminateExecution would end its next script. */

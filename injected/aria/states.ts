@@ -4,7 +4,7 @@ import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
 import { forgetVolatileReadsSince, volatileReads } from "../dom/volatile.js";
 import type { States } from "../wire.js";
-import { isPassword } from "./password.js";
+import { contentOf, isPassword } from "./password.js";
 import { roleOf } from "./roles.js";
 import { checkedState, fieldValue } from "./values.js";
 
@@ -50,7 +50,7 @@ function addFieldStates(element: Element, states: States): void {
   if (value) states.value = cut(value, hasLines ? MAX_EDITOR_VALUE : MAX_VALUE);
   if (hasLines && drawsOnlyPart(element)) states["partly-shown"] = true;
   if (isPassword(element)) states.password = true;
-  if (states.password && (element as HTMLInputElement).value) states.filled = true;
+  if (states.password && contentOf(element)) states.filled = true;
   const checked = checkedState(element);
   if (checked) states[checked === true ? "checked" : "mixed"] = true;
   if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states.required = true;

@@ -26,8 +26,9 @@ function choicesShownBy(combobox: Element): string {
 
 /** What a field holds; undefined for a password and for what is no field. */
 export function fieldValue(element: Element): string | undefined {
+  if (isPassword(element)) return undefined;
   if (is(element, "input")) {
-    if (isPassword(element) || /^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return undefined;
+    if (/^(checkbox|radio|button|submit|reset|image)$/.test(element.type)) return undefined;
     return element.type === "file" ? [...(element.files ?? [])].map((file) => file.name).join(", ") : element.value;
   }
   if (is(element, "textarea") || roleOf(element) === "textbox") {

@@ -8,7 +8,7 @@ import { ownChanges } from "./history/actions.js";
 import { keptTextWithRoute } from "./history/routes.js";
 import { judge, type Verdict } from "./judge.js";
 import { appearanceOf, marksOf, pageOf } from "./read/element.js";
-import { hasNumberedRival, idsOf } from "./read/look-alikes.js";
+import { hasNumberedRival, idsOf, plainLabel } from "./read/look-alikes.js";
 import { holderOf } from "./read/pieces.js";
 import { ancestorOf, readRecord, rootOf } from "./read/record-text.js";
 import { isInOtherRows, keyStrengthOf, namingOf } from "./read/records.js";
@@ -25,6 +25,9 @@ export interface Question {
 function appearanceAtRest(print: Fingerprint, element: Element): Appearance {
   const appearance = appearanceOf(element);
   if (appearance.label === print.label) return appearance;
+  // A box that takes clicks is named with the labels of the controls in it, which a page may fill in on hover.
+  const hasOwnText = /^\p{L}.{0,98}$/u.test(print.ownText ?? "") && print.ownText === plainLabel(element);
+  if (hasOwnText && matches(element, ":hover")) return { ...appearance, label: print.label };
   const isHovered = matches(element, ":hover") && appearance.label.includes(print.label);
   const [was, now] = [print.restingLabel ?? print.label, isHovered ? restingNameOf(element) : appearance.label];
   return was !== "" && was === now ? { ...appearance, label: print.label } : appearance;

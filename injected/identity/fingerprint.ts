@@ -42,6 +42,8 @@ export interface Fingerprint extends Appearance {
   strongIds: string[];
   /** Where the pointer was on it and may have added to its label: the label without that. */
   restingLabel?: string;
+  /** For a box that takes clicks: its own text, without the labels of the controls in it. */
+  ownText?: string;
   /** A text field or checkbox with a label of its own. */
   isField: boolean;
   hasLookAlike: boolean;

@@ -5,7 +5,7 @@ import type { Locator } from "../../rpc/flow.js";
 import { isInteractive } from "../aria/clickable.js";
 import { fieldValue } from "../aria/values.js";
 import { editorAround, rectOf } from "../dom/layout.js";
-import { attr, closest, contains, cut, is, parentOf, squash, tagOf } from "../dom/nodes.js";
+import { attr, closest, contains, cut, is, matches, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { observe } from "./compare.js";
 import { countedIn, type Fingerprint, isPane, isRow, type Piece, type RecordPrint } from "./fingerprint.js";
@@ -90,7 +90,10 @@ function digest(text: string): string {
 /** What else can tell an element from one of the same role, name and record. */
 export const MARKS = {
   icon: (element: Element): string => (isDrawing(element) ? "" : digest(appearanceOf(element).icon)),
-  id: (element: Element): string => descriptionOf(element).print.strongIds[0] ?? "",
+  // Blank rows of a form differ only in their fields' names, such as line-0-sum, which the server goes by too.
+  id: (element: Element): string =>
+    descriptionOf(element).print.strongIds[0] ??
+    (matches(element, "input[name], select[name], textarea[name]") ? `name=${attr(element, "name")}` : ""),
   href: (element: Element): string => plain(attr(element, "href") ?? ""),
   value: (element: Element): string => plain(fieldValue(element) ?? ""),
   tag: (element: Element): string => tagOf(element),

@@ -1,8 +1,8 @@
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Locator } from "../../rpc/flow.js";
-import type { Hit, Match, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
+import type { Hit, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
 import type { Identified, Subject } from "./identity.js";
-import type { Box, SnapshotOptions, SnapshotPart, TreeNode } from "./reading.js";
+import type { Box, ReadingApi, SnapshotOptions, SnapshotPart } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
 
 export interface KnownSecret {
@@ -19,18 +19,12 @@ export interface SecretEdit {
 }
 
 /** The calls that keep nothing between one and the next. */
-export interface PageApi {
+export interface PageApi extends ReadingApi {
   countNodes(): number;
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
   /** The same as a snapshot's while the page cannot have changed. */
   stamp(): string;
-  markdown(target?: PageTarget): Matched<{ parts: TreeNode[] }>;
-  find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
-    total: number;
-    matches: Match[];
-  };
   get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
-  shows(query: { selector?: string; text?: string }): boolean;
   box(target: PageTarget, mayScroll: boolean): Matched<{ rect: Rect }>;
   scrollBack(): void;
   boxes(onScreenOnly: boolean): Box[];

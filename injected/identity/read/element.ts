@@ -1,6 +1,6 @@
 // Takes an element's fingerprint.
 import { nameOf, restingNameOf } from "../../aria/names.js";
-import { FIELD_ROLES, roleOf, TEXT_ROLES } from "../../aria/roles.js";
+import { FIELD_ROLES, isWidget, roleOf, TEXT_ROLES } from "../../aria/roles.js";
 import { isScrollable } from "../../dom/layout.js";
 import { attr, inherited, inputType, matches, parentOf, tagOf } from "../../dom/nodes.js";
 import { perPass } from "../../dom/pass.js";
@@ -72,6 +72,7 @@ export function fingerprintOf(element: Element): Fingerprint {
     marks: marksOf(element),
     ...appearanceOf(element),
     restingLabel: matches(element, ":hover") ? restingNameOf(element) : undefined,
+    ownText: isWidget(element) ? undefined : plainLabel(element),
     ids: idsOf(element),
     ...contextOf(element),
     hasLookAlike: lookAlikesOf(element).length > 1,

@@ -15,7 +15,8 @@ function mayCause({ by, before, after, actorLabels }: OwnChange, change: Change,
   const keptName = textOf(countedIn(was, record, before).name) === textOf(countedIn(was, record, after).name);
   const isMeasure = kind !== "heading" && onlyMeasuresDiffer(from, to, false);
   // Delete moves the next row up into the same nodes, so no action explains a new name, or much among rows of one name.
-  if (isRow(record)) return keptName && (record.naming !== "shared" || (by === "edit" && isMeasure));
+  if (isRow(record))
+    return keptName && (record.naming !== "shared" || (by === "edit" && (isMeasure || (kind === "address" && !from))));
   if (!isPane(record) && !/^(heading|outer)$/.test(record.kind)) return false;
   if (by === "editBeside") return isMeasure;
   if (by === "pick") return isMeasure || isSummary(from, was);
