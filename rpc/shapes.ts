@@ -178,60 +178,6 @@ export const networkEntry = v.object({
 });
 export type NetworkEntry = v.InferOutput<typeof networkEntry>;
 
-const keyPath = { keyPath: v.optional(v.string()), keyPathArray: v.optional(v.array(v.string())) };
-const anything = v.optional(v.unknown());
-const database = v.object({
-  name: v.string(),
-  version: v.number(),
-  stores: v.array(
-    v.object({
-      name: v.string(),
-      autoIncrement: v.optional(v.boolean()),
-      ...keyPath,
-      records: v.array(v.object({ key: anything, keyEncoded: anything, value: anything, valueEncoded: anything })),
-      indexes: v.array(
-        v.object({ name: v.string(), ...keyPath, multiEntry: v.optional(v.boolean()), unique: v.optional(v.boolean()) }),
-      ),
-    }),
-  ),
-});
-export type Database = v.InferOutput<typeof database>;
-
-/** Playwright's format. Fields that later versions add are left out with a warning, not refused. */
-export const storageState = v.looseObject({
-  cookies: v.optional(
-    v.array(
-      v.object({
-        name: v.string(),
-        value: v.string(),
-        url: v.optional(v.string()),
-        domain: v.optional(v.string()),
-        path: v.optional(v.string()),
-        expires: v.optional(v.number()),
-        httpOnly: v.optional(v.boolean()),
-        secure: v.optional(v.boolean()),
-        sameSite: v.optional(v.picklist(["Strict", "Lax", "None"])),
-        partitionKey: v.optional(v.string()),
-        _crHasCrossSiteAncestor: v.optional(v.boolean()),
-      }),
-    ),
-    [],
-  ),
-  origins: v.optional(
-    v.array(
-      v.looseObject({
-        origin: v.string(),
-        localStorage: v.array(v.object({ name: v.string(), value: v.string() })),
-        indexedDB: v.optional(v.array(database)),
-      }),
-    ),
-    [],
-  ),
-});
-export type StorageState = v.InferOutput<typeof storageState>;
-
-export type OriginState = StorageState["origins"][number];
-
 export const viewport = v.strictObject({
   width: integer(1, 10_000),
   height: integer(1, 10_000),
