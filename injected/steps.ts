@@ -48,7 +48,7 @@ export const steps: Steps<States> = {
   shiftSincePress: (guard) => guard.shiftSincePress(),
   disarm,
   refuseUnseen,
-  watchDrag: (action, source) => new DragWatch(action, source),
+  watchDrag: (action, source, goal) => new DragWatch(action, source, goal),
   requirePressHeld,
   aimDrop,
   dropShift: (drag) => drag.shift(),

@@ -47,7 +47,8 @@ export async function drag(action: Action, params: Drag): Promise<Conclusion | u
   const aimed = goal && (await aimAt(action, to, { purpose: "look" }).catch(unlessHidden));
   const dropPoint = async (isHtml5: boolean): Promise<{ point: Point; target?: Handle<"target"> }> => {
     if (!goal || !goalWatch) return { point: pointOf(to) };
-    const { world, target: written } = aimed ? await locate(tab, call, { ref: aimed.hit.ref, minMatch: to.minMatch }) : goal;
+    const { world } = goal;
+    const written = aimed && !to.minMatch ? aimed.target : goal.target;
     const { point, scrolled, target } = await retrying(call, action.waitMs, (explain) =>
       action.in(world).attempt(explain, "aimDrop", goalWatch, written, position, isHtml5),
     );
@@ -66,8 +67,13 @@ export async function drag(action: Action, params: Drag): Promise<Conclusion | u
   const source = hasElement(from) ? await locate(tab, call, from) : undefined;
   const sourcePage = action.in((source ?? (await frameAt(tab, call, pointOf(from)))[0]).world);
   const goalPage = goal && action.in(goal.world);
-  const sourceWatch = await sourcePage.run("watchDrag", SELF, source?.target);
-  const goalWatch = goalPage === sourcePage ? sourceWatch : await goalPage?.run("watchDrag", SELF);
+  const sourceWatch = await sourcePage.run(
+    "watchDrag",
+    SELF,
+    source?.target,
+    goalPage === sourcePage ? aimed?.target : undefined,
+  );
+  const goalWatch = goalPage === sourcePage ? sourceWatch : await goalPage?.run("watchDrag", SELF, undefined, aimed?.target);
   start = await grab(action, from);
   let at = start;
   if (offset) {

@@ -44,9 +44,9 @@ function readingsOf(source: string, isFunction: boolean): string[] {
   return [...first, source, `{${source}\n}`, `(async () => {${source}\n})()`];
 }
 
-/** An error that was thrown while the script ran has a place in it on its stack. */
-const didNotCompile = ({ exceptionDetails }: Evaluated): boolean =>
-  exceptionDetails?.exception?.className === "SyntaxError" && !/\n\s+at /.test(exceptionDetails.exception.description ?? "");
+/** An error from a script that ran has a stack; or, where the browser rejected a promise with it, no script. */
+const didNotCompile = ({ exceptionDetails: details }: Evaluated): boolean =>
+  details?.exception?.className === "SyntaxError" && !!details.scriptId && !details.stackTrace;
 
 async function run(frame: Frame, call: Call, readings: string[], objectGroup: string): Promise<Protocol.Runtime.RemoteObject> {
   let evaluated: Evaluated | undefined;

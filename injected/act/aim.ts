@@ -28,7 +28,16 @@ import type { Aim, AimOptions, Alignment, PageApi, PageTarget } from "../wire.js
 import type { PageAction } from "./action.js";
 import { Guard } from "./guard.js";
 import { centreOf, coverDiagnostics, coverHint, isBehindModal, pointsOn, reaches, shownBoxes } from "./reach.js";
-import { controlFor, notReady, requireEnabled, requireVisible, requireWritable, subjectOf, whenStill } from "./readiness.js";
+import {
+  controlFor,
+  isStepped,
+  notReady,
+  requireEnabled,
+  requireVisible,
+  requireWritable,
+  subjectOf,
+  whenStill,
+} from "./readiness.js";
 import { rememberScroll, scrollAround, scrollIntoView } from "./scrolling.js";
 import { Target } from "./target.js";
 
@@ -145,7 +154,7 @@ export async function aim(
   if (purpose === "fill" && !isPicked) requireWritable(element);
   const { points, scrolled } = options.at
     ? { points: requireAt(element, surface, options.at), scrolled: false }
-    : findPoints(element, surface, options);
+    : findPoints(element, surface, purpose === "fill" && isStepped(element) ? { ...options, purpose: "keys" } : options);
   const hit = describe(element);
   const target = new Target(action, element, hit.ref, written, points);
   const guard = options.guard && new Guard(action, options.guard, target);

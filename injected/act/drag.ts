@@ -1,6 +1,6 @@
 import type { DropPosition, Point } from "../../rpc/shapes.js";
 import { rectOf, surfaceOf } from "../dom/layout.js";
-import { attr, closest, contains, parentOf } from "../dom/nodes.js";
+import { attr, closest, contains, isLive, parentOf, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp, refOf } from "../refs/table.js";
@@ -13,6 +13,10 @@ import { requireVisible } from "./readiness.js";
 import { scrollIntoView } from "./scrolling.js";
 import { type Item, itemsAround, Sorting } from "./sorting.js";
 import { Target } from "./target.js";
+
+/** The words of the item that the element is, or is the handle of. */
+const textAround = (element: Element): string =>
+  textContentOf(closest(element, (each) => /[\p{L}\p{N}]/u.test(textContentOf(each))) ?? element);
 
 /** Follows a drag in one document: its HTML5 events, and where the dragged item and its goal stand. */
 export class DragWatch extends StepState {
@@ -27,11 +31,13 @@ export class DragWatch extends StepState {
   sorting: Sorting | undefined;
   position: DropPosition | undefined;
   isDraggable = false;
+  readonly goalText: string | undefined;
   #hasStarted = false;
   #movedUnpressed = false;
 
-  constructor(action: PageAction, source?: PageTarget) {
+  constructor(action: PageAction, source?: PageTarget, goal?: Target) {
     super(action);
+    this.goalText = goal && textAround(goal.node);
     const options = { capture: true, once: true, signal: action.signal };
     const dropped = (event: Event): void => {
       for (let each = event.composedPath()[0] as Element | undefined; each; each = parentOf(each)) this.droppedOn.push(each);
@@ -83,12 +89,17 @@ const BESIDE = 0.35;
 /** The target was hit-tested before the drag. Now the dragged thing or a shield may cover all of it, which is no fault. */
 export function aimDrop(
   drag: DragWatch,
-  written: PageTarget,
+  goal: Target | PageTarget,
   position: DropPosition | undefined,
   isHtml5: boolean,
 ): { target: Target; point: Point; scrolled: boolean } {
   const { action, pressed, pressedAt } = drag;
-  const surface = surfaceOf(resolve(written, action).element);
+  const written = goal instanceof Target ? goal.written : goal;
+  // A target that was checked before the press stands, though the drag itself adds a ghost or a gap to its surroundings.
+  const stands = goal instanceof Target && isLive(goal.node) && drag.goalText === textAround(goal.node);
+  const surface = surfaceOf(
+    stands ? goal.node : resolve(goal instanceof Target ? { ref: goal.ref, client: written.client } : goal, action).element,
+  );
   requireVisible(surface);
   const scrolled = !mostlyShown(surface) || shownBoxes(surface).length === 0;
   if (scrolled) scrollIntoView(surface, "center");

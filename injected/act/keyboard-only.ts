@@ -3,14 +3,14 @@ import type { Hit } from "../../rpc/shapes.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { elementAt, isVisible, rectOf, styleOf, surfaceOf } from "../dom/layout.js";
-import { closest, is, isLive, matches } from "../dom/nodes.js";
+import { closest, contains, is, isLive, matches, parentOf } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
 import { sendTo, takeFocus } from "../forms/focus.js";
 import { describe } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
 import type { Matched, PageTarget, Purpose } from "../wire.js";
 import type { PageAction } from "./action.js";
-import { centreOf, isBehindModal, isForeign, shownBoxes } from "./reach.js";
+import { centreOf, isBehindModal, shownBoxes } from "./reach.js";
 import { controlFor } from "./readiness.js";
 import type { Routine } from "./routine.js";
 import { Target } from "./target.js";
@@ -26,9 +26,12 @@ function isKeyboardOnly(element: Element): boolean {
     document.documentElement;
   const [box] = shownBoxes(drawn);
   const found = box && elementAt(centreOf(box));
+  const isOwn = !!found && (contains(drawn, found) || contains(found, drawn));
+  // The halves of a star are labels that lie over each other.
+  const isNeighbour = is(drawn, "label") && !!closest(found, (each) => is(each, "label") && parentOf(each) === parentOf(drawn));
   const isPage = drawn === document.body || drawn === document.documentElement;
   if (isPage) return !blockingDialog() && !isBehindModal(element, undefined);
-  return !!found && !isForeign(found, drawn) && !isBehindModal(element, undefined);
+  return !!found && (isOwn || isNeighbour) && !isBehindModal(element, undefined);
 }
 
 export function keyboardOnly(action: PageAction, written: PageTarget, purpose: Purpose): Matched<{ target?: Target; hit?: Hit }> {

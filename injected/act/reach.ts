@@ -49,9 +49,6 @@ function isPartOf(inner: Element, target: Element): boolean {
   return !!words && visibleText(inner) === words;
 }
 
-/** Whether what was found over a box belongs to some other part of the page. */
-export const isForeign = (found: Element, box: Element): boolean => !contains(box, found) && !contains(found, box);
-
 /** A dropdown's input lies under its chosen value. The whole frame opens it, but for the buttons in there. */
 function isInFrameOf(found: Element, field: Element): boolean {
   const frame = is(field, "input") && (roleOf(field) === "combobox" || field.readOnly) ? frameOf(field) : undefined;

@@ -32,6 +32,8 @@ const choiceIn = (field: Element): string =>
 export interface AtPress {
   state: string;
   focused?: Element;
+  /** Set once the press has given the element the focus. */
+  tookFocus?: boolean;
   /** The field that a suggestion would fill, or that a stepper would step. */
   field?: { element: Element; choice: string };
 }
@@ -44,7 +46,15 @@ function fieldOf(element: Element): Element | undefined {
 
 export function notePress(element: Element): AtPress {
   const field = fieldOf(element);
-  return { state: stateOf(element), focused: focusedElement(), field: field && { element: field, choice: choiceIn(field) } };
+  const atPress: AtPress = {
+    state: stateOf(element),
+    focused: focusedElement(),
+    field: field && { element: field, choice: choiceIn(field) },
+  };
+  // Only an element with a tabindex of its own can be a placeholder that waits for the focus.
+  if (attr(element, "tabindex") !== null && element !== atPress.focused)
+    element.addEventListener("focus", () => Object.assign(atPress, { tookFocus: true }), { once: true });
+  return atPress;
 }
 
 export const isOn = ({ element, surface }: GestureTarget, found: Element | undefined): boolean =>
@@ -67,6 +77,15 @@ function pressDidTheWork({ element, ref }: GestureTarget, { state, field }: AtPr
   return stateOf(now) !== state;
 }
 
+const isEditor = (element: Element): boolean => TEXT_ROLES.has(roleOf(element)) || (element as HTMLElement).isContentEditable;
+
+/** A placeholder goes on the press or on getting the focus. Its editor may get the focus only a moment later. */
+function madeWayForEditor({ focused, tookFocus }: AtPress, hasGone: boolean, found: Element | undefined, point: Point): boolean {
+  const editor = focusedElement();
+  if (editor && editor !== focused && isEditor(editor)) return hasGone || holds(rectOf(surfaceOf(editor)), point);
+  return hasGone && !!tookFocus && !!closest(found, isEditor);
+}
+
 /** What went wrong; or else whether the element is of a kind that does nothing until its click event comes. */
 export function judgeRelease(
   target: GestureTarget,
@@ -86,17 +105,8 @@ export function judgeRelease(
   // With pointer capture the event goes to the capturing element, wherever the pointer is.
   if (isOn(target, found) || isOn(target, elementAt(point)))
     return isDisabled(element) ? between("it became disabled") : { needsClick: needsClick && !isOption };
-  const editor = focusedElement();
-  // A placeholder that has made way for its editor.
-  const isNewEditor = editor && editor !== atPress.focused && TEXT_ROLES.has(roleOf(editor));
   const hasGone = !isLive(element) || !isVisible(surface);
-  const isOverField = !!closest(found, (each) => TEXT_ROLES.has(roleOf(each)));
-  if (
-    isNewEditor
-      ? (hasGone && !isOption) || holds(rectOf(surfaceOf(editor)), point)
-      : hasGone && isOverField && !needsClick && !isOption
-  )
-    return { needsClick: false };
+  if (madeWayForEditor(atPress, hasGone && !isOption, found, point)) return { needsClick: false };
   if (!isLive(element) && lookUp(ref).element) return between("the page redrew it");
   if (hasGone) {
     const field = atPress.field?.element;

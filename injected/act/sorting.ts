@@ -79,7 +79,12 @@ export class Sorting {
       // A handle has no siblings of its kind, or no words.
       const isItem = source.siblings.length > 1 || tagOf(source.element) === "li" || attr(source.element, "draggable") === "true";
       const isHandle = !/[\p{L}\p{N}]/u.test(source.text) && !source.siblings.includes(other as Element);
-      if (other && isItem && !isHandle && rectOf(other).w < source.rect.w * 3) return new Sorting(source, other, position);
+      // Where a link is all that its row holds, the row is the item.
+      const isWrapped =
+        tagOf(source.element) !== "li" &&
+        [source.element, other].every((each) => each && textOf(parentOf(each) ?? each) === textOf(each));
+      if (other && isItem && !isHandle && !isWrapped && rectOf(other).w < source.rect.w * 3)
+        return new Sorting(source, other, position);
     }
     return undefined;
   }

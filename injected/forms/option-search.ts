@@ -4,6 +4,7 @@ import { pageThrough } from "../act/scroll-to-text.js";
 import type { Target } from "../act/target.js";
 import { isInteractive } from "../aria/clickable.js";
 import { roleOf } from "../aria/roles.js";
+import { findText } from "../dom/find-text.js";
 import { clips, isVisible, metric, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, matches, tagOf, within } from "../dom/nodes.js";
 import { refOf } from "../refs/table.js";
@@ -23,9 +24,8 @@ export const levelsOf = (text: string): string[] => text.split(/\s+[/>›»]\s+/
 
 /** In a tree a click on the label would choose the branch. What opens it is the arrow before the label. */
 function openerOf(branch: Element): Element | undefined {
-  const [label] = textsIn(branch).own.filter(({ text }) => /[\p{L}\p{N}]/u.test(text));
-  const isBefore = (part: Element): boolean =>
-    !!label && !contains(part, label.holder) && !!(part.compareDocumentPosition(label.holder) & Node.DOCUMENT_POSITION_FOLLOWING);
+  const [label] = findText(branch, /[\p{L}\p{N}]/gu);
+  const isBefore = (part: Element): boolean => !!label && !label.intersectsNode(part) && label.comparePoint(part, 0) < 0;
   const isTick = (part: Element): boolean =>
     !!closest(part, (each) => contains(branch, each) && matches(each, "label, input, [role=checkbox]"));
   const parts = within(branch, "*").filter((part) => isBefore(part) && isVisible(part) && !isTick(part));

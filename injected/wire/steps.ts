@@ -114,11 +114,11 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   disarm(guard: S["guard"]): Promise<Verdict["outcome"]>;
   refuseUnseen(target: S["target"], message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
 
-  watchDrag(action: S["action"], source?: PageTarget): S["drag"];
+  watchDrag(action: S["action"], source?: PageTarget, goal?: S["target"]): S["drag"];
   requirePressHeld(drag: S["drag"]): void;
   aimDrop(
     drag: S["drag"],
-    target: PageTarget,
+    target: S["target"] | PageTarget,
     position: DropPosition | undefined,
     isHtml5: boolean,
   ): { target: S["target"]; point: Point; scrolled: boolean };

@@ -23,6 +23,7 @@ describe("select takes one option", () => {
     ["Element Plus", "element-plus", "single", "bern"],
     ["Select2", "plain", "select2", "bern"],
     ["Choices", "plain", "choices", "bern"],
+    ["Slim Select", "plain", "slim", ["bern"]],
     ["jQuery UI", "jquery-ui", "selectmenu", "Bern"],
   ])("%s", async (_name, library, demo, state) => expectSelect(await open(library, demo), ["Bern"], state));
 });
@@ -36,6 +37,7 @@ describe("select takes several options", () => {
     ["Element Plus", "element-plus", "multiple", ["bern", "oslo"]],
     ["Select2", "plain", "select2Multiple", ["bern", "oslo"]],
     ["Choices", "plain", "choicesMultiple", ["bern", "oslo"]],
+    ["Slim Select", "plain", "slimMultiple", ["bern", "oslo"]],
   ])("%s", async (_name, library, demo, state) => expectSelect(await open(library, demo), ["Bern", "Oslo"], state));
 });
 
@@ -90,6 +92,7 @@ describe("select replaces the options that were chosen", () => {
     ["Element Plus", "element-plus", "multiple", ["oslo"]],
     ["Select2", "plain", "select2Multiple", ["oslo"]],
     ["Choices", "plain", "choicesMultiple", ["oslo"]],
+    ["Slim Select", "plain", "slimMultiple", ["oslo"]],
   ])("%s", async (_name, library, demo, state) => {
     const agent = await open(library, demo);
     await agent.select(COMBOBOX, ["Bern", "Lima"]);

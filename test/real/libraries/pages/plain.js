@@ -5,6 +5,8 @@ import Choices from "choices.js";
 import IMask from "imask";
 import $ from "jquery";
 import installSelect2 from "select2";
+import SlimSelect from "slim-select";
+import "slim-select/styles";
 import { CITY_OPTIONS, chosen, hold, main } from "./common.js";
 
 installSelect2(window, $);
@@ -15,6 +17,11 @@ function citySelect(multiple) {
   select.multiple = multiple;
   select.append(...CITY_OPTIONS.map(({ label, value }) => new Option(label, value)));
   return select;
+}
+
+function slim(multiple) {
+  const widget = new SlimSelect({ select: citySelect(multiple) });
+  hold(() => widget.getSelected());
 }
 
 function select2(multiple) {
@@ -34,6 +41,8 @@ function masked(label, options) {
 }
 
 chosen({
+  slim: () => slim(false),
+  slimMultiple: () => slim(true),
   select2: () => select2(false),
   select2Multiple: () => select2(true),
   choices: () => choices(false),
