@@ -4,6 +4,7 @@ import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { isReadOnly } from "../aria/states.js";
 import { checkedState } from "../aria/values.js";
+import { frameOf } from "../dom/field-box.js";
 import { area, clips, isVisible, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, focusedElement, is, matches, parentOf, referencedBy, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
@@ -76,7 +77,9 @@ export class Dropdown {
 
   /** What opening the control made appear: all that has options, or else a box of several lines that hangs from it. */
   get #popups(): Element[] {
-    const { appeared } = this.popup;
+    const frame = (isTextControl(this.control) && frameOf(this.control)) || this.control;
+    // What appears in the flow of the control itself is a chip.
+    const appeared = this.popup.appeared.filter((root) => this.popup.floats(root) || !contains(frame, root));
     const withRoles = appeared.filter((root) => matches(root, `${LISTS}, :has(${LISTS}, ${OPTIONS})`));
     if (withRoles.length > 0) return withRoles;
     const box = rectOf(this.control);
