@@ -82,7 +82,7 @@ class Composer {
     method: string,
   ): Pick<FlowTarget, "record" | "details" | "shows" | "pickedBy"> {
     const [record, details, shows, pickedBy]: [string[], string[], string[], string[]] = [[], [], [], []];
-    for (const { kind, name: names, details: texts, edited } of records) {
+    for (const { kind, name: names, details: texts, edited, common } of records) {
       const isRow = kind === "row" || kind === "box";
       const template = (text: string): string => {
         // "Send $10 to Anna" in a dialog is about the 10 that was typed, while "Pack 10" in a list is not.
@@ -97,7 +97,9 @@ class Composer {
       const variables = isRow ? [name, ...own, ...picking].flatMap(variablesIn).filter((each) => each !== "*") : [];
       // Where a variable is a whole cell, such as the customer, the row's first text differs with it as its other cells do.
       const isWholeCell = (text: string): boolean =>
-        /^\{\{[^{}]+\}\}$/.test(text) && /\p{L}/u.test(texts[cells.indexOf(text)] ?? "");
+        !common.includes(texts[cells.indexOf(text)] ?? "") &&
+        /^\{\{[^{}]+\}\}$/.test(text) &&
+        /\p{L}/u.test(texts[cells.indexOf(text)] ?? "");
       const isNamedByCell = kind === "row" && ![name, ...own].some(hasVariable) && picking.some(isWholeCell);
       // When the name is a variable, the number before it will differ too.
       const lasts = (text: string): boolean =>

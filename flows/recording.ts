@@ -44,6 +44,15 @@ function asText(step: Taken): Taken {
   return character && isText ? { ...step, method: "input.type", params: { text: character } } : step;
 }
 
+const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+/** Room 103 was chosen by its label, so a replay for room 104 must not take an option whose hidden value is 104. */
+function withLabelsPinned(step: Gesture, { selected = [] }: Partial<Result<"input.select">>): Gesture {
+  const { options } = step.params;
+  const isLabel = (option: string): boolean => selected.some((label) => lettersOf(label) === lettersOf(option));
+  return Array.isArray(options) && options.every(isLabel) ? { ...step, params: { ...step.params, byLabel: true } } : step;
+}
+
 /** What clients have done in one tab and its popups, since `recording.start`. */
 export class Recording {
   readonly #steps: Taken[] = [];
@@ -123,7 +132,7 @@ export class Recording {
       const opensPicker = !!(result as Result<"input.pointer">).picker;
       if (opensPicker) this.#pointer.cancel();
       for (const gesture of call.reason || opensPicker ? [] : gestures)
-        this.#add({ ...gesture, popup, dialog: answered, effects: new Set() });
+        this.#add({ ...withLabelsPinned(gesture, result as object), popup, dialog: answered, effects: new Set() });
       const seen = EFFECTS.filter((effect) => (effect === "download" && download) || effects[effect]);
       for (const effect of this.#isFull ? [] : seen) this.#steps.at(-1)?.effects.add(effect);
       return result;

@@ -17,7 +17,7 @@ export const STEP_PARAMS: Record<string, string[] | undefined> = {
   "input.type": ["text", "secret", "delayMs"],
   "input.paste": ["text", "html"],
   "input.press": ["key"],
-  "input.select": ["options", "create"],
+  "input.select": ["options", "create", "byLabel"],
   "input.selectText": ["text", "nth"],
   "input.check": ["checked"],
   "input.upload": ["files"],

@@ -37,12 +37,12 @@ export async function check(action: Action, params: ParsedParams<"input.check">)
 }
 
 export async function select(action: Action, params: ParsedParams<"input.select">): Concluded<{ selected?: string[] }> {
-  const { options, create } = params;
+  const { options, create, byLabel } = params;
   const { page, target } = await aimAt(action, params, { purpose: "select" });
   // Options are often loaded a moment after the select itself.
   const begun = await retrying(action.call, action.waitMs, (explain) =>
     action.change(
-      () => page.attempt(explain, "select", target, { options, create, waitMs: confirmMs(action) }),
+      () => page.attempt(explain, "select", target, { options, create, byLabel, waitMs: confirmMs(action) }),
       (progress) => "result" in progress,
     ),
   );

@@ -18,6 +18,8 @@ export class PageAction {
   adopted: Element | undefined;
   /** Its text is a secret, which must reach no other document. */
   entersSecret = false;
+  /** It chooses options, and their hidden values do not count. */
+  choosesByLabel = false;
   /** Set where the action settles. */
   watch: Watch | undefined;
   readonly #states: object[] = [this];

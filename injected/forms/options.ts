@@ -1,5 +1,6 @@
 // Matching what was asked for to an option, and choosing in native controls.
 
+import { runningAction } from "../act/action.js";
 import { proven, readBack } from "../act/proof.js";
 import { notReady, subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
@@ -26,11 +27,12 @@ const shown = ({ label, value, group }: Omit<Choice, "element">): Omit<Choice, "
 
 export function matchesOf(choices: Choice[], wanted: string): Choice[] {
   const folded = fold(wanted);
+  const byValue = !runningAction()?.choosesByLabel;
   const tiers = [
     (choice: Choice) => choice.label === wanted,
-    (choice: Choice) => choice.value === wanted,
+    (choice: Choice) => byValue && choice.value === wanted,
     (choice: Choice) => fold(choice.label) === folded,
-    (choice: Choice) => fold(choice.value) === folded,
+    (choice: Choice) => byValue && fold(choice.value) === folded,
     (choice: Choice) => bare(choice.label) === bare(wanted),
     (choice: Choice) => !!choice.group && bare(`${choice.group} / ${choice.label}`) === bare(wanted),
     (choice: Choice) => !!choice.titles?.some((title) => bare(title) === bare(wanted)),

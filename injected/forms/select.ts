@@ -224,6 +224,7 @@ class Selection {
 
 export async function* select(target: Target, request: SelectOptions): Routine<Selected> {
   const { element } = target;
+  target.action.choosesByLabel = !!request.byLabel;
   if (is(element, "select")) return chooseNative(target, request.options);
   if (is(element, "input") && element.list) return chooseSuggestion(target, element.list, request);
   // A control that is named by its choice is renamed by this client's own doing.

@@ -10,7 +10,7 @@ import { isWidget } from "../aria/roles.js";
 import { causeOfChange } from "../changes/mutations.js";
 import { ownerOfFrame } from "../dom/frames.js";
 import { elementAt, rectOf, surfaceOf } from "../dom/layout.js";
-import { attr, closest, focusedElement, parentOf } from "../dom/nodes.js";
+import { attr, closest, cut, focusedElement, parentOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
@@ -20,9 +20,19 @@ import { isRow, type Piece } from "./fingerprint.js";
 import { cameWithEdit } from "./history/actions.js";
 import { holderOf } from "./read/pieces.js";
 import { rootOf } from "./read/record-text.js";
-import { nearestRow } from "./read/records.js";
+import { isInOtherRows, nearestRow } from "./read/records.js";
 import { withNumbersAs } from "./rules/numbers.js";
-import { classesOf, descriptionOf, judgeSaved, MARK_NAMES, MARKS, MAX_CONTROL_HEIGHT, plain } from "./saved.js";
+import {
+  classesOf,
+  descriptionOf,
+  gainsOver,
+  isIncidental,
+  judgeSaved,
+  MARK_NAMES,
+  MARKS,
+  MAX_CONTROL_HEIGHT,
+  plain,
+} from "./saved.js";
 
 const nodeIds = new WeakMap<Element, number>();
 
@@ -48,12 +58,20 @@ function savedText(piece: Piece): string {
 /** All its records' texts, and then such marks as it takes to tell it from the elements that fit those too. */
 function describe(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
   const { names, records: described } = descriptionOf(element);
-  const records = described.map(({ record, name, details }) => ({
-    kind: record.kind,
-    name: name.map((piece) => (isRow(record) ? plain(piece.text) : savedText(piece))),
-    details: details.map(savedText),
-    edited: [...name, ...details].filter(({ text }) => cameWithEdit(rootOf(element, record), record.kind, text)).map(savedText),
-  }));
+  const records = described.map(({ record, name, details }) => {
+    const root = rootOf(element, record);
+    const textsOf = (pieces: Piece[], test: (piece: Piece) => boolean = () => true): string[] =>
+      pieces
+        .filter((piece) => !isIncidental(element, record, piece) && test(piece))
+        .map((piece) => (isRow(record) && name.includes(piece) ? plain(piece.text) : savedText(piece)));
+    return {
+      kind: record.kind,
+      name: textsOf(name),
+      details: textsOf(details),
+      edited: textsOf([...name, ...details], ({ text }) => cameWithEdit(root, record.kind, text)),
+      common: textsOf(details, ({ text }) => isRow(record) && isInOtherRows(root, text)),
+    };
+  });
   const locator: Locator = {
     role: shownRole(element),
     name: names[0] ?? "",
@@ -134,6 +152,8 @@ export const nearlyFitting: PageApi["nearlyFitting"] = (saved) => {
     similarity(record.join(" "), recordTextOf(element) ?? "") / 2;
   const similar = best(withRole(role), score, 0.3);
   const elements = similar.length > 0 ? similar : best(withRole(role), score, 0);
-  const { rule, drift } = elements[0] ? judgeSaved(saved, elements[0]) : {};
-  return { candidates: elements.map(suggest), rule, drift };
+  const [nearest] = elements;
+  const { rule, drift } = nearest ? judgeSaved(saved, nearest) : {};
+  const instead = (nearest ? gainsOver(saved, nearest) : []).map(({ to }) => to).join(" ");
+  return { candidates: elements.map(suggest), rule, drift: drift && { from: cut(drift.from, 200), to: cut(instead, 200) } };
 };

@@ -45,14 +45,14 @@ function namesOf(element: Element, print: Fingerprint): string[] {
     .concat(label);
 }
 
-/** Whether a piece says something of the record that the element acts on. */
+/** Whether a piece is a text that says something of the record that the element acts on. */
 function isAbout(element: Element, record: RecordPrint, piece: Piece): boolean {
   const holder = holderOf(piece);
-  if (piece.kind === "key" || piece.kind === "address" || !holder) return piece.kind === "text" || piece.kind === "heading";
-  if (piece.kind === "control" && (is(holder, "img") || isInOtherRows(rootOf(element, record), piece.text))) return false;
+  if (!holder || /^(key|address)$/.test(piece.kind) || (piece.kind === "control" && is(holder, "img"))) return false;
+  if (!/[\p{L}\p{N}\p{So}\p{Sc}]/u.test(piece.text)) return false;
   // A box round a list would be named after the list's first row.
   if (record.kind === "outer" && !contains(nearestRow(holder) ?? element, element)) return false;
-  // Nor do an editor's own text and line numbers, or the labels of a form's fields.
+  // An editor's own text and line numbers, and the labels of a form's fields, are the same for every record.
   const isOther = (each: Element): boolean =>
     (record.hops > 0 && each === (editorAround(element) ?? element)) ||
     (isPane(record) && is(each, "label")) ||
@@ -104,41 +104,50 @@ export const MARK_NAMES = Object.keys(MARKS) as (keyof typeof MARKS)[];
 export const classesOf = (element: Element): string[] =>
   [element, parentOf(element)].flatMap((each) => (each && attr(each, "class")?.split(/\s+/).filter(Boolean)) ?? []);
 
+/**
+ * A piece that may fit a saved text, but is never saved or missed itself: hidden text, which may show on hover, a button
+ * that other rows have too, and what a field holds where there is no other like the element.
+ */
+export function isIncidental(element: Element, record: RecordPrint, piece: Piece): boolean {
+  const root = rootOf(element, record);
+  if (piece.kind === "value" && !descriptionOf(element).print.hasLookAlike) return true;
+  if (piece.kind === "control" && isRow(record) && isInOtherRows(root, piece.text)) return true;
+  return holderOf(piece)?.checkVisibility() === false && root.checkVisibility();
+}
+
 /** The texts that the element's records have and the saved ones did not. A hand-written target lists only some, and has no `shows`. */
-function gainsOver({ record = [], details = [], shows }: Locator, { records }: Description): Change[] {
+export function gainsOver({ record: saved = [], details = [], shows }: Locator, element: Element): Change[] {
+  const { records } = descriptionOf(element);
   const isSaved = ({ text }: Piece): boolean =>
-    [...record, ...details, ...(shows ?? [])].some((each) => fitsText(each, plain(text)));
-  const innermost = records.find((each) => each.name.length > 0 && /^(row|beside|opener|dialog)$/.test(each.record.kind));
+    [...saved, ...details, ...(shows ?? [])].some((each) => fitsText(each, plain(text)));
+  const innermost = records.find(({ name, record }) => name.length > 0 && /^(row|beside|opener|dialog)$/.test(record.kind));
   return records.flatMap((each) => {
-    const { name, record: live } = each;
-    const gains = (pieces: Piece[], inName: boolean): Change[] =>
-      pieces.filter((piece) => !isSaved(piece)).map(({ kind, text }) => ({ kind, from: "", to: text, record: live, inName }));
+    const { name, record } = each;
+    const pieces = [...name, ...each.details];
     // As for a ref, a new heading further out is no change, unless the element was under none.
-    const isFurtherOut = /^(heading|outer)$/.test(live.kind) && record.length > 0;
-    if (shows) return isFurtherOut ? [] : [...gains(name, true), ...gains(each.details, false)];
-    // Even so, an element in one row or dialog never stands in for one that was in another, or in none.
-    const binds = each === innermost || (live.kind === "outer" && record.length === 0 && !innermost);
-    return binds && ![...name, ...each.details].some(isSaved) ? gains(name, true) : [];
+    const isFurtherOut = /^(heading|outer)$/.test(record.kind) && saved.length > 0;
+    // Even with no `shows`, an element in one row or dialog never stands in for one that was in another, or in none.
+    const isOther = (each === innermost || (record.kind === "outer" && !isFurtherOut && !innermost)) && !pieces.some(isSaved);
+    return (shows ? (isFurtherOut ? [] : pieces) : isOther ? name : [])
+      .filter((piece) => !isSaved(piece) && !isIncidental(element, record, piece))
+      .map((piece) => ({ kind: piece.kind, from: "", to: piece.text, record, inName: name.includes(piece) }));
   });
 }
 
 /** The judge's verdict on an element, as if it were a redrawn copy of the recorded one whose history is not known. */
 export function judgeSaved(saved: Locator, element: Element): Verdict {
-  const description = descriptionOf(element);
-  const { print, names, records, texts: all } = description;
-  const lacking = (wanted: string[] = [], found = all): string[] =>
-    wanted.filter((each) => missingInOrder([each], found).length > 0);
+  const { print, names, records, texts } = descriptionOf(element);
+  const lacking = (wanted: string[] = [], found = texts): string[] =>
+    wanted.filter((each) => !found.some((text) => fitsText(each, text)));
   const marks = MARK_NAMES.flatMap((mark) => (saved[mark] === undefined ? [] : lacking([saved[mark]], [MARKS[mark](element)])));
-  const label = [...lacking([saved.name], names), ...marks, ...lacking(saved.classes, classesOf(element))];
-  if (label.length > 0) return { level: "stale", rule: "sameLabel", drift: { from: label.join(" "), to: names[0] ?? "" } };
-  const gains = gainsOver(saved, description);
   // No rule excuses a recorded text that is missing: a ref can tell a tick from another record only by having watched the page.
   const lost = {
+    sameLabel: [...lacking([saved.name], names), ...marks, ...lacking(saved.classes, classesOf(element))],
     sameName: missingInOrder(saved.record ?? [], textsOf(records.flatMap(({ name }) => name))),
-    sameDetails: [...lacking(saved.details), ...missingInOrder(saved.shows?.filter((text) => text !== WILDCARD) ?? [], all)],
+    sameDetails: [...lacking(saved.details), ...missingInOrder(saved.shows?.filter((text) => text !== WILDCARD) ?? [], texts)],
   };
-  const rule = (["sameName", "sameDetails"] as const).find((each) => lost[each].length > 0);
-  if (rule) return { level: "stale", rule, drift: { from: lost[rule].join(" "), to: gains.map(({ to }) => to).join(" ") } };
+  const rule = (["sameLabel", "sameName", "sameDetails"] as const).find((each) => lost[each].length > 0);
+  if (rule) return { level: "stale", rule, drift: { from: lost[rule].join(" "), to: "" } };
   const now = observe({ print, issuedAt: performance.now() }, element, false);
-  return verdictOn({ was: print, now: { ...now, keyOf: () => undefined }, changes: gains });
+  return verdictOn({ was: print, now: { ...now, keyOf: () => undefined }, changes: gainsOver(saved, element) });
 }

@@ -7,8 +7,8 @@ export type Subject = PageTarget | Point | "focus";
 
 export interface Identified {
   locator: Locator;
-  /** The locator's texts by record, innermost first. Those in `edited` came with an edit of a field. */
-  records: { kind: string; name: string[]; details: string[]; edited: string[] }[];
+  /** The locator's texts by record, innermost first. Those in `edited` came with an edit of a field, and other rows have those in `common`. */
+  records: { kind: string; name: string[]; details: string[]; edited: string[]; common: string[] }[];
   /** The same for the same node. */
   node: number;
   ambiguous: boolean;

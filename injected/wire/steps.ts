@@ -72,6 +72,7 @@ export interface Conclusion<Facts = object> {
 export interface SelectOptions {
   options: string[];
   create?: boolean;
+  byLabel?: boolean;
   waitMs: number;
 }
 

@@ -159,6 +159,7 @@ export const actingMethods = {
       ...elementTarget,
       options: described(v.pipe(v.array(v.string()), v.maxLength(1000)), 'Labels, values, or paths such as "Fiction / Crime".'),
       create: optional(v.boolean(), "Make an option that is not offered."),
+      byLabel: optional(v.boolean(), "Go by labels alone, and never by an option's hidden value."),
       ...actionOptions,
     },
     ...onField,

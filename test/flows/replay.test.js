@@ -390,3 +390,24 @@ test("the also and under of version 1 still pick their row", async () => {
   const html = `<h2>Staging</h2>${table(["Elm", "Open", "1"])}<h2>Live</h2>${table(["Elm", "Shut", "2"], ["Elm", "Open", "3"])}`;
   expect(await (await replayed(html, flow)).page.seen()).toEqual(["Elm Open 3"]);
 });
+
+test.each([
+  ["label is matched by label alone", "103", "104", []],
+  ["value is matched by value", "b", "104", ["106"]],
+])("an option that was chosen by %s", async (_, recordedAs, room, seen) => {
+  const html = `<select aria-label=Room onchange="saw(selectedOptions[0].text)"><option><option value=b>103<option value=104>106</select>`;
+  const job = (page) => page.call("input.select", { selector: "select", options: [recordedAs] });
+  const { flow } = await recorded(html, job, { room: recordedAs });
+  expect(await (await replayed(html, flow, { variables: { room } })).page.seen()).toEqual(seen);
+});
+
+test("a variable that every row shows does not unname the row", async () => {
+  const { flow } = await recorded(table(["Elm", "Ann"], ["Ash", "Ann"]), clickButton, { owner: "Ann" });
+  expect(await (await replayed(table(["Fir", "Bo"]), flow, { variables: { owner: "Bo" } })).page.seen()).toEqual([]);
+});
+
+test("a row's hidden text is no part of a flow", async () => {
+  const html = (nonce) => table(["Elm", `<span hidden>${nonce}</span>`]).replace(/data-name="[^"]*"/, "data-name=Elm");
+  const { flow } = await recorded(html("n81"), clickButton);
+  expect(await (await replayed(html("k27"), flow)).page.seen()).toEqual(["Elm"]);
+});

@@ -1,4 +1,5 @@
 // Remembers what changed with each action, so that a ref can survive its own client's doing.
+import { nameOf } from "../../aria/names.js";
 import { roleOf } from "../../aria/roles.js";
 import { byTag, childrenOf, closest, isLive, parentOf, positionAmong, tagOf, within } from "../../dom/nodes.js";
 import { endPass } from "../../dom/pass.js";
@@ -27,11 +28,11 @@ type History = Map<Subject, Effect[]>;
 
 const histories = new WeakMap<Element, History>();
 
-function effectsAt(element: Element, subject: Subject): Effect[] {
-  const history = histories.get(element) ?? new Map<Subject, Effect[]>();
-  histories.set(element, history);
-  return history.get(subject) ?? (history.set(subject, []).get(subject) as Effect[]);
-}
+const historyOf = (element: Element): History =>
+  histories.get(element) ?? (histories.set(element, new Map()).get(element) as History);
+const effectsAt = (element: Element, subject: Subject): Effect[] =>
+  historyOf(element).get(subject) ?? (historyOf(element).set(subject, []).get(subject) as Effect[]);
+const isAmong = (labels: string[], others: string[]): boolean => labels.every((label) => others.includes(label));
 
 /** From now on, each action notes what it does to these records. */
 export function follow(element: Element, { records }: Fingerprint): void {
@@ -41,25 +42,23 @@ export function follow(element: Element, { records }: Fingerprint): void {
   }
 }
 
-/** An element and its ancestors, outermost first. The function gives those that are in their places later, after a redraw. */
-function pathTo(element: Element): [Element[], () => (Element | undefined)[]] {
+/** An element and its ancestors, outermost first. */
+function pathTo(element: Element): Element[] {
   const path: Element[] = [];
   for (let each: Element | undefined = element; each; each = parentOf(each)) path.unshift(each);
-  const positions = path.map((each, depth) => positionAmong(childrenOf(path[depth - 1] ?? each), each));
-  const successors = (): (Element | undefined)[] => {
-    let above: Element | undefined;
-    return path.map((old, depth) => {
-      const [copy, history] = [above && childrenOf(above)[positions[depth] as number], histories.get(old)];
-      above = isLive(old)
-        ? old
-        : copy && tagOf(copy) === tagOf(old) && (histories.get(copy) ?? history) === history
-          ? copy
-          : undefined;
-      if (above && history) histories.set(above, history);
-      return above;
-    });
-  };
-  return [path, successors];
+  return path;
+}
+
+/** For each element of the path that was redrawn, the one that is now at its position, which takes over its history. */
+function copiesOn(path: Element[], positions: number[]): [Element, Element][] {
+  let above: Element | undefined;
+  return path.flatMap((old, depth) => {
+    const copy = isLive(old) ? old : above && childrenOf(above)[positions[depth] as number];
+    const history = histories.get(old);
+    above = copy && tagOf(copy) === tagOf(old) && (histories.get(copy) ?? history) === history ? copy : undefined;
+    if (above && history) histories.set(above, history);
+    return above && above !== old ? [[old, above]] : [];
+  });
 }
 
 /** The labels of the controls beside it. Play that becomes Pause leaves them alone, while a list that moves on does not. */
@@ -101,7 +100,21 @@ function read(subject: Subject, root: Element | undefined, child = root): Piece[
   return Object.values(appearanceOf(root)).map((text) => ({ text: text ?? "", kind: "control" }));
 }
 
-/** Reads the last action's records again, if it has had no effect on them yet and nothing has been done since. */
+/** One subject, as it read before the input. `child` is the root's child on the way to the element. */
+type Reading = { subject: Subject; root: Element; child?: Element; by: OwnChange["by"]; before: Piece[] };
+
+function readingsAround(element: Element, paths: Element[][], by: OwnChange["by"]): Reading[] {
+  const onPaths = new Map(paths.toReversed().flatMap((path) => path.map((root, depth) => [root, path[depth + 1]] as const)));
+  const subjects: Omit<Reading, "before">[] = [{ subject: "self", root: element, by }];
+  for (const [root, child] of onPaths)
+    for (const subject of histories.get(root)?.keys() ?? []) if (subject !== "self") subjects.push({ subject, root, child, by });
+  for (const root of by === "click" ? [] : controlsNear(element)) subjects.push({ subject: "self", root, by });
+  for (const root of by === "click" ? [] : boxesBeside([...onPaths.keys()]))
+    subjects.push({ subject: "box", root, by: "editBeside" });
+  return subjects.map((each) => ({ ...each, before: read(each.subject, each.root, each.child) ?? [] }));
+}
+
+/** Reads the last click's records again, where it has had no effect on them yet. The next action or a timer drops it. */
 let noteLateEffects: (() => void) | undefined;
 let lateTimer: number | undefined;
 
@@ -116,31 +129,18 @@ export function watchRecords(element: Element, client: string | undefined, types
   const isIn = (roles: RegExp): unknown => closest(element, (each) => roles.test(roleOf(each)));
   const by = types || field || isIn(EDITABLE_ROLES) ? "edit" : isIn(/^(option|gridcell)$/) ? "pick" : "click";
   const paths = (field ? [element, field] : [element]).map(pathTo);
-  let now: (Element | undefined)[][] = paths.map(([path]) => path);
-  const [time, peers, label] = [performance.now(), peersOf(element), appearanceOf(element).label];
-  let readings: { effects: Effect[]; by: OwnChange["by"]; before: Piece[]; read(): Piece[] | undefined }[] = [];
-  const watch = (effects: Effect[], again: () => Piece[] | undefined, cause: OwnChange["by"] = by): unknown =>
-    readings.push({ effects, by: cause, before: again() ?? [], read: again });
-  const keptPeers = (actor: Element | undefined): boolean => !!actor && peers.every((each) => peersOf(actor).includes(each));
-  watch(effectsAt(element, "self"), () => (keptPeers(now[0]?.at(-1)) ? read("self", now[0]?.at(-1)) : undefined));
-  for (const [index, [path]] of paths.entries()) {
-    for (const [depth, root] of path.entries()) {
-      const subjects = index > 0 && paths[0]?.[0][depth] === root ? [] : (histories.get(root) ?? []);
-      for (const [subject, effects] of subjects)
-        if (subject !== "self") watch(effects, () => read(subject, now[index]?.[depth], now[index]?.[depth + 1]));
-    }
-  }
-  if (by !== "click") {
-    for (const control of controlsNear(element)) watch(effectsAt(control, "self"), () => read("self", control));
-    for (const box of boxesBeside(now[0] as Element[])) watch(effectsAt(box, "box"), () => read("box", box), "editBeside");
-  }
+  const positions = paths.map((path) => path.map((each, depth) => positionAmong(childrenOf(path[depth - 1] ?? each), each)));
+  const [time, peers, label, actor] = [performance.now(), peersOf(element), nameOf(element), historyOf(element)];
+  let readings = readingsAround(element, paths, by);
   const note = (isLate: boolean): void => {
-    now = paths.map(([, successors]) => successors());
-    readings = readings.filter(({ effects, by, before, read }) => {
-      const after = read();
+    const copies = new Map(paths.flatMap((path, index) => copiesOn(path, positions[index] as number[])));
+    const now = (old: Element): Element => copies.get(old) ?? old;
+    readings = readings.filter(({ subject, root, child, by, before }) => {
+      const after = read(subject, now(root), child && now(child));
       if (!after || textOf(after) === textOf(before)) return true;
-      const actorLabels = `${label}\n${appearanceOf(now[0]?.at(-1) ?? element).label}`;
-      const effect = { by, before, after, actorLabels, client, time, actor: histories.get(element) as History, isLate };
+      if (root === element && subject === "self" && !isAmong(peers, peersOf(now(root)))) return false;
+      const effects = effectsAt(now(root), subject);
+      const effect = { by, before, after, actorLabels: `${label}\n${nameOf(now(element))}`, client, time, actor, isLate };
       if (effects.push(effect) > MAX_CHANGES_KEPT) effects.shift();
       return false;
     });

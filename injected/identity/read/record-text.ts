@@ -72,7 +72,8 @@ export function siblingsWithText(
 ): Node[] {
   const nodes: Node[] = [];
   for (let node = step(start); node && nodes.length < count && !stop?.(node); node = step(node)) {
-    if ((isText(node) || (isElement(node) && !/^(script|style|button)$/.test(tagOf(node)))) && shortText(node)) nodes.push(node);
+    if ((isText(node) || (isElement(node) && !/^(script|style|button|table)$/.test(tagOf(node)))) && shortText(node))
+      nodes.push(node);
   }
   return nodes;
 }
