@@ -78,10 +78,10 @@ export class Settling {
   /** The frame that took the input is always given time to react. Another is waited for only if it has begun to. */
   async #rest(capMs: number, sinceInputMs: number): Promise<Rest | undefined> {
     const acting = this.tab.frames.has(this.#frame.id) ? this.#frame : this.tab.frames.main;
-    const rest = ({ world }: Frame, ifStirred: boolean): Promise<Rest | undefined> =>
+    const rest = ({ world }: Frame, onlyIfActive: boolean): Promise<Rest | undefined> =>
       this.call.within(
         capMs + FRAME_ANSWER_MS,
-        this.pages.in(world).run("rest", SELF, WORLD_NAME, { capMs, ifStirred, sinceInputMs }).catch(unlessNavigated),
+        this.pages.in(world).run("rest", SELF, WORLD_NAME, { capMs, onlyIfActive, sinceInputMs }).catch(unlessNavigated),
       );
     const own = await rest(acting, false);
     if (own === undefined || own === "restless") return own;
@@ -93,7 +93,7 @@ export class Settling {
         return state;
       },
     );
-    return others.includes("stirred") ? "stirred" : "calm";
+    return others.includes("active") ? "active" : "calm";
   }
 
   inputHandled(): void {

@@ -34,7 +34,7 @@ export function briefLines(nodes: TreeNode[], depth: number): Line[] {
 const lengthOf = (lines: Line[]): number => lines.reduce((length, line) => length + lineText(line).length + 1, 0);
 
 /** Where some edits are: among which nodes, in which named part, and in which records. */
-interface Place {
+interface Context {
   siblings: TreeNode[];
   name: string;
   within: string[];
@@ -75,7 +75,7 @@ class Brief {
     }));
   }
 
-  #movedLines(node: TreeNode, { siblings, name, within }: Place): Line[] {
+  #movedLines(node: TreeNode, { siblings, name, within }: Context): Line[] {
     const earlier = siblings.slice(0, Math.max(0, siblings.indexOf(node)));
     const heading = earlier.findLast((each) => roleOf(each) === "heading");
     const previous = earlier.slice(heading ? earlier.indexOf(heading) + 1 : 0).findLast(isRecord);
@@ -91,10 +91,10 @@ class Brief {
     return first ? [{ ...first, within: within.filter((title) => !isTitle(title)) }, ...rest] : [];
   }
 
-  #changedLines({ old, node, inner }: Extract<Edit, { kind: "changed" }>, place: Place, isTitled: boolean): Line[] {
-    const title = isRecord(node) && isTitled ? titleOf(node, place.siblings) : "";
+  #changedLines({ old, node, inner }: Extract<Edit, { kind: "changed" }>, context: Context, isTitled: boolean): Line[] {
+    const title = isRecord(node) && isTitled ? titleOf(node, context.siblings) : "";
     const children = childrenOf(node);
-    const within = title ? [...place.within, title].slice(-2) : place.within;
+    const within = title ? [...context.within, title].slice(-2) : context.within;
     const lines = this.lines(inner, { siblings: children, name: textOf(node), within });
     const mustBeWhole = isRecord(node) && !isTitled;
     // Writing out a long part is spared where its first lines alone outweigh the changes.
@@ -102,23 +102,23 @@ class Brief {
       lengthOf(lines) > REWRITE_SHARE * lengthOf(briefLines(flatten(children).slice(0, 20).map(leafOf), 1));
     if (lines.length > 0 && children.length > 0 && (mustBeWhole || mayBeShorter())) {
       const head = isCard(node) ? { summary: { kind: "record", title } as const } : { node };
-      const whole: Line[] = [{ mark: "~", depth: 0, ...head, within: place.within }, ...briefLines(children, 1)];
+      const whole: Line[] = [{ mark: "~", depth: 0, ...head, within: context.within }, ...briefLines(children, 1)];
       if (mustBeWhole || lengthOf(lines) > REWRITE_SHARE * lengthOf(whole)) return whole;
     }
-    return isSameLine(old, node) ? lines : [{ mark: "+", depth: 0, node, within: place.within }, ...lines];
+    return isSameLine(old, node) ? lines : [{ mark: "+", depth: 0, node, within: context.within }, ...lines];
   }
 
   /** The titles of a list's records, if they only changed places and each title means one record. */
-  #newOrder(edits: Edit[], { siblings }: Place): string[] | undefined {
+  #newOrder(edits: Edit[], { siblings }: Context): string[] | undefined {
     const moved = edits.filter((edit) => edit.kind === "new" && this.#hasMoved(edit.node));
     const records = moved.length > MAX_MOVED_SHOWN ? siblings.filter(isRecord) : [];
     const titles = records.length > MAX_TITLED ? [] : records.map((record) => titleOf(record, records));
     return titles.length > 0 && new Set(titles).size === titles.length ? titles : undefined;
   }
 
-  lines(edits: Edit[], place: Place): Line[] {
-    const { within } = place;
-    const titles = this.#newOrder(edits, place);
+  lines(edits: Edit[], context: Context): Line[] {
+    const { within } = context;
+    const titles = this.#newOrder(edits, context);
     const isTitled = edits.length <= MAX_TITLED;
     const isFresh = (edit: Edit | undefined): edit is Extract<Edit, { kind: "new" }> =>
       edit?.kind === "new" && !(this.#hasMoved(edit.node) && isTitled);
@@ -126,9 +126,9 @@ class Brief {
     const lines = edits.flatMap((edit, index): Line[] => {
       const next = edits[index + 1];
       if (edit.kind === "gone") return this.#goneLines(edit.nodes, isFresh(next) ? undefined : within);
-      if (edit.kind === "changed") return this.#changedLines(edit, place, isTitled);
+      if (edit.kind === "changed") return this.#changedLines(edit, context, isTitled);
       const { node } = edit;
-      if (!isFresh(edit)) return titles ? [] : this.#movedLines(node, place);
+      if (!isFresh(edit)) return titles ? [] : this.#movedLines(node, context);
       fresh.push(node);
       if (isFresh(next)) return [];
       const nodes = fresh;

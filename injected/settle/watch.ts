@@ -78,21 +78,21 @@ export class Watch {
   }
 
   /** Waits for frames in which nothing of the action's is due or happens. */
-  async rest({ capMs, ifStirred, sinceInputMs }: RestOptions): Promise<Rest> {
+  async rest({ capMs, onlyIfActive, sinceInputMs }: RestOptions): Promise<Rest> {
     const deadline = performance.now() + capMs;
     let lastDueAt = performance.now();
-    let wasStirred = false;
-    let calmSince = ifStirred ? 0 : performance.now() - sinceInputMs;
-    for (let hasDrawn = ifStirred; !this.signal.aborted; ) {
+    let wasActive = false;
+    let calmSince = onlyIfActive ? 0 : performance.now() - sinceInputMs;
+    for (let hasDrawn = onlyIfActive; !this.signal.aborted; ) {
       const now = performance.now();
       const isDue = this.#ask("pending") || this.#isAnimating();
       if (isDue) lastDueAt = now;
       if (isDue || this.#changed || now < this.#writingUntil) {
-        [hasDrawn, wasStirred] = [false, true];
+        [hasDrawn, wasActive] = [false, true];
         calmSince = isDue || now < this.#writingUntil ? now : Math.max(calmSince, this.#changedAt);
       }
       this.#changed = false;
-      if (hasDrawn && now - calmSince >= CALM_MS) return wasStirred ? "stirred" : "calm";
+      if (hasDrawn && now - calmSince >= CALM_MS) return wasActive ? "active" : "calm";
       if (now > deadline || now - lastDueAt > RESTLESS_AFTER_MS) break;
       await (hasDrawn ? pause(CALM_MS - (now - calmSince)) : nextFrames(1));
       // Observers of a frame's layout are told in a task that follows it.

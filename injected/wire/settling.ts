@@ -1,12 +1,12 @@
 // How a document comes to rest after input.
 
 /** How a document came to rest: with nothing to wait for, after some work, or not at all. */
-export type Rest = "calm" | "stirred" | "restless";
+export type Rest = "calm" | "active" | "restless";
 
 export interface RestOptions {
   capMs: number;
   /** Wait only if something has already happened in the document. */
-  ifStirred: boolean;
+  onlyIfActive: boolean;
   /** How long ago the input was handled, where nothing has come from the network since. That time counts as calm. */
   sinceInputMs: number;
 }
