@@ -60,7 +60,11 @@ class Composer {
     const typed = steps.map(({ params }) => params.value ?? params.text);
     const naming = new Map([...names].filter(([text]) => !(SMALL_NUMBER.test(text) && typed.includes(text))));
     this.#typed = templater(names);
-    const text = templater(naming);
+    // A page may show its own host with no scheme, and that differs with a variable that is the site's address.
+    const hosts = [...names.keys()]
+      .filter((text) => /^https?:/.test(text) && URL.canParse(text))
+      .map((url) => [new URL(url).host, "*"] as const);
+    const text = templater(new Map([...hosts, ...naming]));
     this.#text = (written) => text(written).replaceAll(WILDCARD, ANY);
     this.#url = templater(new Map([...naming].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
   }

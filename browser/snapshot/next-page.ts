@@ -1,58 +1,87 @@
-// A page after a navigation, in which each menu that the last page had too is one line.
+// A page after a navigation, in which each long part that the last page had too is one line.
 import type { TreeNode } from "../../injected/wire.js";
 import { briefDiff, briefLines, WHOLE_PAGE } from "./brief.js";
 import { type Line, nodeText } from "./render.js";
-import { childrenOf, flatten, isCard, isElement, refsIn, roleOf } from "./tree.js";
+import { childrenOf, flatten, isCard, isElement, isRecord, refsIn, roleOf } from "./tree.js";
 
-/** A shorter menu costs little more than the line that would stand for it, and its refs save a call. */
-const MIN_FOLDED_LINES = 5;
+/** A shorter part costs little more than the line that would stand for it, and its refs save a call. */
+const MIN_MENU_LINES = 4;
+const MIN_CONTENT_LINES = 8;
+/** How many places of the last page are tried for a line that it had many times. */
+const MAX_PLACES = 20;
 /** ARIA's names for what surrounds the content on every page of a site. */
-const SITE_ROLES = /^(navigation|banner|contentinfo|complementary|menubar|menu)$/;
-const MENU_ITEM_ROLES = /^(link|menuitem|tab|treeitem)$/;
-const MENU_PART_ROLES = /^(text|heading|img|listitem|button|clickable)$/;
-
-/** Equal for a part of one page and the same part of another, whose refs differ. */
-function keyOf(node: TreeNode): string {
-  return isElement(node) ? `${nodeText({ ...node, ref: undefined })}(${childrenOf(node).map(keyOf).join("\n")})` : node;
-}
-
-/** Outside a landmark, a menu is known by being mostly links, with no field or table among them. */
-function isMenu(lines: TreeNode[]): boolean {
-  const roles = lines.map(roleOf).filter((role) => role !== "listitem");
-  const items = roles.filter((role) => MENU_ITEM_ROLES.test(role));
-  return items.length * 2 > roles.length && roles.every((role) => MENU_ITEM_ROLES.test(role) || MENU_PART_ROLES.test(role));
-}
+const MENU_ROLES = /^(navigation|banner|contentinfo|complementary|menubar|menu|toolbar|search)$/;
+/** A form that comes back is there to be filled in again, and a message that comes again is news. */
+const WANTED_ROLES = /^(textbox|combobox|spinbutton|listbox|checkbox|radio|date|file|alert|alertdialog|dialog|status)$/;
 
 const withoutCards = (nodes: TreeNode[]): TreeNode[] =>
   nodes.flatMap((node) => (isCard(node) ? withoutCards(childrenOf(node)) : node));
 
-function folded(known: Set<string>, nodes: TreeNode[], depth: number, isInSitePart: boolean): Line[] {
-  const lines: Line[] = [];
-  let run: TreeNode[] = [];
-  const unfolded = (node: TreeNode): Line[] =>
-    childrenOf(node).length < 2 || roleOf(node) === "listbox"
-      ? briefLines([node], depth)
-      : [{ depth, node }, ...folded(known, childrenOf(node), depth + 1, isInSitePart || SITE_ROLES.test(roleOf(node)))];
-  const endRun = (): void => {
-    const [all, [node = ""]] = [flatten(run), run];
-    const folds = all.length >= MIN_FOLDED_LINES && (isInSitePart || SITE_ROLES.test(roleOf(node)) || isMenu(all));
-    const summary = { kind: "repeated", node, lines: all.length, refs: refsIn(run) } as const;
-    for (const line of folds ? [{ mark: "=", depth, summary } as const] : run.flatMap(unfolded)) lines.push(line);
-    run = [];
-  };
-  for (const node of withoutCards(nodes)) {
-    const isPlain = isInSitePart || MENU_ITEM_ROLES.test(roleOf(node)) || MENU_PART_ROLES.test(roleOf(node));
-    const isKnown = known.has(keyOf(node));
-    if (!isKnown || !isPlain) endRun();
-    if (isKnown) run.push(node);
-    else for (const line of unfolded(node)) lines.push(line);
-    if (!isPlain) endRun();
+const keys = new WeakMap<object, string>();
+
+/** Equal for a part of one page and the same part of another, whose refs differ. */
+function keyOf(node: TreeNode): string {
+  if (!isElement(node)) return node;
+  if (!keys.has(node))
+    keys.set(node, `${nodeText({ ...node, ref: undefined })}(${withoutCards(childrenOf(node)).map(keyOf).join("\n")})`);
+  return keys.get(node) as string;
+}
+
+const isMenu = (node: TreeNode): boolean => MENU_ROLES.test(roleOf(node));
+
+/** The fields in a list's rows or in a menu do not count. */
+const isWanted = (node: TreeNode): boolean =>
+  WANTED_ROLES.test(roleOf(node)) || (!isRecord(node) && !isMenu(node) && childrenOf(node).some(isWanted));
+
+class LastPage {
+  readonly #places = new Map<string, { siblings: TreeNode[]; index: number }[]>();
+
+  constructor(nodes: TreeNode[]) {
+    this.#add(nodes);
   }
-  endRun();
-  return lines;
+
+  #add(nodes: TreeNode[]): void {
+    const siblings = withoutCards(nodes);
+    for (const [index, node] of siblings.entries()) {
+      const places = this.#places.get(keyOf(node)) ?? [];
+      if (places.length < MAX_PLACES) this.#places.set(keyOf(node), [...places, { siblings, index }]);
+      this.#add(childrenOf(node));
+    }
+  }
+
+  /** How many of the nodes, from `start` on, it had one after the other. */
+  countRepeated(nodes: TreeNode[], start: number, isInMenu: boolean): number {
+    const counts = (this.#places.get(keyOf(nodes[start] as TreeNode)) ?? []).map(({ siblings, index }) => {
+      for (let count = 0; ; count++) {
+        const [old, now] = [siblings[index + count], nodes[start + count]];
+        if (old === undefined || now === undefined || keyOf(old) !== keyOf(now) || (!isInMenu && isWanted(now))) return count;
+      }
+    });
+    return Math.max(0, ...counts);
+  }
+}
+
+function folded(last: LastPage, all: TreeNode[], depth: number, isInMenu: boolean, into: Line[]): Line[] {
+  const nodes = withoutCards(all);
+  for (let index = 0; index < nodes.length; ) {
+    const node = nodes[index] as TreeNode;
+    const run = nodes.slice(index, index + last.countRepeated(nodes, index, isInMenu));
+    const lines = flatten(run);
+    const isLinks = lines.filter((line) => roleOf(line) === "link").length * 2 > lines.length;
+    const folds = lines.length >= (isInMenu || isLinks || run.some(isMenu) ? MIN_MENU_LINES : MIN_CONTENT_LINES);
+    if (folds) into.push({ mark: "=", depth, summary: { kind: "repeated", node, lines: lines.length, refs: refsIn(run) } });
+    // A row that differs at all is printed whole, and a list of options is cut as in any diff.
+    else if (roleOf(node) === "row" || roleOf(node) === "listbox") for (const line of briefLines([node], depth)) into.push(line);
+    else {
+      into.push({ depth, node });
+      folded(last, childrenOf(node), depth + 1, isInMenu || isMenu(node), into);
+    }
+    index += folds ? run.length : 1;
+  }
+  return into;
 }
 
 export function nextPage(before: TreeNode[], after: TreeNode[]): Line[] {
-  const lines = folded(new Set(flatten(before).map(keyOf)), after, 0, false);
+  const lines = folded(new LastPage(before), after, 0, false, []);
   return lines.some(({ mark }) => mark === "=") ? [WHOLE_PAGE, ...lines] : briefDiff([], after);
 }

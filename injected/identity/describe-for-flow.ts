@@ -147,8 +147,10 @@ export const fitting: PageApi["fitting"] = (saved, limit) => {
 
 export const nearlyFitting: PageApi["nearlyFitting"] = (saved) => {
   const { role, name, record = [] } = saved;
+  // Among elements of the right name, the one whose records lack the least comes first.
+  const closeness = (element: Element): number => 1 + 1 / (1 + (judgeSaved(saved, element).drift?.from.length ?? 0) / 100);
   const score = (element: Element): number =>
-    (nameOf(element) === name ? 1 : similarity(name, nameOf(element))) +
+    (nameOf(element) === name ? closeness(element) : similarity(name, nameOf(element))) +
     similarity(record.join(" "), recordTextOf(element) ?? "") / 2;
   const similar = best(withRole(role), score, 0.3);
   const elements = similar.length > 0 ? similar : best(withRole(role), score, 0);

@@ -411,3 +411,16 @@ test("a row's hidden text is no part of a flow", async () => {
   const { flow } = await recorded(html("n81"), clickButton);
   expect(await (await replayed(html("k27"), flow)).page.seen()).toEqual(["Elm"]);
 });
+
+test("a host that the page shows may differ where the site is a variable", async () => {
+  const path = world.site.add(
+    asking("<span id=host></span><script>host.textContent = location.host</script>").replace(
+      /onclick="[^"]*"/,
+      'onclick="document.title = 1"',
+    ),
+  );
+  const job = (page) => page.go(world.site.origin + path).then(() => clickButton(page));
+  const { flow } = await recorded(undefined, job, { site: world.site.origin });
+  const { page } = await replayed(undefined, flow, { variables: { site: world.site.origin.replace("127.0.0.1", "localhost") } });
+  expect(await page.eval("[location.hostname, document.title]")).toEqual(["localhost", "1"]);
+});

@@ -65,6 +65,18 @@ test.each([
   ["a landmark", [part("navigation", ...menu(1))], [part("navigation", ...menu(21))], ["= navigation: [21]"]],
   ["a run of links", menu(1), menu(21), ['= [21] link "Topic 0" (12 lines as on the last page, with new refs 21 to 32)']],
   ["all but the current item", menu(1, 0), menu(21, 11), ['[21] link "Topic 0"', "= [22]", '[32] link "Topic 11" current']],
+  [
+    "a list's rows, but for the one that changed",
+    rows,
+    rows.with(5, row(6, "Bay")),
+    ["= row: Ash (20 lines", "row", "Bay", "Buy", "Add"],
+  ],
+  [
+    "no lines that stood apart",
+    [...menu(1), ...menu(41).toReversed()].flatMap((link) => [link, "·"]).concat(menu(61).slice(0, 4)),
+    menu(21).slice(0, 6),
+    ["= [21]", "[25]", "[26]"],
+  ],
   ["no form", [...menu(1), form(13)], [...menu(21), form(33)], ["= [21]", "form", ...Array(6).fill("textbox")]],
 ])("after a navigation, what is folded is %s", (_, before, after, lines) => {
   const { text } = render(nextPage(before, [...after, "Saved"]));

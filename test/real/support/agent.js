@@ -26,7 +26,7 @@ export class Agent {
   /** Each snapshot and diff since the last snapshot, newest first, as lines. */
   #shown = [];
   #gone = new Set();
-  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0, repeated: 0 };
+  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0, repeated: 0, looks: 0 };
   /** Every line that the agent has been shown. */
   #seen = new Set();
 
@@ -86,6 +86,7 @@ export class Agent {
   async find(line, more) {
     const query = { line, ...more };
     const search = () => this.#shown.map((lines) => refAmong(lines, this.#gone, query)).find(Boolean);
+    if (!search()) this.#tally.looks++;
     const ref = search() ?? (await this.look().then(search));
     if (!ref) throw new Error(`No ref for ${line} in:\n${this.#shown[0].join("\n")}`);
     return { ref, query };

@@ -19,6 +19,7 @@ export default function setUp() {
     console.log(`Ended unsettled: ${sum((flow) => flow.unsettled.length)}`);
     const [chars, repeated] = [sum((flow) => flow.chars, jobs), sum((flow) => flow.repeated, jobs)];
     console.log(`The CLI's text for the applications' actions: ${chars} characters`);
-    console.log(`Of that, lines that had been shown before: ${((100 * repeated) / (chars || 1)).toFixed(1)}%`);
+    console.log(`Snapshots taken for want of a ref: ${sum((flow) => flow.looks, jobs)}`);
+    console.log(`Of that text, lines that had been shown before: ${((100 * repeated) / (chars || 1)).toFixed(1)}%`);
   };
 }
