@@ -111,8 +111,8 @@ async function picture(tab: Tab, call: Call, options: Options, element?: Box): P
   return { data, mimeType, ...size, scale, ...element?.match };
 }
 
-export async function printToPdf(tab: Tab, call?: Call): Promise<Result<"page.pdf">> {
-  if (call) requireChange(call, "Printing runs the page's print handlers");
-  if (call) await keepSecretsOut(tab, call);
+export async function printToPdf(tab: Tab, call: Call): Promise<Result<"page.pdf">> {
+  requireChange(call, "Printing runs the page's print handlers");
+  await keepSecretsOut(tab, call);
   return { data: (await tab.cdp.send("Page.printToPDF", { printBackground: true })).data };
 }

@@ -281,7 +281,7 @@ export class Tab {
         this.#recovery = "live";
         // Navigating under a dialog from before the gateway attached can crash the user's browser.
         const mayReplacePage = policy.revives && (this.#state.crashed || !this.settings.attach);
-        if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call);
+        if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call, policy);
         if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
         return await work();
       } catch (error) {
@@ -299,7 +299,7 @@ export class Tab {
     }
   }
 
-  async #setUp(call: Call): Promise<void> {
+  async #setUp(call: Call, policy: Policy): Promise<void> {
     const { waitingFor } = call.progress;
     call.progress.waitingFor = "the page, which may be busy or showing a dialog from before the gateway attached";
     const isReady = await call.within(
@@ -311,6 +311,9 @@ export class Tab {
       throw new TabwireError("TIMEOUT", UNANSWERING.message, { hint: UNANSWERING.hint });
     await call.race(this.ready);
     call.progress.waitingFor = waitingFor;
+    // Only now is it known which pages a tab that was there before us shows.
+    const obstruction = this.obstruction(policy);
+    if (obstruction) throw obstruction;
   }
 
   /** An action reports a dialog or a close as its effect, where any other call fails. */

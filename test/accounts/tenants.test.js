@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { driver, failure, useGateway } from "../support/fixture.js";
 import { fileOf } from "../support/scratch.js";
+import { ALSO, sample } from "../support/sweep.js";
 
 const tokens = fileOf("tokens.json", [
   { token: "acme-admin", tenant: "acme", role: "admin", maxSessions: 2 },
@@ -18,23 +19,6 @@ async function acme(work) {
       await peer.call("session.close", { session, force: true });
   }
 }
-
-/** The least that a schema takes. */
-function sample({ type, enum: choices, required = [], properties, minimum = 0 }) {
-  if (choices) return choices[0];
-  if (type === "object") return Object.fromEntries(required.map((name) => [name, sample(properties[name])]));
-  return { string: "x", boolean: true, array: [] }[type] ?? minimum;
-}
-
-/** Rules across params, which the schemas do not show. */
-const ALSO = [
-  {},
-  { selector: "p" },
-  { selector: "p", value: "x" },
-  { text: "x" },
-  { abort: true },
-  { from: { x: 1, y: 1 }, to: { x: 1, y: 1 } },
-];
 
 test("every method takes another tenant's ids for ids that do not exist", async () => {
   const page = await world.open(`<p>Ours</p><a href="data:,x" download=ours.txt>Get</a>`, { name: "ours", profile: "ours" });
