@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { driver, useGateway } from "../../support/fixture.js";
 import { Agent } from "../support/agent.js";
-import { startDjango } from "../support/django.js";
+import { ADMIN, startDjango } from "../support/django.js";
 import { jobsOn } from "../support/job.js";
 
 const job = jobsOn(useGateway(), startDjango);
@@ -15,6 +15,48 @@ async function openList(agent, site, name) {
 }
 
 const ORDER = `SELECT o.*, c.name AS customer, c.email FROM shop_order o JOIN shop_customer c ON c.id = customer_id WHERE reference = ?`;
+const LINES = `SELECT name, quantity FROM shop_line l JOIN shop_product p ON p.id = product_id WHERE order_id = ? ORDER BY l.id`;
+
+job("sign in, and add an order with two lines", {
+  values: (round) => ({
+    password: ADMIN.password,
+    reference: `B-${500 + round}`,
+    customer: pick(round, "Hazel Studio", "Rowan Garage", "Elm School"),
+    due: `2031-03-${10 + (round % 20)}`,
+    product: pick(round, "Red lamp", "Green desk"),
+    note: `Ring twice at gate ${round}.`,
+  }),
+  async work(agent, { site, password, reference, customer, due, product, note }) {
+    await agent.open(`${site}/admin/shop/order/`);
+    await agent.fill('textbox "Username', ADMIN.name);
+    // A password's value is never shown.
+    await agent.fill('textbox "Password', password, { quiet: true });
+    await agent.click('button "Log in"');
+    await agent.click(/(link|button) "Add order"/i);
+    await agent.fill('textbox "Reference', reference);
+    await agent.select(await agent.find("combobox", { after: 'textbox "Reference' }), customer);
+    await agent.select('combobox "Status', "Paid");
+    await agent.fill('textbox "Due', due);
+    await agent.click(/\] \w+ "Delivery"/);
+    await agent.fill('textbox "Note', note);
+    await agent.click(/"Add another Line"/);
+    await agent.look();
+    const inLines = (line, nth) => agent.find(line, { after: /"Lines"/i, nth });
+    for (const [nth, name] of ["Blue chair", product].entries()) {
+      await agent.select(await inLines("combobox", nth), name);
+      await agent.fill(await inLines("spinbutton", nth), String(nth + 2));
+    }
+    expect((await agent.click(/button "Save"/i)).changes).toContain("was added successfully");
+  },
+  async check({ sql }, { reference, customer, due, product, note }) {
+    const [order] = await sql(ORDER, reference);
+    expect(order).toMatchObject({ customer, due, note, status: "paid" });
+    expect(await sql(LINES, order.id)).toEqual([
+      { name: "Blue chair", quantity: 2 },
+      { name: product, quantity: 3 },
+    ]);
+  },
+});
 
 job("filter the orders, tick two and ship them", {
   values: (round) => ({ first: pick(round, "A-104", "A-107"), second: pick(round, "A-122", "A-113", "A-119") }),

@@ -73,6 +73,20 @@ job("find a note by its text, then rename it and add to it", {
   },
 });
 
+job("delete one of three open notes through its menu", {
+  values: (round) => ({ plant: pick(round, "Fennel", "Sorrel", "Basil") }),
+  prepare: withNotes,
+  async work(agent, { site, plant }) {
+    await openWiki(agent, site);
+    // Each note's buttons come before its heading.
+    await agent.click(await agent.find('button "more"', { nth: PLANTS.indexOf(plant) }));
+    const { effects } = await agent.click(/button "delete/i);
+    expect(effects.dialog.message).toContain(plant);
+    await agent.act("dialog.answer", undefined, { accept: true });
+  },
+  check: ({ titles }, { plant }) => eventually(titles).toEqual(PLANTS.filter((each) => each !== plant)),
+});
+
 const TASKS = ["Mend the fence", "Oil the shears", "Turn the compost"];
 
 job("tick off a task, and drag another to the top of its list", {

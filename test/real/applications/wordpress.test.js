@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { eventually, useGateway } from "../../support/fixture.js";
 import { jobsOn } from "../support/job.js";
-import { startWordPress } from "../support/wordpress.js";
+import { ADMIN, startWordPress } from "../support/wordpress.js";
 
 const job = jobsOn(useGateway(), startWordPress);
 
@@ -82,6 +82,22 @@ job("write a post in the block editor, and publish it in a category", {
   },
 });
 
+job("start a draft by clicking the editor's empty page", {
+  values: (round) => ({ title: `Seeds for ${2030 + round}`, text: `Order ${round + 12} packets.` }),
+  prepare: signedIn,
+  async work(agent, { site, title, text }) {
+    await agent.start(`${site}/wp-admin/post-new.php`, "Welcome to the block editor");
+    await agent.click('button "Close dialog"');
+    await agent.fill('textbox "Add title"', title);
+    // This button gives way to a paragraph as soon as it is pressed.
+    await agent.click('button "Add default block"');
+    await agent.type(/(document|textbox) "Empty block/, text);
+    await agent.click('button "Save draft"');
+  },
+  check: ({ sql }, { title, text }) =>
+    eventually(() => postsCalled(sql, title)).toMatchObject([{ post_status: "draft", post_content: paragraph(text) }]),
+});
+
 const STEPS = ["Dig the bed.", "Water it well.", "Sow the seed."];
 
 job("rewrite a paragraph in the block editor, make it bold and move it", {
@@ -107,6 +123,106 @@ job("rewrite a paragraph in the block editor, make it bold and move it", {
     expect(await postsCalled(sql, title)).toMatchObject([
       { post_content: [STEPS[0], STEPS[2], `<strong>${text}</strong>`].map(paragraph).join("\n\n") },
     ]),
+});
+
+job("sign in, change one post with Quick Edit, and move two to the trash", {
+  values: (round) => ({
+    password: ADMIN.password,
+    post: pick(round, TITLES[1], TITLES[0]),
+    title: `Thinning fruit in week ${round + 21}`,
+    tag: `summer${round}`,
+  }),
+  prepare: async (wordpress) => void (await withPosts(wordpress)),
+  async work(agent, { site, password, post, title, tag }) {
+    await agent.open(`${site}/wp-admin/edit.php`);
+    await agent.fill('textbox "Username', ADMIN.name);
+    // A password's value is never shown.
+    await agent.fill('textbox "Password', password, { quiet: true });
+    await agent.click('button "Log In"');
+    // A row's actions show under the pointer.
+    await agent.hover(new RegExp(`link "“?${post}`));
+    await agent.click(new RegExp(`button "Quick edit “${post}`));
+    await agent.fill('textbox "Title"', title);
+    await agent.check('checkbox "Fruit"');
+    await agent.check('checkbox "Uncategorized"', false);
+    await agent.fill(/(combobox|textbox) "Tags"/, tag);
+    await agent.click('button "Update"');
+    await agent.waitFor(title);
+    for (const each of TITLES.slice(2)) await agent.check(`checkbox "Select ${each}"`);
+    await agent.select('combobox "Select bulk action"', "Move to Trash");
+    expect((await agent.click('button "Apply"')).changes).toContain("2 posts moved to the Trash");
+  },
+  async check({ sql }, { post, title, tag }) {
+    const [changed] = await postsCalled(sql, title);
+    expect(changed).toMatchObject({ post_status: "publish", post_content: `On ${post.toLowerCase()}.` });
+    expect(await termsOf(sql, changed)).toEqual(["Fruit", tag]);
+    const trashed = await sql("SELECT post_title FROM wp_posts WHERE post_status = 'trash' ORDER BY ID");
+    expect(trashed.map(({ post_title }) => post_title)).toEqual(TITLES.slice(2));
+  },
+});
+
+const QUESTIONS = ["When do I prune?", "How deep do I sow?", "Which net is best?"];
+
+job("approve one of three waiting comments by replying to it", {
+  values: (round) => ({ question: pick(round, QUESTIONS[1], QUESTIONS[0], QUESTIONS[2]), reply: `See chapter ${round + 11}.` }),
+  async prepare(wordpress) {
+    const prepared = await signedIn(wordpress);
+    for (const [index, content] of QUESTIONS.entries())
+      await prepared.api("/comments", {
+        post: 1,
+        content,
+        status: "hold",
+        author_name: "Visitor",
+        author_email: "visitor@example.com",
+        date: `2024-03-1${index}T09:00:00`,
+      });
+    return prepared;
+  },
+  async work(agent, { site, question, reply }) {
+    await agent.open(`${site}/wp-admin/edit-comments.php?comment_status=moderated`);
+    await agent.hover(question);
+    await agent.click(await agent.find('button "Reply', { after: question }));
+    await agent.fill('textbox "Comment"', reply);
+    await agent.click('button "Approve and Reply"');
+  },
+  async check({ sql }, { question, reply }) {
+    const approved = `SELECT c.comment_content AS text, parent.comment_content AS answers FROM wp_comments c
+      LEFT JOIN wp_comments parent ON parent.comment_ID = c.comment_parent
+      WHERE c.comment_approved = '1' AND c.comment_ID > 1 ORDER BY c.comment_ID`;
+    await eventually(() => sql(approved)).toEqual([
+      { text: question, answers: null },
+      { text: reply, answers: question },
+    ]);
+  },
+});
+
+const PAGES = ["About", "Opening hours", "Prices"];
+
+job("build a menu from three pages, and drag the last to the top", {
+  values: (round) => ({ menu: `Visitors ${round}` }),
+  async prepare(wordpress) {
+    const prepared = await signedIn(wordpress);
+    for (const [day, title] of PAGES.entries())
+      await prepared.api("/pages", { title, status: "publish", date: `2024-03-2${9 - day}T09:00:00` });
+    return prepared;
+  },
+  async work(agent, { site, menu }) {
+    await agent.open(`${site}/wp-admin/nav-menus.php`);
+    await agent.fill('textbox "Menu Name"', menu);
+    await agent.check('checkbox "Primary menu"');
+    await agent.click('button "Create Menu"');
+    for (const page of PAGES) await agent.check(`checkbox "${page}"`);
+    await agent.click('button "Add to Menu"');
+    await agent.waitFor("Bulk Select");
+    const item = (page) => agent.find(page, { after: 'heading "Menu structure"' });
+    await agent.drag(await item(PAGES[2]), await item(PAGES[0]));
+    expect((await agent.click('button "Save Menu"')).changes).toContain("has been updated");
+  },
+  async check({ api }, { menu }) {
+    expect(await api("/menus")).toMatchObject([{ name: menu, locations: ["primary"] }]);
+    const items = (await api("/menu-items")).map(({ title, parent }) => [title.rendered, parent]);
+    expect(items).toEqual([PAGES[2], PAGES[0], PAGES[1]].map((page) => [page, 0]));
+  },
 });
 
 job("add a category under another, and delete a third", {
