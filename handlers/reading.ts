@@ -28,13 +28,18 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   "page.reload": ({ waitUntil, settle }, actor) => arriving(actor, settle, () => reload(actor.tab, actor.call, waitUntil)),
 
   async "page.snapshot"(params, { tab, call, client, shown }) {
-    const { interactive = false, viewport = false, ref, minMatch, diff = false } = params;
+    const { interactive = false, viewport = false, ref, minMatch, diff = false, unseen = false } = params;
     const page = await shown.page(`snapshot ${tab.id}`, params, async () => {
-      const { nodes, document, stamp, ...facts } = await takeSnapshot(tab, call, { interactive, viewport }, { ref, minMatch });
+      const { nodes, document, stamp, ...facts } = await takeSnapshot(
+        tab,
+        call,
+        { interactive, viewport, unseen },
+        { ref, minMatch },
+      );
       // Only snapshots of the same kind are compared, or the diff would be of the options and not of the page.
-      const baseline = JSON.stringify([tab.id, client, interactive, viewport, ref]);
+      const baseline = JSON.stringify([tab.id, client, interactive, viewport, unseen, ref]);
       const before = shown.advance(baseline, { nodes, document })?.nodes;
-      if (!interactive && !viewport && ref === undefined)
+      if (!interactive && !viewport && !unseen && ref === undefined)
         remember(tab, call, shown, { nodes: withoutFocus(nodes), document, stamp });
       const lines = diff
         ? withNewOptions((params.brief ? briefDiff : fullDiff)(before ?? [], nodes), before ?? [])
@@ -61,7 +66,13 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   },
 
   "page.table": (params, { tab, call }) => readTable(tab, call, params),
-  "page.screenshot": (params, { tab, call }) => screenshot(tab, call, params),
+
+  async "page.screenshot"(params, { tab, call }) {
+    const picture = await screenshot(tab, call, params);
+    const cut = params.fullPage ? await tab.frames.main.world.call(call, "innerScrollers", call.client) : [];
+    return cut.length > 0 ? { ...picture, cut } : picture;
+  },
+
   "page.pdf": (_, { tab, call }) => printToPdf(tab, call),
 
   async "page.frames"(_, { tab, call }) {
@@ -77,11 +88,11 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
 
   async "page.wait"(params, { tab, call, client, lease, shown }) {
     // An expression can change the page, so it may not go on running once another client has the tab.
-    await waitFor(tab, call, params, () => params.expression !== undefined && lease.require(client));
-    if (!params.diff) return {};
+    const found = await waitFor(tab, call, params, () => params.expression !== undefined && lease.require(client));
+    if (!params.diff) return found;
     const [last, now] = [lastLook(tab, call, shown), await look(tab, call)];
     remember(tab, call, shown, now);
-    return { changes: changesBetween(last, now, params.brief) };
+    return { ...found, changes: changesBetween(last, now, params.brief) };
   },
 
   "page.console": ({ filter, since }, { tab }) => ({ entries: tab.console.list(filter, since) }),

@@ -1,5 +1,5 @@
 // The one place where a snapshot or a diff becomes text. Nothing reads that text again.
-import type { TreeElement, TreeNode } from "../../injected/wire.js";
+import type { States, TreeElement, TreeNode } from "../../injected/wire.js";
 import { compoundText } from "../../rpc/compound-text.js";
 import type { Compound } from "../../rpc/shapes.js";
 import { isElement } from "./tree.js";
@@ -50,11 +50,15 @@ function headOf({ ref, role, name }: TreeElement): string {
   return name ? `${role} ${quote(name)}` : role;
 }
 
+function stateText(state: string, value: States[string]): string {
+  if (typeof value === "object") return `${stateText(state, value.inferred)} inferred`;
+  return value === true ? ` ${state}` : ` ${state}=${quote(value)}`;
+}
+
 function statesText({ states, rows }: TreeElement): string {
   let text = "";
   for (const state in states) {
-    const value = states[state] as string | true;
-    if (state !== "focused" && state !== "preformatted") text += value === true ? ` ${state}` : ` ${state}=${quote(value)}`;
+    if (state !== "focused" && state !== "preformatted") text += stateText(state, states[state] as States[string]);
   }
   if (rows) text += ` (${rows.drawn} of ${rows.total} rows)`;
   return states?.focused ? `${text} focused` : text;

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { FrameSlot, SnapshotOptions, TreeElement, TreeNode } from "../../injected/wire.js";
+import type { SightOptions, SnapshotOptions, TreeElement, TreeNode } from "../../injected/wire.js";
 import { mapTexts } from "../../lib/map-texts.js";
 import type { Call } from "../../rpc/call.js";
 import type { RefMatch, Target } from "../../rpc/shapes.js";
@@ -31,9 +31,12 @@ const FRAME_READ_MS = 10_000;
 async function readSlot<T>(
   call: Call,
   answering: Set<Frame>,
-  slot: FrameSlot | undefined,
+  { role, slot }: TreeElement,
   read: (frame: Frame) => Promise<T>,
+  nothing: T,
 ): Promise<T | undefined> {
+  // A picture or a plug-in that is embedded has no frame.
+  if (role === "embed" && slot?.frame === undefined) return nothing;
   const frame = [...answering].find((each) => each.name === slot?.frame);
   return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
 }
@@ -67,6 +70,7 @@ function redactAll(nodes: TreeNode[], redact: (text: string) => string, frames: 
       node.name &&= redact(node.name);
       node.states &&= mapTexts(node.states, redact);
       node.compound &&= mapTexts(node.compound, redact);
+      if (node.slot?.address) node.slot.address = redact(node.slot.address);
       if (node.slot) frames.push(node);
       if (node.children) redactAll(node.children, redact, frames);
     }
@@ -77,7 +81,9 @@ function redactAll(nodes: TreeNode[], redact: (text: string) => string, frames: 
 const withoutEmptyFrames = (nodes: TreeNode[]): TreeNode[] =>
   nodes.flatMap((node) => {
     if (typeof node === "string" || !node.children) return [node];
-    return node.slot && node.children.length === 0 ? [] : [{ ...node, children: withoutEmptyFrames(node.children) }];
+    return node.slot && node.children.length === 0 && !node.states
+      ? []
+      : [{ ...node, children: withoutEmptyFrames(node.children) }];
   });
 
 async function readFrames(tab: Tab, call: Call, options: Options, subtree: Target, answering: Set<Frame>): Promise<Snapshot> {
@@ -90,8 +96,10 @@ async function readFrames(tab: Tab, call: Call, options: Options, subtree: Targe
     const frames = redactAll(nodes, tab.settings.secrets.redact);
     await Promise.all(
       frames.map(async (node) => {
-        node.children = await readSlot(call, answering, node.slot, (frame) => read(frame, { clip: node.slot?.clip }));
+        const inner = { clip: node.slot?.clip, inUnseenFrame: own.inUnseenFrame || node.slot?.isUnseen };
+        node.children = await readSlot(call, answering, node, (frame) => read(frame, inner), []);
         node.isSilent = node.children ? undefined : true;
+        if (node.children?.length === 0 && node.slot?.address && !inner.inUnseenFrame) node.states = { src: node.slot.address };
       }),
     );
     return frames.some(({ children }) => children?.length === 0) ? withoutEmptyFrames(nodes) : nodes;
@@ -101,18 +109,27 @@ async function readFrames(tab: Tab, call: Call, options: Options, subtree: Targe
   return snapshot;
 }
 
-export async function readMarkdown(tab: Tab, call: Call, target: Target): Promise<{ text: string } & RefMatch> {
+export async function readMarkdown(
+  tab: Tab,
+  call: Call,
+  params: Target & { unseen?: boolean },
+): Promise<{ text: string } & RefMatch> {
   const answering = await discover(tab, call, { listeners: false });
-  const start = hasElement(target) ? await locate(tab, call, target) : undefined;
-  const join = async (parts: TreeNode[]): Promise<string> => {
-    const inFrame = async ({ world }: Frame): Promise<string> => join((await world.call(call, "markdown")).parts);
-    const texts = parts.map(async (part) =>
-      typeof part === "string"
-        ? part
-        : ((await readSlot(call, answering, part.slot, inFrame)) ?? `(${nodeText(part)} not answering)`),
-    );
+  const start = hasElement(params) ? await locate(tab, call, params) : undefined;
+  const join = async (parts: TreeNode[], outer: SightOptions): Promise<string> => {
+    const texts = parts.map(async (part) => {
+      if (typeof part === "string") return part;
+      const { isUnseen, address } = part.slot ?? {};
+      const options = { ...outer, inUnseenFrame: outer.inUnseenFrame || isUnseen };
+      const inFrame = async ({ world }: Frame): Promise<string> =>
+        join((await world.call(call, "markdown", undefined, options)).parts, options);
+      const text = await readSlot(call, answering, part, inFrame, "");
+      if (text === undefined) return `(${nodeText(part)} not answering)`;
+      return text || (address && !options.inUnseenFrame ? `(${nodeText({ ...part, states: { src: address } })})` : "");
+    });
     return (await Promise.all(texts)).filter(Boolean).join("\n\n");
   };
-  const { parts, match } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target);
-  return { text: tab.settings.secrets.redact(await join(parts)), ...match };
+  const options = { unseen: params.unseen };
+  const { parts, match } = await (start?.world ?? tab.frames.main.world).call(call, "markdown", start?.target, options);
+  return { text: tab.settings.secrets.redact(await join(parts, options)), ...match };
 }

@@ -1,9 +1,11 @@
+import type { Showing } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import { quoted } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasFault } from "../cdp/errors.js";
 import { discover, inEachFrame } from "../frames/discover.js";
 import { urlFits } from "../network/routes.js";
+import { sightIn } from "../snapshot/sight.js";
 import { holdsTrue } from "./evaluate.js";
 import type { Tab } from "./tab.js";
 
@@ -16,8 +18,8 @@ const POLL_MS = 25;
 async function holds(
   tab: Tab,
   call: Call,
-  { text, selector, url, expression, frame: name }: Condition,
-): Promise<boolean | undefined> {
+  { text, selector, url, expression, frame: name, unseen }: Condition,
+): Promise<Showing | undefined> {
   const frame = tab.frames.named(name);
   if (url !== undefined) return urlFits(frame.url, url);
   if (expression !== undefined) return holdsTrue(frame, call, expression);
@@ -25,13 +27,16 @@ async function holds(
   if (text === undefined) return !tab.network.busy() && performance.now() - tab.network.lastActivity >= IDLE_MS;
   const answering = await discover(tab, call, { listeners: false });
   const frames = name === undefined ? [...answering] : [frame];
-  if ((await inEachFrame(frames, (each) => each.world.call(call, "shows", { text }))).includes(true)) return true;
+  const found = await inEachFrame(frames, async (each) =>
+    each.world.call(call, "shows", { text, ...(await sightIn(each, call, unseen)) }),
+  );
+  if (found.some(Boolean)) return found.includes(true) || "unseen";
   // A frame that is too busy to answer may still show the text.
   return name === undefined && answering.size < tab.frames.size ? undefined : false;
 }
 
 /** `beforePoll` throws where the caller may no longer ask. */
-export async function waitFor(tab: Tab, call: Call, condition: Condition, beforePoll: () => void): Promise<void> {
+export async function waitFor(tab: Tab, call: Call, condition: Condition, beforePoll: () => void): Promise<{ unseen?: true }> {
   const { text, selector, url, expression, gone = false } = condition;
   const subject = text ?? selector ?? url ?? expression;
   call.progress.waitingFor = subject === undefined ? "the network to be idle" : `${quoted(subject)} to ${gone ? "go" : "hold"}`;
@@ -43,7 +48,7 @@ export async function waitFor(tab: Tab, call: Call, condition: Condition, before
       const state = await holds(tab, call, condition).catch((error: unknown) => {
         if (!hasFault(error, "context-gone")) throw error;
       });
-      if (state === !gone) return;
+      if (state !== undefined && !!state !== gone) return state === "unseen" ? { unseen: true } : {};
       // On a large page, looking takes long; the page gets most of the time.
       await call.sleep(Math.min(500, Math.max(POLL_MS, (performance.now() - started) * 2)));
     }

@@ -1,8 +1,10 @@
-import { attr, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
+import { styleOf } from "../dom/layout.js";
+import { attr, closest, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
+import { colourOf } from "../sight/colour.js";
 import type { Listening } from "../wire.js";
-import { GROUP_ROLES, isWidget, roleOf } from "./roles.js";
+import { GROUP_ROLES, isEditingHost, isWidget, roleOf } from "./roles.js";
 
 const listeners = new WeakMap<Element, Listening>();
 
@@ -24,7 +26,7 @@ export function listeningOf(element: Element): Listening | undefined {
 
 const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
 
-const hasPointerCursor = probe((style) => POINTER_CURSORS.has(style.cursor));
+export const hasPointerCursor = probe((style) => POINTER_CURSORS.has(style.cursor));
 
 /** All that `clickSign` asks of an element's parent. */
 export const signsFrom = (parent: Element): number => (hasPointerCursor(parent) ? 1 : 0) + (listeners.has(parent) ? 2 : 0);
@@ -46,6 +48,29 @@ function isRovingItem(element: Element): boolean {
   return false;
 }
 
+/** Such as a calendar's button with the role `gridcell`, or a row of an outline, which opens and is chosen. */
+function takesInputDespiteRole(element: Element): boolean {
+  if (is(element, "button") || (is(element, "a") && attr(element, "href") !== null) || isEditingHost(element)) return true;
+  const role = roleOf(element);
+  if (role === "row" && attr(element, "aria-level") !== null) return true;
+  return (role === "row" || role === "gridcell") && attr(element, "aria-expanded") !== null;
+}
+
+const MIN_LINK_BLUE = 60;
+
+/** Where a whole row has the pointer's cursor, only its looks tell of a part that takes its own clicks. */
+const looksLikeLink = probe((style, element) => {
+  const parent = parentOf(element) as Element;
+  if (!style.display.startsWith("inline") || closest(parent, (each) => isWidget(each) || /^(a|label)$/.test(tagOf(each))))
+    return false;
+  const [red, , blue] = colourOf(style.color);
+  const isBlue = blue - red > MIN_LINK_BLUE && style.color !== styleOf(parent).color && colourOf(style.backgroundColor)[3] === 0;
+  const text = textContentOf(element).trim();
+  const isPart = (): boolean =>
+    text !== textContentOf(closest(parent, (each) => !hasPointerCursor(parentOf(each) ?? each)) ?? element).trim();
+  return (isBlue || style.textDecorationLine === "underline") && /[\p{L}\p{N}]/u.test(text) && isPart();
+});
+
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
 
 /**
@@ -60,6 +85,8 @@ export function clickSign(element: Element, parent: Element | undefined = parent
   if (tag === "li" && listeners.has(parent)) return isBlank(element) ? undefined : "weak";
   let signed = listeners.has(element);
   if (hasAttrs(element)) {
+    if (attr(element, "role") !== null && takesInputDespiteRole(element)) return "strong";
+    if (tagOf(parent) !== "a" && hasPointerCursor(element) && looksLikeLink(element)) return "strong";
     if (attr(element, "draggable") === "true" || attr(element, "controls") !== null) return "strong";
     signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
     signed ||= attr(element, "tabindex") === "-1" && isRovingItem(element);

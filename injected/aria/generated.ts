@@ -1,33 +1,59 @@
-// Text that CSS puts before or after an element, which is part of its name.
+// Text that CSS puts before or after an element, which is part of its name and of the page's text.
 
 import { TokenType, tokenize } from "@csstools/css-tokenizer";
+import { perPass } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
 
-const sheetFacts = new WeakMap<CSSStyleSheet, { rules: number; generates: boolean }>();
+const GENERATES_TEXT = /^@import|[^-]content: (?!"(\p{Co}| )?";|none|normal)/u;
+const sheetFacts = new WeakMap<CSSStyleSheet, { count: number; rules: CSSRule[] }>();
 
-function sheetGeneratesText(sheet: CSSStyleSheet): boolean {
+/** The rules that put text in a pseudo-element. Undefined for a sheet from another origin, which cannot be read. */
+function generatingRules(sheet: CSSStyleSheet): CSSRule[] | undefined {
   try {
     const { cssRules } = sheet;
-    if (sheetFacts.get(sheet)?.rules !== cssRules.length) {
-      const generates = [...cssRules].some(({ cssText }) =>
-        /^@import|[^-]content: (?!"(\p{Co}| )?";|none|normal)/u.test(cssText),
-      );
-      sheetFacts.set(sheet, { rules: cssRules.length, generates });
-    }
-    return sheetFacts.get(sheet)?.generates === true;
+    if (sheetFacts.get(sheet)?.count !== cssRules.length)
+      sheetFacts.set(sheet, { count: cssRules.length, rules: generatingAmong(cssRules) });
+    return sheetFacts.get(sheet)?.rules;
   } catch {
-    // A sheet from another origin cannot be read.
-    return true;
+    return undefined;
   }
 }
+
+const generatingAmong = (rules: CSSRuleList): CSSRule[] =>
+  [...rules]
+    .filter(({ cssText }) => GENERATES_TEXT.test(cssText))
+    .flatMap((rule) =>
+      rule instanceof CSSConditionRule || rule instanceof CSSLayerBlockRule ? generatingAmong(rule.cssRules) : rule,
+    );
+
+const sheetsOf = (root: Document | ShadowRoot): CSSStyleSheet[] => [...root.styleSheets, ...root.adoptedStyleSheets];
+
+/** Selects the elements that a rule gives text to. Undefined where that takes more than dropping the pseudo-element. */
+function hostSelector(rule: CSSRule | undefined): string | undefined {
+  if (!(rule instanceof CSSStyleRule) || rule.cssRules.length > 0 || /:host|::(part|slotted)/.test(rule.selectorText))
+    return undefined;
+  return rule.selectorText.replace(/(^|[\s>+~,])(?=::)/g, "$1*").replace(/::[\w-]+/g, "");
+}
+
+/** Undefined where any element may be one. */
+const hostsIn = perPass((_: Document): Set<Element> | undefined => {
+  const hosts = new Set<Element>();
+  for (const root of allRoots()) {
+    const selectors = sheetsOf(root).flatMap((sheet) => (generatingRules(sheet) ?? [undefined]).map(hostSelector));
+    if (selectors.includes(undefined)) return undefined;
+    // Within :is, a selector that the browser does not know is no error.
+    if (selectors.length > 0) for (const host of root.querySelectorAll(`:is(${selectors.join()})`)) hosts.add(host);
+  }
+  return hosts;
+});
 
 /** Asking every element for its pseudo-elements is a quarter of a snapshot, and needless where no style puts text in one. */
 let generatesText: boolean | undefined;
 
 /** Reads call this, and actions go by its last answer, so that both give an element the same name. */
 export function lookForGeneratedText(): boolean {
-  generatesText ||= allRoots().some((root) => [...root.styleSheets, ...root.adoptedStyleSheets].some(sheetGeneratesText));
+  generatesText ||= allRoots().some((root) => sheetsOf(root).some((sheet) => generatingRules(sheet)?.length !== 0));
   return generatesText;
 }
 
@@ -43,15 +69,19 @@ function stringsIn(content: string): string {
   return text;
 }
 
-function generatedText(element: Element, pseudo: string): string {
-  const style = getComputedStyle(element, pseudo);
+export function generatedText(style: CSSStyleDeclaration): string {
   if (!style.content.includes('"') || style.visibility !== "visible" || style.display === "none") return "";
   // Private-use characters are icon glyphs.
   return stringsIn(style.content).replace(/\p{Co}/gu, "");
 }
 
 const [textBefore, textAfter] = ["::before", "::after"].map((pseudo) =>
-  probe((_, element) => ((generatesText ?? lookForGeneratedText()) ? generatedText(element, pseudo) : "")),
+  probe((_, element) => ((generatesText ?? lookForGeneratedText()) ? generatedText(getComputedStyle(element, pseudo)) : "")),
 ) as [(element: Element) => string, (element: Element) => string];
 
 export const withGeneratedText = (element: Element, text: string): string => textBefore(element) + text + textAfter(element);
+
+/** It searches the document once in a pass, which only a read of much of the page repays. */
+export const mayGenerateText = probe(
+  (_, element) => (generatesText ?? lookForGeneratedText()) && (hostsIn(document)?.has(element) ?? true),
+);

@@ -1,22 +1,12 @@
-// What may tell a nameless control from others. It is the page's own markup, and is shown as a hint and never as a name.
-import {
-  attr,
-  attributeNamesOf,
-  childrenOf,
-  cut,
-  is,
-  matches,
-  parentOf,
-  previousElementOf,
-  squash,
-  textContentOf,
-  within,
-} from "../dom/nodes.js";
-import { labelsOf } from "../dom/query.js";
+// What may tell a nameless control from others. It is the text beside it or its own markup, and is shown as a hint and never as a name.
+import { attr, attributeNamesOf, childrenOf, cut, squash, textContentOf, within } from "../dom/nodes.js";
+import { drawnChecked } from "../drawn/toggle.js";
+import { hasWords } from "../sight/reader.js";
+import { sightOf } from "../sight/sight.js";
+import { captionOf } from "./caption.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
 
 const MAX_HINT = 40;
-const MAX_LABEL_HOPS = 3;
 /** Ids and classes that a build tool makes up have digits or capitals in odd places. */
 const READABLE = /^\p{Ll}+(?:(?:[-_]+|(?=\p{Lu}))\p{L}\p{Ll}*)*$/u;
 
@@ -31,19 +21,6 @@ function tooltipOf(element: Element): string | undefined {
   return names
     .map((name) => squash(attr(element, name) ?? ""))
     .find((text) => /\p{L}/u.test(text) && !/^(true|false)$/.test(text));
-}
-
-/** A label that comes just before the field, or before a box that holds only the field, but is not tied to it. */
-function labelBeside(field: Element): string | undefined {
-  let box: Element | undefined = field;
-  for (let hops = 0; box && hops <= MAX_LABEL_HOPS; hops++, box = parentOf(box)) {
-    const before = previousElementOf(box);
-    if (before && is(before, "label") && !before.control) return squash(textContentOf(before));
-    // A custom dropdown stands just after the select that it replaces.
-    if (before && is(before, "select") && labelsOf(before)[0]) return squash(textContentOf(labelsOf(before)[0] as Element));
-    if (before && matches(before, "label, :has(label)")) return undefined;
-  }
-  return undefined;
 }
 
 function iconName(element: Element): string | undefined {
@@ -61,11 +38,24 @@ function iconName(element: Element): string | undefined {
 
 export function hintOf(element: Element): string | undefined {
   const isField = FIELD_ROLES.has(roleOf(element));
-  const written = tooltipOf(element) ?? (isField ? labelBeside(element) : undefined);
+  const isToggle = /^(checkbox|radio|switch)$/.test(roleOf(element)) || drawnChecked(element) !== undefined;
+  const written = tooltipOf(element) ?? (isField || isToggle ? captionOf(element, isToggle) : undefined);
   if (written) return cut(written, MAX_HINT * 2);
   const marked =
     readable(attr(element, "id")) ??
     (isField ? readable(attr(element, "name")) : (lastPart(attr(element, "href")) ?? iconName(element)));
+  if (!marked) return isField || isToggle ? undefined : captionOf(element, true);
   // The end of an id or a class says the most.
-  return marked && marked.length > MAX_HINT ? `…${marked.slice(-MAX_HINT)}`.toWellFormed() : marked;
+  return marked.length > MAX_HINT ? `…${marked.slice(-MAX_HINT)}`.toWellFormed() : marked;
+}
+
+/** A day's number, a person's initials or a symbol. */
+const TOO_SHORT_TO_TELL = /^(\p{N}{1,2}|\p{Lu}{1,3}|[^\p{L}\p{N}]{1,5})$/u;
+
+/** The element's `title`, where its own text is too short to tell what it is. */
+export function tooltipBeyond(element: Element): string | undefined {
+  const title = attr(element, "title");
+  const text = title ? textContentOf(element).trim() : "";
+  if (!title || !TOO_SHORT_TO_TELL.test(text) || hasWords(text, title) || sightOf(element) !== "seen") return undefined;
+  return cut(squash(title), MAX_HINT * 2) || undefined;
 }

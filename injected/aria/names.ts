@@ -20,6 +20,7 @@ import {
 import { labelsOf } from "../dom/query.js";
 import { noteVolatileRead, volatileReads } from "../dom/volatile.js";
 import { isRendered, shownChildren } from "../dom/walk.js";
+import { raisedMark } from "../sight/raised.js";
 import { withGeneratedText } from "./generated.js";
 import { CONTENT_NAMED_ROLES, frontOf, GROUP_ROLES, roleOf, VALUE_ROLES, WIDGET_ROLES } from "./roles.js";
 import { fieldValue } from "./values.js";
@@ -32,10 +33,14 @@ const CAPTION_TAGS: Record<string, string | undefined> = { fieldset: "legend", t
 /** One name computation: the element being named, and how the walk got here. */
 interface Naming {
   subject: Element;
+  /** Within what aria-labelledby names, where a further aria-labelledby is not followed. */
   inReference: boolean;
   includeHidden: boolean;
   /** Leaves out what hovering tends to add: generated text, tooltips and nested controls. */
   atRest?: boolean;
+  /** A field within a label gives its value, as in "Repeat every [3] days". */
+  withValues?: boolean;
+  entersCollapsed?: boolean;
 }
 
 const names = new Memo<string>();
@@ -53,9 +58,22 @@ export function nameOf(element: Element): string {
   return facts.name;
 }
 
-function computeName(element: Element): string {
-  const naming = { subject: element, inReference: false, includeHidden: false };
-  const name = authoredName(element, naming, 0) || (takesContent(element) ? squash(contentOf(element, naming, 0)) : "");
+const holdsField = (source: Element, subject: Element): boolean =>
+  within(source, "input, select, textarea, [role]").some((each) => each !== subject && VALUE_ROLES.has(roleOf(each)));
+
+/** With the values of the fields in its label. `nameOf` leaves those out, or refs would go stale as the fields are filled. */
+export function nameWithValues(element: Element): string {
+  const labels = LABELLED_TAGS.test(tagOf(element)) && !is(element, "button") ? labelsOf(element) : [];
+  const hasField = [...labels, ...referencedBy(element, "aria-labelledby")].some((source) => holdsField(source, element));
+  return hasField ? computeName(element, true) : nameOf(element);
+}
+
+function computeName(element: Element, withValues = false): string {
+  const naming = { subject: element, inReference: false, includeHidden: false, withValues };
+  const by = (way: Naming): string =>
+    authoredName(element, way, 0) || (takesContent(element) ? squash(contentOf(element, way, 0)) : "");
+  // A closed submenu is no part of its item's name, but text that is clipped to nothing names what has no other.
+  const name = by(naming) || (WIDGET_ROLES.has(roleOf(element)) ? by({ ...naming, entersCollapsed: true }) : "");
   return cut(
     name || squash(attr(element, "title") || attr(element, "placeholder") || attr(element, "aria-placeholder") || ""),
     MAX_NAME,
@@ -81,7 +99,7 @@ function authoredName(element: Element, naming: Naming, depth: number): string {
         roleOf(element) === "combobox" && source !== element && contains(element, source);
       const name = joined(
         referencedBy(element, "aria-labelledby").filter((source) => !isOwnValue(source)),
-        naming,
+        { ...naming, inReference: true },
         depth,
       );
       if (name) return name;
@@ -90,7 +108,7 @@ function authoredName(element: Element, naming: Naming, depth: number): string {
     if (label) return label;
   }
   const tag = tagOf(element);
-  if (depth === 0 && LABELLED_TAGS.test(tag)) {
+  if ((depth === 0 || (depth === 1 && naming.inReference)) && LABELLED_TAGS.test(tag)) {
     const name = joined(labelsOf(element), naming, depth);
     if (name) return name;
   }
@@ -112,19 +130,19 @@ function buttonText(input: HTMLInputElement): string {
   return input.type === "button" ? input.value : "";
 }
 
-function joined(sources: Element[], { subject }: Naming, depth: number): string {
+function joined(sources: Element[], naming: Naming, depth: number): string {
   const texts = sources.map((source) => {
     const includeHidden = !Element.prototype.checkVisibility.call(source, { visibilityProperty: true });
-    return contributionOf(source, { subject, inReference: true, includeHidden }, depth + 1);
+    return contributionOf(source, { ...naming, includeHidden }, depth + 1);
   });
   return squash(texts.join(" "));
 }
 
 function contributionOf(element: Element, naming: Naming, depth: number): string {
   const isField = VALUE_ROLES.has(roleOf(element));
-  // A value is no part of a name here, even embedded in a label: it would make refs go stale as fields are filled.
-  if (isField && element !== naming.subject) return naming.inReference && depth === 1 ? (fieldValue(element) ?? "") : "";
-  if (isField) return attr(element, "aria-label") ?? "";
+  if (isField && element !== naming.subject)
+    return naming.withValues || (naming.inReference && depth === 1) ? ` ${fieldValue(element) ?? ""} ` : "";
+  if (isField) return authoredName(element, naming, depth);
   const authored = authoredName(element, naming, depth);
   if (authored) return ` ${authored} `;
   const content = contentOf(element, naming, depth);
@@ -135,13 +153,14 @@ function contentOf(element: Element, naming: Naming, depth: number): string {
   if (depth > MAX_DEPTH) return textContentOf(element).slice(0, MAX_NAME);
   let text = "";
   const showsText = naming.includeHidden || depth === 0 || hasVisibility(element);
-  for (const child of naming.includeHidden ? renderedChildren(element) : shownChildren(element)) {
+  for (const child of naming.includeHidden ? renderedChildren(element) : shownChildren(element, naming.entersCollapsed)) {
     if (text.length > MAX_NAME * 4 && squash(text).length > MAX_NAME) break;
     if (isText(child)) {
       if (showsText) text += child.data;
     } else if (isElement(child) && child !== naming.subject && isSpoken(child, naming)) {
       const inner = contributionOf(child, naming, depth + 1);
-      text += /^(inline|contents)$/.test(displayOf(child)) && !is(child, "br") ? inner : ` ${inner} `;
+      text +=
+        /^(inline|contents)$/.test(displayOf(child)) && !is(child, "br") ? raisedMark(text, child, inner) + inner : ` ${inner} `;
     }
   }
   return naming.atRest ? text : withGeneratedText(element, text);

@@ -86,6 +86,14 @@ const hasOwnName = (element: Element): boolean => !!(attr(element, "aria-label")
 const inSection = (element: Element): boolean =>
   !!closest(parentOf(element), (each) => /^(article|aside|main|nav|section)$/.test(tagOf(each)));
 
+/** A row of headers may end in a plain cell, above a column of buttons. */
+function headsRow(header: Element): boolean {
+  const scope = attr(header, "scope");
+  if (scope) return scope.startsWith("row");
+  const endsBlank = ":is(tr:first-child > *):is(th + *, :has(+ th)):not(:has(~ td:not(:empty)))";
+  return matches(header, `:has(~ td):not(thead > tr > *, ${endsBlank})`);
+}
+
 function nativeRole(element: Element): string {
   const tag = tagOf(element);
   switch (tag) {
@@ -109,7 +117,7 @@ function nativeRole(element: Element): string {
     case "footer":
       return inSection(element) ? "" : "contentinfo";
     case "th":
-      return attr(element, "scope") === "row" || matches(element, ":has(~ td)") ? "rowheader" : "columnheader";
+      return headsRow(element) ? "rowheader" : "columnheader";
     default:
       return TAG_ROLES.get(tag) ?? "";
   }
@@ -138,9 +146,12 @@ function computeRole(element: Element): string {
   if (!hasAttrs(element) && tagOf(element) !== "body") return native;
   for (const role of attr(element, "role")?.toLowerCase().split(/\s+/) ?? []) {
     // What can take the focus keeps its role, whatever the author says.
-    if (role === "none" || role === "presentation") return WIDGET_ROLES.has(native) ? native : "";
+    if (role === "none" || role === "presentation")
+      return WIDGET_ROLES.has(native) ? native : isEditingHost(element) ? "textbox" : "";
     if (role === "image") return "img";
-    if (isKnownRole(role)) return role;
+    // An editor of blocks gives each paragraph a role such as `document`, and a person types in it all the same.
+    if (isKnownRole(role))
+      return isEditingHost(element) && !/cell$|header$/.test(role) && !WIDGET_ROLES.has(role) ? "textbox" : role;
   }
   return isEditingHost(element) && !WIDGET_ROLES.has(native) ? "textbox" : native;
 }

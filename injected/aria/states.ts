@@ -3,6 +3,7 @@ import { attr, attributeNamesOf, cut, inherited, inputType, is, matches, rootOf,
 import { perPass } from "../dom/pass.js";
 import { seemedFlat } from "../dom/query.js";
 import { forgetVolatileReadsSince, volatileReads } from "../dom/volatile.js";
+import { drawnChecked } from "../drawn/toggle.js";
 import type { States } from "../wire.js";
 import { contentOf, isPassword } from "./password.js";
 import { roleOf } from "./roles.js";
@@ -51,7 +52,9 @@ function addFieldStates(element: Element, states: States): void {
   if (hasLines && drawsOnlyPart(element)) states["partly-shown"] = true;
   if (isPassword(element)) states.password = true;
   if (states.password && contentOf(element)) states.filled = true;
-  const checked = checkedState(element);
+  const drawn = drawnChecked(element);
+  const checked = drawn === undefined && checkedState(element);
+  if (drawn !== undefined) states[drawn ? "checked" : "unchecked"] = { inferred: true };
   if (checked) states[checked === true ? "checked" : "mixed"] = true;
   if (attr(element, "required") !== null || attr(element, "aria-required") === "true") states.required = true;
   if (isReadOnly(element) && !/^(checkbox|radio)$/.test(inputType(element))) states.readonly = true;

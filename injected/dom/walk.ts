@@ -6,8 +6,10 @@ import { noteVolatileRead } from "./volatile.js";
 export interface Visitor<State> {
   /** Returns the state for the element's children, or undefined to pass over them. */
   enter(element: Element, parent: State, visible: boolean, above: Element | undefined): State | undefined;
-  text(node: Text, state: State): void;
+  text(node: Text, state: State, holder: Element): void;
   leave?(element: Element, state: State, parent: State): void;
+  /** Also visits what is in a box that clips it to nothing. */
+  entersCollapsed?: boolean;
 }
 
 const NEVER_RENDERED = new Set(["noscript", "script", "style", "title", "desc", "defs", "metadata", "symbol", "datalist"]);
@@ -55,7 +57,7 @@ function inDrawnOrder(children: readonly Node[]): readonly Node[] {
   return children.map((child) => (placeInGrid(child) === null ? child : (placed.shift() as Node)));
 }
 
-export function shownChildren(element: Element): readonly Node[] {
+export function shownChildren(element: Element, entersCollapsed = false): readonly Node[] {
   const tag = tagOf(element);
   if (OPAQUE.has(tag)) return [];
   const children = renderedChildren(element);
@@ -65,7 +67,7 @@ export function shownChildren(element: Element): readonly Node[] {
   // Probes are not asked again within what is not displayed.
   if (displayOf(element) === "none") noteVolatileRead();
   if (skipsContent(element)) return [];
-  if (!isCollapsed(element)) return inDrawnOrder(children);
+  if (entersCollapsed || !isCollapsed(element)) return inDrawnOrder(children);
   const [only] = children;
   return children.length === 1 && only && isElement(only) && editorAround(only) ? children : escapingFrom(element);
 }
@@ -89,18 +91,18 @@ export function walk<State>(root: Element, initial: State, visitor: Visitor<Stat
     }
     const type = typeOf(node);
     if (type === TEXT) {
-      if (level.visible) visitor.text(node as Text, level.state);
+      if (level.visible) visitor.text(node as Text, level.state, level.element as Element);
     } else if (type === ELEMENT && isRendered(element)) {
       const visible: boolean = hasVisibility(element);
       const state = visitor.enter(element, level.state, visible, level.element);
       if (state === undefined) continue;
       stack.push(level);
-      level = { element, children: shownChildren(element), next: 0, state, visible };
+      level = { element, children: shownChildren(element, visitor.entersCollapsed), next: 0, state, visible };
     }
   }
 }
 
-/** The text that a person sees in the element, a line for each block. */
+/** The text that is laid out in the element, a line for each block. `seenText` leaves out what no person can see of it. */
 export function visibleText(root: Element, isLeftOut?: (element: Element) => boolean): string {
   const lines: string[] = [];
   let line = "";

@@ -1,25 +1,20 @@
 // What a snapshot says of one item of the outline.
 
-import { hintOf } from "../aria/hint.js";
 import { nameOf } from "../aria/names.js";
-import { WIDGET_ROLES } from "../aria/roles.js";
 import { isModal, sortOf, statesOf } from "../aria/states.js";
 import { compoundOf } from "../compound.js";
 import { area, intersect, isScrollable, rectOf, styleOf, viewportRect } from "../dom/layout.js";
 import { attr, cut, squash } from "../dom/nodes.js";
 import { volatileReads } from "../dom/volatile.js";
-import type { States, TreeElement } from "../wire.js";
-import { contentOf, type Entry, type Item, MAX_CLICKABLE_NAME } from "./outline.js";
+import { isUnseen } from "../sight/controls.js";
+import { keepsFor, seenText, sightWithin } from "../sight/reader.js";
+import { hasInk, sightOf } from "../sight/sight.js";
+import type { SnapshotOptions, States, TreeElement } from "../wire.js";
+import { type Entry, type Item, isActionable, isPlainRow } from "./item.js";
 import { rowCounts } from "./table.js";
+import { textBeyond, wordingOf } from "./wording.js";
 
-const compact = (text: string): string => text.replace(/[\s\p{Cs}]/gu, "");
-
-/** The item's text, where its name does not already give it. */
-function withTextBeyondName({ ownText }: Item, name: string, children: Item["children"]): Item["children"] {
-  if (ownText === name || ownText === "") return children;
-  const text = squash(ownText);
-  return name.includes(text) || compact(name).includes(compact(text)) ? children : [text, ...children];
-}
+const MAX_HEADING = 1000;
 
 /** A closed drawer or dialog often stays in the page, off screen or faded out. */
 function isPutAway(dialog: Element): boolean {
@@ -42,59 +37,67 @@ function unlessEmpty(states: States): States | undefined {
 
 const RECORD: TreeElement = { role: "record" };
 
-function structureEntry(item: Item, interactive: boolean): Entry {
+/** A heading, a picture or a gauge. Unlike a control, it is not named by text that no person sees. */
+function labelEntry(item: Item, options: SnapshotOptions): Entry {
+  const { element, role, children } = item;
+  const keeps = keepsFor(options);
+  const states: States = {};
+  let name = nameOf(element);
+  let isSeen = hasInk(item.ownText);
+  if (role === "heading" && !attr(element, "aria-label") && squash(item.ownText) !== name) {
+    const seen = options.inUnseenFrame ? "" : seenText(element);
+    isSeen = seen !== "";
+    name = cut(seen || seenText(element, keeps), MAX_HEADING);
+    if (!name) return { interactive: false, children };
+  } else if (!isSeen) {
+    if (!keeps(sightOf(element))) return { interactive: false, children };
+    isSeen = sightWithin(sightOf(element), options) === "seen";
+  }
+  if (role === "progressbar" || role === "meter") statesOf(element, states);
+  if (!isSeen) states.unseen = true;
+  const node = { role, name: name || undefined, states: unlessEmpty({ ...states, ...item.states }) };
+  return { interactive: false, node, children: [...textBeyond(item, name), ...children] };
+}
+
+function structureEntry(item: Item, options: SnapshotOptions): Entry {
   const { element, kind, role, children } = item;
+  const { interactive = false } = options;
   const noLine = { interactive, children };
-  if (kind === "preformatted" && !interactive)
-    return { interactive, node: { role, name: item.ownText, states: { preformatted: true } }, children };
-  const isOpenModal = role.endsWith("dialog") && isModal(element) && !isPutAway(element);
+  const isOpenModal = role.endsWith("dialog") && (!!item.states?.modal || (isModal(element) && !isPutAway(element)));
   if (interactive && !isOpenModal) return noLine;
+  if (kind === "text") return { interactive, node: { role, name: item.ownText, states: item.states }, children };
   if (kind === "card") return { interactive, node: RECORD, children };
+  if (kind === "label") return labelEntry(item, options);
   const sort = sortOf(element);
-  // A row's line is only worth its tokens where it ties controls to their text.
-  if (kind === "row" && (!role || item.controls === 0 || children.length < 2) && !sort)
-    return role && children.length > 1 ? { interactive, node: RECORD, children } : noLine;
-  const name = kind === "row" && !sort ? "" : nameOf(element);
+  if (isPlainRow(item) && !sort) return role && children.length > 1 ? { interactive, node: RECORD, children } : noLine;
+  const name = (kind === "row" && !sort) || item.states?.modal ? "" : nameOf(element);
   if (kind === "group" && !isOpenModal && (children.length === 0 || (role === "group" && !name))) return noLine;
   const states: States = sort ? { [sort]: true } : {};
   if (isOpenModal) states.modal = true;
-  else if (role === "progressbar" || role === "meter") statesOf(element, states);
+  const node = { role, name: name || undefined, states: unlessEmpty(Object.assign(states, item.states)), rows: rowsOf(element) };
   // A legend or caption is already in the name.
-  const beneath =
-    kind === "label" ? withTextBeyondName(item, name, children) : children[0] === name ? children.slice(1) : children;
-  const node = { role, name: name || undefined, states: unlessEmpty(states), rows: rowsOf(element) };
-  return { interactive, node, children: beneath };
+  return { interactive, node, children: children[0] === name ? children.slice(1) : children };
 }
 
-function actionableEntry(item: Item, interactive: boolean): Entry {
+function actionableEntry(item: Item, options: SnapshotOptions): Entry {
   const { element, kind, role } = item;
-  let { children } = item;
-  const wholeName = nameOf(element);
-  let name = wholeName;
-  if (kind === "control" && !WIDGET_ROLES.has(role)) {
-    children = contentOf(item);
-    const hasKeptLines = !interactive && children.some((child) => typeof child !== "string" && child.kind === "preformatted");
-    name = hasKeptLines ? "" : cut(name, MAX_CLICKABLE_NAME);
-    const whole = compact(name);
-    children = children.filter((child) => typeof child !== "string" || !whole.includes(compact(child)));
-  }
-  const hint = wholeName === "" && kind === "control" && hintOf(element);
-  const states: States = hint ? { hint } : {};
+  const { interactive = false } = options;
+  const { name, states, after, children } = wordingOf(item, interactive);
   if (kind === "control") statesOf(element, states);
   if (role.endsWith("dialog") && isModal(element)) states.modal = true;
   if (kind === "scroller" || (role === "listbox" && isScrollable(element))) states.scrollable = true;
+  Object.assign(states, after, item.states);
+  if (kind === "control" && (options.inUnseenFrame || (!hasInk(item.ownText) && isUnseen(element)))) states.unseen = true;
   const compound = role === "link" ? undefined : compoundOf(element);
   const node = { role: role || "generic", name, states: unlessEmpty(states), rows: rowsOf(element), compound };
-  return { interactive, node, children: withTextBeyondName(item, name, children) };
+  return { interactive, node, children };
 }
 
-export const isActionable = ({ kind }: Item): boolean => kind === "control" || kind === "scroller";
-
 /** An item comes back in a later snapshot only while its block is unchanged, so its entry can be kept on it. */
-export function entryOf(item: Item, interactive: boolean): Entry {
-  if (item.entry?.interactive === interactive) return item.entry;
+export function entryOf(item: Item, options: SnapshotOptions): Entry {
+  if (item.entry?.interactive === !!options.interactive) return item.entry;
   const reads = volatileReads();
-  const entry = (isActionable(item) ? actionableEntry : structureEntry)(item, interactive);
+  const entry = (isActionable(item) ? actionableEntry : structureEntry)(item, options);
   if (volatileReads() === reads) item.entry = entry;
   return entry;
 }

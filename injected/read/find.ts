@@ -6,44 +6,46 @@ import { nameOf } from "../aria/names.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { compoundOf } from "../compound.js";
 import { isVisible, rectOf, rounded, surfaceOf } from "../dom/layout.js";
-import { attr, closest, fold, is, parentOf } from "../dom/nodes.js";
+import { attr, closest, fold, is, parentOf, textContentOf } from "../dom/nodes.js";
 import { select } from "../dom/query.js";
-import { isInline, visibleText, walk } from "../dom/walk.js";
+import { isInline, walk } from "../dom/walk.js";
 import { describe, recordTextOf } from "../refs/describe.js";
-import type { PageApi } from "../wire.js";
+import { isUnseen } from "../sight/controls.js";
+import { joined, keepsFor, piecesOf, readText, seenText, sightWithin, type TextVisitor } from "../sight/reader.js";
+import { hasInk, type Sight } from "../sight/sight.js";
+import type { FindQuery, ReadingApi, Showing, ShowsQuery, SightOptions } from "../wire.js";
 import { actionableItems, outline } from "./outline.js";
 
-type Query = Parameters<PageApi["find"]>[0];
-
 /** Every rendered element in reading order, and those of them that are the innermost to hold the text. */
-function survey(wanted: string | undefined): { rendered: Element[]; holders: Set<Element> } {
+function survey(wanted: string | undefined, options: SightOptions): { rendered: Element[]; holders: Set<Element> } {
   const rendered: Element[] = [];
   const holders = new Set<Element>();
-  walk(
-    document.documentElement,
-    { text: "" },
-    {
-      enter(element) {
-        rendered.push(element);
-        // The input of a styled checkbox may not be rendered itself.
-        if (is(element, "label") && element.control && surfaceOf(element.control) === element) rendered.push(element.control);
-        return { text: "" };
-      },
-      text(node, state) {
-        if (wanted) state.text += node.data;
-      },
-      leave(element, state, parent) {
-        if (!wanted) return;
-        if (fold(state.text).includes(wanted)) holders.add(element);
-        else {
-          // Only the ends can still be part of a match that spans elements.
-          const keep = wanted.length * 4 + 200;
-          const text = state.text.length > keep * 2 ? `${state.text.slice(0, keep)}\0${state.text.slice(-keep)}` : state.text;
-          parent.text += isInline(element) ? text : ` ${text} `;
-        }
-      },
+  const visitor: TextVisitor<{ text: string }> = {
+    enter(element) {
+      rendered.push(element);
+      // The input of a styled checkbox may not be rendered itself.
+      if (is(element, "label") && element.control && surfaceOf(element.control) === element) rendered.push(element.control);
+      return { text: "" };
     },
-  );
+    text(text, state) {
+      state.text += text;
+    },
+    icon(name, state) {
+      state.text += ` ${name} `;
+    },
+    leave(element, state, parent) {
+      if (!wanted) return;
+      if (fold(state.text).includes(wanted)) holders.add(element);
+      else {
+        // Only the ends can still be part of a match that spans elements.
+        const keep = wanted.length * 4 + 200;
+        const text = state.text.length > keep * 2 ? `${state.text.slice(0, keep)}\0${state.text.slice(-keep)}` : state.text;
+        parent.text += isInline(element) ? text : ` ${text} `;
+      }
+    },
+  };
+  if (wanted) readText(document.documentElement, { text: "" }, visitor, options);
+  else walk(document.documentElement, { text: "" }, { enter: visitor.enter, text() {} });
   return { rendered: [...new Set(rendered)], holders };
 }
 
@@ -55,12 +57,20 @@ function controlAround(element: Element): Element {
   return !isInteractive(element) && parent && isInteractive(parent) ? parent : element;
 }
 
-function matching({ selector, text, role }: Query): Element[] {
+function matching(query: FindQuery): Element[] {
+  const { selector, text, role } = query;
   const wanted = text ? fold(text) : undefined;
   const wantedRole = role?.trim().toLowerCase();
   const hasRole = (element: Element): boolean => roleOf(element) === wantedRole || shownRole(element) === wantedRole;
   const isNamed = (element: Element): boolean => !wanted || fold(nameOf(element)).includes(wanted);
-  const hasText = (element: Element): boolean => isNamed(element) || fold(visibleText(element)).includes(wanted ?? "");
+  // Unseen text still names a control. Anything else that has a name of its own has it from an attribute.
+  const goesByName = (element: Element): boolean =>
+    isInteractive(element) ||
+    !hasInk(textContentOf(element)) ||
+    attr(element, "aria-label") !== null ||
+    attr(element, "aria-labelledby") !== null;
+  const hasText = (element: Element): boolean =>
+    !wanted || (isNamed(element) && goesByName(element)) || fold(seenText(element, keepsFor(query))).includes(wanted);
   if (selector) return select(selector).filter((element) => (!wantedRole || hasRole(element)) && hasText(element));
   if (wantedRole === "clickable") {
     const items = actionableItems(outline(document.documentElement));
@@ -70,17 +80,17 @@ function matching({ selector, text, role }: Query): Element[] {
       )
       .map((item) => item.element);
   }
-  const { rendered, holders } = survey(wantedRole ? undefined : wanted);
+  const { rendered, holders } = survey(wantedRole ? undefined : wanted, query);
   if (wantedRole) return rendered.filter((element) => hasRole(element) && hasText(element));
   const found = new Set([...holders].map(controlAround));
-  const named = (element: Element): boolean => (isWidget(element) || roleOf(element) === "img") && isNamed(element);
+  const named = (element: Element): boolean => isWidget(element) && isNamed(element);
   return rendered.filter((element) => found.has(element) || named(element));
 }
 
-export function find(query: Query): { total: number; matches: Match[] } {
+export function find(query: FindQuery): ReturnType<ReadingApi["find"]> {
   lookForGeneratedText();
   const elements = document.documentElement ? matching(query) : [];
-  const matches = elements.slice(0, query.limit).map((element): Match => {
+  const matches = elements.slice(0, query.limit).map((element): Match & { unseen?: true } => {
     const surface = surfaceOf(element);
     return {
       ...describe(element, { client: query.client }),
@@ -90,6 +100,7 @@ export function find(query: Query): { total: number; matches: Match[] } {
           : undefined,
       rect: rounded(rectOf(surface)),
       visible: isVisible(surface),
+      unseen: (isVisible(surface) && (query.inUnseenFrame || isUnseen(element))) || undefined,
       compound: compoundOf(element),
       record: recordTextOf(element),
     };
@@ -97,7 +108,16 @@ export function find(query: Query): { total: number; matches: Match[] } {
   return { total: elements.length, matches };
 }
 
-export function shows({ selector, text }: { selector?: string; text?: string }): boolean {
+export function shows(query: ShowsQuery): Showing {
+  const { selector, text = "" } = query;
   if (selector !== undefined) return select(selector).some((element) => isVisible(surfaceOf(element)));
-  return !!document.documentElement && fold(visibleText(document.documentElement)).includes(fold(text ?? ""));
+  const root = document.documentElement;
+  if (!root) return false;
+  lookForGeneratedText();
+  // A message that is faded out has not been shown yet, or is gone.
+  const keeps = (sight: Sight): boolean => query.unseen || (sight !== "unseen" && sight !== "faded");
+  const pieces = piecesOf(root);
+  const has = (test: (sight: Sight) => boolean): boolean =>
+    fold(joined(pieces, (sight) => test(sightWithin(sight, query)))).includes(fold(text));
+  return has((sight) => sight === "seen") || (has(keeps) && "unseen");
 }

@@ -1,13 +1,19 @@
 // Markdown from the rendered tree. Converters that take HTML see neither shadow roots nor what CSS hides.
 import { withoutLogin } from "../../rpc/errors.js";
+import { lookForGeneratedText } from "../aria/generated.js";
 import { fieldValue } from "../aria/values.js";
-import { keptText } from "../dom/editor-text.js";
 import { displayOf, isFrame } from "../dom/layout.js";
-import { attr, childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";
-import { isInline, visibleText, walk } from "../dom/walk.js";
+import { childrenOf, is, parentOf, squash, tagOf } from "../dom/nodes.js";
+import { isInline } from "../dom/walk.js";
+import { isShutOut } from "../drawn/overlay.js";
 import { resolve } from "../refs/target.js";
-import type { PageApi, TreeElement } from "../wire.js";
-import { frameNode, readableRoot } from "./snapshot.js";
+import { isUnseen } from "../sight/controls.js";
+import { keepsFor, readText, seenText, type TextVisitor } from "../sight/reader.js";
+import { hasInk, sightOf } from "../sight/sight.js";
+import type { Matched, PageTarget, SightOptions, TreeElement, TreeNode } from "../wire.js";
+import { frameNode, isEmbed } from "./frame.js";
+import { readableRoot } from "./snapshot.js";
+import { columnsOf, spansIn } from "./spans.js";
 import { isTable, TableReader } from "./table.js";
 
 interface Block {
@@ -15,6 +21,10 @@ interface Block {
   /** For a table, its rows so far; for a row, its cells; for a list, a count of its items. */
   rows: string[][];
   items: number;
+  /** In code, whose text is kept as it is. */
+  isCode: boolean;
+  /** Of the table that it is in. */
+  spans: Map<Element, Element[]> | undefined;
 }
 
 const FRAME_MARK = "\0";
@@ -36,12 +46,19 @@ function fenced(code: string, least: number, padding: string): string {
 }
 
 /** Markdown for an element whose children need no visit, or undefined for any other. */
-function leaf(element: Element): string | undefined {
-  if (isTable(element) && !is(element, "table")) return grid(element);
+function leaf(element: Element, options: SightOptions): string | undefined {
+  if (isTable(element) && !is(element, "table")) return options.inUnseenFrame ? undefined : grid(element);
+  const text = leafText(element);
+  if (!text || !hasInk(text)) return text;
+  if (is(element, "hr") || !(options.inUnseenFrame || isUnseen(element))) return text;
+  return keepsFor(options)(sightOf(element)) ? markedUnseen(text) : "";
+}
+
+const markedUnseen = (text: string): string => wrapped(text, "(unseen: ", ")");
+
+function leafText(element: Element): string | undefined {
   if (is(element, "br")) return "\n";
   if (is(element, "hr")) return paragraph("---");
-  if (is(element, "pre")) return paragraph(fenced(keptText(element).trimEnd(), 3, "\n"));
-  if (is(element, "code")) return visibleText(element) && fenced(squash(visibleText(element)), 1, "");
   if (is(element, "img"))
     return element.alt ? `![${escaped(element.alt)}](${element.src.startsWith("data:") ? "" : address(element.src)})` : "";
   if (is(element, "input") && /^(checkbox|radio)$/.test(element.type)) return element.checked ? "[x] " : "[ ] ";
@@ -66,9 +83,17 @@ function grid(element: Element): string | undefined {
 function container(element: Element, block: Block, parent: Block): string {
   const tag = tagOf(element);
   const { text } = block;
+  if (parent.isCode) return isInline(element) || text.endsWith("\n") ? text : `${text}\n`;
+  if (tag === "pre") return text.trim() && paragraph(fenced(text.replaceAll("\u00a0", " ").trimEnd(), 3, "\n"));
+  if (tag === "code") return text.trim() && fenced(squash(text), 1, "");
   if (tag === "td" || tag === "th") {
+    const cells = (cell: Element, content: string): string[] => [
+      content.replaceAll("|", "\\|"),
+      ...Array(columnsOf(cell) - 1).fill(""),
+    ];
+    const fromAbove = block.spans?.get(element)?.flatMap((cell) => cells(cell, escaped(seenText(cell)))) ?? [];
     parent.rows[0] ??= [];
-    parent.rows[0].push(squash(text).replaceAll("|", "\\|"));
+    parent.rows[0].push(...fromAbove, ...cells(element, squash(text)));
     return "";
   }
   if (/^(tr|thead|tbody|tfoot)$/.test(tag)) {
@@ -98,34 +123,47 @@ function container(element: Element, block: Block, parent: Block): string {
   return /^(inline|contents)$/.test(displayOf(element)) ? text : `${text} `;
 }
 
-export const markdown: PageApi["markdown"] = (pageTarget) => {
+const blockFor = (element: Element, parent?: Block): Block => ({
+  text: "",
+  rows: [],
+  items: 0,
+  isCode: !!parent?.isCode || is(element, "pre") || is(element, "code"),
+  spans: is(element, "table") ? spansIn(element) : parent?.spans,
+});
+
+export function markdown(pageTarget?: PageTarget, options: SightOptions = {}): Matched<{ parts: TreeNode[] }> {
   const target = pageTarget && resolve(pageTarget);
   const root = target?.element ?? readableRoot();
+  if (!root) return { parts: [] };
   const frames: TreeElement[] = [];
-  const top: Block = { text: "", rows: [], items: 0 };
-  if (root) {
-    walk(root, top, {
-      enter(element, parent, visible) {
-        if (attr(element, "aria-hidden") === "true") return undefined;
-        if (isFrame(element) && visible) {
-          frames.push(frameNode(element));
-          parent.text += paragraph(FRAME_MARK);
-          return undefined;
-        }
-        const text = visible ? leaf(element) : undefined;
-        parent.text += text ?? "";
-        return text === undefined ? { text: "", rows: [], items: 0 } : undefined;
-      },
-      text(node, block) {
-        const text = escaped(node.data);
-        block.text += text[0] === " " && /[ \n]/.test(block.text.slice(-1)) ? text.slice(1) : text;
-      },
-      leave(element, block, parent) {
-        parent.text += container(element, block, parent);
-      },
-    });
-  }
+  const top = blockFor(document.documentElement);
+  const visitor: TextVisitor<Block> = {
+    enter(element, parent, visible) {
+      if (element !== root && isShutOut(element)) return undefined;
+      if ((isFrame(element) || isEmbed(element)) && visible) {
+        frames.push(frameNode(element));
+        parent.text += paragraph(FRAME_MARK);
+        return undefined;
+      }
+      const text = visible ? leaf(element, options) : undefined;
+      parent.text += text ?? "";
+      return text === undefined ? blockFor(element, parent) : undefined;
+    },
+    text(raw, block, sight) {
+      const plain = block.isCode ? raw.replaceAll(FRAME_MARK, "") : escaped(raw);
+      const text = sight === "seen" ? plain : markedUnseen(plain);
+      block.text += !block.isCode && text[0] === " " && /[ \n]/.test(block.text.slice(-1)) ? text.slice(1) : text;
+    },
+    icon(name, block) {
+      if (!block.isCode) block.text += `![${escaped(name)}]()`;
+    },
+    leave(element, block, parent) {
+      parent.text += container(element, block, parent);
+    },
+  };
+  lookForGeneratedText();
+  readText(root, top, visitor, options);
   const texts = (top.text + table(top.rows)).split(FRAME_MARK).map((text) => text.replace(/ *\n(?: *\n)+/g, "\n\n").trim());
   const parts = texts.flatMap((text, index) => [text, frames[index] ?? ""]).filter(Boolean);
   return { parts, match: target?.match };
-};
+}

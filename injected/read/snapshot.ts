@@ -1,36 +1,24 @@
-import type { Rect } from "../../rpc/shapes.js";
 import { runningAction } from "../act/action.js";
 import { tick } from "../changes/mutations.js";
-import { frameIdOf, frameMatrix, mapped } from "../dom/frames.js";
-import { intersect, rectOf, surfaceOf, viewportRect } from "../dom/layout.js";
-import { attr, cut, focusedElement, squash } from "../dom/nodes.js";
+import { intersect, surfaceOf, viewportRect } from "../dom/layout.js";
+import { focusedElement } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
 import { noteLandmarks } from "../identity/history/routes.js";
 import { type Reader, refOf } from "../refs/table.js";
 import { resolve } from "../refs/target.js";
 import type { Matched, SnapshotOptions, SnapshotPart, TreeElement, TreeNode } from "../wire.js";
-import { entryOf, isActionable } from "./entry.js";
-import { type Item, outline } from "./outline.js";
+import { entryOf } from "./entry.js";
+import { frameNode } from "./frame.js";
+import { type Item, isActionable } from "./item.js";
+import { outline } from "./outline.js";
 import { stamp } from "./stamp.js";
 
 /** Deeper nodes become siblings, so that no code that follows the tree can run out of stack. */
 const MAX_DEPTH = 48;
 
-function clipOf(owner: Element, clip: Rect): Rect {
-  const { x, y, w, h } = intersect(rectOf(owner), clip);
-  const inward = frameMatrix(owner).inverse();
-  const [from, to] = [mapped(inward, { x, y }), mapped(inward, { x: x + w, y: y + h })];
-  return { x: Math.min(from.x, to.x), y: Math.min(from.y, to.y), w: Math.abs(to.x - from.x), h: Math.abs(to.y - from.y) };
-}
-
-export function frameNode(owner: Element, clip?: Rect): TreeElement {
-  const name = squash(attr(owner, "aria-label") || attr(owner, "title") || attr(owner, "name") || "");
-  return {
-    role: "iframe",
-    name: cut(name, 100) || undefined,
-    slot: { frame: frameIdOf(owner), clip: clip && clipOf(owner, clip) },
-  };
-}
+/** Whether a control's line already gives the text beside it, as a dropdown's gives its choice. */
+const isTextOf = (control: TreeNode | undefined, text: TreeNode | undefined): boolean =>
+  typeof control === "object" && typeof text === "string" && control.role === "combobox" && control.states?.text === text;
 
 /** Turns the outline into plain data, and gives out the refs. */
 class TreeBuilder {
@@ -53,11 +41,12 @@ class TreeBuilder {
       const item = level.items[level.next++];
       if (item === undefined) stack.pop();
       else if (typeof item === "string") {
-        if (!interactive) level.into.push(item);
+        if (!interactive && !isTextOf(level.into.at(-1), item)) level.into.push(item);
       } else if (item.kind === "frame") level.into.push(frameNode(item.element, item.clip));
       else {
-        const { node: model, children } = entryOf(item, interactive);
+        const { node: model, children } = entryOf(item, this.options);
         const inner = model && children.length > 0 && level.depth < MAX_DEPTH ? [] : undefined;
+        if (isTextOf(model, level.into.at(-1))) level.into.pop();
         if (model) level.into.push(this.#nodeOf(item, model, inner));
         if (children.length > 0)
           stack.push({ items: children, next: 0, into: inner ?? level.into, depth: level.depth + (inner ? 1 : 0) });
@@ -84,7 +73,7 @@ export function snapshot(options: SnapshotOptions): Matched<SnapshotPart> {
   const root = target ? surfaceOf(target.element) : readableRoot();
   const builder = new TreeBuilder(options);
   const clip = options.viewport ? intersect(viewportRect(), options.clip ?? viewportRect()) : undefined;
-  const nodes = root ? builder.build(outline(root, clip)) : [];
+  const nodes = root ? builder.build(outline(root, clip, options)) : [];
   // Such a dialog is usually last in the page, where a budget would cut it off.
   if (builder.modal && !target && !blockingDialog()) nodes.unshift({ ...builder.modal, covers: true });
   return { title: document.title, stamp: stamp(), nodes, match: target?.match };

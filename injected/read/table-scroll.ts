@@ -1,12 +1,14 @@
 // Finds the table that a client means, and goes through one that draws only the rows in view.
 import type { PageAction } from "../act/action.js";
 import { pageScroller, positionOf, scrollTo } from "../act/scrolling.js";
+import { lookForGeneratedText } from "../aria/generated.js";
 import { clips, metric, rectOf } from "../dom/layout.js";
 import { attr, closest, parentOf } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { suggest } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
 import type { Matched, PageTarget, Table, TableOptions } from "../wire.js";
+import { withPager } from "./pager.js";
 import { readableRoot } from "./snapshot.js";
 import { allRowsOf, isSpacer, isTable, rowCounts, TableReader, tablesUnder } from "./table.js";
 
@@ -107,14 +109,15 @@ export async function table(
   { maxRows, scrollMs }: TableOptions,
 ): Promise<Matched<Table>> {
   const found = target && resolve(target);
+  lookForGeneratedText();
   const parts = tableAt(found?.element);
   const drawn = new TableReader(parts);
   drawn.read();
   const result = drawn.result(maxRows, !hasUndrawnRows(drawn));
   const hasEnough =
     result.complete || (drawn.size > maxRows && rowCounts(parts[0] as Element) === undefined && !hasUndrawnRows(drawn));
-  if (scrollMs === undefined || hasEnough) return { ...result, match: found?.match };
+  if (scrollMs === undefined || hasEnough) return { ...withPager(result, parts), match: found?.match };
   const whole = new TableReader(parts);
   const sawEnd = await readByScrolling(action, whole, maxRows, performance.now() + scrollMs);
-  return { ...whole.result(maxRows, sawEnd), match: found?.match };
+  return { ...withPager(whole.result(maxRows, sawEnd), parts), match: found?.match };
 }

@@ -1,9 +1,10 @@
 // Reads a table or an ARIA grid into rows of cell texts.
-import { roleOf } from "../aria/roles.js";
+import { isWidget, roleOf } from "../aria/roles.js";
 import { checkedState, fieldValue } from "../aria/values.js";
 import { isVisible, rectOf } from "../dom/layout.js";
-import { attr, childrenOf, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
+import { attr, childrenOf, closest, is, matches, parentOf, squash, textContentOf, within } from "../dom/nodes.js";
 import { isInline, walk } from "../dom/walk.js";
+import { readText, type TextVisitor } from "../sight/reader.js";
 import type { Table } from "../wire.js";
 
 const MAX_COLUMNS = 1000;
@@ -42,32 +43,40 @@ export function isSpacer(row: Element): boolean {
 export const allRowsOf = (table: Element): Element[] => shownUnder(table, (element) => roleOf(element) === "row");
 const rowsOf = (table: Element): Element[] => allRowsOf(table).filter((row) => !isSpacer(row));
 
+/** Unseen text counts only as the name of a control in a cell that has no other text. */
 function textOf(cell: Element): string {
-  let text = "";
-  walk(cell, true, {
+  let [text, spoken] = ["", ""];
+  const visitor: TextVisitor<true> = {
     enter(element) {
-      if (attr(element, "aria-hidden") === "true") return undefined;
       if (!isInline(element) || is(element, "br")) text += " ";
-      if (is(element, "img")) text += element.alt;
       if (!matches(element, "input, select, textarea")) return true;
       const checked = checkedState(element);
-      text += ` ${checked === undefined ? (fieldValue(element) ?? "") : checked === true ? "[x]" : "[ ]"} `;
+      if (attr(element, "aria-hidden") !== "true")
+        text += ` ${checked === undefined ? (fieldValue(element) ?? "") : checked === true ? "[x]" : "[ ]"} `;
       return undefined;
     },
-    text(node) {
-      text += node.data;
+    text(part, _, sight, node) {
+      if (sight === "seen" || sight === "waiting") text += part;
+      else if (closest(node?.parentElement ?? undefined, (each) => each === cell || isWidget(each)) !== cell) spoken += part;
+    },
+    icon(name) {
+      text += ` ${name} `;
     },
     leave(element) {
       if (!isInline(element)) text += " ";
     },
-  });
-  return squash(text);
+  };
+  readText(cell, true, visitor, { unseen: true });
+  return squash(text.replace(/\p{Co}/gu, "")) || squash(spoken);
 }
 
 /** The leading rows that name the columns, and those beside them that have no text, such as a row of filters. */
 export function headerRowsIn(rows: Element[]): Set<Element> {
   const namesColumns = (row: Element): boolean => {
-    const roles = shownUnder(row, isCell).map(roleOf);
+    // A corner, or the cell above a column of buttons, is often a plain one with nothing in it.
+    const roles = shownUnder(row, isCell)
+      .filter((cell) => !is(cell, "td") || textContentOf(cell).trim() || childrenOf(cell).length > 0)
+      .map(roleOf);
     return !!row.closest("thead") || (roles.includes("columnheader") && !roles.includes("gridcell") && !roles.includes("cell"));
   };
   const indexed = rows.filter((row) => attr(row, "aria-rowindex") !== null);
@@ -123,6 +132,7 @@ export class TableReader {
     const spanning: { rows: number; text: string }[] = [];
     const data: { row: Element; cells: string[] }[] = [];
     for (const row of rows) {
+      if (!headers.has(row) && this.#repeatsHeader(row)) continue;
       const cells = this.#cellsOf(row, spanning, headers.has(row));
       if (!headers.has(row)) data.push({ row, cells });
       else
@@ -135,6 +145,13 @@ export class TableReader {
       const place = numberIn(row, "aria-rowindex") ?? placeOf?.(row) ?? position;
       if (cells.length > 0) this.#rows.set(place, Object.assign(this.#rows.get(place) ?? [], cells));
     }
+  }
+
+  /** A long table often gives its header again at its foot, or every so many rows. */
+  #repeatsHeader(row: Element): boolean {
+    if (this.#columns.length === 0 || !matches(row, "tfoot > *, :has(> th, > [role=columnheader])")) return false;
+    const names = this.#cellsOf(row, [], true);
+    return names.some(Boolean) && names.every((name, column) => !name || this.#columns[column]?.includes(name));
   }
 
   /** A grid that only estimates its rows' heights shifts them as it scrolls. A row that was read before shows by how much. */
@@ -163,7 +180,7 @@ export class TableReader {
     for (const cell of shownUnder(row, isCell)) {
       while (texts[column] !== undefined) column++;
       column = (numberIn(cell, "aria-colindex") ?? column + 1) - 1;
-      const isName = roleOf(cell) === "columnheader" || is(cell, "td");
+      const isName = roleOf(cell) === "columnheader" || is(cell, "td") || is(cell, "th");
       const text = isHeader ? (isName ? textOf(cell).replace(/^\[[ x]\] ?/, "") : "") : textOf(cell);
       const end = Math.min(MAX_COLUMNS, column + (numberIn(cell, "colspan", "aria-colspan") ?? 1));
       for (const start = column; column < end; column++) {

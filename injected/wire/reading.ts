@@ -2,7 +2,12 @@ import type { Compound, Match, Rect } from "../../rpc/shapes.js";
 import type { Matched, PageTarget } from "./request.js";
 
 /** In the order in which they are printed. A state such as `value` has a text, and one such as `checked` has none. */
-export type States = Record<string, string | true>;
+export type States = Record<string, string | true | Inferred>;
+
+/** A state that the page only draws. */
+export interface Inferred {
+  inferred: string | true;
+}
 
 /** A page as a snapshot reads it. A string is a line of the page's text. */
 export type TreeNode = string | TreeElement;
@@ -32,9 +37,36 @@ export interface FrameSlot {
   frame: string | undefined;
   /** The part of its viewport that shows. */
   clip?: Rect;
+  /** No person can see the frame. */
+  isUnseen?: true;
+  /** What to say of it if it holds nothing to read, as a PDF's does. */
+  address?: string;
 }
 
-export interface SnapshotOptions {
+export interface SightOptions {
+  /** Keeps the text that no person can see. */
+  unseen?: boolean;
+  /** The document is in a frame that no person can see. */
+  inUnseenFrame?: boolean;
+}
+
+export interface FindQuery extends SightOptions {
+  selector?: string;
+  text?: string;
+  role?: string;
+  limit: number;
+  client?: string;
+}
+
+export interface ShowsQuery extends SightOptions {
+  selector?: string;
+  text?: string;
+}
+
+/** Falsy where it is not there. */
+export type Showing = boolean | "unseen";
+
+export interface SnapshotOptions extends SightOptions {
   target?: PageTarget;
   interactive?: boolean;
   viewport?: boolean;
@@ -63,14 +95,16 @@ export interface Table {
   rows: string[][];
   total?: number;
   complete: boolean;
+  pager?: string;
 }
 
 /** The calls that read the page's text. */
 export interface ReadingApi {
-  markdown(target?: PageTarget): Matched<{ parts: TreeNode[] }>;
-  find(query: { selector?: string; text?: string; role?: string; limit: number; client?: string }): {
-    total: number;
-    matches: Match[];
-  };
-  shows(query: { selector?: string; text?: string }): boolean;
+  markdown(target?: PageTarget, options?: SightOptions): Matched<{ parts: TreeNode[] }>;
+  find(query: FindQuery): { total: number; matches: (Match & { unseen?: true })[] };
+  shows(query: ShowsQuery): Showing;
+  /** Whether no person can see the frame, which is a child of this document. */
+  hidesFrame(frame: string): boolean;
+  /** The large regions that scroll by themselves, whose content a picture of the whole page leaves out. */
+  innerScrollers(client?: string): { ref: number; shown: number; height: number }[];
 }

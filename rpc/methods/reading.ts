@@ -41,6 +41,7 @@ const budget = {
   maxChars: defaulted(integer(1), 20_000, "Cut the text here and return a cursor."),
   cursor: optional(v.string(), "Continue a text that was cut."),
 };
+const unseen = optional(v.boolean(), "Also text that no person can see, marked unseen.");
 const since = optional(integer(0, Number.MAX_SAFE_INTEGER), "Only entries after this seq.");
 const WAIT_CONDITIONS = ["text", "selector", "url", "expression", "networkIdle"] as const;
 
@@ -59,6 +60,7 @@ export const readingMethods = {
       tab,
       interactive: optional(v.boolean(), "Only what can be acted on."),
       viewport: optional(v.boolean(), "Only what is on screen."),
+      unseen,
       ref: described(elementTarget.ref, "Only this element's subtree."),
       minMatch: elementTarget.minMatch,
       ...budget,
@@ -91,9 +93,15 @@ export const readingMethods = {
       text: optional(v.string(), "Part of the name or text, in any case."),
       role: optional(v.string(), "A role, as in snapshots."),
       frame: described(frame, "A frame from page.frames. Default: all."),
+      unseen,
       limit: defaulted(integer(0, 10_000), 50, "How many matches to describe."),
     },
-    result: { total: v.number(), matches: v.array(match) },
+    result: {
+      total: v.number(),
+      matches: v.array(
+        v.object({ ...match.entries, unseen: optional(v.literal(true), "It is laid out, but no person can see it.") }),
+      ),
+    },
     policy: READ,
     errors: ["INVALID_SELECTOR", "NOT_FOUND"],
     check: ({ selector, text, role }) => ((selector ?? text ?? role) ? undefined : 'Give "selector", "text" or "role".'),
@@ -114,7 +122,7 @@ export const readingMethods = {
   }),
   "page.read": method({
     description: "Read the page, or one element, as Markdown with link addresses.",
-    params: { tab, ...elementTarget, ...budget },
+    params: { tab, ...elementTarget, unseen, ...budget },
     result: { markdown: v.string(), cursor: v.optional(v.string()), ...refMatch },
     policy: READ,
     errors: TARGET_ERRORS,
@@ -134,6 +142,7 @@ export const readingMethods = {
       rows: v.array(v.array(v.string())),
       total: optional(v.number(), "How many rows the table has, where that is known."),
       complete: described(v.boolean(), "Whether these are all of its rows and columns."),
+      pager: optional(v.string(), "The text of the pager beside it, where these rows are one page of several."),
       ...refMatch,
     },
     policy: READ,
@@ -158,6 +167,10 @@ export const readingMethods = {
       width: v.number(),
       height: v.number(),
       scale: described(v.number(), "Image pixels for each CSS pixel. Lower than asked where the picture would be huge."),
+      cut: optional(
+        v.array(v.object({ ref: v.number(), shown: v.number(), height: v.number() })),
+        "With fullPage: regions that scroll by themselves, with how many pixels of their height the picture shows.",
+      ),
       ...refMatch,
     },
     policy: { ...READ, exposes: true },
@@ -198,13 +211,17 @@ export const readingMethods = {
       url: optional(v.string(), "Part of the URL, or a whole pattern where * stands for anything."),
       expression: optional(v.string(), "JavaScript that becomes truthy."),
       networkIdle: optional(v.boolean(), "No request in flight for 500 ms."),
+      unseen,
       gone: optional(v.boolean(), "Wait for the opposite."),
       frame: described(frame, "A frame from page.frames. Default: all for text, otherwise the top one."),
       diff: optional(v.boolean(), "Also return what changed since this client last looked."),
       brief,
       ...repeatable,
     },
-    result: { changes: optional(v.string(), "With diff.") },
+    result: {
+      changes: optional(v.string(), "With diff."),
+      unseen: optional(v.literal(true), "The text is there, but no person can see it."),
+    },
     policy: { ...READ, waits: true },
     errors: ["INVALID_SELECTOR", "EVALUATION_FAILED", "NOT_FOUND"],
     check: (params) =>

@@ -33,3 +33,44 @@ test.each([
 ])("a snapshot shows %s", async (_, html, text) => {
   expect((await (await world.open(html)).text()).replace(/^table\n /, "")).toBe(text);
 });
+
+test.each([
+  ["the text above it", "<div>Height</div><div><input></div>", 'textbox "" hint="Height"'],
+  ["the text after a tick box", "<p><input type=checkbox> Salt <input type=checkbox> Oil", 'checkbox "" hint="Oil"'],
+  ["its column's header", "<table><tr><th>Item<th>Count<tr><td>Tea<td><input></table>", 'textbox "" hint="Count"'],
+  ["its title, beside a short text", "<button title='4 May'>4</button>", 'button "4" title="4 May"'],
+  ["its words, where its label differs", "<button aria-label=Keep>Delete</button>", 'button "Keep" text="Delete"'],
+  ["its placeholder", "<input aria-label=Day placeholder=DD.MM>", 'textbox "Day" placeholder="DD.MM"'],
+  [
+    "the choice that is drawn in it",
+    "<div style='position:relative'><input role=combobox aria-label=Size style='position:absolute;opacity:0'><span>Large</span></div>",
+    'combobox "Size" text="Large"',
+  ],
+  ["its icon's name, once", "<button><svg width=9 height=9><title>Save</title></svg> Save</button>", 'button "Save"'],
+])("a control is called by %s", async (_, html, line) => {
+  expect(
+    (await (await world.open(html)).text())
+      .split(/\[\d+\] /)
+      .at(-1)
+      .split("\n")[0],
+  ).toBe(line);
+});
+
+test.each([
+  ["an editable paragraph", "<p role=document contenteditable aria-label=Block>Hi</p>", '[1] textbox "Block" value="Hi"'],
+  ["a button that is a cell", "<button role=gridcell>9</button>", '[1] gridcell "9"'],
+  ["a row of an outline", "<div role=row aria-level=1>Intro</div>", '[1] row "Intro"'],
+  [
+    "a part of a row that looks like a link",
+    "<div style=cursor:pointer>Order <span style='text-decoration:underline'>A-7</span></div>",
+    '[1] clickable "Order A-7"\n [2] clickable "A-7"',
+  ],
+])("%s gets a ref", async (_, html, text) => {
+  expect(await (await world.open(html)).text()).toBe(text);
+});
+
+test("a long card that takes clicks is printed once, and whole", async () => {
+  const title = "Unpaid bills of the northern offices, from the first of January until the end of June";
+  const page = await world.open(`<div style=cursor:pointer><p>${title}<p>paid</div>`);
+  expect(await page.text()).toBe(`[1] clickable "${title}"\n paid`);
+});

@@ -8,7 +8,7 @@ const world = useGateway();
 const STYLE = `.off{display:none} .flat{display:inline} .hand{cursor:pointer} .box{height:12px;overflow:auto} .shut{height:0;overflow:hidden}
   .code{white-space:pre} .mark::before{content:"star"} li:hover b{display:none} p:hover{cursor:pointer}
   input:checked+b{visibility:hidden} input:focus~i{display:none} section:has(input:checked)+section p{display:none}
-  .off+* a{visibility:hidden} u{display:block}`;
+  .off+* a{visibility:hidden} u{display:block} .mark+*{opacity:0} .hand{font-weight:700} .code b{color:#fff}`;
 
 const part = (n) => `<section><header><h2 id=h${n}>Part ${n}</h2></header>
   <ul><li><input type=checkbox id=c${n}><b>Elm ${n}</b> <i>new</i> <button>Go</button><li><a href=#${n}>Fir</a> <input></ul>
@@ -87,7 +87,7 @@ test.each([
   ["text that a style adds", "document.styleSheets[0].insertRule('a::after{content:\"!\"}')", 'link "Fir"', 'link "Fir!"'],
   ["aria-disabled far above it", "app.ariaDisabled = 'true'", 'link "Fir"', 'link "Fir" disabled'],
   ["a listener", "oak.onclick = () => {}", "Oak", 'clickable "Oak"'],
-  ["the text that labels it", "first.textContent = 'Last'", 'button "First"', 'button "Last"'],
+  ["the text that labels it", "first.textContent = 'Last'", 'button "First" text="x"', 'button "Last" text="x"'],
 ])("a block that was not mutated follows %s", async (_, script, before, after) => {
   const page = await world.open(`<style>#oak{color:red} .shut~div a{display:none}</style>
     <div id=app><p id=first>First</p><div><p id=oak>Oak</p><p><a href=/fir>Fir</a></p><p><i role=button aria-labelledby=first>x</i></div></div>`);

@@ -40,6 +40,8 @@ test("roles, names, states and values agree with Chromium's accessibility tree",
     <a href=#><div>Two</div><div>blocks</div></a><button aria-label=Label>text</button><button class=alt></button>
     <span id=a>One</span><span id=b hidden>Two</span><button aria-labelledby="a b">x</button><button>Shown<span hidden>no</span><i aria-hidden=true>no</i></button>
     <button><svg width=9 height=9><title>Icon</title></svg></button><input type=submit><input type=reset><input type=button value=Val><input type=image alt=Img>
+    <label><input type=checkbox> Repeat <input aria-label=Days value=3> times</label><label for=s>Own</label><input id=s aria-labelledby="s a">
+    <span id=c aria-labelledby=a>Link</span><button aria-labelledby=c></button><label aria-labelledby=a>Chain <input type=radio></label>
     <label>Wrapped <input value=v></label><label for=f>For</label><input id=f type=email required><input placeholder=Hint><input title=Title readonly>
     <input type=search aria-label=Find><input type=number aria-label=Count value=3><input type=range aria-label=Level value=30>
     <input list=l aria-label=Listed><datalist id=l><option>a</datalist><textarea aria-label=Notes>text</textarea>
@@ -66,7 +68,9 @@ test("roles, names, states and values agree with Chromium's accessibility tree",
       ].join(" ");
     });
   expect(expected.length).toBeGreaterThan(30);
-  expect(refLines(await page.text()).sort()).toEqual(expected.sort());
+  // Chromium's tree has no word for what a person sees of a control.
+  const lines = refLines(await page.text()).map((line) => line.replace(/ text="\w+"| unseen$/, ""));
+  expect(lines.sort()).toEqual(expected.sort());
 });
 
 test("reads shadow roots, slots and frames in reading order", async () => {
@@ -128,8 +132,7 @@ test("finds clickables with no role, but not roots that only delegate", async ()
 });
 
 test("leaves out what is hidden, and marks modals and scrollable regions", async () => {
-  const page =
-    await world.open(`<p hidden>no</p><p style="visibility:hidden">no <b style="visibility:visible">yes</b></p><p aria-hidden=true>no</p><p inert>no</p>
+  const page = await world.open(`<p hidden>no</p><p style="visibility:hidden">no <b style="visibility:visible">yes</b></p>
     <div style="height:0;overflow:hidden">no</div><details><summary>More</summary>no</details><noscript>no</noscript><p hidden=until-found>no</p>
     <div style="height:20px;overflow:auto"><p style="height:99px">long</p></div><dialog id=d aria-label=Sure>${button("Yes")}</dialog>`);
   expect(bare(await page.text())).toBe('yes\n[] button "More" collapsed\n[] generic "" scrollable\n long');
@@ -150,7 +153,9 @@ test("folds children into links and buttons, unless they stick out or are distin
       .map((line) => line.trim());
   expect(await lines(`${box(4, "role=img aria-label=Pic")}`)).toEqual([]);
   expect(await lines(`${box(6, "role=img aria-label=Pic")}`)).toEqual(['img "Pic"']);
-  expect(await lines(`${box(0.5, "role=button")}kept text`)).toEqual(["kept text"]);
+  expect(bare(await (await world.open(parent(`${box(0.5, "role=button")}kept text`))).text())).toBe(
+    '[] button "P" text="kept text"',
+  );
   expect(await lines(`${box(2, "role=button")}out`)).toEqual(['[] button "out"']);
   expect(await lines(`${box(0, "role=button data-testid=x")}own`)).toEqual(['[] button "own"']);
   expect(

@@ -59,3 +59,32 @@ test("rows that shift as a grid scrolls are read once", async () => {
   );
   expect((await page.call("page.table", { scroll: true })).rows.flat().map(Number)).toEqual([...Array(200).keys()]);
 });
+
+test("spans, empty cells and icons keep their columns in a snapshot and in Markdown", async () => {
+  const page = await world.open(`<table><tr><td><th>A<th>B<tr><td rowspan=2>Oslo<td colspan=2>1
+    <tr><td><p>2<td><svg role=img aria-label=Yes width=9 height=9></svg></table>`);
+  expect(await page.text()).toBe("table\n | A | B\n Oslo | 1\n Oslo | 2 | (Yes)");
+  expect((await page.call("page.read")).markdown).toContain("| Oslo | 1 |  |\n| Oslo | 2 | ![Yes]() |");
+});
+
+test("a header may end in a plain cell, and a footer that repeats it is no row", async () => {
+  const head = "<tr><th>Name<th>Age<td></td>";
+  const page = await world.open(`<table>${head}<tr><td>Bo<td>4<td>Edit<tfoot>${head}<tr><th>Sum<td>4<td></table>`);
+  expect(await page.call("page.table")).toMatchObject({
+    columns: ["Name", "Age", ""],
+    rows: [
+      ["Bo", "4", "Edit"],
+      ["Sum", "4", ""],
+    ],
+  });
+});
+
+test.each([
+  ["numbered pages", "1 <a href=/l/2>2</a> <a href=/l/3>3</a>", { complete: false, pager: "1 2 3" }],
+  ["a range", "1–2 von 57", { complete: false, pager: "1–2 von 57", total: 57 }],
+  ["a range that is all", "1–2 of 2 <button disabled>›</button>", { complete: true, total: 2 }],
+  ["other buttons", "<button>Export 2 rows</button>", { complete: true, total: 2 }],
+])("page.table beside %s", async (_, bar, facts) => {
+  const page = await world.open(`<div><table><tr><td>a<tr><td>b</table></div><p>${bar}</p>`);
+  expect(await page.call("page.table")).toEqual({ columns: [], rows: [["a"], ["b"]], ...facts });
+});

@@ -1,0 +1,156 @@
+// Which of an element's children stand out from their look-alikes: the current tab, the chosen row, the unread mail.
+import { hasPointerCursor, listeningOf } from "../aria/clickable.js";
+import { isWidget, roleOf } from "../aria/roles.js";
+import {
+  attr,
+  attributeNamesOf,
+  byTag,
+  isElement,
+  isText,
+  renderedChildren,
+  tagOf,
+  textContentOf,
+  within,
+} from "../dom/nodes.js";
+import { probe } from "../dom/probes.js";
+import { isRendered } from "../dom/walk.js";
+import { hasMorePaint, hasStrongerInk, isBolder, type Look, lookOf } from "./look.js";
+
+export type Standing = "current" | "selected" | "bold" | "highlighted";
+
+/** Items that look the same. */
+interface Kind {
+  items: Element[];
+  look: Look;
+  /** The markup of each group of them. */
+  markups: string[][];
+}
+
+const MAX_WRAPPERS = 3;
+const MAX_ITEM_PARTS = 150;
+const SAYS_STATE = /^aria-(selected|current|pressed|checked)$/;
+const isNumber = (item: Element): boolean => /^\s*\d+\s*$/.test(textContentOf(item));
+const isRow = (item: Element): boolean => /^(row|listitem|article)$/.test(roleOf(item));
+const isControl = (item: Element): boolean =>
+  isWidget(item) || tagOf(item) === "a" || hasPointerCursor(item) || !!listeningOf(item);
+const elementsIn = (element: Element): Element[] => renderedChildren(element).filter(isElement);
+
+/** Children with the same answer are look-alikes. A title, a body and a footer differ in looks, and are none. */
+function familyOf(item: Element): string | undefined {
+  const tag = tagOf(item);
+  if (/^(input|select|textarea|label)$/.test(tag) || !isRendered(item)) return undefined;
+  if (isRow(item)) return tag === "tr" ? `tr ${elementsIn(item).map(tagOf)}` : tag;
+  // A pager gives the page that is shown as plain text among its links.
+  if (tag === "a" || (renderedChildren(item).length === 1 && !isControl(item) && !/^t[dh]$/.test(tag) && isNumber(item)))
+    return "a";
+  if (isControl(item)) return isWidget(item) ? roleOf(item) : `${tag} ${elementsIn(item).slice(0, 1).map(tagOf)}`;
+  const design = attr(item, "class")?.trim().split(" ", 1)[0];
+  const parts = design && !/^t[dh]$/.test(tag) ? elementsIn(item) : [];
+  return parts.length > 1 || parts.some(isControl) ? `${tag} ${design} ${parts.map(tagOf)}` : undefined;
+}
+
+/** The mutation observer passes over the style attribute, which animations change all the time. */
+const inlinePaint = probe(
+  (_, element) =>
+    Element.prototype.getAttribute
+      .call(element, "style")
+      ?.match(/(?:font|color|background|border|box-shadow)[^;]*/g)
+      ?.join() ?? "",
+);
+
+/** The markup that a style could go by, of the item and its first parts. Undefined where ARIA gives its state. */
+function markupOf(item: Element): string[] | undefined {
+  const tokens: string[] = [];
+  let part: Element | undefined = item;
+  for (let depth = 0; part && depth <= MAX_WRAPPERS; depth++) {
+    tokens.push(`${depth}${tagOf(part)}${inlinePaint(part)}`);
+    for (const name of attributeNamesOf(part)) {
+      if (name === "class") for (const each of attr(part, name)?.split(" ") ?? []) each && tokens.push(`${depth}.${each}`);
+      else if (name.startsWith("data-")) tokens.push(`${depth}${name}=${attr(part, name)?.replace(/.*\d.*|.{20,}/s, "")}`);
+      else if (name === "disabled" || (name === "aria-disabled" && attr(part, name) === "true")) return undefined;
+      else if (SAYS_STATE.test(name) && attr(part, name) !== "false") return undefined;
+    }
+    const parts = elementsIn(part);
+    part = parts.find((each) => /\p{L}/u.test(textContentOf(each))) ?? parts[0];
+  }
+  return tokens;
+}
+
+/** Styles are costly to ask for, so one item speaks for all that have its markup. */
+function kindsAmong(items: Element[]): Kind[] {
+  const groups = new Map<string, { markup: string[]; items: Element[] }>();
+  for (const item of items) {
+    const markup = markupOf(item);
+    if (!markup) continue;
+    const group = groups.get(markup.join(" "));
+    if (group) group.items.push(item);
+    else groups.set(markup.join(" "), { markup, items: [item] });
+  }
+  if (groups.size < 2) return [];
+  const kinds = new Map<string, Kind>();
+  for (const { markup, items: alike } of groups.values()) {
+    const [first, second] = alike as [Element, Element?];
+    if (byTag(first, "*").length > MAX_ITEM_PARTS) return [];
+    const look = second && lookOf(first).isHovered ? lookOf(second) : lookOf(first);
+    const key = JSON.stringify([look.bold, look.ink, look.paint]);
+    const kind = kinds.get(key) ?? { items: [], look, markups: [] };
+    for (const item of alike) kind.items.push(item);
+    kind.markups.push(markup);
+    kinds.set(key, kind);
+  }
+  const sizeOf = ({ markups }: Kind): number => markups[0]?.length ?? 0;
+  return [...kinds.values()].sort((a, b) => b.items.length - a.items.length || sizeOf(a) - sizeOf(b));
+}
+
+const linkIn = (item: Element): Element | undefined => (isWidget(item) ? item : within(item, "a[href], button")[0]);
+
+const leadsHere = probe((_, link) => attr(link, "href") !== "#" && (link as HTMLAnchorElement).href === location.href);
+
+/** In a pager, the page that is shown is the one number that is no link. */
+const isPageShown = (item: Element, plain: Kind): boolean =>
+  isNumber(item) && !linkIn(item) && plain.items.some((other) => isNumber(other) && linkIn(other));
+
+/** Whether the markup, and not the pointer or its place in the list, is what makes the one item differ. */
+function isMarkedOut({ markups: [own = []], look }: Kind, plain: Kind): boolean {
+  const [other = []] = plain.markups;
+  if (plain.items.length === 1) return own.length > other.length && other.every((token) => own.includes(token));
+  return !look.isHovered || plain.markups.length === 1 || own.length > other.length;
+}
+
+function judge([plain, ...others]: Kind[], into: Map<Element, Standing>): void {
+  if (!plain) return;
+  const isLouder = ({ look }: Kind): boolean => hasMorePaint(look, plain.look) || hasStrongerInk(look, plain.look);
+  for (const kind of [plain, ...others]) {
+    if ([plain, ...others].some((other) => isBolder(kind.look, other.look)))
+      for (const item of kind.items) into.set(item, "bold");
+    const isFew = kind.items.length > 1 && kind.items.length * 2 <= plain.items.length && isRow(kind.items[0] as Element);
+    if (isFew && others.length === 1 && hasMorePaint(kind.look, plain.look))
+      for (const item of kind.items) into.set(item, "highlighted");
+  }
+  const singles = others.filter(({ items }) => items.length === 1);
+  const page = singles.find(({ items }) => isPageShown(items[0] as Element, plain));
+  // Labels that each have a colour of their own are all loud, and none stands out.
+  const [odd, another] = singles.filter((kind) => isLouder(kind) || isBolder(kind.look, plain.look));
+  if (page) into.set(page.items[0] as Element, "current");
+  else if (odd && !another && isMarkedOut(odd, plain)) {
+    const item = odd.items[0] as Element;
+    const link = linkIn(item);
+    if (link && leadsHere(link)) into.set(item, "current");
+    else if (roleOf(link ?? item) === "tab") into.set(item, "selected");
+    else if (isLouder(odd) && !(isRow(item) && into.has(item) && !hasMorePaint(odd.look, plain.look)))
+      into.set(item, "highlighted");
+  }
+}
+
+/** Adds the children that stand out. The links in a sentence are not compared. */
+export function findStandouts(parent: Element, into: Map<Element, Standing>): void {
+  const children = renderedChildren(parent);
+  if (children.length < 2) return;
+  const items: Element[] = [];
+  for (const child of children) {
+    if (isElement(child)) items.push(child);
+    else if (isText(child) && /\p{L}/u.test(child.data)) return;
+  }
+  if (items.length < 2) return;
+  for (const [family, alike] of Map.groupBy(items, familyOf)) if (family && alike.length > 1) judge(kindsAmong(alike), into);
+}

@@ -1,0 +1,118 @@
+// Switches and tick boxes that only their looks tell of.
+import { hasPointerCursor, isInteractive } from "../aria/clickable.js";
+import { isWidget, roleOf } from "../aria/roles.js";
+import { area, rectOf, styleOf } from "../dom/layout.js";
+import { attr, byTag, childrenOf, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
+import { probe } from "../dom/probes.js";
+import { type Colour, chroma, colourOf, distance, over } from "../sight/colour.js";
+import { surroundingsOf, WHITE } from "../sight/surroundings.js";
+
+type Drawn = "on" | "off" | undefined;
+
+/** A control with more parts than this is a card or a pane, which is not checked as a whole. */
+const MAX_PARTS = 12;
+const TRACK_HEIGHT = { min: 10, max: 44 };
+const BOX_SIDE = { min: 10, max: 26 };
+
+const fillOf = (style: CSSStyleDeclaration): Colour => colourOf(style.backgroundColor);
+const hasBorder = (style: CSSStyleDeclaration): boolean =>
+  [style.borderTopWidth, style.borderLeftWidth].every((width) => Number.parseFloat(width) > 0) &&
+  colourOf(style.borderTopColor)[3] > 0;
+const pseudoStyles = (element: Element): CSSStyleDeclaration[] =>
+  ["::before", "::after"]
+    .map((pseudo) => getComputedStyle(element, pseudo))
+    .filter(({ content, display }) => content !== "none" && display !== "none");
+
+/** The filled shapes in a track, with how far each one's middle is from the track's left edge. */
+function shapesIn(track: Element): { middle: number; w: number; h: number }[] {
+  const left = rectOf(track).x;
+  const parts = within(track, "*").filter((part) => fillOf(styleOf(part))[3] > 0);
+  const pseudos = pseudoStyles(track).filter((style) => fillOf(style)[3] > 0);
+  return [
+    ...parts.map(rectOf).map(({ x, w, h }) => ({ middle: x + w / 2 - left, w, h })),
+    // A pseudo-element has no box to ask for.
+    ...pseudos.map((style) => {
+      const [w = 0, h = 0, ...offsets] = [style.width, style.height, style.left, style.marginLeft, style.translate].map(
+        (length) => Number.parseFloat(length) || 0,
+      );
+      return { middle: offsets.reduce((sum, offset) => sum + offset, new DOMMatrix(style.transform).e + w / 2), w, h };
+    }),
+  ];
+}
+
+/** A rounded track, with one knob at one of its ends. */
+function asSwitch(track: Element): Drawn {
+  const { w, h } = rectOf(track);
+  if (h < TRACK_HEIGHT.min || h > TRACK_HEIGHT.max || w < h * 1.4 || w > h * 3.2 || textContentOf(track).trim().length > 3)
+    return undefined;
+  const style = styleOf(track);
+  if (Number.parseFloat(style.borderTopLeftRadius) < h / 5) return undefined;
+  const shapes = shapesIn(track);
+  const isPainted = fillOf(style)[3] > 0 || hasBorder(style) || shapes.some((shape) => shape.w > w * 0.8);
+  const [knob, another] = shapes.filter(
+    (shape) => shape.h >= h * 0.5 && shape.h <= h * 1.7 && Math.abs(shape.w - shape.h) < h * 0.25,
+  );
+  if (!isPainted || !knob || another || Math.abs(knob.middle - w / 2) < w * 0.1) return undefined;
+  return knob.middle > w / 2 === (style.direction === "ltr") ? "on" : "off";
+}
+
+const isShownMark = (style: CSSStyleDeclaration): boolean =>
+  style.opacity !== "0" && style.visibility === "visible" && !style.transform.startsWith("matrix(0, 0, 0,");
+
+/** What is in a small square with a border or a fill, or undefined for anything else. */
+function squareOf(box: Element): { isFilled: boolean; hasMark: boolean } | undefined {
+  const { w, h } = rectOf(box);
+  if (h < BOX_SIDE.min || h > BOX_SIDE.max || Math.abs(w - h) > 2 || /[\p{L}\p{N}]/u.test(textContentOf(box))) return undefined;
+  const style = styleOf(box);
+  const behind = surroundingsOf(parentOf(box) ?? box).background ?? WHITE;
+  const fill = over(fillOf(style), behind);
+  const isFilled = chroma(fill) > 50 || distance(fill, behind) > 120;
+  if (!isFilled && !hasBorder(style)) return undefined;
+  const marks = [...[...childrenOf(box)].filter((part) => area(rectOf(part)) > 0).map(styleOf), ...pseudoStyles(box)];
+  const hasGlyph = childrenOf(box).length === 0 && textContentOf(box).trim() !== "";
+  return { isFilled, hasMark: hasGlyph || style.backgroundImage !== "none" || marks.some(isShownMark) };
+}
+
+/** The squares that were seen empty. One that was never empty, and has no empty look-alike, may be an icon or a swatch. */
+const wasEmpty = new WeakSet<Element>();
+const MAX_LOOK_ALIKES = 30;
+const TICKS = /^[✓✔☑]/;
+
+function asTickBox(box: Element): Drawn {
+  const square = squareOf(box);
+  if (!square) return undefined;
+  const isEmpty = (each: typeof square | undefined): boolean => !!each && !each.isFilled && !each.hasMark;
+  const design = attr(box, "class")?.trim().split(/\s+/)[0];
+  const alike = design ? within(document.documentElement, `.${CSS.escape(design)}`).slice(0, MAX_LOOK_ALIKES) : [];
+  const squares = alike
+    .filter((each) => each !== box)
+    .map((each) => ({ square: squareOf(each), fill: styleOf(each).backgroundColor }));
+  // The swatches of a palette have many colours.
+  if (new Set(squares.filter((each) => each.square?.isFilled).map(({ fill }) => fill)).size > 2) return undefined;
+  if (isEmpty(square)) {
+    wasEmpty.add(box);
+    return "off";
+  }
+  const isTicked = TICKS.test(textContentOf(box).trim()) || wasEmpty.has(box) || squares.some((each) => isEmpty(each.square));
+  return isTicked ? "on" : undefined;
+}
+
+const drawnState = probe((_, control): "on" | "off" | "" => {
+  const parts = within(control, "*").filter((part) => !(part instanceof SVGElement));
+  // A real field in it says its own state, and a control in it has its own line.
+  if (parts.some((part) => isWidget(part) || (isInteractive(part) && !hasPointerCursor(control)))) return "";
+  const states = [control, ...parts].flatMap((part) => asSwitch(part) ?? []);
+  const [state, another] = states.length > 0 ? states : [control, ...parts].flatMap((part) => asTickBox(part) ?? []);
+  return (another ? undefined : state) ?? "";
+});
+
+/** Whether the switch or tick box that the control draws is on. Undefined where it draws none, or says its state itself. */
+export function drawnChecked(control: Element): boolean | undefined {
+  const role = roleOf(control);
+  const saysItself = (attr(control, "aria-checked") ?? attr(control, "aria-pressed") ?? attr(control, "aria-expanded")) !== null;
+  if (saysItself || tagOf(control) === "input" || byTag(control, "*").length > MAX_PARTS) return undefined;
+  if (isWidget(control) ? role !== "button" && role !== "menuitem" : /^(row|article)$/.test(role) || !isInteractive(control))
+    return undefined;
+  const state = drawnState(control);
+  return state ? state === "on" : undefined;
+}

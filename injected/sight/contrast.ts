@@ -1,0 +1,66 @@
+// Whether text has the colour of what is behind it.
+import type { Rect } from "../../rpc/shapes.js";
+import { area, holds, rectOf, styleOf } from "../dom/layout.js";
+import { closest, isElement, parentOf, renderedChildren, tagOf } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
+import { isRendered } from "../dom/walk.js";
+import { type Colour, colourOf, distance, over } from "./colour.js";
+
+/** #fafafa on white cannot be read, and #eee barely can. */
+const MIN_DISTANCE = 12;
+const MIN_ALPHA = 0.05;
+const MAX_LOOKED_AT = 400;
+
+const boxOf = perPass((element: Element): Rect => rectOf(element));
+
+function paintsBehind(style: CSSStyleDeclaration, ink: Colour): boolean {
+  const fill = colourOf(style.backgroundColor);
+  return style.backgroundImage !== "none" || distance(over(fill, ink), ink) >= MIN_DISTANCE;
+}
+
+function pseudoPaintsBehind(element: Element, ink: Colour): boolean {
+  return ["::before", "::after"].some((pseudo) => {
+    const style = getComputedStyle(element, pseudo);
+    return style.content !== "none" && style.position !== "static" && paintsBehind(style, ink);
+  });
+}
+
+/** Whether something that is no ancestor lies where the text does, as a photograph does under a headline. */
+function liesOn(holder: Element, { x, y, w, h }: Rect, isGround: (element: Element) => boolean): boolean {
+  const centre = { x: x + w / 2, y: y + h / 2 };
+  let budget = MAX_LOOKED_AT;
+  for (let inner = holder, outer = parentOf(holder); outer; inner = outer, outer = parentOf(outer)) {
+    const stack = renderedChildren(outer).filter((node) => node !== inner);
+    for (let node = stack.pop(); node && budget > 0; node = stack.pop()) {
+      if (!isElement(node) || !isRendered(node)) continue;
+      budget--;
+      const isThere = holds(boxOf(node), centre);
+      if (isThere && isGround(node)) return true;
+      if (isThere || area(boxOf(node)) === 0) stack.push(...renderedChildren(node).slice(0, budget));
+    }
+    if (colourOf(styleOf(outer).backgroundColor)[3] === 1) break;
+  }
+  return false;
+}
+
+/** Only the ancestors' background colours are cheap to know. All else that could set the text off is asked where they do not. */
+export function blendsIn(holder: Element, box: Rect, background: Colour | undefined): boolean {
+  const style = styleOf(holder);
+  const fill = colourOf(style.webkitTextFillColor);
+  const isClear = fill[3] < MIN_ALPHA;
+  if (!isClear && (!background || distance(over(fill, background), background) >= MIN_DISTANCE)) return false;
+  if (holder instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
+  if (closest(holder, (each) => styleOf(each).backgroundClip === "text" || styleOf(each).mixBlendMode !== "normal")) return false;
+  // A viewer of documents draws a page on a canvas, and lays the same words over it in clear ink to be selected.
+  if (isClear || !background) return !liesOn(holder, box, (element) => tagOf(element) === "canvas");
+  const isPainted = (element: Element): boolean =>
+    styleOf(element).backgroundImage !== "none" || pseudoPaintsBehind(element, background);
+  const nearest = closest(holder, (each) => isPainted(each) || colourOf(styleOf(each).backgroundColor)[3] === 1);
+  if (nearest && isPainted(nearest)) return false;
+  return !liesOn(
+    holder,
+    box,
+    (element) =>
+      /^(img|video|canvas|svg|iframe)$/.test(tagOf(element)) || paintsBehind(styleOf(element), background) || isPainted(element),
+  );
+}
