@@ -13,7 +13,7 @@ export default defineConfig({
         env: { TEST_RUNTIME: "deno" },
       }),
       project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000 }),
-      project("real", ["test/real/{libraries,applications}/*.test.js"], {
+      project("real", ["test/real/*.test.js", "test/real/{libraries,applications}/*.test.js"], {
         testTimeout: 240_000,
         hookTimeout: 240_000,
         globalSetup: "test/real/support/tally.js",

@@ -40,6 +40,11 @@ function isNear(element: Element, control: Element): boolean {
   return Math.max(a.y - b.y - b.h, b.y - a.y - a.h) <= MAX_GAP;
 }
 
+function isBeside(element: Element, control: Element): boolean {
+  const [a, b] = [rectOf(element), rectOf(control)];
+  return a.y < b.y + b.h && b.y < a.y + a.h;
+}
+
 /** The first text among the siblings on one side. Null where something else comes first, such as another field. */
 function textAmong(siblings: Node[], parent: Element, control: Element): string | null | undefined {
   for (const node of siblings) {
@@ -53,6 +58,10 @@ function textAmong(siblings: Node[], parent: Element, control: Element): string 
     if (namesAnother || holdsField(node) || roleOf(node) === "button" || textContentOf(node).length > MAX_CAPTION * 20)
       return null;
     const text = seenText(node);
+    // Text on another line that takes clicks of its own is another control.
+    const isAnother =
+      !is(node, "label") && [node, ...within(node, "*")].some((part) => isInteractive(part) && WORDY.test(seenText(part)));
+    if (WORDY.test(text) && isAnother && !isBeside(node, control)) return null;
     if (WORDY.test(text)) return isNear(node, control) ? firstLineOf(node, text) : null;
     if (isInteractive(node) && !isWidget(control)) return null;
   }

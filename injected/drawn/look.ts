@@ -1,6 +1,6 @@
 // How an item of a list or a bar looks, as far as that can set it apart from the others.
 import { styleOf } from "../dom/layout.js";
-import { contains, parentOf, within } from "../dom/nodes.js";
+import { childrenOf, contains, parentOf, within } from "../dom/nodes.js";
 import { probe } from "../dom/probes.js";
 import { walk } from "../dom/walk.js";
 import { chroma, colourOf, distance } from "../sight/colour.js";
@@ -8,8 +8,8 @@ import { surroundingsOf, WHITE } from "../sight/surroundings.js";
 import { isBold } from "./emphasis.js";
 
 export interface Look {
-  /** Whether its first text is bold, and whether its longest is. */
-  bold: [boolean, boolean];
+  /** For each of its columns, whether the longest text there is bold. Null for a column with no text. */
+  bold: (boolean | null)[];
   ink: string;
   /** Its fills, borders, shadows and bars. */
   paint: string[];
@@ -20,8 +20,10 @@ export interface Look {
 
 const MAX_TEXTS = 12;
 
-function textsIn(item: Element): { holder: Element; length: number }[] {
-  const texts: { holder: Element; length: number }[] = [];
+type Run = { holder: Element; length: number };
+
+function textsIn(item: Element): Run[] {
+  const texts: Run[] = [];
   walk(item, true, {
     enter: () => texts.length < MAX_TEXTS || undefined,
     text({ data }, _, holder) {
@@ -29,6 +31,17 @@ function textsIn(item: Element): { holder: Element; length: number }[] {
     },
   });
   return texts;
+}
+
+function boldColumns(item: Element, texts: Run[]): Look["bold"] {
+  let row = item;
+  while (childrenOf(row).length === 1) row = childrenOf(row)[0] as Element;
+  const hasLooseText = texts.some(({ holder }) => contains(holder, row));
+  const longestFirst = texts.toSorted((a, b) => b.length - a.length);
+  return (hasLooseText ? [item] : [...childrenOf(row)].slice(0, MAX_TEXTS)).map((column) => {
+    const longest = longestFirst.find(({ holder }) => contains(column, holder));
+    return longest ? isBold(styleOf(longest.holder)) : null;
+  });
 }
 
 const isPainted = (colour: string): boolean => colourOf(colour)[3] > 0;
@@ -65,10 +78,9 @@ function layersOf(item: Element, holders: Element[]): Element[] {
 const lookText = probe((_, item): string => {
   const texts = textsIn(item);
   const first = texts[0]?.holder ?? within(item, "svg, i")[0] ?? item;
-  const longest = texts.toSorted((a, b) => b.length - a.length)[0]?.holder ?? first;
   const ink = styleOf(first).color;
   const look: Look = {
-    bold: [isBold(styleOf(first)), isBold(styleOf(longest))],
+    bold: boldColumns(item, texts),
     ink,
     paint: layersOf(
       item,
@@ -82,11 +94,13 @@ const lookText = probe((_, item): string => {
 
 export const lookOf = (item: Element): Look => JSON.parse(lookText(item)) as Look;
 
-export const isBolder = (look: Look, other: Look): boolean =>
-  look.bold.some((bold, index) => bold && !other.bold[index]) && other.bold.every((bold, index) => !bold || look.bold[index]);
+const hasBolderColumn = (look: Look, other: Look): boolean =>
+  look.bold.some((bold, index) => bold && other.bold[index] === false);
 
-export const hasMorePaint = (look: Look, other: Look): boolean =>
-  look.paint.some((paint) => !other.paint.includes(paint)) && look.contrast > 0;
+export const isBolder = (look: Look, other: Look): boolean =>
+  look.bold.length === other.bold.length && hasBolderColumn(look, other) && !hasBolderColumn(other, look);
+
+export const hasMorePaint = (look: Look, other: Look): boolean => look.paint.some((paint) => !other.paint.includes(paint));
 
 /** A dimmed item differs too, but it does not stand out. */
 export const hasStrongerInk = (look: Look, other: Look): boolean =>

@@ -111,35 +111,41 @@ const isPageShown = (item: Element, plain: Kind): boolean =>
   isNumber(item) && !linkIn(item) && plain.items.some((other) => isNumber(other) && linkIn(other));
 
 /** Whether the markup, and not the pointer or its place in the list, is what makes the one item differ. */
-function isMarkedOut({ markups: [own = []], look }: Kind, plain: Kind): boolean {
+function isMarkedOut({ markups: [own = []] }: Kind, plain: Kind): boolean {
   const [other = []] = plain.markups;
   if (plain.items.length === 1) return own.length > other.length && other.every((token) => own.includes(token));
-  return !look.isHovered || plain.markups.length === 1 || own.length > other.length;
+  return plain.markups.length === 1 || plain.markups.some((markup) => own.length > markup.length);
 }
 
-function judge([plain, ...others]: Kind[], into: Map<Element, Standing>): void {
-  if (!plain) return;
-  const isLouder = ({ look }: Kind): boolean => hasMorePaint(look, plain.look) || hasStrongerInk(look, plain.look);
-  for (const kind of [plain, ...others]) {
-    if ([plain, ...others].some((other) => isBolder(kind.look, other.look)))
-      for (const item of kind.items) into.set(item, "bold");
-    const isFew = kind.items.length > 1 && kind.items.length * 2 <= plain.items.length && isRow(kind.items[0] as Element);
-    if (isFew && others.length === 1 && hasMorePaint(kind.look, plain.look))
-      for (const item of kind.items) into.set(item, "highlighted");
-  }
+const isLouder = (look: Look, other: Look): boolean => hasMorePaint(look, other) || hasStrongerInk(look, other);
+
+/** Any number of rows can be bold, as unread mail is, and a few can be painted, as chosen files are. */
+function judgeRows(kinds: Kind[], into: Map<Element, Standing>): void {
+  const [plain, second] = kinds as [Kind, Kind];
+  for (const kind of kinds)
+    if (kinds.some((other) => isBolder(kind.look, other.look))) for (const item of kind.items) into.set(item, "bold");
+  const isFew = kinds.length === 2 && second.items.length > 1 && second.items.length * 2 <= plain.items.length;
+  if (isFew && hasMorePaint(second.look, plain.look)) for (const item of second.items) into.set(item, "highlighted");
+}
+
+function standingOf({ items: [item], look }: Kind, plain: Kind): Standing {
+  const link = linkIn(item as Element);
+  if (link && leadsHere(link)) return "current";
+  if (link && roleOf(link) === "tab") return "selected";
+  return hasMorePaint(look, plain.look) || !isBolder(look, plain.look) ? "highlighted" : "bold";
+}
+
+function judge(kinds: Kind[], into: Map<Element, Standing>): void {
+  const [plain, ...others] = kinds;
+  if (!plain || others.length === 0) return;
+  const [sample] = plain.items as [Element];
+  if (isRow(sample) || elementsIn(sample).length > 1) judgeRows(kinds, into);
   const singles = others.filter(({ items }) => items.length === 1);
   const page = singles.find(({ items }) => isPageShown(items[0] as Element, plain));
   // Labels that each have a colour of their own are all loud, and none stands out.
-  const [odd, another] = singles.filter((kind) => isLouder(kind) || isBolder(kind.look, plain.look));
+  const [odd, another] = singles.filter(({ look }) => isLouder(look, plain.look) || isBolder(look, plain.look));
   if (page) into.set(page.items[0] as Element, "current");
-  else if (odd && !another && isMarkedOut(odd, plain)) {
-    const item = odd.items[0] as Element;
-    const link = linkIn(item);
-    if (link && leadsHere(link)) into.set(item, "current");
-    else if (roleOf(link ?? item) === "tab") into.set(item, "selected");
-    else if (isLouder(odd) && !(isRow(item) && into.has(item) && !hasMorePaint(odd.look, plain.look)))
-      into.set(item, "highlighted");
-  }
+  else if (odd && !another && isMarkedOut(odd, plain)) into.set(odd.items[0] as Element, standingOf(odd, plain));
 }
 
 /** Adds the children that stand out. The links in a sentence are not compared. */

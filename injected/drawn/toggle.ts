@@ -15,9 +15,11 @@ const TRACK_HEIGHT = { min: 10, max: 44 };
 const BOX_SIDE = { min: 10, max: 26 };
 
 const fillOf = (style: CSSStyleDeclaration): Colour => colourOf(style.backgroundColor);
+/** An arrow that is drawn with borders has only one side painted. */
 const hasBorder = (style: CSSStyleDeclaration): boolean =>
-  [style.borderTopWidth, style.borderLeftWidth].every((width) => Number.parseFloat(width) > 0) &&
-  colourOf(style.borderTopColor)[3] > 0;
+  (["Top", "Right", "Bottom", "Left"] as const).every(
+    (side) => style[`border${side}Width`] !== "0px" && colourOf(style[`border${side}Color`])[3] > 0,
+  );
 const pseudoStyles = (element: Element): CSSStyleDeclaration[] =>
   ["::before", "::after"]
     .map((pseudo) => getComputedStyle(element, pseudo))

@@ -32,16 +32,18 @@ const says = (name: string, text: string): boolean =>
   compact(name) === compact(text) ||
   hasWords(name, text.replace(/^[^\p{L}\p{N}]+ |\s*[*:]+$| [^\p{L}\p{N}]+$|\p{Co}/gu, ""));
 
+const hasOwnLabel = (element: Element): boolean => !!(attr(element, "aria-label") || attr(element, "aria-labelledby"));
+
+/** A name that is made from the text also has what stands between its pieces, such as a picture's name or a link. */
+const isIn = (name: string, text: string, element: Element): boolean =>
+  says(name, text) || (!hasOwnLabel(element) && text.split(" ").every((word) => says(name, word)));
+
 /** The lines for the item's own text, where `name` does not already give it. */
 export function textBeyond(item: Item, name: string): Part[] {
   if (item.ownText === name && item.unseenText === "") return [];
-  const [seen, unseen] = [squash(item.ownText), squash(item.unseenText)];
-  return [...(isIn(name, seen) ? [] : [seen]), ...(isIn(name, unseen) ? [] : [textItem(item, unseen, { unseen: true })])];
+  const [seen, unseen] = [item.ownText, item.unseenText].map(squash).map((text) => (isIn(name, text, item.element) ? "" : text));
+  return [...(seen ? [seen] : []), ...(unseen ? [textItem(item, unseen, { unseen: true })] : [])];
 }
-
-/** The name also has what stands between the pieces of the text, such as a picture's name or a link. */
-const isIn = (name: string, text: string): boolean =>
-  says(name, text) || (text.includes(" ") && text.split(" ").every((word) => says(name, word)));
 
 /** The words that a person sees on a field: its label's, or those on its face. */
 function wordsOnField(field: Element): string {
@@ -55,7 +57,7 @@ function wordsOnField(field: Element): string {
 
 function addFieldWords(field: Element, role: string, { name, states, after }: Wording): void {
   const words = wordsOnField(field);
-  if (words.length <= MAX_SHOWN_TEXT && !isIn(name, words)) states.text = words;
+  if (words.length <= MAX_SHOWN_TEXT && !isIn(name, words, field)) states.text = words;
   if (isEditingHost(field) && childrenOf(field).length > 0) addEmphasis(field, after);
   if (!(is(field, "input") || is(field, "textarea")) || field.value !== "") return;
   const choice = role === "combobox" && !states.text ? textDrawnIn(field) : undefined;
@@ -84,52 +86,33 @@ function widgetWording(item: Item): Wording {
   return wording;
 }
 
-const wordsOf = (part: Part): string =>
-  typeof part === "string"
-    ? part
-    : part.kind === "text"
-      ? part.ownText
-      : part.kind === "control" || part.kind === "label"
-        ? nameOf(part.element)
-        : part.children.map(wordsOf).join(" ");
+const isLine = (part: Part): part is string => typeof part === "string";
+const isHeading = (part: Part): part is Item => !isLine(part) && part.role === "heading";
+const hasUnseenText = (element: Element): boolean => seenText(element, (sight) => sight !== "seen") !== "";
 
 /** Anything else that takes clicks goes by its text: all of it where that is short, and otherwise its first line. */
 function clickableWording(item: Item, interactive: boolean): Wording {
   const { element } = item;
   const parts = contentOf(item);
   const whole = nameOf(element);
-  const wording = (name: string, children: Part[]): Wording => ({ name, states: {}, after: {}, children });
-  if (!interactive && parts.some((part) => typeof part !== "string" && part.states?.preformatted)) return wording("", parts);
-  if (attr(element, "aria-label") || attr(element, "aria-labelledby")) {
-    const rest = parts.filter((part) => typeof part !== "string" || !says(whole, part));
-    const [only] = rest;
-    if (rest.length > 1 || typeof only !== "string" || only.length > MAX_SHOWN_TEXT) return wording(whole, rest);
-    return { ...wording(whole, []), states: { text: only } };
-  }
-  const isTitle = (part: Part): boolean =>
-    typeof part === "string" ? WORDY.test(part) : part.role === "heading" && part.children.length === 0 && hasInk(part.ownText);
-  const first = parts.findIndex(isTitle);
-  const isShort = whole.length <= MAX_CLICKABLE_NAME && !/^(row|gridcell)$/.test(roleOf(element));
-  if (first < 0)
-    return wording(
-      cut(whole, MAX_CLICKABLE_NAME),
-      parts.filter((part) => typeof part !== "string" || !says(whole, part)),
-    );
-  const lines = parts.filter((part) => typeof part === "string");
-  const isWhole =
-    isShort &&
-    lines.every((line) => isIn(whole, line)) &&
-    (compact(parts.map(wordsOf).join("")) === compact(whole) || !hasUnseenText(element));
-  if (isWhole && !parts.some((part) => typeof part !== "string" && part.kind === "label" && part.role === "heading"))
-    return wording(
-      whole,
-      parts.filter((part) => typeof part !== "string"),
-    );
+  const wording = (name: string, children: Part[], states: States = {}): Wording => ({ name, states, after: {}, children });
+  if (!interactive && parts.some((part) => !isLine(part) && part.states?.preformatted)) return wording("", parts);
+  const first = parts.findIndex((part) =>
+    isLine(part) ? WORDY.test(part) : isHeading(part) && hasInk(part.ownText) && part.children.length === 0,
+  );
+  const rest = parts.filter((part) => !isLine(part) || !isIn(whole, part, element));
+  const [only] = rest;
+  if (hasOwnLabel(element))
+    return rest.length === 1 && typeof only === "string" && only.length <= MAX_SHOWN_TEXT
+      ? wording(whole, [], { text: only })
+      : wording(whole, rest);
+  if (first < 0) return wording(cut(whole, MAX_CLICKABLE_NAME), rest);
+  // A row's cells keep their bars, and a heading is not said a second time.
+  const isShort = whole.length <= MAX_CLICKABLE_NAME && roleOf(element) !== "row" && !parts.some(isHeading);
+  if (isShort && !rest.some(isLine) && !hasUnseenText(element)) return wording(whole, rest);
   const title = parts[first] as Part;
-  return wording(typeof title === "string" ? title : squash(title.ownText), parts.toSpliced(first, 1));
+  return wording(isLine(title) ? title : squash(title.ownText), parts.toSpliced(first, 1));
 }
-
-const hasUnseenText = (element: Element): boolean => seenText(element, (sight) => sight !== "seen") !== "";
 
 export function wordingOf(item: Item, interactive: boolean): Wording {
   const { element, kind, role, children } = item;

@@ -6,9 +6,7 @@ const MAX_VIEWS = 8;
 /** Runs in the page, and leaves `window.oracle` there. A highlight recolours text and leaves the DOM and the layout alone. */
 function install() {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(
-    `::highlight(oracle) { color: transparent; fill: transparent; text-shadow: none } * { caret-color: transparent !important }`,
-  );
+  sheet.replaceSync(`::highlight(oracle) { color: transparent; text-shadow: none } * { caret-color: transparent !important }`);
   const texts = [];
   const roots = [document];
   for (const root of roots) {
@@ -57,6 +55,7 @@ function install() {
   const open = () => texts.filter(({ node, isVisible }) => isVisible === undefined && node.isConnected);
   let batches = [];
   let before;
+  let fades = [];
   window.oracle = {
     /** Brings some open texts into view, and sorts them into batches whose boxes do not overlap. Returns how many. */
     nextView() {
@@ -77,10 +76,14 @@ function install() {
       before = await pixelsOf(picture);
     },
     hide(index) {
+      // A highlight does not change the fill of a drawing's text.
+      const drawn = batches[index].map(({ node }) => node.parentElement).filter((holder) => holder instanceof SVGElement);
+      fades = drawn.map((holder) => holder.animate({ fillOpacity: [0, 0] }, { fill: "forwards" }));
       CSS.highlights.set("oracle", new Highlight(...batches[index].map(({ range }) => range)));
     },
     async compare(index, picture) {
       CSS.highlights.delete("oracle");
+      for (const fade of fades) fade.cancel();
       const after = await pixelsOf(picture);
       const differs = (box) => {
         const [a, b] = [before(box), after(box)];
@@ -126,7 +129,8 @@ export async function judgeSnapshot(page) {
     lettersOf(seenLines.join()),
     wordsOf(seenLines.filter((line) => !NAMES_SOMETHING.test(line)).join()),
   ];
-  const mayShow = lettersOf(textsThat((is) => is !== false).join());
+  const tooltips = await page.eval("[...document.querySelectorAll('[title]')].map(({ title }) => title)");
+  const mayShow = lettersOf([...textsThat((is) => is !== false), ...tooltips].join());
   return {
     visible: visible.length,
     invisible: invisible.length,
