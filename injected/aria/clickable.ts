@@ -1,7 +1,7 @@
 import { styleOf } from "../dom/layout.js";
 import { attr, closest, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 import { colourOf } from "../sight/colour.js";
 import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isEditingHost, isWidget, roleOf } from "./roles.js";
@@ -69,7 +69,7 @@ const looksLikeLink = probe((style, element) => {
   const isPart = (): boolean =>
     text !== textContentOf(closest(parent, (each) => !hasPointerCursor(parentOf(each) ?? each)) ?? element).trim();
   return (isBlue || style.textDecorationLine === "underline") && /[\p{L}\p{N}]/u.test(text) && isPart();
-});
+}, always);
 
 const DELEGATING_TAGS = /^(ul|ol|dl|table|tbody|thead|form|nav|main|dialog|fieldset)$/;
 

@@ -2,7 +2,7 @@
 
 import { TokenType, tokenize } from "@csstools/css-tokenizer";
 import { perPass } from "../dom/pass.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
 
 const GENERATES_TEXT = /^@import|[^-]content: (?!"(\p{Co}| )?";|none|normal)/u;
@@ -84,4 +84,5 @@ export const withGeneratedText = (element: Element, text: string): string => tex
 /** It searches the document once in a pass, which only a read of much of the page repays. */
 export const mayGenerateText = probe(
   (_, element) => (generatesText ?? lookForGeneratedText()) && (hostsIn(document)?.has(element) ?? true),
+  always,
 );

@@ -1,12 +1,13 @@
 // A probe is a question about an element whose answer can change with no mutation, such as its computed display.
 // Nothing tells of such a change, so a snapshot asks every probe again. That is far quicker than walking again.
 import { current, type Facts, factsOf, latestSnapshot, markChanged, snapshotTime } from "./facts.js";
-import { is, isElement, parentOf, renderedChildren } from "./nodes.js";
+import { closest, is, isElement, parentOf, renderedChildren } from "./nodes.js";
 import { forgetVolatileReadsSince, volatileReads } from "./volatile.js";
 
 type Read<T> = (style: CSSStyleDeclaration, element: Element) => T;
 
 const reads: Read<unknown>[] = [];
+const mayRest: (((answer: unknown) => boolean) | undefined)[] = [];
 
 /** Marks the element and all round it as changed. */
 export function markPath(start: Element, time: number = latestSnapshot): void {
@@ -29,15 +30,22 @@ function ask(facts: Facts, index: number, time: number): unknown {
   return answer;
 }
 
-/** The answer lasts for the pass. There is room for 31 probes. */
-export function probe<T extends string | boolean>(read: Read<T>): (element: Element) => T {
+/**
+ * The answer lasts for the pass. A costly one gives `rests`: an answer that passes it is not asked
+ * for again while its element is far from the screen and nothing round it has been restyled.
+ */
+export function probe<T extends string | boolean>(read: Read<T>, rests?: (answer: T) => boolean): (element: Element) => T {
   const index = reads.push(read) - 1;
+  if (index > 30) throw new RangeError("There is no bit left for another probe.");
+  mayRest[index] = rests as (answer: unknown) => boolean;
   const bit = 1 << index;
   return (element) => {
     const facts = factsOf(element);
     return (facts.asked & bit ? facts.answers[index] : ask(facts, index, latestSnapshot)) as T;
   };
 }
+
+export const always = (): boolean => true;
 
 /** A slot's children change with no mutation of the slot. */
 function childFactsOf(facts: Facts): Facts[] {
@@ -47,18 +55,37 @@ function childFactsOf(facts: Facts): Facts[] {
   return children;
 }
 
+/** In screens. */
+const NEAR = 2;
+
+function isFarOff(element: Element): boolean {
+  const { top, bottom, height } = Element.prototype.getBoundingClientRect.call(element);
+  return height > 0 && (top > innerHeight * (NEAR + 1) || bottom < -innerHeight * NEAR);
+}
+
+type Zone = "near" | "far" | "restyled";
+
 /** Asks again all that was ever asked under the root, and marks what differs. Only a snapshot has any use for that. */
-export function probeAgain(root: Element, isEntered: (element: Element) => boolean): void {
+export function probeAgain(root: Element, isEntered: (element: Element) => boolean, restyled: Set<Node> | undefined): void {
   const stack = snapshotTime > 0 ? [factsOf(root)] : [];
+  const zones: Zone[] = [restyled && !closest(root, (each) => restyled.has(each)) ? "near" : "restyled"];
   for (let facts = stack.pop(); facts; facts = stack.pop()) {
     const { answers, element } = current(facts);
+    let zone = zones.pop() as Zone;
     if (answers.length === 0) continue;
+    if (restyled?.has(element)) zone = "restyled";
+    else if (zone === "near" && isFarOff(element)) zone = "far";
     for (let index = 0; index < answers.length; index++) {
+      const answer = answers[index];
+      if (answer === undefined || facts.asked & (1 << index) || (zone === "far" && mayRest[index]?.(answer))) continue;
       // The change came before this snapshot, so what this one works out may be kept.
-      if (answers[index] !== undefined && !(facts.asked & (1 << index))) ask(facts, index, snapshotTime - 1);
+      ask(facts, index, snapshotTime - 1);
     }
     facts.probedAt = snapshotTime;
     const children = isEntered(element) ? childFactsOf(facts) : [];
-    for (let index = children.length - 1; index >= 0; index--) stack.push(children[index] as Facts);
+    for (let index = children.length - 1; index >= 0; index--) {
+      stack.push(children[index] as Facts);
+      zones.push(zone);
+    }
   }
 }

@@ -1,14 +1,14 @@
 // How an item of a list or a bar looks, as far as that can set it apart from the others.
 import { styleOf } from "../dom/layout.js";
 import { childrenOf, contains, parentOf, within } from "../dom/nodes.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 import { walk } from "../dom/walk.js";
 import { chroma, colourOf, distance } from "../sight/colour.js";
 import { surroundingsOf, WHITE } from "../sight/surroundings.js";
 import { isBold } from "./emphasis.js";
 
 export interface Look {
-  /** For each of its columns, whether the longest text there is bold. Null for a column with no text. */
+  /** For each of its columns, whether the longest text there is bold. Null for a header, or a column with no text. */
   bold: (boolean | null)[];
   ink: string;
   /** Its fills, borders, shadows and bars. */
@@ -40,7 +40,7 @@ function boldColumns(item: Element, texts: Run[]): Look["bold"] {
   const longestFirst = texts.toSorted((a, b) => b.length - a.length);
   return (hasLooseText ? [item] : [...childrenOf(row)].slice(0, MAX_TEXTS)).map((column) => {
     const longest = longestFirst.find(({ holder }) => contains(column, holder));
-    return longest ? isBold(styleOf(longest.holder)) : null;
+    return longest && column.localName !== "th" ? isBold(styleOf(longest.holder)) : null;
   });
 }
 
@@ -90,7 +90,7 @@ const lookText = probe((_, item): string => {
     isHovered: item.matches(":hover"),
   };
   return JSON.stringify(look);
-});
+}, always);
 
 export const lookOf = (item: Element): Look => JSON.parse(lookText(item)) as Look;
 

@@ -12,7 +12,7 @@ import {
   textContentOf,
   within,
 } from "../dom/nodes.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 import { isRendered } from "../dom/walk.js";
 import { hasMorePaint, hasStrongerInk, isBolder, type Look, lookOf } from "./look.js";
 
@@ -27,6 +27,7 @@ interface Kind {
 }
 
 const MAX_WRAPPERS = 3;
+const MAX_COLUMNS = 8;
 const MAX_ITEM_PARTS = 150;
 const SAYS_STATE = /^aria-(selected|current|pressed|checked)$/;
 const isNumber = (item: Element): boolean => /^\s*\d+\s*$/.test(textContentOf(item));
@@ -56,22 +57,34 @@ const inlinePaint = probe(
       .call(element, "style")
       ?.match(/(?:font|color|background|border|box-shadow)[^;]*/g)
       ?.join() ?? "",
+  always,
 );
 
-/** The markup that a style could go by, of the item and its first parts. Undefined where ARIA gives its state. */
+const hasOwnWords = (element: Element): boolean =>
+  renderedChildren(element).some((child) => isText(child) && /\p{L}/u.test(child.data));
+
+/** The item, its wrappers, and the columns within those. The parts of a sentence say nothing of the item. */
+function partsOf(item: Element): Element[] {
+  const parts = [item];
+  for (let inner = [item]; inner.length === 1 && parts.length <= MAX_WRAPPERS && !hasOwnWords(inner[0] as Element); ) {
+    inner = elementsIn(inner[0] as Element).slice(0, MAX_COLUMNS);
+    parts.push(...inner);
+  }
+  return parts;
+}
+
+/** The markup that a style could go by. Undefined where ARIA gives the item's state, or it is disabled. */
 function markupOf(item: Element): string[] | undefined {
   const tokens: string[] = [];
-  let part: Element | undefined = item;
-  for (let depth = 0; part && depth <= MAX_WRAPPERS; depth++) {
-    tokens.push(`${depth}${tagOf(part)}${inlinePaint(part)}`);
+  for (const [place, part] of partsOf(item).entries()) {
+    if (place === 0 || /^(a|b|strong)$/.test(tagOf(part))) tokens.push(`${place}${tagOf(part)}`);
+    if (inlinePaint(part)) tokens.push(`${place}${inlinePaint(part)}`);
     for (const name of attributeNamesOf(part)) {
-      if (name === "class") for (const each of attr(part, name)?.split(" ") ?? []) each && tokens.push(`${depth}.${each}`);
-      else if (name.startsWith("data-")) tokens.push(`${depth}${name}=${attr(part, name)?.replace(/.*\d.*|.{20,}/s, "")}`);
+      if (name === "class") for (const each of attr(part, name)?.split(" ") ?? []) each && tokens.push(`${place}.${each}`);
+      else if (name.startsWith("data-")) tokens.push(`${place}${name}=${attr(part, name)?.replace(/.*\d.*|.{20,}/s, "")}`);
       else if (name === "disabled" || (name === "aria-disabled" && attr(part, name) === "true")) return undefined;
       else if (SAYS_STATE.test(name) && attr(part, name) !== "false") return undefined;
     }
-    const parts = elementsIn(part);
-    part = parts.find((each) => /\p{L}/u.test(textContentOf(each))) ?? parts[0];
   }
   return tokens;
 }
@@ -150,13 +163,8 @@ function judge(kinds: Kind[], into: Map<Element, Standing>): void {
 
 /** Adds the children that stand out. The links in a sentence are not compared. */
 export function findStandouts(parent: Element, into: Map<Element, Standing>): void {
-  const children = renderedChildren(parent);
-  if (children.length < 2) return;
-  const items: Element[] = [];
-  for (const child of children) {
-    if (isElement(child)) items.push(child);
-    else if (isText(child) && /\p{L}/u.test(child.data)) return;
-  }
+  if (renderedChildren(parent).length < 2 || hasOwnWords(parent)) return;
+  const items = elementsIn(parent);
   if (items.length < 2) return;
   for (const [family, alike] of Map.groupBy(items, familyOf)) if (family && alike.length > 1) judge(kindsAmong(alike), into);
 }

@@ -7,6 +7,7 @@ import { tooltipBeyond } from "../aria/hint.js";
 import { roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { sortOf } from "../aria/states.js";
 import { keepsSpaces } from "../dom/editor-text.js";
+import { snapshotTime } from "../dom/facts.js";
 import {
   area,
   clips,
@@ -21,6 +22,7 @@ import {
 } from "../dom/layout.js";
 import { attr, cut, hasAttrs, is, textContentOf } from "../dom/nodes.js";
 import { probeAgain } from "../dom/probes.js";
+import { takeRestyled } from "../dom/restyled.js";
 import { isInline } from "../dom/walk.js";
 import { findDrawnDialog, isMuted, isShutOut } from "../drawn/overlay.js";
 import { findStandouts, type Standing } from "../drawn/standout.js";
@@ -204,7 +206,9 @@ export function outline(root: Element, clip?: Rect, options: SightOptions = {}):
   const top = newItem(root, "row", "", 0);
   const outliner = new Outliner(options);
   lookForGeneratedText();
-  probeAgain(root, (element) => displayOf(element) !== "none");
+  // What was restyled is told only once, so only a snapshot of the whole page may ask.
+  const isWhole = snapshotTime > 0 && root === document.body;
+  probeAgain(root, (element) => displayOf(element) !== "none", isWhole ? takeRestyled() : undefined);
   readText(root, { item: top, clip }, outliner, options);
   outliner.lines.flush();
   return top;

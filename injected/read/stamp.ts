@@ -4,6 +4,7 @@
 import { domVersion } from "../changes/mutations.js";
 import { focusedElement } from "../dom/nodes.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
+import { ruleCount } from "../dom/restyled.js";
 
 const ids = new WeakMap<object, number>();
 let lastId = 0;
@@ -11,15 +12,6 @@ let lastId = 0;
 function idOf(element: Element | undefined): number {
   if (element && !ids.has(element)) ids.set(element, ++lastId);
   return (element && ids.get(element)) ?? 0;
-}
-
-function ruleCount(sheet: CSSStyleSheet): number {
-  try {
-    return sheet.disabled ? -1 : sheet.cssRules.length;
-  } catch {
-    // A sheet from another origin cannot be read.
-    return 0;
-  }
 }
 
 function hovered(): Element | undefined {

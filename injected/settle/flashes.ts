@@ -3,7 +3,7 @@ import { roleOf } from "../aria/roles.js";
 import { isVisible, rectOf } from "../dom/layout.js";
 import { attr, closest, isElement, isLive, isText, parentNodeOf, squash, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
-import { visibleText } from "../dom/walk.js";
+import { seenText } from "../sight/reader.js";
 import type { Findings } from "../wire.js";
 
 const MAX_TEXT = 300;
@@ -19,6 +19,13 @@ function textNodesIn(element: Element): string[] {
   for (const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT); walker.nextNode(); )
     texts.push(squash(textContentOf(walker.currentNode)));
   return texts.filter(Boolean);
+}
+
+/** A toast is still faded out or off the screen in the first frame of its way in. */
+function textComingIn(element: Element): string {
+  const moves =
+    element.getAnimations({ subtree: true }).length > 0 || closest(element, (each) => each.getAnimations().length > 0);
+  return seenText(element, (sight) => sight === "seen" || !!moves);
 }
 
 export class Flashes {
@@ -45,8 +52,7 @@ export class Flashes {
         squash(textContentOf(element).slice(0, MAX_TEXT * 10)).length > MAX_TEXT
       )
         continue;
-      const text =
-        isVisible(element) && rectOf(element).h > 1 && !closest(element, isNoMessage) ? squash(visibleText(element)) : "";
+      const text = isVisible(element) && rectOf(element).h > 1 && !closest(element, isNoMessage) ? textComingIn(element) : "";
       if (text && !element.querySelector("[role=option]"))
         this.#seen.set(text, { element, parts: textNodesIn(element).filter((part) => text.includes(part)) });
     }
@@ -56,7 +62,7 @@ export class Flashes {
 
   gone(): Findings["flashes"] {
     const stillShows = (element: Element, text: string): boolean =>
-      isLive(element) && isVisible(element) && squash(visibleText(element)).includes(text);
+      isLive(element) && isVisible(element) && textComingIn(element).includes(text);
     return [...this.#seen]
       .filter(([text, { element }]) => !stillShows(element, text))
       .map(([text, { parts }]) => ({ text, parts }));

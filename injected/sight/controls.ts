@@ -2,7 +2,7 @@
 import { FIELD_ROLES, roleOf } from "../aria/roles.js";
 import { surfaceOf } from "../dom/layout.js";
 import { parentOf, textContentOf, within } from "../dom/nodes.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 import { distance } from "./colour.js";
 import { seenText } from "./reader.js";
 import { hasInk, sightOf } from "./sight.js";
@@ -17,7 +17,7 @@ const drawsMoreThanText = probe((style, element) => {
     ["::before", "::after"].some((pseudo) => getComputedStyle(element, pseudo).content !== "none") ||
     within(element, "*").some((part) => !hasInk(textContentOf(part)) || part instanceof SVGElement)
   );
-});
+}, always);
 
 /** A field that is itself transparent, or shrunk to a caret, stands in the box that is drawn for it. */
 const isInDrawnBox = probe((style, field) => {

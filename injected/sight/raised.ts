@@ -1,7 +1,7 @@
 // Digits that are raised or lowered beside other text, as the cents are in a price.
 import { displayOf, styleOf } from "../dom/layout.js";
 import { childrenOf, parentOf, tagOf } from "../dom/nodes.js";
-import { probe } from "../dom/probes.js";
+import { always, probe } from "../dom/probes.js";
 
 function ownShift(element: Element): "^" | "_" | undefined {
   const { verticalAlign, position, top, fontSize } = styleOf(element);
@@ -17,7 +17,7 @@ const shiftOf = probe((_, element): string => {
   const parent = parentOf(element);
   const isWrapped = parent && displayOf(parent) === "inline" && childrenOf(parent).length === 1;
   return ownShift(element) ?? (isWrapped ? ownShift(parent) : undefined) ?? "";
-});
+}, always);
 
 /** What must stand between `before` and the element's text, so that 19 and a raised 99 do not read as 1999. */
 export function raisedMark(before: string, element: Element, text: string): string {

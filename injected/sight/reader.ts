@@ -47,7 +47,7 @@ const iconName = probe((_, element) => {
   const parent = parentOf(element);
   const isSaid = parent && textContentOf(parent).length < MAX_BESIDE_ICON && hasWords(seenText(parent), name);
   return isSaid ? "" : name;
-});
+}, Boolean);
 
 function mayBeIcon(element: Element): boolean {
   if (roleOf(element) === "img") return true;

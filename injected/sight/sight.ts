@@ -67,6 +67,8 @@ function sightOfNode(node: Text, holder: Element): Sight {
 const HAS_INK = /[^\s\u200b-\u200d\u2060\ufeff]/;
 export const hasInk = (text: string): boolean => HAS_INK.test(text);
 
+const isSeen = (sight: Sight | "mixed"): boolean => sight === "seen";
+
 /** The texts of one element share their style, so only a box that clips can hide some and not others. */
 const sightOfTexts = probe((_, holder): Sight | "mixed" => {
   let sight: Sight | undefined;
@@ -78,7 +80,7 @@ const sightOfTexts = probe((_, holder): Sight | "mixed" => {
     if (own === "seen" && !surroundingsOf(holder).clipper) break;
   }
   return sight ?? "seen";
-});
+}, isSeen);
 
 /** `holder` is the text's parent as rendered. */
 export function sightOfText(node: Text, holder: Element): Sight {
@@ -90,4 +92,4 @@ export function sightOfText(node: Text, holder: Element): Sight {
 export const sightOf = probe((_, element): Sight => {
   const box = rectOf(element);
   return sightOfBox(element, area(box) > 0 ? box : (boxesOf(element)[0] ?? box), false);
-});
+}, isSeen);
