@@ -2,6 +2,7 @@
 import { textDrawnIn } from "../aria/caption.js";
 import { hintOf, tooltipBeyond } from "../aria/hint.js";
 import { nameOf, nameWithValues } from "../aria/names.js";
+import { isPassword } from "../aria/password.js";
 import { FIELD_ROLES, isEditingHost, roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { attr, childrenOf, cut, fold, is, squash } from "../dom/nodes.js";
 import { labelsOf } from "../dom/query.js";
@@ -58,7 +59,7 @@ function wordsOnField(field: Element): string {
 function addFieldWords(field: Element, role: string, { name, states, after }: Wording): void {
   const words = wordsOnField(field);
   if (words.length <= MAX_SHOWN_TEXT && !isIn(name, words, field)) states.text = words;
-  if (isEditingHost(field) && childrenOf(field).length > 0) addEmphasis(field, after);
+  if (isEditingHost(field) && !isPassword(field) && childrenOf(field).length > 0) addEmphasis(field, after);
   if (!(is(field, "input") || is(field, "textarea")) || field.value !== "") return;
   const choice = role === "combobox" && !states.text ? textDrawnIn(field) : undefined;
   if (choice && !says(name, choice)) states.text = choice;

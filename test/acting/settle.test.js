@@ -78,7 +78,9 @@ test("a request that outlasts settling is in pending", async () => {
 });
 
 test("a failure whose input was sent carries its changes", async () => {
-  const page = await world.open(`<input type=checkbox onclick="document.body.append('Not allowed'); return false">`);
+  const page = await world.open(
+    `<input type=checkbox aria-label=Agree onclick="document.body.append('Not allowed'); return false">`,
+  );
   const error = await failure(page.call("input.check", { selector: "input", checked: true, settle: true, waitMs: 0 }));
   expect(error).toMatchObject({ inputSent: "yes", changes: "+ Not allowed" });
 });
