@@ -12,7 +12,7 @@ import { addParamOptions, kebab, parseJson } from "./flags.js";
 import { addFlowCommands } from "./flows/commands.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
-import { resultText, rowCountText } from "./text.js";
+import { cutText, resultText, rowCountText } from "./text.js";
 
 type Values = Record<string, unknown>;
 
@@ -69,6 +69,11 @@ export const inCommandTerms: Wording = (term) => {
   if ("method" in term) return commandFor(term.method);
   if ("raise" in term) return `raise ${optionNamed(term.raise)}`;
   return inProtocolTerms({ give: optionNamed(term.give), value: term.value, to: term.to && commandFor(term.to) });
+};
+
+const SAVED_NOTES: Partial<Record<MethodName, (result: never) => string>> = {
+  "page.table": rowCountText,
+  "page.screenshot": cutText,
 };
 
 const popupAdvice = ({ effects }: Partial<ActionResult>): string =>
@@ -132,7 +137,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
         if (typeof file === "string") await spec.save?.(result as never, file);
         print(where, result, () =>
           file
-            ? `Saved ${file}${method === "page.table" ? ` ${rowCountText(result as never)}` : ""}`
+            ? `Saved ${file} ${SAVED_NOTES[method]?.(result as never) ?? ""}`.trimEnd()
             : resultText(method, result) + popupAdvice(result),
         );
       },

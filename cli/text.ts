@@ -76,10 +76,20 @@ function arrivalText({ url, title, status, download, settled, hint }: Result<"pa
     : `Page ${json(title)} ${url}${status ? ` (${status})` : ""}${settled === false ? ", still busy" : ""}${hint ? `\nHint: ${hint}` : ""}`;
 }
 
-export function rowCountText({ rows, total, complete }: Result<"page.table">): string {
+export function rowCountText({ rows, total, complete, pager }: Result<"page.table">): string {
   if (complete) return `(${rows.length} rows)`;
+  if (pager !== undefined)
+    return `(${rows.length} of ${total ?? "an unknown number of"} rows; one page of several. Its pager says ${json(pager)}.)`;
   return `(${rows.length} of ${total ?? "an unknown number of"} rows; not all of the table. Use scroll or a higher maxRows.)`;
 }
+
+export const cutText = ({ cut = [] }: Result<"page.screenshot">): string =>
+  cut
+    .map(
+      ({ ref, shown, height }) =>
+        `[${ref}] scrolls by itself, and only ${shown} of its ${height} pixels show. Scroll it for the rest.`,
+    )
+    .join("\n");
 
 function tableText(table: Result<"page.table">): string {
   const line = (cells: string[]): string => cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ");
@@ -101,7 +111,7 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
     helped ? `${by} handed the tab back.` : by ? `${by} still has control. Ask again to go on waiting.` : "Nobody came in time.",
   "page.table": tableText,
   "clipboard.read": ({ text }) => text,
-  "page.wait": ({ changes }) => lines("ok", changes),
+  "page.wait": ({ changes, unseen }) => lines(unseen ? "ok, but no person can see that text" : "ok", changes),
   "page.get": valueText,
   "page.evaluate": valueText,
   "page.find": ({ total, matches }) =>
@@ -113,6 +123,7 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
           match.href,
           match.compound && compoundText(match.compound),
           !match.visible && "hidden",
+          match.unseen && "unseen",
         ]
           .filter(Boolean)
           .join(" "),

@@ -1,4 +1,5 @@
 // Reads what was sent and received, as far as the browser still holds it.
+import { rereadAsUtf8 } from "../../lib/utf8.js";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
@@ -31,6 +32,7 @@ export async function receivedBody(
 ): Promise<{ body: string; base64: boolean }> {
   if (exchange.redirected || exchange.entry.status === 204) return { body: "", base64: false };
   const { body, base64Encoded: base64 } = await exchange.session.send("Network.getResponseBody", { requestId: exchange.cdpId });
+  if (!base64 && !exchange.response?.charset) return { body: rereadAsUtf8(body), base64 };
   const text = base64 ? Buffer.from(body, "base64").toString() : "";
   return { body: redact(text) === text ? body : Buffer.from(redact(text)).toString("base64"), base64 };
 }

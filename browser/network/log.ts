@@ -34,7 +34,7 @@ export interface Exchange {
   frameId?: string;
   loaderId: string;
   request: Pick<Protocol.Network.Request, "headers" | "hasPostData">;
-  response?: Pick<Protocol.Network.Response, "headers" | "mimeType" | "statusText" | "protocol">;
+  response?: Pick<Protocol.Network.Response, "headers" | "mimeType" | "charset" | "statusText" | "protocol">;
   startedAt: number;
   endedAt?: number;
   redirected?: boolean;
@@ -218,12 +218,16 @@ export class NetworkLog {
     if (found && found.targetInfo.type !== "worker") this.finish(targetId);
   }
 
-  #answer(exchange: Exchange | undefined, { status, headers, mimeType, statusText, protocol }: Protocol.Network.Response): void {
+  #answer(
+    exchange: Exchange | undefined,
+    { status, headers, mimeType, charset, statusText, protocol }: Protocol.Network.Response,
+  ): void {
     if (!exchange) return;
     exchange.entry.status = status;
     exchange.response = {
       headers: keptHeaders(headers),
       mimeType: clipped(mimeType, MAX_WORD),
+      charset: clipped(charset ?? "", MAX_WORD),
       statusText: clipped(statusText, MAX_WORD),
       protocol,
     };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { messageOf } from "../../rpc/errors.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
-import { resultText } from "../text.js";
+import { cutText, resultText } from "../text.js";
 import { fillForm } from "./fill-form.js";
 import { FLOW_TOOLS } from "./flow-tools.js";
 import type { Folder } from "./folder.js";
@@ -38,9 +38,11 @@ const tabs: Run = async ({ open, use, close }, workspace, signal) => {
 
 const screenshot: Run = async (args, workspace, signal) => {
   const params = { ...args, format: "jpeg", maxSide: MAX_IMAGE_SIDE };
-  const { data, mimeType, width, height, scale } = await workspace.onTab("page.screenshot", params, signal);
+  const picture = await workspace.onTab("page.screenshot", params, signal);
+  const { data, mimeType, width, height, scale } = picture;
   const note = `Shrunk to ${width}x${height}, at scale ${scale.toPrecision(3)}: divide by that for CSS pixels. For detail, scroll or give a ref.`;
-  return [{ type: "image", data, mimeType }, ...(scale < 1 ? [{ type: "text" as const, text: note }] : [])];
+  const notes = [scale < 1 && note, cutText(picture)].filter(Boolean).join("\n");
+  return [{ type: "image", data, mimeType }, ...(notes ? [{ type: "text" as const, text: notes }] : [])];
 };
 
 const resize: Run = async (viewport, workspace, signal) => {
@@ -100,7 +102,7 @@ const field = {
 
 export const TOOLS: McpTool[] = [
   tool("navigate", 'Load a URL, or "back", "forward" or "reload". Returns a snapshot.', { url: text }, ["url"], navigate),
-  derived("snapshot", "page.snapshot", "interactive viewport ref cursor diff"),
+  derived("snapshot", "page.snapshot", "interactive viewport ref cursor diff unseen"),
   derived("find", "page.find", "text role selector"),
   derived("read", "page.read", `${TARGET} cursor`),
   derived("table", "page.table", `${TARGET} maxRows scroll`),

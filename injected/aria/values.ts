@@ -4,6 +4,7 @@ import { drawnText, keptText } from "../dom/editor-text.js";
 import { editContextOf, editorAround, isVisible, styleOf } from "../dom/layout.js";
 import { attr, closest, contains, is, matches, squash, textContentOf, within } from "../dom/nodes.js";
 import { visibleText } from "../dom/walk.js";
+import { drawnChecked } from "../drawn/toggle.js";
 import { isPassword } from "./password.js";
 import { isEditingHost, roleOf } from "./roles.js";
 
@@ -54,7 +55,7 @@ export function checkedState(element: Element): boolean | "mixed" | undefined {
   if (is(element, "input") && /^(checkbox|radio)$/.test(element.type) && !goesByAria) {
     return element.type === "checkbox" && (element.indeterminate || state === "mixed") ? "mixed" : element.checked;
   }
-  if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return undefined;
+  if (state === null && !/checkbox|radio$|switch/.test(roleOf(element))) return drawnChecked(element);
   return state === "mixed" ? state : state === "true";
 }
 

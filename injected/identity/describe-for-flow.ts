@@ -57,7 +57,7 @@ function savedText(piece: Piece): string {
 
 /** All its records' texts, and then such marks as it takes to tell it from the elements that fit those too. */
 function describe(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
-  const { names, records: described } = descriptionOf(element);
+  const { print, names, records: described } = descriptionOf(element);
   const records = described.map(({ record, name, details }) => {
     const root = rootOf(element, record);
     const textsOf = (pieces: Piece[], test: (piece: Piece) => boolean = () => true): string[] =>
@@ -79,8 +79,8 @@ function describe(element: Element): Pick<Identified, "locator" | "records" | "a
     shows: records.flatMap(({ details }) => details),
     hidden: !isShown(element) || undefined,
   };
-  const mark = (["icon", "id"] as const).find((each) => !locator.name && MARKS[each](element));
-  if (mark) locator[mark] = MARKS[mark](element);
+  if (!locator.name) locator.icon = MARKS.icon(element) || undefined;
+  if (!locator.name && !locator.icon) locator.id = print.strongIds[0];
   let rivals = elementsFitting(locator).filter((each) => each !== element);
   const addIfItTells = (more: Partial<Locator>): void => {
     const left = rivals.filter((rival) => judgeSaved({ ...locator, ...more }, rival).level !== "stale");
