@@ -14,6 +14,8 @@ import { scrollIntoView } from "./scrolling.js";
 import { type Item, itemsAround, Sorting } from "./sorting.js";
 import { Target } from "./target.js";
 
+const SLIDE_MS = 500;
+
 /** The words of the item that the element is, or is the handle of. */
 const textAround = (element: Element): string =>
   textContentOf(closest(element, (each) => /[\p{L}\p{N}]/u.test(textContentOf(each))) ?? element);
@@ -32,6 +34,7 @@ export class DragWatch extends StepState {
   position: DropPosition | undefined;
   isDraggable = false;
   readonly goalText: string | undefined;
+  #pointer: Point = { x: 0, y: 0 };
   #hasStarted = false;
   #movedUnpressed = false;
 
@@ -61,6 +64,7 @@ export class DragWatch extends StepState {
       endPass();
     };
     const moved = (event: MouseEvent): void => {
+      this.#pointer = { x: event.clientX, y: event.clientY };
       if (event.isTrusted && this.pressedAt && event.buttons === 0) this.#movedUnpressed = true;
     };
     const started = (): void => {
@@ -68,6 +72,13 @@ export class DragWatch extends StepState {
     };
     addEventListener("pointerdown", pressed, options);
     addEventListener("pointermove", moved, { ...options, once: false });
+    addEventListener(
+      "dragover",
+      ({ clientX: x, clientY: y }) => {
+        this.#pointer = { x, y };
+      },
+      { ...options, once: false },
+    );
     addEventListener("dragstart", started, options);
     addEventListener("drop", dropped, options);
   }
@@ -79,7 +90,11 @@ export class DragWatch extends StepState {
 
   async shift(): Promise<Point> {
     await this.action.frames(2);
-    return this.sorting?.nextMove() ?? { x: 0, y: 0 };
+    if (this.sorting?.isInOneList && this.sorting.isSliding) {
+      await this.action.until(SLIDE_MS, () => !this.sorting?.isSliding);
+      await this.action.frames(2);
+    }
+    return this.sorting?.nextMove(this.#pointer) ?? { x: 0, y: 0 };
   }
 }
 

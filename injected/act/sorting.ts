@@ -142,7 +142,7 @@ export class Sorting {
   }
 
   /** How the pointer must move on: after a list that has shifted, or towards the goal where the gap has opened elsewhere. */
-  nextMove(): Point | undefined {
+  nextMove(pointer: Point): Point | undefined {
     if (!isLive(this.list)) return undefined;
     const [was, now] = [this.#listAt, rectOf(this.list)];
     this.#listAt = now;
@@ -159,9 +159,26 @@ export class Sorting {
     const order = [...childrenOf(this.list)].filter((child) => this.#items.includes(child));
     const isReordered = order.some((item, index) => item !== this.#items[index]);
     this.hasMadeRoom ||= slid.length > 0;
-    if (slid.length === 0 || isReordered) return undefined;
+    if (isReordered) return this.#moveToGoal(order, pointer);
+    if (slid.length === 0) return undefined;
     const gap = this.#from + slid.reduce((sum, index) => sum + Math.sign(index - this.#from), 0);
     return gap === this.#goal ? undefined : along(Math.sign(this.#goal - gap) * 0.3);
+  }
+
+  /** A list that moves the item as the pointer passes may have moved it one too far. */
+  #moveToGoal(order: Element[], pointer: Point): Point | undefined {
+    const [at, slot] = [order.indexOf(this.source.element), order[this.#goal]];
+    if (at < 0 || at === this.#goal || !slot) return undefined;
+    const [box, axis] = [rectOf(slot), this.#axis];
+    const point = middleOf(box);
+    point[axis] += Math.sign(this.#goal - at) * (axis === "x" ? box.w : box.h) * PAST_MIDDLE;
+    return { x: point.x - pointer.x, y: point.y - pointer.y };
+  }
+
+  /** Whether the list has put the item elsewhere than wanted, and is still sliding the others into place. */
+  get isSliding(): boolean {
+    const at = itemsIn(this.list, this.source.kind).indexOf(this.source.element);
+    return at !== this.#from && at !== this.#goal && this.#items.some((item) => item.getAnimations().length > 0);
   }
 
   /** Where the item is now. The page may have redrawn it, or put its text in another node. */

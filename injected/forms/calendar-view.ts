@@ -91,7 +91,9 @@ export function viewOf(popup: Element): View | undefined {
       number[],
       number[],
     ];
-    const yearText = (above.findLast((word) => headings.includes(word)) ?? headings[index] ?? headings[0])?.text ?? "";
+    const yearText =
+      (headings.length === runs.length ? headings[index] : (above.findLast((word) => headings.includes(word)) ?? headings[0]))
+        ?.text ?? "";
     const month =
       unit === "month" ? 1 : runs.length > 1 && allMonths.length === runs.length ? allMonths[index] : ownMonths.at(-1);
     return month === undefined ? Number.NaN : pageOf(unit, { year: Number(YEAR.exec(yearText)?.[0]), month });

@@ -21,15 +21,19 @@ const LISTS = "[role=listbox], [role=menu], [role=tree]";
 /** How far from its control a list with no roles may be. */
 const MAX_GAP = 80;
 
-function optionsIn(list: Element): Element[] {
+function optionsIn(list: Element, control: Element): Element[] {
   // A list with no size is only for screen readers, and the options that a person clicks stand beside it with no role.
   const popup = clips(list) && area(rectOf(list)) === 0 && isVisible(parentOf(list) ?? list) ? parentOf(list) : undefined;
-  const standIns = popup ? within(popup, "[aria-selected]:not([role]), [aria-disabled]:not([role])") : [];
-  const options = standIns.length > 0 ? standIns : everywhere(OPTIONS).filter((option) => contains(list, option));
+  const rowsIn = (root: Element): Element[] =>
+    textsIn(root, (each) => each === list).lines.flatMap(({ text, holder }) => (hasWords(text) ? [holder] : []));
+  const marked = popup ? within(popup, "[aria-selected]:not([role]), [aria-disabled]:not([role])") : [];
+  const options = everywhere(OPTIONS).filter((option) => contains(list, option));
+  const standIns = popup && marked.length === 0 && options.length > 0 && !contains(popup, control) ? rowsIn(popup) : marked;
+  if (standIns.length > 0) return standIns;
   if (options.some(isVisible) || !isVisible(list)) return options;
+  if (!matches(list, LISTS)) return rowsIn(list);
   const items = actionableItems(outline(list)).filter(({ role, element }) => /^(link|clickable)$/.test(role) && element !== list);
-  if (matches(list, LISTS)) return [...options, ...items.map((item) => item.element)];
-  return textsIn(list).lines.flatMap(({ text, holder }) => (hasWords(text) ? [holder] : []));
+  return [...options, ...items.map((item) => item.element)];
 }
 
 function choiceOf(element: Element): Choice {
@@ -55,10 +59,15 @@ export class Dropdown {
   readonly popup: Popup;
   /** A list of several levels may open each in a popup of its own. */
   hasLevels = false;
-  readonly #choices = perPass((_: Dropdown): Choice[] => [...new Set(this.lists.flatMap(optionsIn))].map(choiceOf));
+  readonly #choices = perPass((_: Dropdown): Choice[] =>
+    [...new Set(this.lists.flatMap((list) => optionsIn(list, this.control)))].map(choiceOf),
+  );
   readonly #face = perPass((_: Dropdown): Face => new Face(this.control, this.isListbox ? [] : [...this.lists, ...this.#popups]));
 
+  readonly #wasCollapsed: boolean;
+
   constructor(private readonly target: Target) {
+    this.#wasCollapsed = attr(target.element, "aria-expanded") === "false";
     this.popup = new Popup(target);
   }
 
@@ -67,7 +76,7 @@ export class Dropdown {
   }
 
   get isListbox(): boolean {
-    return roleOf(this.control) === "listbox" && attr(this.control, "aria-haspopup") === null;
+    return roleOf(this.control) === "listbox" && !matches(this.control, "[aria-haspopup]") && !this.#wasCollapsed;
   }
 
   get #owners(): Element[] {
@@ -105,12 +114,12 @@ export class Dropdown {
     const floating = all.filter((list) => this.popup.floats(list));
     const own = floating.length > 0 ? floating : all;
     if (own.length > 0 && !this.hasLevels) return own;
-    if (roleOf(control) === "listbox") return [control];
     const appeared = this.#popups.flatMap((root) => {
       const inner = matches(root, LISTS) ? [] : within(root, LISTS);
       return inner.length > 0 ? inner : [root];
     });
     if (own.length + appeared.length > 0) return [...own, ...appeared];
+    if (roleOf(control) === "listbox") return [control];
     const visible = this.saysOpen ? everywhere(LISTS).filter((list) => isVisible(list) && this.popup.floats(list)) : [];
     return visible.length === 1 ? visible : [];
   }

@@ -4,7 +4,7 @@ import { roleOf } from "../aria/roles.js";
 import { fieldValue } from "../aria/values.js";
 import { frameOf, hasBorder, isFilled, surroundingsOf } from "../dom/field-box.js";
 import { isVisible, rectOf } from "../dom/layout.js";
-import { attr, closest, contains, is, matches, parentOf, tagOf, within } from "../dom/nodes.js";
+import { attr, childrenOf, closest, contains, is, matches, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { isTextControl } from "./focus.js";
 import { bare, hasWords, type Shown, textsIn } from "./texts.js";
 
@@ -13,6 +13,8 @@ export interface Chip {
   remover?: Element;
 }
 
+const isIcon = (part: Element): boolean =>
+  tagOf(part) === "svg" || (!(part instanceof SVGElement) && childrenOf(part).length === 0 && !hasWords(textContentOf(part)));
 const kindOf = (element: Element): string => `${tagOf(element)} ${attr(element, "class")}`;
 
 /** One look at the control. `lists` are its popups, whose options are no part of it. */
@@ -58,11 +60,7 @@ export class Face {
 
   #isLeftOut(element: Element): boolean {
     if (element === this.control || contains(element, this.control)) return false;
-    return (
-      this.lists.includes(element) ||
-      matches(element, "[aria-live], [role=log], [role=status]") ||
-      (is(element, "label") && element.control === this.control)
-    );
+    return this.lists.includes(element) || (is(element, "label") && element.control === this.control);
   }
 
   /** Whether it shows this label, alone or among others with commas between. */
@@ -77,7 +75,10 @@ export class Face {
 
   /** What is shown near the control, where some pages list the choices. */
   get nearby(): string[] {
-    const { own, lines } = textsIn(this.#outer, (element) => this.#isLeftOut(element));
+    const { own, lines } = textsIn(
+      this.#outer,
+      (element) => this.#isLeftOut(element) || matches(element, "[aria-live], [role=log], [role=status]"),
+    );
     return [...own, ...lines].map(({ text }) => bare(text));
   }
 
@@ -94,7 +95,7 @@ export class Face {
     const drawn = closest(holder, (each) => each === chip || isFilled(each) || hasBorder(each)) as Element;
     const inDrawn = isFilled(drawn) || hasBorder(drawn) ? parts.filter((part) => contains(drawn, part)) : [];
     const isAfter = (part: Element): boolean => !!(holder.compareDocumentPosition(part) & Node.DOCUMENT_POSITION_FOLLOWING);
-    return button ?? inDrawn.findLast(isInteractive) ?? inDrawn.findLast((part) => tagOf(part) === "svg" && isAfter(part));
+    return button ?? inDrawn.findLast(isInteractive) ?? inDrawn.findLast((part) => isIcon(part) && isAfter(part));
   }
 
   /** What has a button that removes it, or is drawn just like the chip of one of these labels. */

@@ -4,9 +4,10 @@ import { runningAction } from "../act/action.js";
 import { proven, readBack } from "../act/proof.js";
 import { notReady, subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
+import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
 import { groupOf } from "../compound.js";
-import { fold, is } from "../dom/nodes.js";
+import { contains, fold, is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { similarity } from "../refs/describe.js";
 import { refOf } from "../refs/table.js";
@@ -37,7 +38,11 @@ export function matchesOf(choices: Choice[], wanted: string): Choice[] {
     (choice: Choice) => !!choice.group && bare(`${choice.group} / ${choice.label}`) === bare(wanted),
     (choice: Choice) => !!choice.titles?.some((title) => bare(title) === bare(wanted)),
   ];
-  const found = tiers.map((tier) => choices.filter(tier)).find((list) => list.length > 0) ?? [];
+  const all = tiers.map((tier) => choices.filter(tier)).find((list) => list.length > 0) ?? [];
+  // A tree's item may wrap an option that is all of it.
+  const isWrapperOf = (outer: Choice, inner: Choice): boolean =>
+    outer !== inner && contains(outer.element, inner.element) && roleOf(outer.element) !== roleOf(inner.element);
+  const found = all.filter((outer) => !all.some((inner) => isWrapperOf(outer, inner)));
   // The same option listed twice, as a "frequently used" section does, is one choice.
   const [first] = found;
   const repeated =
