@@ -103,10 +103,14 @@ export function mayOpenPopup(element: Element): boolean {
   if (isChooser(element) || matches(element, "[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget]"))
     return true;
   if (is(element, "input")) return /^(text|search)$/.test(element.type);
-  if (!isWidget(element))
-    return (
-      !is(element, "label") && !isWidget(closest(element, isInteractive) ?? element) && rectOf(element).h <= MAX_FIELD_HEIGHT
+  if (!isWidget(element)) {
+    // A box with several things to click is a group of controls, and one that is within a control is only a part.
+    const parts = within(element, "*").filter(
+      (part) => isInteractive(part) && isVisible(part) && nameOf(part).length > 1 && !is(part, "input"),
     );
+    const isWhole = !is(element, "label") && !isWidget(closest(element, isInteractive) ?? element);
+    return isWhole && rectOf(element).h <= MAX_FIELD_HEIGHT && (parts.length <= 1 || isInteractive(element));
+  }
   const next = nextElementOf(element);
   const hidesList =
     !!next && !next.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && within(next, "*").length > 1;

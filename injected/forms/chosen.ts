@@ -1,6 +1,7 @@
 // Reads which options a dropdown holds: from what it shows, from its options' marks, or from what has appeared beside it.
 import { proven, type Reading, unproven } from "../act/proof.js";
 import { subjectOf } from "../act/readiness.js";
+import { isWidget } from "../aria/roles.js";
 import { isReadOnly } from "../aria/states.js";
 import { fieldValue } from "../aria/values.js";
 import { is } from "../dom/nodes.js";
@@ -33,6 +34,9 @@ const wordsOf = (text: string): string => ` ${text.replace(/[^\p{L}\p{N}]+/gu, "
 export class Chosen {
   /** The list did not close by itself, so the input holds only what was typed to filter it. */
   isOnlyFilter = false;
+  takesSeveral = false;
+  /** Chips that were there before any option was clicked, also those that showed only once the field had the focus. */
+  readonly chipsBefore = new Set<string>();
   readonly #textsBefore: string[];
   readonly #nearbyBefore: string[];
 
@@ -63,18 +67,28 @@ export class Chosen {
     if (mark !== undefined || box.isListbox) return !!mark;
     const forms = levelsOf(wanted.text).length > 1 ? [bare(wanted.text)] : formsOf(wanted);
     const chips = box.face.chips([]).map(({ text }) => text);
-    return forms.some(
-      (form) =>
-        (box.face.isFramed && box.face.shows(form)) || chips.includes(form) || (isReadOnly(box.control) && this.#value === form),
-    );
+    const held = [
+      ...this.#itemsIn(this.#trustsFace ? box.face.texts : []),
+      ...chips,
+      ...this.#itemsIn(isReadOnly(box.control) ? [this.#value] : []),
+    ];
+    return forms.some((form) => held.includes(form));
+  }
+
+  /** A box of several texts that has opened no list may be a row of buttons, whose labels are no choice. */
+  get #trustsFace(): boolean {
+    const { face, control } = this.box;
+    return face.isFramed && (isWidget(control) || this.search.seen.size > 0 || face.texts.length === 1);
+  }
+
+  /** Each text, and its parts between commas. "Paris, Texas" is not split if it is an option itself. */
+  #itemsIn(texts: string[]): string[] {
+    return texts.flatMap((text) => (this.search.seen.has(text) ? [text] : [text, ...text.split(/\s*[,;、，،]\s*/)]));
   }
 
   /** Whether the control itself shows it. */
   shows(wanted: Wanted): boolean {
-    const forms = formsOf(wanted);
-    if (this.box.isListbox) return false;
-    if (forms.some((form) => this.box.face.shows(form) || this.#value.split(/\s*[,;]\s*/).includes(form) || this.#value === form))
-      return true;
+    if (formsOf(wanted).some((form) => this.#itemsIn(this.texts).includes(form))) return true;
     // A text that has just changed may be a longer or shorter form of the label, unless it is another option's.
     const isNew = (text: string): boolean =>
       !this.#textsBefore.includes(text) &&
@@ -94,7 +108,7 @@ export class Chosen {
     const countIn = (texts: string[]): number => texts.filter((text) => formsOf(wanted).includes(text)).length;
     const isShown =
       this.shows(wanted) &&
-      (box.face.isFramed ||
+      (this.#trustsFace ||
         this.isHeld(wanted) ||
         formsOf(wanted).includes(this.#value) ||
         !formsOf(wanted).some((form) => this.#textsBefore.includes(form)));
@@ -105,17 +119,19 @@ export class Chosen {
     return this.wanted.some((each) => formsOf(each).includes(text) || levelsOf(each.text).map(bare).includes(text));
   }
 
-  /** Chips that nobody asked for. One that came with a click is the page's own form of that option. */
+  /** Chips that nobody asked for. A caption with a button looks like one, so each needs some other sign that it is a choice. */
   get otherChips(): Chip[] {
     if (this.box.isListbox) return [];
-    const isNew = ({ text }: Chip): boolean => !this.chipsBefore.has(text) && !this.search.seen.has(text);
-    return this.box.face
-      .chips(this.wanted.flatMap(formsOf))
-      .filter((chip) => !this.#isWanted(chip.text) && !(isNew(chip) && !this.#textsBefore.includes(chip.text)));
+    const forms = this.wanted.flatMap((each) => [...formsOf(each), bare(levelsOf(each.text).at(-1) ?? "")]);
+    const chips = this.box.face.chips(forms);
+    const hasModel = chips.some(({ text }) => forms.includes(text));
+    return chips.filter(({ text, isAlike }) => {
+      const isOption = this.search.seen.has(text);
+      // One that came with a click is the page's own form of that option, such as a branch for all of its leaves.
+      const isOld = this.chipsBefore.has(text) || (!this.#isWanted(text) && (isOption || this.#textsBefore.includes(text)));
+      return !forms.includes(text) && isOld && (isOption || (hasModel ? isAlike : this.takesSeveral));
+    });
   }
-
-  /** Chips that were seen before any option was clicked, also those that showed only once the field had the focus. */
-  readonly chipsBefore = new Set<string>();
 
   /** Options that nobody asked for, and that the list marks or the control names beside the wanted ones. */
   get otherChoices(): Choice[] {
@@ -123,8 +139,9 @@ export class Chosen {
     const isOther = ({ label, element }: Choice): boolean =>
       !this.#isWanted(bare(label)) && !element.matches("[role=menuitemradio], [aria-expanded]");
     const marked = box.visibleChoices.filter((choice) => box.markOf(choice));
-    const named =
-      box.isListbox || !box.face.isFramed ? [] : [...this.search.seen.values()].filter(({ label }) => box.face.shows(label));
+    const named = this.#itemsIn(!box.isListbox && this.#trustsFace ? box.face.texts : []).flatMap(
+      (text) => this.search.seen.get(text) ?? [],
+    );
     return [...marked, ...named].filter(isOther);
   }
 
@@ -140,7 +157,11 @@ export class Chosen {
     const chips = this.otherChips;
     const folded = box.isListbox ? 0 : box.face.folded;
     // Of the chips that are folded into a count, only the count can be read.
-    const isCounted = folded > 0 && chips.length === 0 && box.face.chips([]).length + folded === wanted.length;
+    const isCounted =
+      folded > 0 &&
+      !wanted.some(({ wasIgnored }) => wasIgnored) &&
+      chips.length === 0 &&
+      box.face.chips([]).length + folded === wanted.length;
     const missing = isCounted ? [] : wanted.filter((each) => !this.took(each));
     const selected = [...new Set(wanted.filter((each) => !missing.includes(each)).map(labelOf))];
     const named = (text: string): string => this.search.seen.get(text)?.label ?? box.face.asWritten(text);

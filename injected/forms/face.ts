@@ -11,6 +11,8 @@ import { bare, hasWords, type Shown, textsIn } from "./texts.js";
 export interface Chip {
   text: string;
   remover?: Element;
+  /** It is drawn just like the chip of a wanted option. */
+  isAlike: boolean;
 }
 
 const isIcon = (part: Element): boolean =>
@@ -63,12 +65,6 @@ export class Face {
     return this.lists.includes(element) || (is(element, "label") && element.control === this.control);
   }
 
-  /** Whether it shows this label, alone or among others with commas between. */
-  shows(label: string): boolean {
-    const wanted = bare(label);
-    return this.texts.some((text) => text === wanted || text.split(/\s*[,;、，،]\s*/).includes(wanted));
-  }
-
   asWritten(text: string): string {
     return this.#own.find((shown) => bare(shown.text) === text)?.text ?? text;
   }
@@ -100,16 +96,17 @@ export class Face {
 
   /** What has a button that removes it, or is drawn just like the chip of one of these labels. */
   chips(labels: string[]): Chip[] {
-    const known = this.#own
-      .filter(({ text, holder }) => labels.includes(bare(text)) && attr(holder, "class"))
-      .map(({ holder }) => kindOf(holder));
+    const known = this.#own.filter(({ text }) => labels.includes(bare(text))).map(({ holder }) => kindOf(holder));
     const all = this.#own.map((shown) => ({
       text: bare(shown.text),
       remover: this.#removerOf(shown),
       isAlike: known.includes(kindOf(shown.holder)),
+      hasClass: !!attr(shown.holder, "class"),
     }));
     const hasRemovers = all.some(({ remover }) => remover);
-    return all.filter(({ text, remover, isAlike }) => remover || (isAlike && !(hasRemovers && countIn(text) > 0)));
+    return all.filter(
+      ({ text, remover, isAlike, hasClass }) => remover || (isAlike && hasClass && !(hasRemovers && countIn(text) > 0)),
+    );
   }
 
   /** How many chips are folded into a count beside the others, such as "+2". */

@@ -64,8 +64,10 @@ export class OptionSearch {
       box.saysOpen ?? textsIn(layer).lines.some(({ text }) => request.options.some((option) => bare(option) === bare(text)));
     if (!box.isListbox) box.popup.willOpen(isOurs);
     // A list that is fading out cannot be clicked, and some inputs never say that theirs is open.
-    if (this.hasOpened && !box.isOpen) await box.popup.until(() => box.visibleChoices.length === 0);
-    if (!box.isOpen && !(isTextControl(box.control) && box.visibleChoices.length > 0 && box.saysOpen !== false)) {
+    if (this.hasOpened && !box.isOpen && !box.saysOpen) await box.popup.until(() => box.visibleChoices.length === 0);
+    // One that says it is open may not be laid out yet, and another click would close it.
+    if (this.hasOpened && box.saysOpen) await box.popup.until(() => box.isOpen || this.filter);
+    else if (!box.isOpen && !(isTextControl(box.control) && box.visibleChoices.length > 0 && box.saysOpen !== false)) {
       this.hasOpened = true;
       yield* box.popup.clickControl(true);
       await box.popup.until(() => this.#offered.length > 0);

@@ -10,6 +10,7 @@ import { refOf } from "../refs/table.js";
 import type { Conclusion, SelectOptions } from "../wire.js";
 import { Chosen, type Wanted } from "./chosen.js";
 import { Dropdown, saysSelected } from "./dropdown.js";
+import type { Chip } from "./face.js";
 import { levelsOf, OptionSearch } from "./option-search.js";
 import { type Choice, chooseNative, chooseSuggestion, matchesOf, pick } from "./options.js";
 import { bare, hasWords } from "./texts.js";
@@ -26,7 +27,6 @@ class Selection {
   readonly #search: OptionSearch;
   readonly #wanted: Wanted[];
   readonly #chosen: Chosen;
-  #takesSeveral: boolean;
   #lastClickAt = 0;
 
   constructor(
@@ -37,7 +37,7 @@ class Selection {
     this.#search = new OptionSearch(target, this.#box, request);
     this.#wanted = [...new Set(request.options)].map((text) => ({ text }));
     this.#chosen = new Chosen(this.#box, this.#search, this.#wanted);
-    this.#takesSeveral = this.#wanted.length !== 1;
+    this.#chosen.takesSeveral = this.#wanted.length !== 1;
   }
 
   /** It shows the one option and nothing else, so there is no need to open it. */
@@ -112,7 +112,7 @@ class Selection {
   /** A control that is full turns off its other options, or ignores them, until one of its own has gone. */
   async *#chooseMakingRoom(wanted: Wanted, partial: boolean): Routine {
     const [box, chosen] = [this.#box, this.#chosen];
-    const canMakeRoom = (): boolean => this.#takesSeveral && chosen.otherChips.length + chosen.otherChoices.length > 0;
+    const canMakeRoom = (): boolean => this.#chosen.takesSeveral && chosen.otherChips.length + chosen.otherChoices.length > 0;
     const free = box.visibleChoices.filter((choice) => !chosen.isHeld({ text: choice.label, choice }));
     const isFull = free.length > 0 && free.every(({ element }) => isDisabled(element));
     if (!(isFull && canMakeRoom()) && ((yield* this.#choose(wanted, partial)) || !canMakeRoom())) return;
@@ -121,7 +121,7 @@ class Selection {
   }
 
   /** Clicks the button of each chip that `next` names, for as long as that removes it. */
-  async *#removeChips(next: () => { text: string; remover?: Element }[]): Routine {
+  async *#removeChips(next: () => Chip[]): Routine {
     const box = this.#box;
     const kept = new Set<string>();
     for (let count = 0; count < MAX_REMOVALS && box.popup.leavesControlClear; count++) {
@@ -130,7 +130,8 @@ class Selection {
       // A chip may go at the press, before its click.
       yield { click: { ref: refOf(chip.remover) }, mayMiss: true };
       this.#lastClickAt = performance.now();
-      if (!(await this.target.action.until(this.request.waitMs, () => !box.face.shows(chip.text)))) kept.add(chip.text);
+      if (!(await this.target.action.until(this.request.waitMs, () => !box.face.texts.includes(chip.text)))) kept.add(chip.text);
+      else this.#chosen.chipsBefore.delete(chip.text);
       await this.target.action.frames(1);
     }
   }
@@ -151,7 +152,7 @@ class Selection {
       ...chosen.otherChoices.map(({ label }) => label),
       ...chosen.otherChips.map(({ text }) => text),
     ];
-    if (byOption().length === 0 && !(this.#takesSeveral && search.isFiltering)) return;
+    if (byOption().length === 0 && !(this.#chosen.takesSeveral && search.isFiltering)) return;
     yield* search.clearFilter();
     const tried = new Set<string>();
     for (let count = 0; count < MAX_REMOVALS; count++) {
@@ -169,9 +170,9 @@ class Selection {
   async *#close(): Routine {
     const box = this.#box;
     const isShut = (): boolean => !box.isOpen || !box.lists.some((list) => box.popup.floats(list));
-    if (isShut() || (!this.#takesSeveral && (await box.popup.until(isShut)))) return;
+    if (isShut() || (!this.#chosen.takesSeveral && (await box.popup.until(isShut)))) return;
     this.#chosen.isOnlyFilter ||= this.#search.isFiltering;
-    if (this.#takesSeveral) yield* this.#search.clearFilter();
+    if (this.#chosen.takesSeveral) yield* this.#search.clearFilter();
     yield* box.popup.close(() => box.lists, isShut);
   }
 
@@ -181,21 +182,23 @@ class Selection {
     const chips = box.isListbox ? [] : box.face.chips([]);
     for (const { text } of chips) chosen.chipsBefore.add(text);
     const marked = box.visibleChoices.filter((choice) => box.markOf(choice) && !matches(choice.element, "[role=menuitemradio]"));
-    this.#takesSeveral ||=
+    this.#chosen.takesSeveral ||=
       !!box.saysSeveral ||
       chips.length > 1 ||
       (marked.length > 1 && new Set(marked.map(({ element }) => element.parentNode)).size === 1);
     this.#requireAll();
     if (this.#wanted.length === 0 && !box.saysSeveral && chips.length + marked.length === 0 && chosen.otherChoices.length > 0)
       throw invalidValue(box.control, "it takes exactly one option");
-    // The new chips may fold away an old one that was in sight, which takes a second round.
-    for (let round = 0; round === 0 || (round === 1 && chosen.foldsOthers); round++) {
+    // New chips may fold an old one away, and a branch's chip takes its wanted leaf with it. Both need a second round.
+    for (let round = 0; round < 2; round++) {
       yield* this.#unfold();
       for (const each of this.#wanted) yield* this.#chooseMakingRoom(each, each !== this.#wanted.at(-1));
+      const taken = this.#wanted.filter((each) => chosen.took(each));
+      // Where a single choice was not taken, the old one is all that the control has.
+      if (!chosen.takesSeveral && taken.length === 0) return;
+      yield* this.#dropOthers();
+      if (!chosen.foldsOthers && taken.every((each) => chosen.took(each))) return;
     }
-    // Where a single choice was not taken, the old one is all that the control has.
-    if (!this.#takesSeveral && !this.#wanted.every((each) => chosen.took(each))) return;
-    yield* this.#dropOthers();
   }
 
   async *run(): Routine<Selected> {
@@ -205,8 +208,8 @@ class Selection {
         yield* this.#chooseAll();
         yield* this.#close();
         // A list that lays a sheet over the page keeps the pointer from the chips until it is closed.
-        if (this.#takesSeveral) yield* this.#removeChips(() => chosen.otherChips);
-        if (this.#takesSeveral) yield* this.#close();
+        if (this.#chosen.takesSeveral) yield* this.#removeChips(() => chosen.otherChips);
+        if (this.#chosen.takesSeveral) yield* this.#close();
       }
       return await readBack(action, this.#lastClickAt + this.request.waitMs - performance.now(), () => chosen.read());
     } catch (error) {

@@ -68,7 +68,11 @@ export async function* check(
   // A marked star may be only half given. A click makes it whole, or clears it if it was.
   let isUncertain = checked && isInHalves(node);
   let waitLeft = waitMs;
-  for (let clicks = 0; clicks < MAX_CLICKS && (isUncertain || read() instanceof Obstacle); clicks++) {
+  for (
+    let clicks = 0;
+    clicks < MAX_CLICKS && (clicks === 0 ? isUncertain || first !== checked : read() instanceof Obstacle);
+    clicks++
+  ) {
     const before = stateOf(target.element);
     if (byKey) yield* activate(target);
     else yield { click: { ref: target.ref }, purpose: "check" };

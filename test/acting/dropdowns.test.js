@@ -117,3 +117,21 @@ test.each([
   await select(page, ["Yew"], { create: true });
   expect([await page.eval("held"), await page.seen()]).toEqual([["Yew"], []]);
 });
+
+test("a label is not chosen because the chosen one starts with it and a comma", async () => {
+  const page = await world.open(single(options("Paris, Texas", "Paris")).replace(">Elm<", ">Paris, Texas<"));
+  await select(page, ["Paris"]);
+  expect(await page.seen()).toEqual(["Paris"]);
+});
+
+test("a row of labels that opens no list holds none of them", async () => {
+  const page = await world.open(`<div id=f style="cursor: pointer"><p>Small<p>Large</div>`);
+  expect((await failure(select(page, ["Large"], { waitMs: 0 }))).kind).toBe("OPTION_NOT_FOUND");
+});
+
+test("a caption's button within the field is not taken for a chip's", async () => {
+  const caption = `<b>Trees<button type=button onclick="saw('help')">?</button></b>`;
+  const page = await world.open(chips({ held: ["Elm"] }).replace("<span id=box>", `${caption}<span id=box>`));
+  await select(page, ["Oak"]);
+  expect([await page.eval("held"), await page.seen()]).toEqual([["Oak"], []]);
+});
