@@ -1,4 +1,5 @@
 // What may tell a nameless control from others. It is the text beside it or its own markup, and is shown as a hint and never as a name.
+import { rectOf } from "../dom/layout.js";
 import { attr, attributeNamesOf, childrenOf, cut, squash, textContentOf, within } from "../dom/nodes.js";
 import { drawnChecked } from "../drawn/toggle.js";
 import { hasWords } from "../sight/reader.js";
@@ -7,6 +8,8 @@ import { captionOf } from "./caption.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
 
 const MAX_HINT = 40;
+/** The text beside something taller, such as a pane or a backdrop, is not about it. */
+const MAX_ICON_HEIGHT = 48;
 /** Ids and classes that a build tool makes up have digits or capitals in odd places. */
 const READABLE = /^\p{Ll}+(?:(?:[-_]+|(?=\p{Lu}))\p{L}\p{Ll}*)*$/u;
 
@@ -44,7 +47,7 @@ export function hintOf(element: Element): string | undefined {
   const marked =
     readable(attr(element, "id")) ??
     (isField ? readable(attr(element, "name")) : (lastPart(attr(element, "href")) ?? iconName(element)));
-  if (!marked) return isField || isToggle ? undefined : captionOf(element, true);
+  if (!marked) return isField || isToggle || rectOf(element).h > MAX_ICON_HEIGHT ? undefined : captionOf(element, true);
   // The end of an id or a class says the most.
   return marked.length > MAX_HINT ? `…${marked.slice(-MAX_HINT)}`.toWellFormed() : marked;
 }

@@ -10,7 +10,7 @@ import { area, boxesOf, displayOf, isFrame, isScrollable, isVisible, rectOf, sur
 import { attr, firstChildOf, is } from "../dom/nodes.js";
 import { probe } from "../dom/probes.js";
 import { isInert } from "../dom/query.js";
-import { hasWords, seenText } from "../sight/reader.js";
+import { hasWords, iconName, seenText } from "../sight/reader.js";
 import { sightOf } from "../sight/sight.js";
 import { isEmbed } from "./frame.js";
 import { contentOf, type Item } from "./item.js";
@@ -76,7 +76,8 @@ function inStructure(element: Element, role: string, place: Place, open: Open): 
     return { item: open(element, "scroller", role || "generic", place), clip, keepsLines, keepsSpaces };
   if (role === "" || place.item.nesting >= MAX_NESTING) return outside;
   // In a cell, a picture's name stays in its column.
-  if (role === "heading" || role === "progressbar" || role === "meter" || (role === "img" && !place.inCell && nameOf(element))) {
+  const isPicture = role === "img" && !place.inCell && nameOf(element) && (iconName(element) || sightOf(element) !== "seen");
+  if (role === "heading" || role === "progressbar" || role === "meter" || isPicture) {
     const item = open(element, "label", role, place);
     return { item, clip, owner: item };
   }
@@ -90,7 +91,8 @@ export function classify(element: Element, place: Place, above: Element | undefi
   if (is(element, "label") && element.control) return inLabel(element, element.control, place, open);
   if (isFrame(element) || frameIdOf(element) || isEmbed(element)) {
     if (area(rectOf(element)) > 1) open(element, "frame", "iframe", place).clip = place.clip;
-    return undefined;
+    // An object shows its own content in place of a document that the browser cannot draw.
+    return is(element, "object") ? place : undefined;
   }
   const role = roleOf(element);
   const hasWidgetRole = WIDGET_ROLES.has(role);

@@ -23,7 +23,7 @@ function clipOf(owner: Element, clip: Rect): Rect {
 function addressOf(owner: Element): string | undefined {
   const { w, h } = rectOf(owner);
   const address = is(owner, "object") ? owner.data : (owner as HTMLIFrameElement).src;
-  return Math.min(w, h) >= MIN_DOCUMENT_SIDE && /^(https?|blob):/.test(address)
+  return (isEmbed(owner) || Math.min(w, h) >= MIN_DOCUMENT_SIDE) && /^(https?|blob):/.test(address)
     ? cut(withoutLogin(address), MAX_ADDRESS)
     : undefined;
 }

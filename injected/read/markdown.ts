@@ -28,7 +28,7 @@ interface Block {
 }
 
 const FRAME_MARK = "\0";
-const EMPHASIS = new Map(Object.entries({ b: "**", strong: "**", i: "*", em: "*", del: "~~", s: "~~" }));
+const EMPHASIS = new Map(Object.entries({ b: "**", strong: "**", i: "*", em: "*" }));
 
 const escaped = (text: string): string => text.replace(/[\s\0]+/g, " ").replace(/[\\`*[\]<]|(?<!\w)_|_(?!\w)/g, "\\$&");
 const address = (url: string): string =>
@@ -138,12 +138,13 @@ export function markdown(pageTarget?: PageTarget, options: SightOptions = {}): M
   const frames: TreeElement[] = [];
   const top = blockFor(document.documentElement);
   const visitor: TextVisitor<Block> = {
+    marksStruck: true,
     enter(element, parent, visible) {
       if (element !== root && isShutOut(element)) return undefined;
       if ((isFrame(element) || isEmbed(element)) && visible) {
         frames.push(frameNode(element));
         parent.text += paragraph(FRAME_MARK);
-        return undefined;
+        if (!is(element, "object")) return undefined;
       }
       const text = visible ? leaf(element, options) : undefined;
       parent.text += text ?? "";

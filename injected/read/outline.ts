@@ -27,7 +27,7 @@ import { isInline } from "../dom/walk.js";
 import { findDrawnDialog, isMuted, isShutOut } from "../drawn/overlay.js";
 import { findStandouts, type Standing } from "../drawn/standout.js";
 import { readText, seenText, type TextVisitor } from "../sight/reader.js";
-import { hasInk, type Sight, sightOf } from "../sight/sight.js";
+import { hasInk, type Sight } from "../sight/sight.js";
 import type { SightOptions } from "../wire.js";
 import { Blocks } from "./blocks.js";
 import { classify, type Open, onlyDelegates, type Place } from "./classify.js";
@@ -45,6 +45,7 @@ const isDrawnAsCell = (element: Element): boolean =>
   displayOf(element) === "table-cell" || (hasAttrs(element) && attr(element, "role") !== null && isCell(element));
 
 class Outliner implements TextVisitor<Place> {
+  readonly marksStruck = true;
   readonly lines = new Lines();
   readonly #blocks = new Blocks<Part>((element, children) => ({ ...newItem(element, "card", "record", 0), children }));
   readonly #standouts = new Map<Element, Standing>();
@@ -103,9 +104,6 @@ class Outliner implements TextVisitor<Place> {
 
   #boundary(element: Element, place: Place, isStart: boolean): void {
     const display = displayOf(element);
-    // An old price must not pass for the new one.
-    if (!place.owner && !place.silent && (is(element, "del") || is(element, "s")) && sightOf(element) === "seen")
-      this.lines.append(isStart ? " ~~" : "~~ ", place.item);
     const isCell = isDrawnAsCell(element);
     if (display === "inline" && !is(element, "br") && !isCell) return;
     if (place.owner) place.owner.ownText += " ";

@@ -47,6 +47,7 @@ const rowsOf = (table: Element): Element[] => allRowsOf(table).filter((row) => !
 function textOf(cell: Element): string {
   let [text, spoken] = ["", ""];
   const visitor: TextVisitor<true> = {
+    marksStruck: true,
     enter(element) {
       if (!isInline(element) || is(element, "br")) text += " ";
       if (!matches(element, "input, select, textarea")) return true;

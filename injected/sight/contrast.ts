@@ -31,9 +31,10 @@ function liesOn(holder: Element, { x, y, w, h }: Rect, isGround: (element: Eleme
   let budget = MAX_LOOKED_AT;
   for (let inner = holder, outer = parentOf(holder); outer; inner = outer, outer = parentOf(outer)) {
     const stack = renderedChildren(outer).filter((node) => node !== inner);
-    for (let node = stack.pop(); node && budget > 0; node = stack.pop()) {
+    for (let node = stack.pop(); node; node = stack.pop()) {
       if (!isElement(node) || !isRendered(node)) continue;
-      budget--;
+      // In doubt, text is not dropped.
+      if (--budget === 0) return true;
       const isThere = holds(boxOf(node), centre);
       if (isThere && isGround(node)) return true;
       if (isThere || area(boxOf(node)) === 0) stack.push(...renderedChildren(node).slice(0, budget));
@@ -46,10 +47,12 @@ function liesOn(holder: Element, { x, y, w, h }: Rect, isGround: (element: Eleme
 /** Only the ancestors' background colours are cheap to know. All else that could set the text off is asked where they do not. */
 export function blendsIn(holder: Element, box: Rect, background: Colour | undefined): boolean {
   const style = styleOf(holder);
-  const fill = colourOf(style.webkitTextFillColor);
+  const isDrawing = holder instanceof SVGElement;
+  if (isDrawing && (style.stroke !== "none" || style.fill.startsWith("url"))) return false;
+  const fill = colourOf(isDrawing ? style.fill.replace("none", "transparent") : style.webkitTextFillColor);
   const isClear = fill[3] < MIN_ALPHA;
   if (!isClear && (!background || distance(over(fill, background), background) >= MIN_DISTANCE)) return false;
-  if (holder instanceof SVGElement || style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
+  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
   if (closest(holder, (each) => styleOf(each).backgroundClip === "text" || styleOf(each).mixBlendMode !== "normal")) return false;
   // A viewer of documents draws a page on a canvas, and lays the same words over it in clear ink to be selected.
   if (isClear || !background) return !liesOn(holder, box, (element) => tagOf(element) === "canvas");
@@ -61,6 +64,9 @@ export function blendsIn(holder: Element, box: Rect, background: Colour | undefi
     holder,
     box,
     (element) =>
-      /^(img|video|canvas|svg|iframe)$/.test(tagOf(element)) || paintsBehind(styleOf(element), background) || isPainted(element),
+      /^(img|image|use|video|canvas|iframe)$/.test(tagOf(element)) ||
+      element instanceof SVGGeometryElement ||
+      paintsBehind(styleOf(element), background) ||
+      isPainted(element),
   );
 }

@@ -2,8 +2,21 @@
 import { generatedText, mayGenerateText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { isWidget, roleOf } from "../aria/roles.js";
-import { attr, firstChildOf, fold, hasAttrs, is, parentOf, squash, textContentOf } from "../dom/nodes.js";
-import { probe } from "../dom/probes.js";
+import { styleOf } from "../dom/layout.js";
+import {
+  attr,
+  attributeNamesOf,
+  firstChildOf,
+  fold,
+  hasAttrs,
+  inherited,
+  is,
+  parentOf,
+  squash,
+  tagOf,
+  textContentOf,
+} from "../dom/nodes.js";
+import { always, probe } from "../dom/probes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
 import type { SightOptions } from "../wire.js";
 import { colourOf } from "./colour.js";
@@ -15,6 +28,8 @@ export interface TextVisitor<State> extends Omit<Visitor<State>, "text"> {
   text(text: string, state: State, sight: Sight, node?: Text): void;
   /** The name of a picture or an icon that a person sees, unless the words beside it say the same. */
   icon?(name: string, state: State, element: Element): void;
+  /** Struck text comes between `~~`, so that an old price cannot pass for the new one. */
+  marksStruck?: boolean;
 }
 
 /** A tooltip often waits in a pseudo-element, faded out or shrunk to nothing. */
@@ -33,6 +48,14 @@ const [drawnBefore, drawnAfter] = ["::before", "::after"].map((pseudo) =>
   }),
 ) as [(element: Element) => string, (element: Element) => string];
 
+/** The line is drawn through all that is within the element, though the style is not inherited. */
+const isUnderStroke = inherited(false, (element, above: boolean): boolean => {
+  const mayBeStyled =
+    /^(del|s|strike)$/.test(tagOf(element)) || attributeNamesOf(element).some((name) => /^(class|style|data-)/.test(name));
+  return above || (mayBeStyled && styleOf(element).textDecorationLine.includes("line-through"));
+});
+const isStruck = probe((_, holder) => isUnderStroke(holder), always);
+
 const MAX_BESIDE_ICON = 200;
 
 /** Whether `text` has `part` in it as whole words, in any case. "Unpaid" does not have "paid". */
@@ -41,7 +64,7 @@ export function hasWords(text: string, part: string): boolean {
   return text === part || spaced(text).includes(spaced(part));
 }
 
-const iconName = probe((_, element) => {
+export const iconName = probe((_, element) => {
   if (sightOf(element) !== "seen") return "";
   const name = nameOf(element);
   const parent = parentOf(element);
@@ -70,6 +93,7 @@ export const keepsFor =
 export function readText<State>(root: Element, initial: State, visitor: TextVisitor<State>, options: SightOptions = {}): void {
   /** The last text, while the next may run on from it. */
   let last = "";
+  let wasRaised = false;
   const keeps = keepsFor(options);
   const say = (text: string, state: State, sight: Sight, node?: Text): void => {
     if (!keeps(sight)) return;
@@ -92,8 +116,13 @@ export function readText<State>(root: Element, initial: State, visitor: TextVisi
     },
     text(node, state, holder) {
       const { data } = node;
-      if (hasInk(data)) say(raisedMark(last, holder, data) + data, state, sightOfText(node, holder), node);
-      else {
+      if (hasInk(data)) {
+        // A footnote's raised 1, and the 5 after it, are not 15.
+        const mark = raisedMark(last, holder, data) || (wasRaised && /^\d/.test(data) ? " " : "");
+        const text = visitor.marksStruck && isStruck(holder) ? data.replace(/\S(.*\S)?/gs, " ~~$&~~ ") : data;
+        say(mark + text, state, sightOfText(node, holder), node);
+        wasRaised = mark.trim() !== "";
+      } else {
         visitor.text(data, state, "seen", node);
         last = "";
       }

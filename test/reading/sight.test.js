@@ -102,6 +102,21 @@ test("text that CSS draws, and raised digits, read the same in every way", async
   expect((await page.call("page.find", { text: "50 each" })).total).toBe(1);
 });
 
+test("text that a style strikes out is marked in a snapshot, in Markdown and in a table", async () => {
+  const page = await world.open(`<table><tr><td><span style="text-decoration:line-through">$20</span> $10</table>`);
+  for (const text of [await page.text(), await markdownOf(page), (await page.call("page.table")).rows[0][0]])
+    expect(text).toContain("~~$20~~ $10");
+});
+
+test("text far down a page that was read before is left out once a class round it hides it", async () => {
+  const page = await world.open(
+    `<style>.k p{color:#fff}</style><div id=d><p>Top<div style="margin-top:9000px"><p>End</div></div>`,
+  );
+  expect(await page.text()).toBe("Top\nEnd");
+  await page.run("d.className = 'k'");
+  expect(await page.text()).toBe("");
+});
+
 test("an embedded document gives its address", async () => {
   const url = world.site.add((_, response) => response.writeHead(200, { "content-type": "application/pdf" }).end("%PDF-1.4"));
   const page = await world.open(`<embed type=application/pdf src="${url}" width=400 height=300>`);
