@@ -58,7 +58,8 @@ function wordsOnField(field: Element): string {
 
 function addFieldWords(field: Element, role: string, { name, states, after }: Wording): void {
   const words = wordsOnField(field);
-  if (words.length <= MAX_SHOWN_TEXT && !isIn(name, words, field)) states.text = words;
+  if (words.length <= MAX_SHOWN_TEXT && ![field, ...labelsOf(field)].every((source) => isIn(name, words, source)))
+    states.text = words;
   if (isEditingHost(field) && !isPassword(field) && childrenOf(field).length > 0) addEmphasis(field, after);
   if (!(is(field, "input") || is(field, "textarea")) || field.value !== "") return;
   const choice = role === "combobox" && !states.text ? textDrawnIn(field) : undefined;
@@ -109,8 +110,11 @@ function clickableWording(item: Item, interactive: boolean): Wording {
       : wording(whole, rest);
   if (first < 0) return wording(cut(whole, MAX_CLICKABLE_NAME), rest);
   // A row's cells keep their bars, and a heading is not said a second time.
-  const isShort = whole.length <= MAX_CLICKABLE_NAME && roleOf(element) !== "row" && !parts.some(isHeading);
-  if (isShort && !rest.some(isLine) && !hasUnseenText(element)) return wording(whole, rest);
+  if (roleOf(element) !== "row" && !parts.some(isHeading)) {
+    const short = hasUnseenText(element) ? seenText(element) : whole;
+    const beneath = parts.filter((part) => !isLine(part) || !isIn(short, part, element));
+    if (short.length <= MAX_CLICKABLE_NAME && !beneath.some(isLine)) return wording(short, beneath);
+  }
   const title = parts[first] as Part;
   return wording(isLine(title) ? title : squash(title.ownText), parts.toSpliced(first, 1));
 }

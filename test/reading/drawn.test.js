@@ -63,3 +63,9 @@ test("an item under the pointer does not stand out", async () => {
   await page.call("input.hover", { selector: ".n2" });
   expect(await page.text()).toBe("One\nTwo\nThree");
 });
+
+test("check turns a drawn switch on, and leaves one that is on alone", async () => {
+  const page = await world.open(SWITCHES);
+  for (const name of ["Backups", "Updates"]) await page.call("input.check", { ref: await page.ref(name) });
+  expect(await page.eval("document.querySelectorAll('.k').length")).toBe(2);
+});

@@ -96,3 +96,14 @@ test("a huge page is scaled down, and says so", async () => {
 test("pdf prints the page", async () => {
   expect(atob((await (await world.open("Hello")).call("page.pdf")).data)).toMatch(/^%PDF/);
 });
+
+test.each([
+  ["no charset", "Tromsø – 東京"],
+  ["a byte order mark", "\ufeffTromsø"],
+])("a UTF-8 response with %s reads as the page read it", async (_, text) => {
+  const path = world.site.add((_request, response) => response.writeHead(200, { "content-type": "text/csv" }).end(text));
+  const page = await world.open("Report");
+  const read = await page.eval("async (path) => (await fetch(path)).text()", { args: [path] });
+  const [{ request }] = (await page.call("page.network", { filter: path })).entries;
+  expect((await page.call("page.response", { request })).body).toBe(read);
+});
