@@ -20,7 +20,10 @@ function send(action: Action, input: InputRequest, written: Target | undefined):
     // The first click on the control is the one that the client's minMatch is about.
     const isNamed = purpose !== undefined && written?.ref !== undefined;
     const click = clickInput(action, "left", 1, input.additive ? [parseModifier("Control")] : []);
-    return sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
+    const { hit, point } = action.result;
+    const clicking = sendGesture(action, isNamed ? written : { ...input.click, isOwn: true }, click, { partial, purpose });
+    // The result names the control, and not a button of its popup.
+    return purpose ? clicking : clicking.finally(() => Object.assign(action.result, { hit, point }));
   }
   const chords =
     "press" in input ? input.press.map(parseChord) : [...input.type].map((character) => [keyForCharacter(character)]);

@@ -17,7 +17,7 @@ import {
   surfaceOf,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, closest, contains, focusedElement, parentOf } from "../dom/nodes.js";
+import { attr, childrenOf, closest, contains, focusedElement, isLive, parentOf, textContentOf } from "../dom/nodes.js";
 import { isInert } from "../dom/query.js";
 import { shortSelector } from "../dom/selector.js";
 import { pickerControl, takesFromPicker } from "../forms/pickable.js";
@@ -132,6 +132,19 @@ function requireAt(element: Element, surface: Element, point: Point): Point[] {
   );
 }
 
+/**
+ * A grid that is scrolled sideways drops the cells that left the view and draws others. It is still the same row if
+ * the cells that stayed say what they said. False where the element is in no row.
+ */
+async function columnsDrawn(action: PageAction, element: Element): Promise<boolean> {
+  const row = closest(element, (each) => roleOf(each) === "row");
+  if (!row) return false;
+  const cells = [...childrenOf(row)].map((cell) => ({ cell, text: textContentOf(cell) }));
+  await action.frames(2);
+  if (isLive(element) && cells.every(({ cell, text }) => !isLive(cell) || textContentOf(cell) === text)) return true;
+  throw notReady("ELEMENT_MOVING", element, "is still moving", "its row was redrawn as it was scrolled into view").transient();
+}
+
 /** Finds the target, checks it, brings it into view, and picks points that reach it. */
 export async function aim(
   action: PageAction,
@@ -152,9 +165,13 @@ export async function aim(
   requireVisible(surface);
   if (purpose !== "look") requireEnabled(element);
   if (purpose === "fill" && !isPicked) requireWritable(element);
-  const { points, scrolled } = options.at
-    ? { points: requireAt(element, surface, options.at), scrolled: false }
-    : findPoints(element, surface, purpose === "fill" && isStepped(element) ? { ...options, purpose: "keys" } : options);
+  const pick = (): { points: Point[]; scrolled: boolean } =>
+    options.at
+      ? { points: requireAt(element, surface, options.at), scrolled: false }
+      : findPoints(element, surface, purpose === "fill" && isStepped(element) ? { ...options, purpose: "keys" } : options);
+  const { x } = rectOf(surface);
+  let { points, scrolled } = pick();
+  if (scrolled && rectOf(surface).x !== x && (await columnsDrawn(action, element))) ({ points } = pick());
   const hit = describe(element);
   const target = new Target(action, element, hit.ref, written, points);
   const guard = options.guard && new Guard(action, options.guard, target);

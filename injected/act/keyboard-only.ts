@@ -2,7 +2,7 @@
 import type { Hit } from "../../rpc/shapes.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
-import { elementAt, isVisible, rectOf, styleOf, surfaceOf } from "../dom/layout.js";
+import { clips, elementAt, isVisible, rectOf, styleOf, surfaceOf } from "../dom/layout.js";
 import { closest, contains, is, isLive, matches, parentOf } from "../dom/nodes.js";
 import { blockingDialog } from "../dom/query.js";
 import { sendTo, takeFocus } from "../forms/focus.js";
@@ -19,7 +19,8 @@ function isKeyboardOnly(element: Element): boolean {
   const { w, h } = rectOf(element);
   const isTiny = w <= 2 || h <= 2 || styleOf(element).clip !== "auto";
   const takesFocus = (element as HTMLElement).tabIndex >= 0 && element.checkVisibility({ visibilityProperty: true });
-  if (!isTiny || !takesFocus || !isWidget(element) || isDisabled(element)) return false;
+  const isCollapsed = closest(parentOf(element), (each) => clips(each) && rectOf(each).h === 0);
+  if (!isTiny || !takesFocus || isCollapsed || !isWidget(element) || isDisabled(element)) return false;
   // What is drawn in its place, or else round it, must be in plain sight. A cover that stops a person stops the keys too.
   const drawn =
     closest(surfaceOf(element), (each) => isVisible(each) && rectOf(each).w > 2 && rectOf(each).h > 2) ??

@@ -63,9 +63,7 @@ export class Calendar {
     await this.popup.until(() => this.#view?.unit !== before.unit || this.#view.first !== before.first);
     await this.popup.whenStill(() => this.popup.appeared);
     // A page that has slid out stays for a moment.
-    await this.popup.until(
-      () => !this.root || [this.#view].every((view) => view && (view.unit !== before.unit || view.pages === before.pages)),
-    );
+    await this.popup.until(() => this.#view?.unit !== before.unit || this.#view.pages === before.pages);
   }
 
   /** False where the arrows do not turn it that way. */

@@ -22,7 +22,7 @@ export interface Wanted {
   wasIgnored?: boolean;
 }
 
-export const labelOf = ({ text, choice }: Wanted): string =>
+const labelOf = ({ text, choice }: Wanted): string =>
   choice && (levelsOf(text).length === 1 || bare(choice.label) === bare(text)) ? choice.label : text;
 
 /** The texts by which a control may show the option. */

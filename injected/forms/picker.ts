@@ -4,6 +4,7 @@ import { InputFailed, type Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
+import { fieldValue } from "../aria/values.js";
 import { frameOf } from "../dom/field-box.js";
 import { isVisible, rectOf } from "../dom/layout.js";
 import { contains, is, matches, parentOf, within } from "../dom/nodes.js";
@@ -97,15 +98,26 @@ export class Picker {
 
   get #isTaken(): boolean {
     const [shown, colour, control] = [this.#shown, this.#colour, this.target.element];
-    if (matches(control, "[aria-invalid=true]") && shown === this.written) return false;
+    if (matches(control, "[aria-invalid=true]") && fieldValue(control) === this.written) return false;
     if (colour)
       return colourOf(shown) === colour || (!colourOf(shown) && paintedIn(frameOf(control) ?? control, colour).length > 0);
-    return this.#moments ? showsMoments(shown, this.#moments) : shown === this.written;
+    return this.#moments ? showsMoments(shown, this.#moments) && !this.#isInDoubt : shown === this.written;
+  }
+
+  /** An unchanged "04/09/2030" may be the ninth of April that was picked, or the fourth of September from before. */
+  get #isInDoubt(): boolean {
+    const [shown, moments = []] = [this.#shown, this.#moments];
+    const swapped = moments.map((each) => ({ ...each, month: each.day, day: each.month }));
+    const canSwap = moments.some(({ month, day }) => day !== undefined && day !== month && day <= 12);
+    return (
+      shown === this.#before && canSwap && !/^\d{4}\D/.test(shown) && showsMoments(shown, moments) && showsMoments(shown, swapped)
+    );
   }
 
   #read(reason: string | undefined): Reading<{ value?: string }> {
     const [shown, control] = [this.#shown, this.target.element];
     if (this.#isTaken && !reason) return proven({ value: shown || this.#colour });
+    if (this.#isInDoubt && !reason) return unproven({ value: shown });
     // A button with an icon alone, or one that says "Tomorrow", has no date to compare.
     const isReadable = is(control, "input") || /\d/.test(shown);
     if (!reason && !isReadable && (shown === "" || shown !== this.#before || roleOf(control) === "button"))
@@ -115,11 +127,11 @@ export class Picker {
 
   async *#close(): Routine {
     const popup = this.#popup;
-    const isShut = (): boolean =>
-      [this.#root].every((root) => !root || !popup.floats(root) || matches(this.target.element, "[aria-expanded=false]"));
+    const hasGone = (): boolean => !this.#root || !popup.floats(this.#root);
+    const isShut = (): boolean => hasGone() || matches(this.target.element, "[aria-expanded=false]");
     await popup.whenStill(() => popup.appeared);
     if (!isShut()) yield* popup.close(() => popup.appeared, isShut, true);
-    await popup.until(() => !this.#root || !popup.floats(this.#root));
+    await popup.until(hasGone);
   }
 
   /** The reason, where the value cannot be picked. */

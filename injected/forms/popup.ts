@@ -10,11 +10,12 @@ import { perPass } from "../dom/pass.js";
 import { refOf } from "../refs/table.js";
 
 /** How long a popup takes to open or close. A busy page draws few frames in that time, so it also gets a count of them. */
-export const TOGGLE_MS = 300;
+const TOGGLE_MS = 300;
 const TOGGLE_FRAMES = 8;
 const MAX_ANIMATION_MS = 700;
 /** The widest gap between a control and the popup that hangs from it. */
 const GAP_PX = 16;
+const WAYS_TO_CLOSE = ["escape", "click", "blur"] as const;
 
 export function isShown(element: Element): boolean {
   if (!element.checkVisibility?.({ opacityProperty: true, visibilityProperty: true })) return false;
@@ -104,18 +105,12 @@ export class Popup {
     const { action } = this.target;
     const isRunning = (animation: Animation): boolean => {
       const effect = animation.effect as KeyframeEffect | null;
-      const isPassing = animation.playState === "running" && Number(effect?.getComputedTiming().endTime) <= MAX_ANIMATION_MS;
-      return (
-        isPassing &&
-        !!effect?.target &&
-        parts().some(
-          (part) =>
-            contains(effect.target as Element, part) ||
-            (contains(part, effect.target as Element) &&
-              hasContent(effect.target as Element) &&
-              "transform" in (effect.getKeyframes()[0] ?? {})),
-        )
-      );
+      const moving = effect?.target;
+      if (!moving || animation.playState !== "running" || Number(effect.getComputedTiming().endTime) > MAX_ANIMATION_MS)
+        return false;
+      // Within a popup, a ripple or a change of colour moves nothing that is to be clicked.
+      const slides = hasContent(moving) && "transform" in (effect.getKeyframes()[0] ?? {});
+      return parts().some((part) => contains(moving, part) || (slides && contains(part, moving)));
     };
     await action.frames(1);
     await action.until(MAX_ANIMATION_MS, () => !document.getAnimations().some(isRunning));
@@ -130,12 +125,12 @@ export class Popup {
     const control = this.target.element;
     const isInDialog = !!closest(control, (each) => roleOf(each).endsWith("dialog"));
     const isClear = this.leavesControlClear;
-    for (const way of (isInDialog || escapeUndoes) && isClear ? ["blur", "click", "escape"] : ["escape", "click", "blur"]) {
+    for (const way of (isInDialog || escapeUndoes) && isClear ? WAYS_TO_CLOSE.toReversed() : WAYS_TO_CLOSE) {
       const focused = focusedElement() as HTMLElement | undefined;
       const hasFocus = !!focused && [control, ...parts()].some((each) => contains(each, focused));
       if (isShut()) return;
-      if (way === "blur" ? !focused || !contains(control, focused) : way === "click" ? !isClear : isInDialog && !hasFocus)
-        continue;
+      const isPossible = { blur: !!focused && contains(control, focused), click: isClear, escape: hasFocus || !isInDialog };
+      if (!isPossible[way]) continue;
       try {
         if (way === "blur") focused?.blur();
         else if (way === "click") yield* this.clickControl();

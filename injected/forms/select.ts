@@ -92,7 +92,7 @@ class Selection {
       const hasLanded = yield* this.#click(choice, partial);
       const now = (): Choice | undefined => box.choiceLike(choice);
       const hasChanged = (): boolean => chosen.texts.join() !== textsBefore;
-      const isSelected = (): boolean => [now()].some((each) => each && saysSelected(each));
+      const isSelected = (): boolean => saysSelected(now() ?? choice) && !!now();
       const wasCleared = (): boolean =>
         !chosen.shows(wanted) && (wasShown || (wasSelected && box.isOpen && !!now() && !isSelected()));
       const answerMs = hasLanded ? this.request.waitMs : 0;

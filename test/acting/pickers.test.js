@@ -36,6 +36,11 @@ test("fill fails where the calendar ignores the day", async () => {
   expect((await failure(fill(page, "2031-01-09"))).kind).toBe("INVALID_VALUE");
 });
 
+test("an unchanged date that reads both ways is no proof", async () => {
+  const page = await world.open(calendar("<input id=f readonly value=1.2.2031>", "c.hidden = true"));
+  expect((await fill(page, "2031-01-02")).unconfirmed).toBe(true);
+});
+
 test("fill with a date does not press a plain button", async () => {
   const page = await world.open(`<button id=f onclick="saw('Delete')">Delete</button>`);
   expect([(await failure(fill(page, "2031-01-09"))).kind, await page.seen()]).toEqual(["NOT_EDITABLE", []]);

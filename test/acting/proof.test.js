@@ -109,6 +109,20 @@ test.each([
   expect(await page.seen()).toEqual(["hit"]);
 });
 
+const wideRow = (
+  onScroll,
+) => `<div role=grid style="width: 200px; overflow: auto" onscroll="${onScroll}"><div role=row style="position: relative; width: 900px; height: 40px">
+  <b id=a role=gridcell>Ash</b><b id=b role=gridcell>12</b><b role=gridcell style="position: absolute; left: 800px"><button onclick="saw('hit')">Edit</button></b></div></div>`;
+
+test.each([
+  ["drops the columns that left the view", "window.a?.remove()", ["hit"]],
+  ["comes to show another record", "a.textContent = 'Elm'", []],
+])("a click far along a row that %s", async (_, onScroll, seen) => {
+  const page = await world.open(wideRow(onScroll));
+  await page.call("input.click", { ref: await page.ref("Edit") }).catch(({ kind }) => expect(kind).toBe("STALE_REF"));
+  expect(await page.seen()).toEqual(seen);
+});
+
 test("the keyboard does not get round a modal", async () => {
   const page = await world.open(
     `<button id=f style="${TINY}" onclick="saw('hit')">Skip</button><div role=dialog aria-modal=true>Wait</div>`,
