@@ -66,6 +66,6 @@ test("an item under the pointer does not stand out", async () => {
 
 test("check turns a drawn switch on, and leaves one that is on alone", async () => {
   const page = await world.open(SWITCHES);
-  for (const name of ["Backups", "Updates"]) await page.call("input.check", { ref: await page.ref(name) });
+  for (const name of ["Backups", "Updates"]) await page.call("input.check", { ref: await page.ref(name), checked: true });
   expect(await page.eval("document.querySelectorAll('.k').length")).toBe(2);
 });
