@@ -55,8 +55,12 @@ export class Expander {
 
   #target(written: FlowTarget | undefined): FlowTarget | undefined {
     if (!written) return undefined;
-    const { pickedBy = [], shows, ...rest } = written;
+    const { pickedBy = [], mayBecome = {}, ...rest } = written;
     const isAnotherRow = pickedBy.some((name) => this.#textOf(name) !== this.flow.variables?.[name]?.default);
+    const isVaried = Object.entries(this.given).some(
+      ([name, value]) => typeof value !== "object" && String(value) !== this.flow.variables?.[name]?.default,
+    );
+    const shows = written.shows?.map((text) => (isVaried && Object.hasOwn(mayBecome, text) ? (mayBecome[text] as string) : text));
     // As the page's texts are read: with single spaces, and in one Unicode form.
     const filled = (text: string): string => fill(text, this.#patternOf).replace(/\s+/g, " ").trim().normalize();
     return mapTexts({ ...rest, shows: isAnotherRow ? undefined : shows }, filled);

@@ -46,11 +46,15 @@ function asText(step: Taken): Taken {
 
 const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 
-/** Room 103 was chosen by its label, so a replay for room 104 must not take an option whose hidden value is 104. */
-function withLabelsPinned(step: Gesture, { selected = [] }: Partial<Result<"input.select">>): Gesture {
+/**
+ * Room 103 was chosen by its label, so a replay for room 104 must not take an option whose hidden value is 104. Where a
+ * value was given, the replay checks that it still has the same label.
+ */
+function withLabelsPinned(step: Gesture, { selected }: Partial<Result<"input.select">>): Gesture & Pick<Taken, "selected"> {
   const { options } = step.params;
+  if (!Array.isArray(options) || !selected) return step;
   const isLabel = (option: string): boolean => selected.some((label) => lettersOf(label) === lettersOf(option));
-  return Array.isArray(options) && options.every(isLabel) ? { ...step, params: { ...step.params, byLabel: true } } : step;
+  return options.every(isLabel) ? { ...step, params: { ...step.params, byLabel: true } } : { ...step, selected };
 }
 
 /** What clients have done in one tab and its popups, since `recording.start`. */

@@ -116,11 +116,15 @@ class Replay {
 
   async #withEffects(
     call: Call,
-    { effects: expected = [] }: Step,
+    { effects: expected = [], selected }: Step,
     given: unknown,
     effectsSince: () => Effects,
   ): Promise<unknown> {
-    const result = given as { effects?: Effects; changes?: string };
+    const result = given as { effects?: Effects; changes?: string; selected?: string[] };
+    if (selected && result.selected && String(selected) !== String(result.selected)) {
+      const message = `The step chose ${quoted(result.selected.join(", "))}, where it chose ${quoted(selected.join(", "))} when it was recorded.`;
+      throw new TabwireError("EFFECT_MISSING", message, { changes: result.changes });
+    }
     for (const name of expected) {
       const effect = result.effects?.[name] ?? (await this.#until(call, () => effectsSince()[name]));
       const failure = effect && "error" in effect && effect.error;

@@ -40,7 +40,7 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
       const baseline = JSON.stringify([tab.id, client, interactive, viewport, unseen, ref]);
       const before = shown.advance(baseline, { nodes, document })?.nodes;
       if (!interactive && !viewport && !unseen && ref === undefined)
-        remember(tab, call, shown, { nodes: withoutFocus(nodes), document, stamp });
+        remember(tab, call, shown, { nodes: withoutFocus(nodes), document, stamp, isKnown: true });
       const lines = diff
         ? withNewOptions((params.brief ? briefDiff : fullDiff)(before ?? [], nodes), before ?? [])
         : linesOf(nodes);

@@ -14,6 +14,10 @@ const locator = {
   name: text,
   record: optional(texts, "The names of the row, card or dialog that it is in, innermost first."),
   details: optional(texts, "Texts that those records show too, in any order."),
+  columns: optional(
+    v.record(v.pipe(v.string(), v.digits()), text),
+    "What its row shows in a table's columns, by their numbers from 1.",
+  ),
   shows: optional(texts, "All their other texts, in order. They may show no more."),
   icon: v.optional(text),
   id: v.optional(text),
@@ -29,6 +33,7 @@ export type Locator = v.InferOutput<v.ObjectSchema<typeof locator, undefined>>;
 const flowTarget = v.strictObject({
   ...locator,
   pickedBy: optional(texts, "The variables that pick its row. Where one is not at its default, shows is not compared."),
+  mayBecome: optional(v.record(text, text), "What stands in for a text of shows where any variable is not at its default."),
   frame: optional(
     v.strictObject({ title: v.optional(text), path: v.optional(text), record: v.optional(texts) }),
     "It is in a frame.",
@@ -50,6 +55,7 @@ const step = v.strictObject({
   dialog: optional(v.strictObject({ type: text, message: v.string() }), "The dialog that it answers."),
   popup: optional(integer(1), "It runs in a popup: 1 is the newest that is open."),
   effects: optional(v.array(v.picklist(EFFECTS)), "What must follow from it."),
+  selected: optional(texts, "The labels that options, given by value, must turn out to have."),
   commits: optional(v.boolean(), "Once this step's input is sent, the job may be done. Default: the last input."),
   note: v.optional(v.string()),
 });

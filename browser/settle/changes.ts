@@ -31,10 +31,11 @@ export function remember(tab: Tab, call: Call, shown: ShownTexts, view: View | u
 
 export const lastLook = (tab: Tab, call: Call, shown: ShownTexts): View | undefined => shown.baseline(keyOf(tab, call));
 
-/** After a navigation every old line has gone, and listing them would only cost tokens. */
+/** For the client to be shown. After a navigation every old line has gone, and listing them would only cost tokens. */
 export function changesBetween(before: View | undefined, after: View, brief: boolean | undefined): string {
   const old = before?.document === after.document ? before.nodes : [];
-  const isNextPage = brief && before && before.document !== after.document;
+  const isNextPage = brief && before?.isKnown && before.document !== after.document;
+  after.isKnown = before?.document !== after.document || before.isKnown;
   const lines = isNextPage ? nextPage(before.nodes, after.nodes) : (brief ? briefDiff : fullDiff)(old, after.nodes);
   return renderUpTo(withNewOptions(lines, old), MAX_CHANGES);
 }

@@ -1,6 +1,6 @@
 // The short form of a diff: `+` is new or changed, `~` is a part as it now is, and `-` has gone.
 import type { TreeNode } from "../../injected/wire.js";
-import { type Edit, editsBetween, goneIn, newIn, wholeKeyOf } from "./edits.js";
+import { type Edit, editsBetween, goneIn, newIn, textKeyOf, wholeKeyOf } from "./edits.js";
 import { type Line, lineText } from "./render.js";
 import { titleOf } from "./titles.js";
 import { childrenOf, flatten, isCard, isElement, isRecord, isSameLine, refsIn, roleOf, textOf } from "./tree.js";
@@ -40,33 +40,48 @@ interface Context {
   within: string[];
 }
 
+/** What shows that a node in one place is the node that went from another: its text, or for a record its first ref too. */
+const marksOf = (node: TreeNode): (string | number)[] => [textKeyOf(node), ...(isRecord(node) ? refsIn([node]).slice(0, 1) : [])];
+
+/** The list that a node is in, by the heading above it or else by the part round it. */
+function listOf(node: TreeNode, { siblings, name, within }: Context): string[] {
+  const heading = siblings.slice(0, Math.max(0, siblings.indexOf(node))).findLast((each) => roleOf(each) === "heading");
+  const list = heading ? textOf(heading) : name;
+  return list ? [list] : within;
+}
+
 class Brief {
-  readonly #gone: Set<string>;
-  readonly #new: Set<string>;
+  readonly #gone: Set<string | number>;
+  readonly #new: Set<string | number>;
+  readonly #unchanged: Set<string>;
   #refs: Set<number> | undefined;
 
   constructor(
     private readonly after: TreeNode[],
     edits: Edit[],
   ) {
-    this.#gone = new Set(goneIn(edits).filter(isElement).map(wholeKeyOf));
-    this.#new = new Set(newIn(edits).filter(isElement).map(wholeKeyOf));
+    const gone = goneIn(edits);
+    this.#gone = new Set(gone.flatMap(marksOf));
+    this.#new = new Set(newIn(edits).flatMap(marksOf));
+    this.#unchanged = new Set(gone.filter(isRecord).map(wholeKeyOf));
   }
 
   /** A node that only moved or changed has not gone. */
   #isStillThere(node: TreeNode): boolean {
-    if (!isElement(node)) return false;
-    if (this.#new.has(wholeKeyOf(node))) return true;
-    const refs = isRecord(node) ? refsIn([node]) : node.ref === undefined ? [] : [node.ref];
-    this.#refs ??= refs.length > 0 ? new Set(refsIn(this.after)) : undefined;
-    return refs.length > 0 && refs.every((ref) => this.#refs?.has(ref));
+    if (isRecord(node)) return marksOf(node).some((mark) => this.#new.has(mark));
+    if (!isElement(node) || node.ref === undefined) return false;
+    this.#refs ??= new Set(refsIn(this.after));
+    return this.#refs.has(node.ref);
   }
 
-  #hasMoved = (node: TreeNode): boolean => isRecord(node) && this.#gone.has(wholeKeyOf(node));
+  #hasMoved = (node: TreeNode): boolean => isRecord(node) && marksOf(node).some((mark) => this.#gone.has(mark));
 
+  /** A list's records are summed up apart from what went with them, which may be a message. */
   #goneLines(all: TreeNode[], within: string[] | undefined): Line[] {
     const nodes = all.filter((node) => !this.#isStillThere(node));
-    const groups = nodes.length > MAX_GONE_IN_A_ROW ? [nodes] : nodes.map((node) => [node]);
+    const groups = [nodes.filter(isRecord), nodes.filter((node) => !isRecord(node))].flatMap((alike) =>
+      alike.length > MAX_GONE_IN_A_ROW ? [alike] : alike.map((node) => [node]),
+    );
     return groups.map((group) => ({
       mark: "-",
       depth: 0,
@@ -75,13 +90,11 @@ class Brief {
     }));
   }
 
-  #movedLines(node: TreeNode, { siblings, name, within }: Context): Line[] {
-    const earlier = siblings.slice(0, Math.max(0, siblings.indexOf(node)));
-    const heading = earlier.findLast((each) => roleOf(each) === "heading");
-    const previous = earlier.slice(heading ? earlier.indexOf(heading) + 1 : 0).findLast(isRecord);
-    const list = (heading && textOf(heading)) || name;
-    const summary = { kind: "moved", after: previous && titleOf(previous, siblings) } as const;
-    return [{ mark: "~", depth: 0, summary, within: list ? [list] : within }, ...briefLines([node], 1)];
+  #movedLines(node: TreeNode, context: Context): Line[] {
+    const earlier = context.siblings.slice(0, Math.max(0, context.siblings.indexOf(node)));
+    const previous = earlier.findLast((each) => isRecord(each) || roleOf(each) === "heading");
+    const after = previous && isRecord(previous) ? titleOf(previous, context.siblings) : undefined;
+    return [{ mark: "~", depth: 0, summary: { kind: "moved", after }, within: listOf(node, context) }, ...briefLines([node], 1)];
   }
 
   /** Of the lines that came together, the first says where they are. */
@@ -95,7 +108,11 @@ class Brief {
     const title = isRecord(node) && isTitled ? titleOf(node, context.siblings) : "";
     const children = childrenOf(node);
     const within = title ? [...context.within, title].slice(-2) : context.within;
-    const lines = this.lines(inner, { siblings: children, name: textOf(node), within });
+    const lines = this.lines(inner, {
+      siblings: children,
+      name: textOf(node) || (isRecord(node) ? "" : (listOf(node, context).at(-1) ?? "")),
+      within,
+    });
     const mustBeWhole = isRecord(node) && !isTitled;
     // Writing out a long part is spared where its first lines alone outweigh the changes.
     const mayBeShorter = (): boolean =>
@@ -110,7 +127,9 @@ class Brief {
 
   /** The titles of a list's records, if they only changed places and each title means one record. */
   #newOrder(edits: Edit[], { siblings }: Context): string[] | undefined {
-    const moved = edits.filter((edit) => edit.kind === "new" && this.#hasMoved(edit.node));
+    const moved = edits.filter(
+      (edit) => edit.kind === "new" && isRecord(edit.node) && this.#unchanged.has(wholeKeyOf(edit.node)),
+    );
     const records = moved.length > MAX_MOVED_SHOWN ? siblings.filter(isRecord) : [];
     const titles = records.length > MAX_TITLED ? [] : records.map((record) => titleOf(record, records));
     return titles.length > 0 && new Set(titles).size === titles.length ? titles : undefined;
@@ -128,12 +147,14 @@ class Brief {
       if (edit.kind === "gone") return this.#goneLines(edit.nodes, isFresh(next) ? undefined : within);
       if (edit.kind === "changed") return this.#changedLines(edit, context, isTitled);
       const { node } = edit;
-      if (!isFresh(edit)) return titles ? [] : this.#movedLines(node, context);
+      if (!isFresh(edit)) return titles && this.#unchanged.has(wholeKeyOf(node)) ? [] : this.#movedLines(node, context);
       fresh.push(node);
       if (isFresh(next)) return [];
       const nodes = fresh;
       fresh = [];
-      return this.#newLines(nodes, within);
+      const [first = node] = nodes;
+      const cameFromElsewhere = within.length === 0 && this.#gone.has(textKeyOf(first));
+      return this.#newLines(nodes, cameFromElsewhere ? listOf(first, context) : within);
     });
     return titles ? [...lines, { mark: "~", depth: 0, summary: { kind: "order", titles }, within }] : lines;
   }

@@ -2,7 +2,10 @@
 import type { TreeNode } from "../../injected/wire.js";
 import { align, type Hunk, trimmed } from "./align.js";
 import { type Line, linesOf, lineText } from "./render.js";
-import { isElement, isSameLine, listsIn, optionsOf } from "./tree.js";
+import { childrenOf, headingsOver, isCard, isElement, isRecord, isSameLine, isSameTree, listsIn, optionsOf } from "./tree.js";
+
+/** `under` is the heading over a record, and undefined for a single line. */
+type Block = { depth: number; node: TreeNode; under?: string };
 
 const keyOf = (line: Line): string => lineText(line) + (optionsOf(line.node ?? "") ?? "");
 
@@ -22,10 +25,29 @@ function unordered(old: Line[], now: Line[]): Hunk<Line>[] {
   return [gone.length + come.length === 0 ? { old, now, same: false } : { old: gone, now: come, same: false }];
 }
 
+/** Lines that stay or go together: a record's, or one by itself. A card that passes a heading has moved, and the heading has not. */
+function blocksOf(nodes: TreeNode[], depth: number, into: Block[] = []): Block[] {
+  const headings = headingsOver(nodes);
+  for (const [index, node] of nodes.entries()) {
+    const children = childrenOf(node);
+    const isWhole = isRecord(node) && !children.some(isRecord);
+    if (isWhole || !isCard(node)) into.push({ depth, node, under: isWhole ? headings[index] : undefined });
+    if (!isWhole && children.length > 0) blocksOf(children, isCard(node) ? depth : depth + 1, into);
+  }
+  return into;
+}
+
+const linesIn = (blocks: Block[]): Line[] =>
+  blocks.flatMap(({ depth, node, under }) => (under === undefined ? { depth, node } : linesOf([node], depth)));
+
 export function fullDiff(before: TreeNode[], after: TreeNode[]): Line[] {
-  const isSame = (a: Line, b: Line): boolean => a.depth === b.depth && isSameLine(a.node ?? "", b.node ?? "");
-  const [old, now] = before === after ? [[], []] : trimmed(linesOf(before), linesOf(after), isSame);
-  return (align(old, now, keyOf) ?? unordered(old, now))
+  const isSame = (a: Block, b: Block): boolean =>
+    a.depth === b.depth && a.under === b.under && (a.under === undefined ? isSameLine : isSameTree)(a.node, b.node);
+  const [old, now] = before === after ? [[], []] : trimmed(blocksOf(before, 0), blocksOf(after, 0), isSame);
+  const blockKeyOf = (block: Block): string => `${block.under}\0${linesIn([block]).map(keyOf).join("\n")}`;
+  return (align(old, now, blockKeyOf) ?? [{ old, now, same: false }])
+    .filter((hunk) => !hunk.same)
+    .flatMap((hunk) => align(linesIn(hunk.old), linesIn(hunk.now), keyOf) ?? unordered(linesIn(hunk.old), linesIn(hunk.now)))
     .filter((hunk) => !hunk.same)
     .flatMap((hunk) => [
       ...hunk.old.map((line): Line => ({ ...line, mark: "-" })),

@@ -3,7 +3,19 @@ import type { TreeNode } from "../../injected/wire.js";
 import { align, type Hunk, trimmed } from "./align.js";
 import { nodeText } from "./render.js";
 import { firstWordsOf } from "./titles.js";
-import { childrenOf, isCard, isElement, isRecord, isSameTree, optionsOf, refsIn, roleOf, textOf } from "./tree.js";
+import {
+  childrenOf,
+  headingsOver,
+  isCard,
+  isElement,
+  isRecord,
+  isSameTree,
+  optionsOf,
+  refsIn,
+  roleOf,
+  textOf,
+  withoutCards,
+} from "./tree.js";
 
 export type Edit =
   | { kind: "gone"; nodes: TreeNode[] }
@@ -21,6 +33,16 @@ export function wholeKeyOf(node: TreeNode): string {
     keys.set(node, key);
   }
   return key;
+}
+
+const textKeys = new WeakMap<object, string>();
+
+/** The same, but for their refs. */
+export function textKeyOf(node: TreeNode): string {
+  if (!isElement(node)) return node;
+  if (!textKeys.has(node))
+    textKeys.set(node, `\0${nodeText({ ...node, ref: undefined })}(${withoutCards(childrenOf(node)).map(textKeyOf).join("\n")})`);
+  return textKeys.get(node) as string;
 }
 
 /** Equal for a node and what it has become, whatever its ref and states are. */
@@ -56,7 +78,13 @@ function refined(hunks: Hunk<TreeNode>[], keyOf: (node: TreeNode) => string): Hu
 export function editsBetween(before: TreeNode[], after: TreeNode[]): Edit[] {
   const [old, now] = trimmed(before, after, isSameTree);
   const all = { old: loosened(old, now), now: loosened(now, old), same: false };
-  const different = refined([all], wholeKeyOf).filter((hunk) => !hunk.same);
+  // A card that passes a heading has moved, and the heading has not.
+  const under = new Map(
+    [all.old, all.now].flatMap((nodes) => headingsOver(nodes).map((heading, index) => [nodes[index], heading] as const)),
+  );
+  const different = refined([all], (node) => wholeKeyOf(node) + (isRecord(node) ? under.get(node) : "")).filter(
+    (hunk) => !hunk.same,
+  );
   return refined(refined(different, nameKeyOf), refKeyOf).flatMap((hunk): Edit[] => {
     if (!hunk.same) return [{ kind: "gone", nodes: hunk.old }, ...hunk.now.map((node): Edit => ({ kind: "new", node }))];
     return hunk.now.map((node, index) => {

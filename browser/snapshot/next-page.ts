@@ -1,8 +1,10 @@
 // A page after a navigation, in which each long part that the last page had too is one line.
+
 import type { TreeNode } from "../../injected/wire.js";
 import { briefDiff, briefLines, WHOLE_PAGE } from "./brief.js";
-import { type Line, nodeText } from "./render.js";
-import { childrenOf, flatten, isCard, isElement, isRecord, refsIn, roleOf } from "./tree.js";
+import { textKeyOf } from "./edits.js";
+import type { Line } from "./render.js";
+import { childrenOf, flatten, isRecord, refsIn, roleOf, withoutCards } from "./tree.js";
 
 /** A shorter part costs little more than the line that would stand for it, and its refs save a call. */
 const MIN_MENU_LINES = 4;
@@ -11,21 +13,8 @@ const MIN_CONTENT_LINES = 8;
 const MAX_PLACES = 20;
 /** ARIA's names for what surrounds the content on every page of a site. */
 const MENU_ROLES = /^(navigation|banner|contentinfo|complementary|menubar|menu|toolbar|search)$/;
-/** A form that comes back is there to be filled in again, and a message that comes again is news. */
-const WANTED_ROLES = /^(textbox|combobox|spinbutton|listbox|checkbox|radio|date|file|alert|alertdialog|dialog|status)$/;
-
-const withoutCards = (nodes: TreeNode[]): TreeNode[] =>
-  nodes.flatMap((node) => (isCard(node) ? withoutCards(childrenOf(node)) : node));
-
-const keys = new WeakMap<object, string>();
-
-/** Equal for a part of one page and the same part of another, whose refs differ. */
-function keyOf(node: TreeNode): string {
-  if (!isElement(node)) return node;
-  if (!keys.has(node))
-    keys.set(node, `${nodeText({ ...node, ref: undefined })}(${withoutCards(childrenOf(node)).map(keyOf).join("\n")})`);
-  return keys.get(node) as string;
-}
+/** A form that comes back is there to be filled in again, and a message that comes again is news. The main part is opened up. */
+const WANTED_ROLES = /^(main|textbox|combobox|spinbutton|listbox|checkbox|radio|date|file|alert|alertdialog|dialog|status)$/;
 
 const isMenu = (node: TreeNode): boolean => MENU_ROLES.test(roleOf(node));
 
@@ -43,18 +32,19 @@ class LastPage {
   #add(nodes: TreeNode[]): void {
     const siblings = withoutCards(nodes);
     for (const [index, node] of siblings.entries()) {
-      const places = this.#places.get(keyOf(node)) ?? [];
-      if (places.length < MAX_PLACES) this.#places.set(keyOf(node), [...places, { siblings, index }]);
+      const places = this.#places.get(textKeyOf(node)) ?? [];
+      if (places.length < MAX_PLACES) this.#places.set(textKeyOf(node), [...places, { siblings, index }]);
       this.#add(childrenOf(node));
     }
   }
 
   /** How many of the nodes, from `start` on, it had one after the other. */
   countRepeated(nodes: TreeNode[], start: number, isInMenu: boolean): number {
-    const counts = (this.#places.get(keyOf(nodes[start] as TreeNode)) ?? []).map(({ siblings, index }) => {
+    const counts = (this.#places.get(textKeyOf(nodes[start] as TreeNode)) ?? []).map(({ siblings, index }) => {
       for (let count = 0; ; count++) {
         const [old, now] = [siblings[index + count], nodes[start + count]];
-        if (old === undefined || now === undefined || keyOf(old) !== keyOf(now) || (!isInMenu && isWanted(now))) return count;
+        if (old === undefined || now === undefined || textKeyOf(old) !== textKeyOf(now) || (!isInMenu && isWanted(now)))
+          return count;
       }
     });
     return Math.max(0, ...counts);

@@ -99,7 +99,8 @@ function summaryText(summary: Summary): string {
       return `new order: ${summary.titles.map(quote).join(", ")}`;
     case "repeated": {
       const { node, lines, refs } = summary;
-      const newRefs = refs.length > 0 ? `, with new refs ${refs[0]} to ${refs.at(-1)}` : "";
+      const isRange = refs.length > 1 && refs.every((ref, index) => ref === (refs[0] as number) + index);
+      const newRefs = refs.length === 0 ? "" : `, with new refs${isRange ? ` ${refs[0]} to ${refs.at(-1)}` : ""}`;
       return `${shortened(partText(node), MAX_SUMMARY)} (${lines} lines as on the last page${newRefs})`;
     }
   }

@@ -17,6 +17,8 @@ export interface View {
   document: number;
   /** Of the top document. */
   stamp?: string;
+  /** The client has been shown all of this document, and since then each change. */
+  isKnown?: boolean;
 }
 
 export interface Snapshot extends View, RefMatch {

@@ -68,3 +68,16 @@ export function isSameTree(a: TreeNode, b: TreeNode): boolean {
 /** The options of each list, by its ref. */
 export const listsIn = (nodes: TreeNode[]): Map<number | undefined, string | undefined> =>
   new Map(flatten(nodes).flatMap((node) => (isElement(node) && node.compound ? [[node.ref, optionsOf(node)] as const] : [])));
+
+export const withoutCards = (nodes: TreeNode[]): TreeNode[] =>
+  nodes.flatMap((node) => (isCard(node) ? withoutCards(childrenOf(node)) : node));
+
+/** For each node, the text of the last heading before it. */
+export function headingsOver(nodes: TreeNode[]): string[] {
+  let heading = "";
+  return nodes.map((node) => {
+    const over = heading;
+    if (roleOf(node) === "heading") heading = textOf(node);
+    return over;
+  });
+}

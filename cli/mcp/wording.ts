@@ -25,5 +25,6 @@ export const inToolTerms: Wording = (term) => {
   // Most tools leave out the params for waiting, to keep their list short.
   if ("raise" in term || term.to === "tab.lease") return "try again later";
   if (term.to?.startsWith("session.")) return `ask the user to start tabwire mcp with --${kebab(term.give)}`;
+  if (term.give === "nth") return "narrow the selector";
   return term.give === "tab" ? `use the tab ${term.value}, with the tabs tool` : inProtocolTerms(term);
 };

@@ -132,14 +132,14 @@ export class Trace {
       const presses = (params as ParsedParams<typeof name>).events.some(({ type }) => type === "down");
       return void (presses && (await this.#learnPasswords(tab, call).catch(ignore)));
     }
-    const sighted = await identify(tab, call, (from as Target | undefined) ?? target, text ? Number(waitMs) : 0).catch(ignore);
-    const record = sighted?.records.find(({ name }) => name.length > 0)?.name.join(", ");
-    if (sighted)
+    const described = await identify(tab, call, (from as Target | undefined) ?? target, text ? Number(waitMs) : 0).catch(ignore);
+    const record = described?.locator.record?.[0];
+    if (described)
       entry.target = short(
-        `${sighted.locator.role} ${JSON.stringify(sighted.locator.name)}${record ? ` in ${JSON.stringify(record)}` : ""}`,
+        `${described.locator.role} ${JSON.stringify(described.locator.name)}${record ? ` in ${JSON.stringify(record)}` : ""}`,
       );
-    const isKeyOfPassword = sighted?.isPassword && [key, text].some((each) => [...(each ?? "")].length === 1);
-    if (text && sighted) for (const password of passwordsIn(text, sighted, name === "input.type")) this.hide(password);
+    const isKeyOfPassword = described?.isPassword && [key, text].some((each) => [...(each ?? "")].length === 1);
+    if (text && described) for (const password of passwordsIn(text, described, name === "input.type")) this.hide(password);
     // Not at each key, which would make a password of every start of one.
     if (!isKeyOfPassword) await this.#learnPasswords(tab, call).catch(ignore);
   }

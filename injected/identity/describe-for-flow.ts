@@ -14,16 +14,17 @@ import { attr, closest, cut, focusedElement, parentOf } from "../dom/nodes.js";
 import { everywhere } from "../dom/query.js";
 import { best, recordTextOf, similarity, suggest } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
-import type { Identified, PageApi, Subject } from "../wire.js";
+import type { Identified, PageApi, SavedText, Subject } from "../wire.js";
 import { elementsFitting, isShown, withRole } from "./find.js";
-import { isRow, type Piece } from "./fingerprint.js";
+import { isRow, type Piece, type RecordPrint } from "./fingerprint.js";
 import { cameWithEdit } from "./history/actions.js";
 import { holderOf } from "./read/pieces.js";
 import { rootOf } from "./read/record-text.js";
 import { isInOtherRows, nearestRow } from "./read/records.js";
-import { withNumbersAs } from "./rules/numbers.js";
+import { withMeasuresAs, withNumbersAs } from "./rules/numbers.js";
 import {
   classesOf,
+  columnOf,
   descriptionOf,
   gainsOver,
   isIncidental,
@@ -49,34 +50,35 @@ function elementOf(subject: Subject): Element | undefined {
   return "x" in subject ? controlAt(subject) : resolve(subject, { onSuccess() {} }).element;
 }
 
-/** The numbers of a text that has been seen to tick will differ in any replay. */
-function savedText(piece: Piece): string {
-  const isTicking = /clock|ticker/.test(causeOfChange(holderOf(piece), performance.now()) ?? "");
-  return isTicking ? withNumbersAs(plain(piece.text), WILDCARD) : plain(piece.text);
+function savedText(element: Element, record: RecordPrint, piece: Piece, inName: boolean): SavedText {
+  const [root, text] = [rootOf(element, record), plain(piece.text)];
+  const isTicking = !(inName && isRow(record)) && /clock|ticker/.test(causeOfChange(holderOf(piece), performance.now()) ?? "");
+  const source = cameWithEdit(root, record.kind, piece.text) ? "edit" : piece.kind === "value" && !inName ? "field" : undefined;
+  const measured = withMeasuresAs(text, WILDCARD);
+  return {
+    // The numbers of a text that has been seen to tick will differ in any replay.
+    text: isTicking ? withNumbersAs(text, WILDCARD) : text,
+    inName,
+    column: columnOf(piece),
+    isCommon: isRow(record) && isInOtherRows(root, piece.text),
+    derived: source && { source, pattern: source === "edit" && measured !== text ? measured : WILDCARD },
+  };
 }
 
 /** All its records' texts, and then such marks as it takes to tell it from the elements that fit those too. */
 function describe(element: Element): Pick<Identified, "locator" | "records" | "ambiguous"> {
   const { print, names, records: described } = descriptionOf(element);
   const records = described.map(({ record, name, details }) => {
-    const root = rootOf(element, record);
-    const textsOf = (pieces: Piece[], test: (piece: Piece) => boolean = () => true): string[] =>
-      pieces
-        .filter((piece) => !isIncidental(element, record, piece) && test(piece))
-        .map((piece) => (isRow(record) && name.includes(piece) ? plain(piece.text) : savedText(piece)));
-    return {
-      kind: record.kind,
-      name: textsOf(name),
-      details: textsOf(details),
-      edited: textsOf([...name, ...details], ({ text }) => cameWithEdit(root, record.kind, text)),
-      common: textsOf(details, ({ text }) => isRow(record) && isInOtherRows(root, text)),
-    };
+    const pieces = [...name, ...details].filter((piece) => !isIncidental(element, record, piece));
+    return { kind: record.kind, texts: pieces.map((piece) => savedText(element, record, piece, name.includes(piece))) };
   });
+  const textsOf = (inName: boolean): string[] =>
+    records.flatMap(({ texts }) => texts.flatMap((each) => (each.inName === inName ? each.text : [])));
   const locator: Locator = {
     role: shownRole(element),
     name: names[0] ?? "",
-    record: records.flatMap(({ name }) => name),
-    shows: records.flatMap(({ details }) => details),
+    record: textsOf(true),
+    shows: textsOf(false),
     hidden: !isShown(element) || undefined,
   };
   if (!locator.name) locator.icon = MARKS.icon(element) || undefined;

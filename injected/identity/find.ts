@@ -18,7 +18,8 @@ import { elementsByTag, idsOf } from "./read/look-alikes.js";
 import { rootOf } from "./read/record-text.js";
 import { descriptionOf, judgeSaved, plain } from "./saved.js";
 
-const isInRecord = ({ records }: Fingerprint): boolean => records.some(({ kind }) => /^(row|beside|box|heading)$/.test(kind));
+const isInRecord = ({ records }: Fingerprint): boolean =>
+  records.some(({ kind }) => /^(row|beside|box|heading|title)$/.test(kind));
 
 /** The verdict on an element as a redrawn copy of the original. Undefined where it is none. */
 export function asCopy(question: Question, element: Element): Verdict | undefined {

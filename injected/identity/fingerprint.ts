@@ -2,7 +2,7 @@
 
 export interface Piece {
   text: string;
-  /** A `key` is the application's own mark for a record, such as data-id. A `value` is what a field held before any edit. */
+  /** A `key` is the application's own mark for a record, such as data-id. A `value` is what a field held before any edit, or an output. */
   kind: "text" | "heading" | "control" | "value" | "address" | "key";
   /** It stands below a field, where a form puts its messages. */
   belowField?: true;
@@ -10,7 +10,7 @@ export interface Piece {
 
 /** The ways in which an ancestor says what an element is about. docs/identity.md has an example of each. */
 export type RecordKind =
-  "row" | "outer" | "beside" | "column" | "month" | "opener" | "form" | "dialog" | "box" | "heading" | "landmark";
+  "row" | "outer" | "beside" | "column" | "month" | "opener" | "form" | "dialog" | "box" | "heading" | "title" | "landmark";
 
 export interface RecordPrint {
   kind: RecordKind;
@@ -80,7 +80,7 @@ export function nameIn({ kind }: Pick<RecordPrint, "kind">, pieces: Piece[]): Pi
     if (piece === last || piece.kind === "key") return true;
     if (piece.kind === "heading") return kind !== "outer" || index <= end;
     // In an editable list, the field that opens a row is its name.
-    if (piece.kind === "value") return words(piece) && (index < end || last?.kind === "control");
+    if (piece.kind === "value") return !isPane({ kind }) && words(piece) && (index < end || last?.kind === "control");
     return piece.kind === "text" && !piece.belowField && index < end;
   };
   return pieces.filter(names);
@@ -92,8 +92,8 @@ export const textOf = (pieces: Piece[]): string => pieces.map((piece) => piece.t
 /** The pieces of a record that say which record it is. Refs and replays both go by these. */
 export function countedIn(print: Fingerprint, record: RecordPrint, pieces: Piece[]): { name: Piece[]; details: Piece[] } {
   const name = nameIn(record, pieces);
-  // People edit values, and addresses carry nonces, so these count only where nothing else tells two records apart.
-  const isNeeded = record.kind === "landmark" || record.naming === "shared";
+  // Addresses carry nonces, and a row's fields follow each other, so these count only where nothing else tells two rows apart.
+  const isNeeded = record.kind === "landmark" || isPane(record) || record.naming === "shared";
   const counts = (piece: Piece): boolean =>
     (piece.kind !== "value" && piece.kind !== "address") ||
     isNeeded ||

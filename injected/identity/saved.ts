@@ -55,7 +55,7 @@ function isAbout(element: Element, record: RecordPrint, piece: Piece): boolean {
   // An editor's own text and line numbers, and the labels of a form's fields, are the same for every record.
   const isOther = (each: Element): boolean =>
     (record.hops > 0 && each === (editorAround(element) ?? element)) ||
-    (isPane(record) && is(each, "label")) ||
+    (isPane(record) && is(each, "label") && piece.kind !== "value") ||
     (attr(each, "aria-hidden") === "true" && !contains(each, element));
   return !closest(holder, isOther);
 }
@@ -79,6 +79,10 @@ export const descriptionOf = perPass((element: Element): Description => {
   if (text) records.unshift({ record: { kind: "row", hops: 0, pieces: [] }, name: [{ text, kind: "text" }], details: [] });
   return { print, names, records, texts: textsOf(records.flatMap(({ name, details }) => [...name, ...details])) };
 });
+
+/** In a table, from 1. */
+export const columnOf = (piece: Piece): number | undefined =>
+  (holderOf(piece)?.closest<HTMLTableCellElement>("td, th")?.cellIndex ?? -1) + 1 || undefined;
 
 /** An icon's path is long and unreadable, so a flow keeps its hash. */
 function digest(text: string): string {
@@ -105,12 +109,11 @@ export const classesOf = (element: Element): string[] =>
   [element, parentOf(element)].flatMap((each) => (each && attr(each, "class")?.split(/\s+/).filter(Boolean)) ?? []);
 
 /**
- * A piece that may fit a saved text, but is never saved or missed itself: hidden text, which may show on hover, a button
- * that other rows have too, and what a field holds where there is no other like the element.
+ * A piece that may fit a saved text, but is never saved or missed itself: hidden text, which may show on hover, or a button
+ * that other rows have too.
  */
 export function isIncidental(element: Element, record: RecordPrint, piece: Piece): boolean {
   const root = rootOf(element, record);
-  if (piece.kind === "value" && !descriptionOf(element).print.hasLookAlike) return true;
   if (piece.kind === "control" && isRow(record) && isInOtherRows(root, piece.text)) return true;
   return holderOf(piece)?.checkVisibility() === false && root.checkVisibility();
 }
@@ -140,11 +143,17 @@ export function judgeSaved(saved: Locator, element: Element): Verdict {
   const lacking = (wanted: string[] = [], found = texts): string[] =>
     wanted.filter((each) => !found.some((text) => fitsText(each, text)));
   const marks = MARK_NAMES.flatMap((mark) => (saved[mark] === undefined ? [] : lacking([saved[mark]], [MARKS[mark](element)])));
+  const textsIn = (column: string): string[] =>
+    textsOf(records.flatMap(({ name, details }) => [...name, ...details]).filter((piece) => columnOf(piece) === Number(column)));
   // No rule excuses a recorded text that is missing: a ref can tell a tick from another record only by having watched the page.
   const lost = {
     sameLabel: [...lacking([saved.name], names), ...marks, ...lacking(saved.classes, classesOf(element))],
     sameName: missingInOrder(saved.record ?? [], textsOf(records.flatMap(({ name }) => name))),
-    sameDetails: [...lacking(saved.details), ...missingInOrder(saved.shows?.filter((text) => text !== WILDCARD) ?? [], texts)],
+    sameDetails: [
+      ...Object.entries(saved.columns ?? {}).flatMap(([column, text]) => lacking([text], textsIn(column))),
+      ...lacking(saved.details),
+      ...missingInOrder(saved.shows?.filter((text) => text !== WILDCARD) ?? [], texts),
+    ],
   };
   const rule = (["sameLabel", "sameName", "sameDetails"] as const).find((each) => lost[each].length > 0);
   if (rule) return { level: "stale", rule, drift: { from: lost[rule].join(" "), to: "" } };

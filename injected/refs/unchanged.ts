@@ -28,7 +28,7 @@ export function dependenciesOf(element: Element, { records }: Fingerprint): Depe
     if (kind === "landmark") continue;
     const root = ancestorOf(element, kind === "beside" ? hops + 1 : hops)?.root;
     const isMarkup = /^(row|outer|beside|heading|box)$/.test(kind) && !pieces.some((piece) => piece.kind === "value");
-    if (root && isMarkup && partsOfRow(root).length === 1 && (kind !== "row" || !hasFields(root)))
+    if (root && isMarkup && partsOfRow(root).length === 1 && (!/^(row|box)$/.test(kind) || !hasFields(root)))
       dependencies.marks.push(markOf(root));
     else dependencies.unmarked.push(record);
   }

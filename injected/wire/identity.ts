@@ -5,10 +5,20 @@ import type { PageTarget } from "./request.js";
 /** What an action is aimed at: an element, a point, or whatever has the focus. */
 export type Subject = PageTarget | Point | "focus";
 
+export interface SavedText {
+  text: string;
+  inName: boolean;
+  column?: number;
+  /** Other rows have it too. */
+  isCommon: boolean;
+  /** It came with an edit, or is what a field held, so other values may make it anything that fits the pattern. */
+  derived?: { source: "edit" | "field"; pattern: string };
+}
+
 export interface Identified {
   locator: Locator;
-  /** The locator's texts by record, innermost first. Those in `edited` came with an edit of a field, and other rows have those in `common`. */
-  records: { kind: string; name: string[]; details: string[]; edited: string[]; common: string[] }[];
+  /** The locator's texts by record, innermost first. */
+  records: { kind: string; texts: SavedText[] }[];
   /** The same for the same node. */
   node: number;
   ambiguous: boolean;

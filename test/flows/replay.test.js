@@ -369,6 +369,7 @@ test("a total that came with typing may differ where a variable is typed", async
   };
   const { flow } = await recorded(html, job, { count: "2" });
   expect(await (await replayed(html, flow, { variables: { count: "3" } })).page.seen()).toEqual(["$21"]);
+  expect(await (await replayed(html.replace("* 7", "* 700"), flow)).page.seen()).toEqual([]);
 });
 
 test("a target that shows a secret fits that secret alone, and the flow holds none", async () => {
@@ -423,4 +424,17 @@ test("a host that the page shows may differ where the site is a variable", async
   const { flow } = await recorded(undefined, job, { site: world.site.origin });
   const { page } = await replayed(undefined, flow, { variables: { site: world.site.origin.replace("127.0.0.1", "localhost") } });
   expect(await page.eval("[location.hostname, document.title]")).toEqual(["localhost", "1"]);
+});
+
+test("a variable picks a row only by the column that it was in", async () => {
+  const html = table(["Ann", "Bo", "Cy"], ["Di", "Ed", "Flo"]);
+  const { flow } = await recorded(html, clickButton, { payee: "Bo" });
+  expect(await (await replayed(html, flow, { variables: { payee: "Flo" } })).page.seen()).toEqual([]);
+});
+
+test("a replay stops where an option's value has come to have another label", async () => {
+  const html = (name) => `<select aria-label=Payee><option><option value=7>${name}</select>${button("Pay")}`;
+  const job = (page) => page.call("input.select", { selector: "select", options: ["7"] }).then(() => clickButton(page));
+  const { page, outcome } = await replayed(html("Bo"), (await recorded(html("Ann"), job)).flow);
+  expect([outcome.kind, await page.seen()]).toEqual(["EFFECT_MISSING", []]);
 });

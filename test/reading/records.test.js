@@ -200,3 +200,62 @@ test.each([
   const result = await page.call("input.click", { ref }).catch((error) => error);
   expect(result.kind ?? result.matchLevel).toBe(outcome);
 });
+
+const DELETE = button("Delete", "deleted", "type=button");
+const LONG = "<p>Some words</p>".repeat(15);
+
+test.each([
+  [
+    "the heading below its toolbar",
+    `<section><div role=toolbar>${DELETE}</div><div><h2>Mail from WHO</h2>${LONG}</div></section>`,
+  ],
+  ["a field of its form", `<form><h2>Customer</h2><label>Name <input value=WHO></label>${DELETE}</form>`],
+  ["a field of its only row", `<table><tr><td><input value=WHO><td>${DELETE}</table>`],
+  ["an alert in its dialog", `<div role=dialog><h2>Sure?</h2><p role=alert>This deletes WHO.</p>${DELETE}</div>`],
+  ["an output in its form", `<form><h2>Send</h2>To <output>WHO</output>${DELETE}</form>`],
+  ["a cell that spans its row", `<table><tr><td rowspan=2>WHO<td>Desk<td><tr><td>Phone<td>${DELETE}</table>`],
+  ["the row that heads its group", `<table><tr><th colspan=2>WHO<tr><td>Phone<td>${DELETE}</table>`],
+  ["its section's summary", `<details open><summary>WHO</summary>${LONG}${DELETE}</details>`],
+  ["its tab's panel", `<div role=tabpanel aria-label=WHO>${LONG}${DELETE}</div>`],
+  ["its own label, under an id", button("Delete WHO", "deleted", "id=remove")],
+])("neither a ref nor a replay acts once another person is named by %s", async (_, html) => {
+  const page = await world.open(STAGE);
+  const draw = (name) => page.eval("(html) => patch(html)", { args: [html.replace("WHO", name)] });
+  await draw("Ann");
+  const ref = Number(/\[(\d+)\] button "Delete/.exec(await page.text())[1]);
+  await page.call("recording.start");
+  await page.call("input.hover", { ref });
+  const { flow } = await page.call("recording.stop");
+  await page.call("tab.replay", { flow, waitMs: 0 });
+  await draw("Bo");
+  const outcomes = [page.call("input.click", { ref, waitMs: 0 }), page.call("tab.replay", { flow, waitMs: 0 })].map(failure);
+  expect((await Promise.all(outcomes)).map(({ kind }) => kind)).toEqual(["STALE_REF", "ELEMENT_NOT_FOUND"]);
+});
+
+test.each(["<h2 id=who>Ann</h2>", "<h2>Request</h2><p id=who>Ann</p>"])(
+  "Approve is refused once its click has brought up the next request: %s",
+  async (title) => {
+    const page = await world.open(
+      `<div>${title}<button onclick="saw(who.textContent); who.textContent = 'Bo'">Approve</button></div>`,
+    );
+    const ref = await page.ref("Approve");
+    await settled(page, "click", { ref });
+    expect([(await failure(page.call("input.click", { ref }))).kind, await page.seen()]).toEqual(["STALE_REF", ["Ann"]]);
+  },
+);
+
+test("the buttons that pick what a pane shows keep their refs", async () => {
+  const tab = (name) => `<button onclick="it.textContent = '${name} settings'">${name}</button>`;
+  const page = await world.open(
+    `<div><div>${tab("Mail")}${tab("Chat")}</div><div><h2 id=it>Mail settings</h2>${LONG}</div></div>`,
+  );
+  const text = await page.text();
+  await settled(page, "click", { ref: refIn(text, "Chat") });
+  expect((await page.call("input.click", { ref: refIn(text, "Mail") })).matchLevel).toBe("exact");
+});
+
+test("nothing is folded for a client that never saw the last page", async () => {
+  const menu = `<nav>${["Home", "Shop", "Cart", "Help", "Jobs"].map((name) => `<a href=#${name}>${name}</a>`).join("")}</nav>`;
+  const page = await world.open(`${menu}<a id=on href="${world.site.page(menu)}">Go on</a>`);
+  expect((await settled(page, "click", { selector: "#on" })).changes).toContain('link "Jobs"');
+});

@@ -48,11 +48,24 @@ test.each([
     [heading("To do"), ash, heading("Done"), fir, elm],
     '~ moved after "Fir" (in "Done")\n heading "Elm"\n 10% back\n Available\n [2] button "Save"',
   ],
+  [
+    "a card that only passed a heading",
+    [heading("To do"), ash, heading("Done"), fir],
+    [heading("To do"), heading("Done"), ash, fir],
+    /^~ moved to the top \(in "Done"\)\n heading "Ash"/,
+  ],
+  ["a message that went with some rows", [...page(), ...rows, "Overdue"], page(), "- row: Ash (and 23 more lines)\n- Overdue"],
   ["a sorted list as its new order", rows, rows.toReversed(), '~ new order: "Box", "Yew", "Oak", "Fir", "Elm", "Ash"'],
   ["a list's new options", [select("art")], [select("art", "travel")], '+ [1] listbox "Chosen" options: "art", "travel"'],
   ["a long list of options cut", page(), [...page(), towns(270)], /Town 24"\n \(and 245 more options\)$/],
 ])("a brief diff shows %s", (_, before, after, diff) => {
   expect(brief(before, after)).toEqual(diff instanceof RegExp ? expect.stringMatching(diff) : diff);
+});
+
+test("the full diff keeps a moved card whole", () => {
+  const { text } = render(fullDiff([heading("To do"), ash, heading("Done"), elm], [heading("To do"), heading("Done"), ash, elm]));
+  const lines = (mark) => render(linesOf([ash])).text.replace(/^/gm, `${mark} `);
+  expect(text).toBe(`${lines("-")}\n${lines("+")}`);
 });
 
 const menu = (first, current) =>

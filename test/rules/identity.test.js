@@ -29,6 +29,7 @@ test.each([
   ["7", "8", false],
   ["7 left", "7 sold", false],
   ["2027-03-01", "2027-03-02", false],
+  ["3月3日", "3月17日", false],
   ["1.3.27", "2.3.27", false],
   ["3 Mar 2027", "4 Mar 2027", false],
   ["$4 for 2", "$5 for 3", false],

@@ -1,5 +1,5 @@
 // Reads what a part of the page says about itself, as a list of pieces of text.
-import { roleOf } from "../../aria/roles.js";
+import { isEditingHost, roleOf } from "../../aria/roles.js";
 import { displayOf } from "../../dom/layout.js";
 import {
   attr,
@@ -14,6 +14,7 @@ import {
   renderedChildren,
   squash,
   tagOf,
+  textContentOf,
   within,
 } from "../../dom/nodes.js";
 import { passMap, perPass } from "../../dom/pass.js";
@@ -77,6 +78,10 @@ const isFeedback = (element: Element, root: Element): boolean =>
   /^(polite|assertive)$/.test(attr(element, "aria-live") ?? "") ||
   (attr(element, "id") !== null && messagesIn(root).includes(element));
 
+/** Feedback that may say what a button will act on: a form's output, or a warning in a dialog. */
+const isSubject = (element: Element, root: Element): boolean =>
+  (is(element, "output") || (roleOf(element) === "alert" && roleOf(root).endsWith("dialog"))) && element.checkVisibility();
+
 /** A custom dropdown's text is its choice, which is a value like any field's. */
 const showsChoice = (element: Element): boolean =>
   hasAttrs(element) && (/^(combobox|textbox)$/.test(attr(element, "role") ?? "") || attr(element, "aria-haspopup") === "listbox");
@@ -95,8 +100,11 @@ function read(root: Element, mode: Mode): Piece[] {
   let isNamed = false;
   let belowField: true | undefined;
   const add = (raw: string, kind: Piece["kind"], holder: Element): void => {
-    const isDropped = kind === "control" ? !keepsControls : kind === "value" && mode !== "row" && mode !== "landmark";
-    if (kind === "value" && mode === "pane") belowField = true;
+    // An editor's text is being worked on, while a short field of a pane may hold the name of its record.
+    const keepsValue =
+      mode === "row" || mode === "landmark" || (mode !== "opening" && !is(holder, "textarea") && !isEditingHost(holder));
+    const isDropped = kind === "control" ? !keepsControls : kind === "value" && !keepsValue;
+    if (kind === "value" && mode === "pane" && holdsValue(holder)) belowField = true;
     if (!raw || isDropped || pieces.length >= maxPieces) return;
     pieces.push(...pieceOf(raw, kind, holder, belowField));
     isNamed ||= (kind === "text" || kind === "heading") && hasLetters(raw);
@@ -113,7 +121,8 @@ function read(root: Element, mode: Mode): Piece[] {
   const enter = (element: Element, kind: Piece["kind"], depth: number): void => {
     if (is(element, "input") && element.type === "hidden") {
       if (/(^|[_[.-]|[a-z](?=I))(id|key|uuid)\]?$/i.test(element.name)) add(element.value, "key", element);
-    } else if (isPassedOver(element)) return;
+    } else if (mode !== "row" && isSubject(element, root)) add(textContentOf(element).slice(0, MAX_PIECE * 2), "value", element);
+    else if (isPassedOver(element)) return;
     else if (holdsValue(element)) add(valueBeforeEditing(element).slice(0, MAX_PIECE * 2), "value", element);
     else if (is(element, "img"))
       add(

@@ -8,6 +8,7 @@ import {
   is,
   isElement,
   isText,
+  matches,
   nextElementOf,
   nextSiblingOf,
   parentOf,
@@ -21,7 +22,7 @@ import {
 } from "../../dom/nodes.js";
 import { perPass } from "../../dom/pass.js";
 import { everywhere } from "../../dom/query.js";
-import { nameIn, type Piece, type RecordKind, type RecordPrint } from "../fingerprint.js";
+import { hasLetters, nameIn, type Piece, type RecordKind, type RecordPrint } from "../fingerprint.js";
 import { holdsValue, valueBeforeEditing } from "../history/edits.js";
 import { isHeading, isRowByRole, pieceOf, piecesOf } from "./pieces.js";
 
@@ -31,13 +32,28 @@ export interface Ancestor {
   child: Element;
 }
 
+const NOTHING: Piece[] = [];
+
 const rowIndexOf = (row: Element): string | null => attr(row, "aria-rowindex");
 const rowsByIndex = perPass(
   (grid: Element): Map<string | null, Element[]> => Map.groupBy(within(grid, "[role=row]"), rowIndexOf),
 );
 
-/** A grid with pinned columns draws one record as several rows with one index. */
+/** For each row of a table's section, the cells of earlier rows that reach down into it. */
+const spanningCellsIn = perPass((section: Element): Map<Element, Element[]> => {
+  const spanning = new Map<Element, Element[]>();
+  for (const cell of within(section, ":scope > tr > [rowspan]") as HTMLTableCellElement[]) {
+    let row = nextElementOf(parentOf(cell) as Element);
+    for (let left = cell.rowSpan - 1; row && left !== 0; left--, row = nextElementOf(row))
+      spanning.set(row, [...(spanning.get(row) ?? []), cell]);
+  }
+  return spanning;
+});
+
+/** A grid with pinned columns draws one record as several rows with one index. A table's row may share a cell with one above. */
 export function partsOfRow(row: Element): Element[] {
+  const shared = is(row, "tr") && spanningCellsIn(parentOf(row) ?? row).get(row);
+  if (shared) return [...shared, row];
   const grid = rowIndexOf(row) && closest(row, (each) => /^(grid|treegrid|table)$/.test(roleOf(each)));
   return (grid && rowsByIndex(grid).get(rowIndexOf(row))) || [row];
 }
@@ -104,12 +120,14 @@ const readOpener = perPass((menu: Element): Piece[] => {
   return [...authoredName(menu, "text"), ...[...new Set(rows)].flatMap(nameOfRow)];
 });
 
+const MAX_TITLE_DEPTH = 4;
 const MAX_TITLE_BAR_TEXT = 200;
 const MAX_TITLE_BAR_ELEMENTS = 300;
 
 /** The element if it is a heading, or the heading that it opens with if it is a title bar. A sibling card's heading does not name this card. */
 function headingAt(element: Element): Element | undefined {
-  if (isHeading(element)) return element;
+  const isGroupRow = is(element, "tr") && childrenOf(element).length === 1 && matches(element, ":has(> th[colspan])");
+  if (isHeading(element) || isGroupRow || is(element, "summary")) return element;
   if (!/^(div|header|hgroup)$/.test(tagOf(element))) return undefined;
   const first = childrenOf(element)[0];
   const heading = first && (isHeading(first) ? first : tagOf(first) === "div" ? childrenOf(first)[0] : undefined);
@@ -143,6 +161,36 @@ const outlinesIn = perPass((parent: Element): Map<Element, Piece[]> => {
   return outlines;
 });
 
+/** A tab's panel is named by its tab. */
+const panelNameOf = perPass((root: Element): Piece[] =>
+  roleOf(root) === "tabpanel"
+    ? [
+        ...authoredName(root, "heading"),
+        ...referencedBy(root, "aria-labelledby").flatMap((tab) => pieceOf(shortText(tab), "heading", tab)),
+      ]
+    : NOTHING,
+);
+
+/** The heading that an element's content opens with, unless the element is a part of the page with a purpose of its own. */
+function openingHeadingOf(element: Element | null | undefined, depth: number): Element | undefined {
+  if (!element || isHeading(element)) return element ?? undefined;
+  const isPlain = /^(|generic|article)$/.test(roleOf(element)) && !isRepeated(element);
+  return isPlain && depth > 0 ? openingHeadingOf(childrenOf(element)[0], depth - 1) : undefined;
+}
+
+/** For a bar of buttons above a pane, such as a mail's, the pane's heading. A bar that picks what the pane shows has none. */
+const readTitle = perPass((child: Element): Piece[] => {
+  const heading = openingHeadingOf(nextElementOf(child), MAX_TITLE_DEPTH);
+  const picksPane = (title: string): boolean =>
+    within(child, "*").some((part) => hasLetters(shortText(part)) && title.includes(shortText(part)));
+  const isTitle =
+    heading?.checkVisibility() &&
+    !holdsValue(heading) &&
+    !byTag(child, "*")[MAX_TITLE_BAR_ELEMENTS] &&
+    !picksPane(shortText(heading));
+  return heading && isTitle ? pieceOf(shortText(heading), "heading", heading) : NOTHING;
+});
+
 const shapeOf = perPass((element: Element): string => {
   const children = Array.prototype.slice.call(childrenOf(element), 0, 6) as Element[];
   return `${tagOf(element)}.${attr(element, "class")?.split(" ", 1)}>${children.map(tagOf)}`;
@@ -154,8 +202,6 @@ export function isRepeated(element: Element): boolean {
   return [previousElementOf(element), nextElementOf(element)].some((sibling) => sibling && shapeOf(sibling) === shapeOf(element));
 }
 
-const NOTHING: Piece[] = [];
-
 const READERS: Record<RecordKind, (ancestor: Ancestor, span: RecordPrint["span"]) => Piece[]> = {
   row: ({ root }) => readRow(root),
   outer: ({ root }) => readRow(root),
@@ -166,7 +212,11 @@ const READERS: Record<RecordKind, (ancestor: Ancestor, span: RecordPrint["span"]
   form: ({ root }) => readPane(root),
   dialog: ({ root }) => readPane(root),
   box: ({ root }) => piecesOf(root, "box"),
-  heading: ({ root, child }) => outlinesIn(root).get(child) ?? NOTHING,
+  heading({ root, child }) {
+    const [panel, outline] = [panelNameOf(root), outlinesIn(root).get(child) ?? NOTHING];
+    return panel.length > 0 ? [...panel, ...outline] : outline;
+  },
+  title: ({ child }) => readTitle(child),
   landmark: ({ root }) => piecesOf(root, "landmark"),
 };
 

@@ -177,6 +177,8 @@ class Finder {
     if (fork && (!this.#inRow || namingOf(root) === "shared")) this.#addBeside(hops, ancestor, fork);
     if (hops === 0) return;
     if (this.#needsMonth && hops <= MAX_RUN) this.#needsMonth = this.#add("month", hops, ancestor).length === 0;
+    const isUntitled = this.#needsHeading && !this.clues.isField && this.records.every(({ kind }) => kind === "landmark");
+    if (isUntitled && hops <= MAX_BOX_HOPS && !isBody) this.#add("title", hops, ancestor);
     if (this.#needsHeading) this.#add("heading", hops, ancestor);
     if (APART_ROLES.test(role)) this.#needsHeading = this.#needsBox = false;
     if (this.#needsLandmark && (isBody || LANDMARK_ROLES.test(role))) {

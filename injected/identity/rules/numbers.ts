@@ -60,20 +60,22 @@ const isOrdinal = ({ before, after }: NumberChange): boolean =>
 
 const isMoney = ({ before, after }: NumberChange): boolean => /\p{Sc}\s?$/u.test(before) || /^\s?\p{Sc}/u.test(after);
 
-/** Prices, times or counts, and no ids. A whole number with nothing round it may be an id, so it needs `mayBeBare`. */
-export function onlyMeasuresDiffer(was: string, now: string, mayBeBare: boolean): boolean {
-  const measures = (change: NumberChange): boolean => {
-    const isWhole = /^[-+−]?\p{Nd}+$/u.test(change.from) && /^[-+−]?\p{Nd}+$/u.test(change.to);
-    if (!isWhole || isMoney(change)) return true;
-    const isBare = !change.before && !change.after;
-    return !isOrdinal(change) && !/\p{Nd}{4}|^-/u.test(change.from) && (mayBeBare || !isBare);
-  };
-  const changes = changedNumbers(was, now);
-  return !!changes?.length && changes.every(measures);
+function measures(change: NumberChange, mayBeBare: boolean): boolean {
+  const isWhole = /^[-+−]?\p{Nd}+$/u.test(change.from) && /^[-+−]?\p{Nd}+$/u.test(change.to);
+  if (!isWhole || isMoney(change)) return true;
+  const isBare = !change.before && !change.after;
+  return !isOrdinal(change) && !/\p{Nd}{4}|^-/u.test(change.from) && (mayBeBare || !isBare);
 }
 
-/** 2027-03-01, 1.3.27 or 03/01, or any text with a year in it. A date says which record it is. */
-const DATE = /\p{Nd}[-./]\p{Nd}{1,2}[-./]\p{Nd}|\p{Nd}\/\p{Nd}|(?<![\p{Nd}\p{Sc}])(19|20)\d\d(?![.,]?\p{Nd})/u;
+/** Prices, times or counts, and no ids. A whole number with nothing round it may be an id, so it needs `mayBeBare`. */
+export function onlyMeasuresDiffer(was: string, now: string, mayBeBare: boolean): boolean {
+  const changes = changedNumbers(was, now);
+  return !!changes?.length && changes.every((change) => measures(change, mayBeBare));
+}
+
+/** 2027-03-01, 1.3.27, 03/01 or 3月1日, or any text with a year in it. A date says which record it is. */
+const DATE =
+  /\p{Nd}[-./]\p{Nd}{1,2}[-./]\p{Nd}|\p{Nd}(\/|[\p{sc=Han}\p{sc=Hangul}] ?)\p{Nd}|(?<![\p{Nd}\p{Sc}])(19|20)\d\d(?![.,]?\p{Nd})/u;
 
 /** One number in a row's details has moved on. */
 export const isTick = (was: string, now: string, mayBeBare: boolean): boolean =>
@@ -101,3 +103,9 @@ export function replacesNumber(was: string, now: string): boolean {
 }
 
 export const withNumbersAs = (text: string, mark: string): string => text.replace(NUMBER, mark);
+
+/** "Total $15 to account 1041" with the mark in place of 15 alone. */
+export const withMeasuresAs = (text: string, mark: string): string =>
+  text.replace(NUMBER, (from, at: number) =>
+    measures({ from, to: from, before: text.slice(0, at), after: text.slice(at + from.length) }, true) ? mark : from,
+  );

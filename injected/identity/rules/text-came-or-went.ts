@@ -15,5 +15,5 @@ export const textCameOrWent: Rule = ({ kind, from, to, record, inName }, { was, 
   // In a form that had no text at all, the first message reads as its name.
   if (inName) return record.kind !== "dialog" && nameIn(record, record.pieces).length === 0;
   // Typing in a field commits to nothing, so the messages round it may change in any way.
-  return was.isField || (record.kind !== "dialog" && now.isSameNode && (!from || !to));
+  return was.isField || ((record.kind !== "dialog" || kind === "value") && now.isSameNode && (!from || !to));
 };
