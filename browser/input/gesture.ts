@@ -1,5 +1,5 @@
 // Sends a gesture to an element, under a guard in the page that cancels a miss.
-import type { Gesture, GuardOptions, Handle, Purpose, Verdict } from "../../injected/wire.js";
+import type { Gesture, GuardOptions, GuardReport, Handle, Purpose } from "../../injected/wire.js";
 import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { Point } from "../../rpc/shapes.js";
 import { hasFault, unlessNavigated } from "../cdp/errors.js";
@@ -38,14 +38,14 @@ let lastGuardId = 0;
 
 /** Hears a guard's reports, which arrive even where the page then opens a dialog, navigates or closes. */
 class Verdicts {
-  outcome: Verdict["outcome"] = "unseen";
+  outcome: GuardReport["outcome"] = "unseen";
   readonly options: GuardOptions;
   readonly stop: () => void;
 
   constructor(
     tab: Tab,
     { gesture, presses }: GestureInput,
-    { whenHandled, onHit }: Pick<GuardOptions, "whenHandled"> & { onHit?(verdict: Verdict): void } = {},
+    { whenHandled, onHit }: Pick<GuardOptions, "whenHandled"> & { onHit?(verdict: GuardReport): void } = {},
   ) {
     this.options = { id: ++lastGuardId, gesture, presses, whenHandled };
     this.stop = tab.reports.on((report) => {
@@ -61,7 +61,7 @@ class Verdicts {
 }
 
 /** Throws the guard's miss, if it saw one. Undefined where its document has gone. */
-function disarm({ call }: Action, { page, guard }: Armed): Promise<Verdict["outcome"] | undefined> {
+function disarm({ call }: Action, { page, guard }: Armed): Promise<GuardReport["outcome"] | undefined> {
   return inTopCoordinates(page.world.frame, call, page.run("disarm", guard)).catch(unlessNavigated);
 }
 
@@ -137,7 +137,7 @@ async function inLoneFrame(action: Action, target: AimedAt, input: GestureInput,
   const { purpose = "pointer", at, partial } = options;
   let aimed: Aimed | undefined;
   const endsThere = options.isLast && !action.settling;
-  const onHit = ({ isClosing }: Verdict): void => {
+  const onHit = ({ isClosing }: GuardReport): void => {
     if (!aimed || !awaitsEffects(action, input) || aimed.runsLater) return;
     if (isClosing === undefined) askDuringClick(action, endsThere);
     else {

@@ -32,7 +32,15 @@ export interface ReplayOptions extends Where {
 }
 
 export function downloadsIn(results: unknown[]): { download: string; filename: string }[] {
-  return (results as (Effects & { effects?: Effects })[]).flatMap((result) => result.effects?.download ?? result.download ?? []);
+  return (results as (Effects & { effects?: Effects })[]).flatMap(
+    (result) => result.effects?.downloads ?? result.effects?.download ?? result.download ?? [],
+  );
+}
+
+/** Names the steps, counted from `from`, whose input arrived with no proof that the page took it. */
+export function unconfirmedText(results: unknown[], from = 0): string[] {
+  const steps = (results as { unconfirmed?: true }[]).flatMap(({ unconfirmed }, index) => (unconfirmed ? from + index : []));
+  return steps.length > 0 ? [`The page showed no proof that it took step ${steps.join(", ")}.`] : [];
 }
 
 class Replayer {
@@ -119,16 +127,16 @@ async function runRow(
   replayer: Replayer,
   journal: Journal,
   row: Row,
-): Promise<{ state: RowState; saved?: string[]; error?: Error }> {
+): Promise<{ state: RowState; saved?: string[]; doubts?: string[]; error?: Error }> {
   let started = false;
   try {
-    const { saved } = await replayer.run(row.values, () => {
+    const { results, saved } = await replayer.run(row.values, () => {
       // Stands if this process is killed.
       journal.note(row, "unsure");
       started = true;
     });
     journal.note(row, "done");
-    return { state: "done", saved };
+    return { state: "done", saved, doubts: unconfirmedText(results) };
   } catch (error) {
     const state = started ? replayer.stateAfter(error) : "failed";
     journal.note(row, state);
@@ -141,15 +149,28 @@ async function replayRows(replayer: Replayer, rows: Row[], journal: Journal, opt
   for (const row of rows) {
     const earlier = journal.stateOf(row);
     const skipped = earlier === "done" || (earlier === "unsure" && !options.retryUnsure);
-    const { state, saved = [], error } = skipped ? { state: earlier, error: undefined } : await runRow(replayer, journal, row);
+    const {
+      state,
+      saved = [],
+      doubts = [],
+      error,
+    } = skipped ? { state: earlier, error: undefined } : await runRow(replayer, journal, row);
     counts[state]++;
     const cause = error && (error instanceof TabwireError ? failureText(error) : error.message);
     print(
       options,
-      { row: row.number, state, skipped, saved, error: error instanceof TabwireError ? error : error?.message },
+      {
+        row: row.number,
+        state,
+        skipped,
+        saved,
+        warnings: doubts.length > 0 ? doubts : undefined,
+        error: error instanceof TabwireError ? error : error?.message,
+      },
       () =>
         [
           `Row ${row.number}: ${state}${skipped ? " in an earlier run, so skipped" : ""}`,
+          ...doubts,
           ...saved.map((file) => `Saved ${file}`),
           cause,
         ]
@@ -173,7 +194,9 @@ export function prepareReplay(file: string, options: ReplayOptions): (client: Cl
     return async (client) => {
       const { results, saved } = await new Replayer(client, flow, options).run([]);
       print(options, { results, saved }, () =>
-        [`ok: ${results.length} steps`, ...saved.map((path) => `Saved ${path}`)].join("\n"),
+        [`ok: ${results.length} steps`, ...unconfirmedText(results, options.from), ...saved.map((path) => `Saved ${path}`)].join(
+          "\n",
+        ),
       );
     };
   }

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { loadFlow, savedText, saveFlow, timeoutFor, valuesFor } from "../flows/files.js";
-import { downloadsIn } from "../flows/replay.js";
+import { downloadsIn, unconfirmedText } from "../flows/replay.js";
 import type { Folder } from "./folder.js";
 import { type McpTool, pageText, type Run, tool } from "./tool.js";
 
@@ -34,6 +34,7 @@ const replay: Run = async ({ flow: name, variables = {}, from }, workspace, sign
   );
   return [
     `ok: ${results.length} steps`,
+    ...unconfirmedText(results, from as number | undefined),
     ...downloads,
     await pageText(workspace, signal).catch((error: Error) => error.message),
   ].join("\n");

@@ -10,7 +10,7 @@ import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { driftText } from "../refs/target.js";
 import { report } from "../report.js";
-import type { GuardOptions, Verdict } from "../wire.js";
+import type { GuardOptions, GuardReport } from "../wire.js";
 import { endAction, type PageAction, runningAction, StepState } from "./action.js";
 import { mayHaveDefaultAction } from "./default-action.js";
 import { coverDiagnostics } from "./reach.js";
@@ -41,7 +41,7 @@ export class Guard extends StepState {
   readonly kind = "guard";
   private target: GestureTarget | undefined;
   private readonly aimedAt: Rect | undefined;
-  outcome: Verdict["outcome"] = "unseen";
+  outcome: GuardReport["outcome"] = "unseen";
   miss: Obstacle | undefined;
   #releases = 0;
   /** What a click landed on, while it is on its way through the page's listeners. */
@@ -77,7 +77,7 @@ export class Guard extends StepState {
     this.#atPress = { state: "" };
   }
 
-  #decide(outcome: Verdict["outcome"]): void {
+  #decide(outcome: GuardReport["outcome"]): void {
     this.outcome = outcome;
     if (outcome === "hit") this.stop();
     report({ id: this.options.id, outcome });
@@ -211,7 +211,7 @@ export class Guard extends StepState {
 }
 
 /** Ends the guard and throws its miss, if there was one. */
-export async function disarm(guard: Guard): Promise<Verdict["outcome"]> {
+export async function disarm(guard: Guard): Promise<GuardReport["outcome"]> {
   // A tap becomes a click only after the touch has been acknowledged.
   for (let frames = 0; guard.options.gesture === "tap" && guard.outcome !== "hit" && frames < 3; frames++)
     await guard.action.frames(1);

@@ -203,13 +203,13 @@ export function surfaceOf(element: Element): Element {
   if (!isTuckedAway(element) && isVisible(element)) return element;
   const wrapper = parentOf(element);
   // A box that wraps this input alone, and is no taller than a line or two, is drawn in its place.
-  const isFace =
+  const drawsIt =
     wrapper &&
     within(wrapper, "input, button, a[href]").length === 1 &&
     element.type !== "file" &&
     isVisible(wrapper) &&
     rectOf(wrapper).h < MAX_SWITCH_HEIGHT;
-  return labelsOf(element).find(isVisible) ?? (isFace ? wrapper : element);
+  return labelsOf(element).find(isVisible) ?? (drawsIt ? wrapper : element);
 }
 
 /** The innermost element at a point, through every shadow root known. */

@@ -6,8 +6,8 @@ import { isReadOnly } from "../aria/states.js";
 import { fieldValue } from "../aria/values.js";
 import { is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
+import type { Chip } from "./display.js";
 import type { Dropdown } from "./dropdown.js";
-import type { Chip } from "./face.js";
 import { levelsOf, type OptionSearch } from "./option-search.js";
 import type { Choice } from "./options.js";
 import { bare } from "./texts.js";
@@ -46,7 +46,7 @@ export class Chosen {
     private readonly wanted: Wanted[],
   ) {
     this.#textsBefore = this.texts;
-    this.#nearbyBefore = box.isListbox ? [] : box.face.nearby;
+    this.#nearbyBefore = box.isListbox ? [] : box.display.nearby;
   }
 
   get #value(): string {
@@ -57,7 +57,7 @@ export class Chosen {
 
   /** All that the control shows. */
   get texts(): string[] {
-    return this.box.isListbox ? [] : [...this.box.face.texts, this.#value].filter(Boolean);
+    return this.box.isListbox ? [] : [...this.box.display.texts, this.#value].filter(Boolean);
   }
 
   /** Whether the control is known to hold it before any click. Text in an input that can be typed in may be just that. */
@@ -66,9 +66,9 @@ export class Chosen {
     const mark = wanted.choice && box.markOf(wanted.choice);
     if (mark !== undefined || box.isListbox) return !!mark;
     const forms = levelsOf(wanted.text).length > 1 ? [bare(wanted.text)] : formsOf(wanted);
-    const chips = box.face.chips([]).map(({ text }) => text);
+    const chips = box.display.chips([]).map(({ text }) => text);
     const held = [
-      ...this.#itemsIn(this.#trustsFace ? box.face.texts : []),
+      ...this.#itemsIn(this.#trustsDisplay ? box.display.texts : []),
       ...chips,
       ...this.#itemsIn(isReadOnly(box.control) ? [this.#value] : []),
     ];
@@ -76,9 +76,9 @@ export class Chosen {
   }
 
   /** A box of several texts that has opened no list may be a row of buttons, whose labels are no choice. */
-  get #trustsFace(): boolean {
-    const { face, control } = this.box;
-    return face.isFramed && (isWidget(control) || this.search.seen.size > 0 || face.texts.length === 1);
+  get #trustsDisplay(): boolean {
+    const { display, control } = this.box;
+    return display.isFramed && (isWidget(control) || this.search.seen.size > 0 || display.texts.length === 1);
   }
 
   /** Each text, and its parts between commas. "Paris, Texas" is not split if it is an option itself. */
@@ -108,11 +108,11 @@ export class Chosen {
     const countIn = (texts: string[]): number => texts.filter((text) => formsOf(wanted).includes(text)).length;
     const isShown =
       this.shows(wanted) &&
-      (this.#trustsFace ||
+      (this.#trustsDisplay ||
         this.isHeld(wanted) ||
         formsOf(wanted).includes(this.#value) ||
         !formsOf(wanted).some((form) => this.#textsBefore.includes(form)));
-    return isShown || (mark ?? !!wanted.wasMarked) || countIn(box.face.nearby) > countIn(this.#nearbyBefore);
+    return isShown || (mark ?? !!wanted.wasMarked) || countIn(box.display.nearby) > countIn(this.#nearbyBefore);
   }
 
   #isWanted(text: string): boolean {
@@ -123,7 +123,7 @@ export class Chosen {
   get otherChips(): Chip[] {
     if (this.box.isListbox) return [];
     const forms = this.wanted.flatMap((each) => [...formsOf(each), bare(levelsOf(each.text).at(-1) ?? "")]);
-    const chips = this.box.face.chips(forms);
+    const chips = this.box.display.chips(forms);
     const hasModel = chips.some(({ text }) => forms.includes(text));
     return chips.filter(({ text, isAlike }) => {
       const isOption = this.search.seen.has(text);
@@ -139,7 +139,7 @@ export class Chosen {
     const isOther = ({ label, element }: Choice): boolean =>
       !this.#isWanted(bare(label)) && !element.matches("[role=menuitemradio], [aria-expanded]");
     const marked = box.visibleChoices.filter((choice) => box.markOf(choice));
-    const named = this.#itemsIn(!box.isListbox && this.#trustsFace ? box.face.texts : []).flatMap(
+    const named = this.#itemsIn(!box.isListbox && this.#trustsDisplay ? box.display.texts : []).flatMap(
       (text) => this.search.seen.get(text) ?? [],
     );
     return [...marked, ...named].filter(isOther);
@@ -147,24 +147,24 @@ export class Chosen {
 
   /** Whether its chips and the count of those that are folded away come to more than was asked for. */
   get foldsOthers(): boolean {
-    const { isListbox, face } = this.box;
+    const { isListbox, display } = this.box;
     const isMarked = this.box.visibleChoices.some((choice) => this.box.markOf(choice));
-    return !isListbox && !isMarked && face.folded > 0 && face.chips([]).length + face.folded > this.wanted.length;
+    return !isListbox && !isMarked && display.folded > 0 && display.chips([]).length + display.folded > this.wanted.length;
   }
 
   read(): Reading<{ selected?: string[] }> {
     const { box, wanted } = this;
     const chips = this.otherChips;
-    const folded = box.isListbox ? 0 : box.face.folded;
+    const folded = box.isListbox ? 0 : box.display.folded;
     // Of the chips that are folded into a count, only the count can be read.
     const isCounted =
       folded > 0 &&
       !wanted.some(({ wasIgnored }) => wasIgnored) &&
       chips.length === 0 &&
-      box.face.chips([]).length + folded === wanted.length;
+      box.display.chips([]).length + folded === wanted.length;
     const missing = isCounted ? [] : wanted.filter((each) => !this.took(each));
     const selected = [...new Set(wanted.filter((each) => !missing.includes(each)).map(labelOf))];
-    const named = (text: string): string => this.search.seen.get(text)?.label ?? box.face.asWritten(text);
+    const named = (text: string): string => this.search.seen.get(text)?.label ?? box.display.asWritten(text);
     const others = [...new Set([...chips.map(({ text }) => named(text)), ...this.otherChoices.map(({ label }) => label)])];
     const refuted = (problem: string): Obstacle => {
       const actual = [...others, ...selected].join(", ") || fieldValue(box.control);

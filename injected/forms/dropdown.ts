@@ -10,7 +10,7 @@ import { attr, closest, contains, focusedElement, is, matches, parentOf, referen
 import { perPass } from "../dom/pass.js";
 import { everywhere } from "../dom/query.js";
 import { actionableItems, outline } from "../read/outline.js";
-import { Face } from "./face.js";
+import { Display } from "./display.js";
 import { isTextControl } from "./focus.js";
 import type { Choice } from "./options.js";
 import { Popup } from "./popup.js";
@@ -62,7 +62,9 @@ export class Dropdown {
   readonly #choices = perPass((_: Dropdown): Choice[] =>
     [...new Set(this.lists.flatMap((list) => optionsIn(list, this.control)))].map(choiceOf),
   );
-  readonly #face = perPass((_: Dropdown): Face => new Face(this.control, this.isListbox ? [] : [...this.lists, ...this.#popups]));
+  readonly #display = perPass(
+    (_: Dropdown): Display => new Display(this.control, this.isListbox ? [] : [...this.lists, ...this.#popups]),
+  );
 
   readonly #wasCollapsed: boolean;
 
@@ -132,8 +134,8 @@ export class Dropdown {
     return this.choices.filter((choice) => isVisible(choice.element));
   }
 
-  get face(): Face {
-    return this.#face(this);
+  get display(): Display {
+    return this.#display(this);
   }
 
   /** Undefined where it does not say. */

@@ -9,8 +9,8 @@ import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import type { Conclusion, SelectOptions } from "../wire.js";
 import { Chosen, type Wanted } from "./chosen.js";
+import type { Chip } from "./display.js";
 import { Dropdown, saysSelected } from "./dropdown.js";
-import type { Chip } from "./face.js";
 import { levelsOf, OptionSearch } from "./option-search.js";
 import { type Choice, chooseNative, chooseSuggestion, matchesOf, pick } from "./options.js";
 import { bare, hasWords } from "./texts.js";
@@ -130,7 +130,8 @@ class Selection {
       // A chip may go at the press, before its click.
       yield { click: { ref: refOf(chip.remover) }, mayMiss: true };
       this.#lastClickAt = performance.now();
-      if (!(await this.target.action.until(this.request.waitMs, () => !box.face.texts.includes(chip.text)))) kept.add(chip.text);
+      if (!(await this.target.action.until(this.request.waitMs, () => !box.display.texts.includes(chip.text))))
+        kept.add(chip.text);
       else this.#chosen.chipsBefore.delete(chip.text);
       await this.target.action.frames(1);
     }
@@ -139,10 +140,10 @@ class Selection {
   /** What is folded into "+2" cannot be read or removed. It comes out as the chips before it go. */
   async *#unfold(): Routine {
     const box = this.#box;
-    if (box.isListbox || box.face.folded === 0 || box.visibleChoices.some((choice) => box.markOf(choice))) return;
+    if (box.isListbox || box.display.folded === 0 || box.visibleChoices.some((choice) => box.markOf(choice))) return;
     for (const each of this.#wanted) if (!this.#chosen.isHeld(each)) yield* this.#search.find(each.text);
     yield* this.#search.clearFilter();
-    yield* this.#removeChips(() => (box.face.folded > 0 ? box.face.chips([]) : this.#chosen.otherChips));
+    yield* this.#removeChips(() => (box.display.folded > 0 ? box.display.chips([]) : this.#chosen.otherChips));
   }
 
   async *#dropOthers(): Routine {
@@ -179,7 +180,7 @@ class Selection {
   async *#chooseAll(): Routine {
     const [box, chosen] = [this.#box, this.#chosen];
     yield* this.#search.open();
-    const chips = box.isListbox ? [] : box.face.chips([]);
+    const chips = box.isListbox ? [] : box.display.chips([]);
     for (const { text } of chips) chosen.chipsBefore.add(text);
     const marked = box.visibleChoices.filter((choice) => box.markOf(choice) && !matches(choice.element, "[role=menuitemradio]"));
     this.#chosen.takesSeveral ||=

@@ -42,14 +42,14 @@ export interface GuardOptions {
   whenHandled?: "report" | "end";
 }
 
-export interface Verdict {
+export interface GuardReport {
   id: number;
   outcome: "unseen" | "pressed" | "hit" | "missed";
   /** With a hit that has been handled: whether the window is closing. */
   isClosing?: boolean;
 }
 
-export type Report = Verdict | "download" | "filePicker";
+export type Report = GuardReport | "download" | "filePicker";
 
 /** Real input that a routine asks for. With `partial`, more must follow before the action has done its job. */
 export type InputRequest = { partial?: boolean } & (
@@ -112,7 +112,7 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   shield(action: S["action"], options: GuardOptions): S["guard"];
   /** How far the pressed element has moved since it was aimed at, where the pointer is no longer on it. */
   shiftSincePress(guard: S["guard"]): Point;
-  disarm(guard: S["guard"]): Promise<Verdict["outcome"]>;
+  disarm(guard: S["guard"]): Promise<GuardReport["outcome"]>;
   refuseUnseen(target: S["target"], message: string, diagnostics: { targetSelector?: string; clickedPoint: Point }): never;
 
   watchDrag(action: S["action"], source?: PageTarget, goal?: S["target"]): S["drag"];

@@ -20,7 +20,7 @@ const isIcon = (part: Element): boolean =>
 const kindOf = (element: Element): string => `${tagOf(element)} ${attr(element, "class")}`;
 
 /** One look at the control. `lists` are its popups, whose options are no part of it. */
-export class Face {
+export class Display {
   /** In the form in which labels are compared. */
   readonly texts: string[];
   /** The texts are within the control or its frame. Otherwise they only stand close to it. */
