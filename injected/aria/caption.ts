@@ -45,6 +45,11 @@ function isBeside(element: Element, control: Element): boolean {
   return a.y < b.y + b.h && b.y < a.y + a.h;
 }
 
+function sharesColumn(element: Element, control: Element): boolean {
+  const [a, b] = [rectOf(element), rectOf(control)];
+  return a.x < b.x + b.w && b.x < a.x + a.w;
+}
+
 /** The first text among the siblings on one side. Null where something else comes first, such as another field. */
 function textAmong(siblings: Node[], parent: Element, control: Element): string | null | undefined {
   for (const node of siblings) {
@@ -62,6 +67,8 @@ function textAmong(siblings: Node[], parent: Element, control: Element): string 
     const isAnother =
       !is(node, "label") && [node, ...within(node, "*")].some((part) => isInteractive(part) && WORDY.test(seenText(part)));
     if (WORDY.test(text) && isAnother && !isBeside(node, control)) return null;
+    // In a grid of captions above a row of fields, the one before a field may stand over the next column.
+    if (WORDY.test(text) && !isBeside(node, control) && !sharesColumn(node, control)) continue;
     if (WORDY.test(text)) return isNear(node, control) ? firstLineOf(node, text) : null;
     if (isInteractive(node) && !isWidget(control)) return null;
   }

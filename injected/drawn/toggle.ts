@@ -55,7 +55,9 @@ function asSwitch(track: Element): Drawn {
     (shape) => shape.h >= h * 0.5 && shape.h <= h * 1.7 && Math.abs(shape.w - shape.h) < h * 0.25,
   );
   if (!isPainted || !knob || another || Math.abs(knob.middle - w / 2) < w * 0.1) return undefined;
-  return knob.middle > w / 2 === (style.direction === "ltr") ? "on" : "off";
+  if (style.direction === "ltr") return knob.middle > w / 2 ? "on" : "off";
+  // Only some right-to-left pages mirror their switches, so there the colour must tell.
+  return [track, ...within(track, "*")].some((part) => chroma(fillOf(styleOf(part))) > 50) ? "on" : "off";
 }
 
 const isShownMark = (style: CSSStyleDeclaration): boolean =>
@@ -86,11 +88,9 @@ function asTickBox(box: Element): Drawn {
   const isEmpty = (each: typeof square | undefined): boolean => !!each && !each.isFilled && !each.hasMark;
   const design = attr(box, "class")?.trim().split(/\s+/)[0];
   const alike = design ? within(document.documentElement, `.${CSS.escape(design)}`).slice(0, MAX_LOOK_ALIKES) : [];
-  const squares = alike
-    .filter((each) => each !== box)
-    .map((each) => ({ square: squareOf(each), fill: styleOf(each).backgroundColor }));
-  // The swatches of a palette have many colours.
-  if (new Set(squares.filter((each) => each.square?.isFilled).map(({ fill }) => fill)).size > 2) return undefined;
+  const squares = alike.map((each) => ({ square: squareOf(each), fill: styleOf(each).backgroundColor }));
+  // The swatches of a palette each have a colour of their own, where ticked boxes share one.
+  if (new Set(squares.filter((each) => each.square?.isFilled).map(({ fill }) => fill)).size > 1) return undefined;
   if (isEmpty(square)) {
     wasEmpty.add(box);
     return "off";

@@ -1,4 +1,5 @@
 // Checkboxes, radio buttons, switches and toggle buttons.
+
 import { activate } from "../act/keyboard-only.js";
 import { proven, type Reading, readBack, unproven } from "../act/proof.js";
 import { centreOf, isInHalves } from "../act/reach.js";
@@ -9,6 +10,7 @@ import { roleOf } from "../aria/roles.js";
 import { toggleState } from "../aria/values.js";
 import { elementAt } from "../dom/layout.js";
 import { attr, closest, is, isLive, parentOf, within } from "../dom/nodes.js";
+import { drawnChecked } from "../drawn/toggle.js";
 import { Obstacle } from "../obstacle.js";
 import type { Conclusion } from "../wire.js";
 import { invalidValue } from "./values.js";
@@ -59,11 +61,16 @@ export async function* check(
     // A done task often leaves its list, and its nodes go on to show the next one. The browser undoes a tick that is cancelled.
     const wasCancelled = is(node, "input") && !!click?.defaultPrevented;
     if ((target.wasRecycled || (!isLive(element) && !successor)) && !wasCancelled) return unproven({});
+    // A drawn knob is between its ends while it slides.
+    if (actual === undefined) return unproven({});
     const left = actual === "mixed" ? actual : actual ? "checked" : "unchecked";
     return new Obstacle("INVALID_VALUE", `${subjectOf(element)} was clicked, but the page left it ${left}.`, () => ({
       actual,
     })).withHint("Take a snapshot to see why the page refused.");
   }
+
+  // With no click, a state that is only drawn is a guess that nothing has put to the test.
+  if (first === checked && drawnChecked(node) !== undefined) return { facts: { checked }, isProven: false };
 
   // A marked star may be only half given. A click makes it whole, or clears it if it was.
   let isUncertain = checked && isInHalves(node);
@@ -78,7 +85,10 @@ export async function* check(
     else yield { click: { ref: target.ref }, purpose: "check" };
     if (isUncertain) await action.frames(2);
     isUncertain = false;
-    const hasAnswered = await action.until(waitMs, () => !(read() instanceof Obstacle) || stateOf(target.element) !== before);
+    const hasAnswered = await action.until(waitMs, () => {
+      const state = stateOf(target.element);
+      return state !== undefined && (!(read() instanceof Obstacle) || state !== before);
+    });
     if (!hasAnswered) waitLeft = 0;
     if (!hasAnswered || !isLive(target.element)) break;
   }

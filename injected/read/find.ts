@@ -87,6 +87,13 @@ function matching(query: FindQuery): Element[] {
   return rendered.filter((element) => found.has(element) || named(element));
 }
 
+/** A control that a person sees may have been found by words in it that no person does. */
+const hasOnlyUnseen = (element: Element, text: string | undefined): boolean =>
+  !!text &&
+  fold(textContentOf(element)).includes(fold(text)) &&
+  seenText(element) !== "" &&
+  !fold(seenText(element)).includes(fold(text));
+
 export function find(query: FindQuery): ReturnType<ReadingApi["find"]> {
   lookForGeneratedText();
   const elements = document.documentElement ? matching(query) : [];
@@ -100,7 +107,8 @@ export function find(query: FindQuery): ReturnType<ReadingApi["find"]> {
           : undefined,
       rect: rounded(rectOf(surface)),
       visible: isVisible(surface),
-      unseen: (isVisible(surface) && (query.inUnseenFrame || isUnseen(element))) || undefined,
+      unseen:
+        (isVisible(surface) && (query.inUnseenFrame || isUnseen(element) || hasOnlyUnseen(element, query.text))) || undefined,
       compound: compoundOf(element),
       record: recordTextOf(element),
     };

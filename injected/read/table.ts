@@ -23,7 +23,8 @@ export function shownUnder(root: Element, test: (element: Element) => boolean): 
       if (element === root) return true;
       if (attr(element, "aria-hidden") === "true") return undefined;
       if (!test(element)) return !isTable(element) || undefined;
-      if (visible) found.push(element);
+      // A cell that is not visible still takes up its column.
+      if (visible || isCell(element)) found.push(element);
       return undefined;
     },
     text() {},
@@ -88,6 +89,8 @@ export function headerRowsIn(rows: Element[]): Set<Element> {
   const isAmongHeaders = (row: Element): boolean => hasRowsElsewhere && groups.has(parentOf(row)) && !textContentOf(row).trim();
   return new Set([...headers, ...rows.filter(isAmongHeaders)]);
 }
+
+const rowsLeftIn = (row: Element): number => [...childrenOf(parentOf(row) ?? row)].toReversed().indexOf(row) + 1;
 
 const countPlaces = (rows: Element[]): number => new Set(rows.map((row) => numberIn(row, "aria-rowindex") ?? row)).size;
 
@@ -186,7 +189,10 @@ export class TableReader {
       const end = Math.min(MAX_COLUMNS, column + (numberIn(cell, "colspan", "aria-colspan") ?? 1));
       for (const start = column; column < end; column++) {
         texts[column] = column === start || isHeader ? text : "";
-        spanning[column] = { rows: numberIn(cell, "rowspan") ?? 1, text: texts[column] as string };
+        spanning[column] = {
+          rows: attr(cell, "rowspan") === "0" ? rowsLeftIn(row) : (numberIn(cell, "rowspan") ?? 1),
+          text: texts[column] as string,
+        };
       }
     }
     return texts;

@@ -1,6 +1,6 @@
 // Whether text has the colour of what is behind it.
 import type { Rect } from "../../rpc/shapes.js";
-import { area, holds, rectOf, styleOf } from "../dom/layout.js";
+import { area, clips, holds, intersect, rectOf, styleOf } from "../dom/layout.js";
 import { closest, isElement, parentOf, renderedChildren, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { isRendered } from "../dom/walk.js";
@@ -17,6 +17,12 @@ function paintsBehind(style: CSSStyleDeclaration, ink: Colour): boolean {
   const fill = colourOf(style.backgroundColor);
   return style.backgroundImage !== "none" || distance(over(fill, ink), ink) >= MIN_DISTANCE;
 }
+
+/** Whether a picture, a shadow, a border as tall as the text or a filter may set it off from the background colour. */
+const paintsMoreThanColour = (style: CSSStyleDeclaration, text: Rect): boolean =>
+  [style.backgroundImage, style.borderImageSource, style.filter].some((value) => value !== "none") ||
+  style.boxShadow.includes("inset") ||
+  [style.borderTopWidth, style.borderBottomWidth].some((width) => Number.parseFloat(width) > text.h / 2);
 
 function pseudoPaintsBehind(element: Element, ink: Colour): boolean {
   return ["::before", "::after"].some((pseudo) => {
@@ -49,17 +55,25 @@ export function blendsIn(holder: Element, box: Rect, background: Colour | undefi
   const style = styleOf(holder);
   const isDrawing = holder instanceof SVGElement;
   if (isDrawing && (style.stroke !== "none" || style.fill.startsWith("url"))) return false;
+  if (isDrawing && Number(style.fillOpacity) < MIN_ALPHA) return true;
   const fill = colourOf(isDrawing ? style.fill.replace("none", "transparent") : style.webkitTextFillColor);
   const isClear = fill[3] < MIN_ALPHA;
   if (!isClear && (!background || distance(over(fill, background), background) >= MIN_DISTANCE)) return false;
-  if (style.textShadow !== "none" || style.webkitTextStrokeWidth !== "0px") return false;
+  if (
+    (style.textShadow !== "none" && colourOf(style.textShadow.replace(/\).*/, ")"))[3] > MIN_ALPHA) ||
+    style.webkitTextStrokeWidth !== "0px"
+  )
+    return false;
   if (closest(holder, (each) => styleOf(each).backgroundClip === "text" || styleOf(each).mixBlendMode !== "normal")) return false;
   // A viewer of documents draws a page on a canvas, and lays the same words over it in clear ink to be selected.
   if (isClear || !background) return !liesOn(holder, box, (element) => tagOf(element) === "canvas");
   const isPainted = (element: Element): boolean =>
-    styleOf(element).backgroundImage !== "none" || pseudoPaintsBehind(element, background);
+    paintsMoreThanColour(styleOf(element), box) || pseudoPaintsBehind(element, background);
   const nearest = closest(holder, (each) => isPainted(each) || colourOf(styleOf(each).backgroundColor)[3] === 1);
   if (nearest && isPainted(nearest)) return false;
+  // Text that is placed outside the box which has that colour lies on something else.
+  const isPage = nearest === document.body || nearest === document.documentElement;
+  if (nearest && !isPage && !clips(nearest) && area(intersect(boxOf(nearest), box)) < area(box) / 2) return false;
   return !liesOn(
     holder,
     box,

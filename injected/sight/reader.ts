@@ -21,7 +21,7 @@ import { isInline, type Visitor, walk } from "../dom/walk.js";
 import type { SightOptions } from "../wire.js";
 import { colourOf } from "./colour.js";
 import { raisedMark } from "./raised.js";
-import { hasInk, type Sight, sightOf, sightOfText } from "./sight.js";
+import { hasInk, isSetApart, type Sight, sightOf, sightOfText } from "./sight.js";
 
 export interface TextVisitor<State> extends Omit<Visitor<State>, "text"> {
   /** White space comes as seen. Text that CSS draws has no node. */
@@ -93,13 +93,19 @@ export const keepsFor =
 export function readText<State>(root: Element, initial: State, visitor: TextVisitor<State>, options: SightOptions = {}): void {
   /** The last text, while the next may run on from it. */
   let last = "";
+  let lastNode: Text | undefined;
   let wasRaised = false;
   const keeps = keepsFor(options);
   const say = (text: string, state: State, sight: Sight, node?: Text): void => {
     if (!keeps(sight)) return;
     visitor.text(text, state, sightWithin(sight, options), node);
+    if (sight === "unseen") return;
     last = text;
+    lastNode = node;
   };
+  // What is out of the flow, such as a hidden decimal point, does not part the digits round it.
+  const breaksRun = (element: Element): boolean =>
+    !isInline(element) && !(/\d$/.test(last) && styleOf(element).position === "absolute");
   const sayDrawn = (text: string, element: Element, state: State): void => {
     if (text) say(text, state, sightOf(element));
   };
@@ -107,7 +113,7 @@ export function readText<State>(root: Element, initial: State, visitor: TextVisi
     entersCollapsed: options.unseen,
     enter(element, parent, visible, above) {
       const state = visitor.enter(element, parent, visible, above);
-      if (!isInline(element) || is(element, "br")) last = "";
+      if (breaksRun(element) || is(element, "br")) last = "";
       if (state === undefined) return undefined;
       if (visitor.icon && visible && !options.inUnseenFrame && mayBeIcon(element) && iconName(element))
         visitor.icon(iconName(element), state, element);
@@ -118,7 +124,8 @@ export function readText<State>(root: Element, initial: State, visitor: TextVisi
       const { data } = node;
       if (hasInk(data)) {
         // A footnote's raised 1, and the 5 after it, are not 15.
-        const mark = raisedMark(last, holder, data) || (wasRaised && /^\d/.test(data) ? " " : "");
+        const mark =
+          raisedMark(last, holder, data) || ((wasRaised && /^\d/.test(data)) || (last && isSetApart(lastNode, node)) ? " " : "");
         const text = visitor.marksStruck && isStruck(holder) ? data.replace(/\S(.*\S)?/gs, " ~~$&~~ ") : data;
         say(mark + text, state, sightOfText(node, holder), node);
         wasRaised = mark.trim() !== "";
@@ -129,7 +136,7 @@ export function readText<State>(root: Element, initial: State, visitor: TextVisi
     },
     leave(element, state, parent) {
       if (mayGenerateText(element)) sayDrawn(drawnAfter(element), element, state);
-      if (!isInline(element)) last = "";
+      if (breaksRun(element)) last = "";
       visitor.leave?.(element, state, parent);
     },
   });

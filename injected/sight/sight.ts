@@ -1,10 +1,12 @@
 // The one place that decides whether a person can see something that the browser lays out.
+
 import type { Rect } from "../../rpc/shapes.js";
 import { roleOf } from "../aria/roles.js";
 import { area, boxesOf, metric, rectOf, styleOf } from "../dom/layout.js";
 import { attr, closest, isText, renderedChildren } from "../dom/nodes.js";
 import { onPassEnd } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
+import { noteVolatileRead } from "../dom/volatile.js";
 import { isOnScreen, placeLeft, screenRect } from "./clipping.js";
 import { blendsIn } from "./contrast.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
@@ -32,6 +34,17 @@ function mayFadeIn(element: Element, fader: Element, box: Rect, { clipper }: Sur
   return !isOnScreen(box, clipper, hasMoreBelow ? FADE_IN_LINE : 1);
 }
 
+/** Further down the page, content may also wait to slide, grow or be wiped in. A transition on that is the sign. */
+function mayMoveIn(element: Element, box: Rect): boolean {
+  const isReady = (each: Element): boolean => {
+    const { position, transform, clipPath, transitionDuration } = styleOf(each);
+    return (
+      /[1-9]/.test(transitionDuration) && (transform !== "none" || clipPath !== "none") && !/^(absolute|fixed)$/.test(position)
+    );
+  };
+  return box.y > screenRect(document).h && !!closest(element, isReady);
+}
+
 /** Grids, lists and strips of tabs often hide their overflow, and scroll by script. */
 function scrollsItems(clipper: Element, element: Element): boolean {
   const isItem = (each: Element): boolean => /^(row|option|treeitem|tab)$/.test(roleOf(each));
@@ -50,7 +63,8 @@ function sightOfBox(element: Element, box: Rect, isInk: boolean): Sight {
   if (hasPlace && !fader && !(isInk && blendsIn(element, box, background))) return "seen";
   if (closest(element, isLiveRegion)) return fader ? "faded" : "announced";
   if (hasPlace) return fader && mayFadeIn(element, fader, box, around) ? "waiting" : "unseen";
-  return !around.isCutOut && !fader && placeLeft(box, clipper, mayBeScrolled) ? "waiting" : "unseen";
+  const mayShow = (!around.isCutOut && !fader && placeLeft(box, clipper, mayBeScrolled)) || mayMoveIn(element, box);
+  return mayShow ? "waiting" : "unseen";
 }
 
 // The browser updates every range at each change of the DOM, so there is only one.
@@ -62,6 +76,23 @@ function sightOfNode(node: Text, holder: Element): Sight {
   range.selectNodeContents(node);
   const { x, y, width, height } = range.getBoundingClientRect();
   return sightOfBox(holder, { x, y, w: width, h: height }, true);
+}
+
+const WORDY = /[\p{L}\p{N}]/u;
+const MIN_WORD_GAP = 3;
+
+/** Whether a margin or a padding parts two words that have no space between them, as in "Inbox 1" and a badge of 2. */
+export function isSetApart(before: Text | undefined, after: Text): boolean {
+  if (!before || !WORDY.test(after.data.charAt(0)) || !WORDY.test(before.data.slice(-1)) || before.nextSibling === after)
+    return false;
+  noteVolatileRead();
+  const edgeOf = (node: Text, at: number): DOMRect => {
+    range.setStart(node, at);
+    range.setEnd(node, at + 1);
+    return range.getBoundingClientRect();
+  };
+  const [a, b] = [edgeOf(before, before.length - 1), edgeOf(after, 0)];
+  return Math.max(b.left - a.right, a.left - b.right) >= MIN_WORD_GAP && a.top < b.bottom && b.top < a.bottom;
 }
 
 const HAS_INK = /[^\s\u200b-\u200d\u2060\ufeff]/;

@@ -1,6 +1,6 @@
 // What an element's own style, and that of all round it, does to whatever is drawn in it.
 import { clips, displayOf, styleOf } from "../dom/layout.js";
-import { inherited, matches } from "../dom/nodes.js";
+import { inherited, matches, parentOf } from "../dom/nodes.js";
 import { type Clipper, clipLeavesNothing, clipPathLeavesNothing } from "./clipping.js";
 import { type Colour, colourOf, over } from "./colour.js";
 
@@ -22,8 +22,11 @@ export const WHITE: Colour = [255, 255, 255, 1];
 const DARK_CANVAS: Colour = [18, 18, 18, 1];
 
 /** What the browser paints behind a page. A frame is see-through. */
-function canvasOf({ colorScheme }: CSSStyleDeclaration): Colour | undefined {
+function canvasOf(style: CSSStyleDeclaration): Colour | undefined {
   if (window !== top) return undefined;
+  // The meta tag's scheme is not in the computed style.
+  const meta = style.colorScheme === "normal" && document.querySelector<HTMLMetaElement>("meta[name=color-scheme i]");
+  const colorScheme = meta ? meta.content : style.colorScheme;
   const isDark =
     colorScheme.includes("dark") && (!colorScheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return isDark ? DARK_CANVAS : WHITE;
@@ -32,13 +35,23 @@ function canvasOf({ colorScheme }: CSSStyleDeclaration): Colour | undefined {
 const offsetParentOf = (element: Element): Element | null | undefined =>
   element instanceof HTMLElement ? (Reflect.get(HTMLElement.prototype, "offsetParent", element) as Element | null) : undefined;
 
+/** The back of a card that flips. */
+function facesAway(element: Element, { backfaceVisibility }: CSSStyleDeclaration): boolean {
+  if (backfaceVisibility !== "hidden") return false;
+  let matrix = new DOMMatrix(styleOf(element).transform);
+  for (let above = parentOf(element); above && styleOf(above).transformStyle === "preserve-3d"; above = parentOf(above))
+    matrix = new DOMMatrix(styleOf(above).transform).multiply(matrix);
+  return matrix.m33 < 0;
+}
+
 /** A positioned box is clipped only by its containing block, and by what clips that. */
-function positioned(element: Element, { position, clip }: CSSStyleDeclaration, above: Surroundings): Surroundings {
+function positioned(element: Element, style: CSSStyleDeclaration, above: Surroundings): Surroundings {
+  const { position, clip } = style;
   const block = offsetParentOf(element);
   const isOnTop = !block && matches(element, ":modal, :popover-open");
   const outer = isOnTop ? { ...OUTERMOST, background: above.background } : above;
   const clipper = block ? surroundingsOf(block).clipper : position === "fixed" ? VIEWPORT : outer.clipper;
-  return { ...outer, clipper, isCutOut: outer.isCutOut || clipLeavesNothing(clip) };
+  return { ...outer, clipper, isCutOut: outer.isCutOut || clipLeavesNothing(clip) || facesAway(element, style) };
 }
 
 function ownOpacity({ opacity }: CSSStyleDeclaration, filter: string): number {
