@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, TabwireError } from "../../rpc/errors.js";
-import type { CdpSession } from "../cdp/connection.js";
+import type { CdpConnection, CdpSession } from "../cdp/connection.js";
 import { deliverOne } from "../cdp/deliver.js";
 import { hasFault, ignore } from "../cdp/errors.js";
 import { probe } from "../cdp/probe.js";
@@ -16,6 +16,8 @@ type Evaluated = Protocol.Runtime.EvaluateResponse;
 
 const BY_VALUE = { returnByValue: true, awaitPromise: true, userGesture: true };
 const SPINNING_MS = 500;
+/** The answer is shared by all of a browser's tabs, so one that hangs must not hold it up for long. */
+const ASK_MS = 200;
 const FINISH = `async function (args) { "use strict"; return (${TO_JSON})(await (args ? this(...args) : this)) }`;
 const STARTS_AS_FUNCTION = /^\s*(async\s*)?(function\s*\(|\([^()]*\)\s*=>|[\w$]+\s*=>)/;
 
@@ -48,11 +50,34 @@ function readingsOf(source: string, isFunction: boolean): string[] {
 const didNotCompile = ({ exceptionDetails: details }: Evaluated): boolean =>
   details?.exception?.className === "SyntaxError" && !!details.scriptId && !details.stackTrace;
 
+const callsFunctions = new WeakMap<CdpConnection, Promise<boolean>>();
+
+/** A light browser cannot convert a result afterwards, so it must be asked for it by value. Any other refuses this empty call. */
+function canConvert(cdp: CdpSession, call: Call): Promise<boolean> {
+  const known =
+    callsFunctions.get(cdp.connection) ??
+    call
+      .within(
+        ASK_MS,
+        cdp.send("Runtime.callFunctionOn", { functionDeclaration: "" }).then(
+          () => true,
+          (error) => !hasFault(error, "unsupported"),
+        ),
+      )
+      .then(
+        (answer) => answer ?? true,
+        () => true,
+      );
+  callsFunctions.set(cdp.connection, known);
+  return known;
+}
+
 async function run(frame: Frame, call: Call, readings: string[], objectGroup: string): Promise<Protocol.Runtime.RemoteObject> {
   let evaluated: Evaluated | undefined;
+  const returnByValue = !(await call.race(canConvert(frame.cdp, call)));
   for (const expression of readings) {
     // As in the console, replMode allows `await` at the top, and a `const` that an earlier call declared.
-    const options = { expression, objectGroup, replMode: true, awaitPromise: true, userGesture: true };
+    const options = { expression, objectGroup, replMode: true, awaitPromise: true, userGesture: true, returnByValue };
     evaluated = await deliverOne(call, () => frame.cdp.send("Runtime.evaluate", { ...options, ...inPageWorld(frame, call) }));
     if (!didNotCompile(evaluated)) break;
   }

@@ -92,7 +92,7 @@ test("a cut socket fails pending calls, then keeps the tab, its state and its re
   });
   const [save, pay] = [await page.ref("Save"), await page.ref("Pay")];
   const pending = failure(page.eval("saw('before'); new Promise(() => {})"));
-  await eventually(() => proxy.commands.at(-1).params?.expression).toContain("before");
+  await eventually(() => proxy.commands.map(({ params }) => params?.expression).join()).toContain("before");
   await new Promise((done) => setTimeout(done, 100));
   proxy.cut();
   expect((await pending).kind).toBe("BROWSER_LOST");
