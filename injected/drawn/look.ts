@@ -49,10 +49,8 @@ const isPainted = (colour: string): boolean => colourOf(colour)[3] > 0;
 function paintOf(element: Element): string[] {
   const style = styleOf(element);
   const paint = isPainted(style.backgroundColor) ? [`fill ${style.backgroundColor}`] : [];
-  for (const side of ["Bottom", "Left"] as const) {
-    const colour = style[`border${side}Color`];
-    if (style[`border${side}Width`] !== "0px" && isPainted(colour)) paint.push(`${side} ${colour}`);
-  }
+  if (style.borderBottomWidth !== "0px" && isPainted(style.borderBottomColor)) paint.push(`Bottom ${style.borderBottomColor}`);
+  if (style.borderLeftWidth !== "0px" && isPainted(style.borderLeftColor)) paint.push(`Left ${style.borderLeftColor}`);
   if (style.boxShadow !== "none") paint.push(style.boxShadow);
   for (const pseudo of ["::before", "::after"]) {
     const bar = getComputedStyle(element, pseudo);

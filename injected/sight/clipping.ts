@@ -13,7 +13,7 @@ export interface Clipper {
 const MIN_SIZE = { w: 1.5, h: 3 };
 const ENDLESS = 1e9;
 
-const isTooSmall = ({ w, h }: Rect): boolean => w < MIN_SIZE.w || h < MIN_SIZE.h;
+export const isTooSmall = ({ w, h }: Rect): boolean => w < MIN_SIZE.w || h < MIN_SIZE.h;
 
 /** All that scrolling the element can bring into `box`. */
 function reachOf(element: Element, box: Rect, across: boolean, down: boolean): Rect {

@@ -3,11 +3,11 @@
 import type { Rect } from "../../rpc/shapes.js";
 import { roleOf } from "../aria/roles.js";
 import { area, boxesOf, metric, rectOf, styleOf } from "../dom/layout.js";
-import { attr, closest, isText, renderedChildren } from "../dom/nodes.js";
+import { attr, closest, inherited, isText, renderedChildren } from "../dom/nodes.js";
 import { onPassEnd } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
 import { noteVolatileRead } from "../dom/volatile.js";
-import { isOnScreen, placeLeft, screenRect } from "./clipping.js";
+import { isOnScreen, isTooSmall, placeLeft, screenRect } from "./clipping.js";
 import { blendsIn } from "./contrast.js";
 import { type Surroundings, surroundingsOf } from "./surroundings.js";
 
@@ -22,8 +22,11 @@ export type Sight = "seen" | "waiting" | "announced" | "faded" | "unseen";
 /** Pages let content come this far up the screen before they fade it in. */
 const FADE_IN_LINE = 0.7;
 
-const isLiveRegion = (element: Element): boolean =>
-  /^(alert|status|log)$/.test(roleOf(element)) || /^(polite|assertive)$/.test(attr(element, "aria-live") ?? "");
+const isInLiveRegion = inherited(
+  false,
+  (element, above: boolean): boolean =>
+    above || /^(alert|status|log)$/.test(roleOf(element)) || /^(polite|assertive)$/.test(attr(element, "aria-live") ?? ""),
+);
 
 /** What fades in on scrolling is in the page's flow, and has not been scrolled to. A toast or a closed menu floats. */
 function mayFadeIn(element: Element, fader: Element, box: Rect, { clipper }: Surroundings): boolean {
@@ -34,16 +37,14 @@ function mayFadeIn(element: Element, fader: Element, box: Rect, { clipper }: Sur
   return !isOnScreen(box, clipper, hasMoreBelow ? FADE_IN_LINE : 1);
 }
 
+const isReadyToMove = inherited(false, (element, above: boolean): boolean => {
+  const style = styleOf(element);
+  if (above || !/[1-9]/.test(style.transitionDuration)) return above;
+  return (style.transform !== "none" || style.clipPath !== "none") && !/^(absolute|fixed)$/.test(style.position);
+});
+
 /** Further down the page, content may also wait to slide, grow or be wiped in. A transition on that is the sign. */
-function mayMoveIn(element: Element, box: Rect): boolean {
-  const isReady = (each: Element): boolean => {
-    const { position, transform, clipPath, transitionDuration } = styleOf(each);
-    return (
-      /[1-9]/.test(transitionDuration) && (transform !== "none" || clipPath !== "none") && !/^(absolute|fixed)$/.test(position)
-    );
-  };
-  return box.y > screenRect(document).h && !!closest(element, isReady);
-}
+const mayMoveIn = (element: Element, box: Rect): boolean => box.y > screenRect(document).h && isReadyToMove(element);
 
 /** Grids, lists and strips of tabs often hide their overflow, and scroll by script. */
 function scrollsItems(clipper: Element, element: Element): boolean {
@@ -57,11 +58,13 @@ const mayBeScrolled = (clipper: Element): boolean =>
   (rectOf(clipper).h > screenRect(document).h / 2 && metric(clipper, "scrollWidth") <= metric(clipper, "clientWidth") + 1);
 
 function sightOfBox(element: Element, box: Rect, isInk: boolean): Sight {
+  // No scrolling brings such a box into sight, so what clips or fades it need not be asked for.
+  if (isTooSmall(box) && !isInLiveRegion(element)) return mayMoveIn(element, box) ? "waiting" : "unseen";
   const around = surroundingsOf(element);
   const { fader, clipper, background } = around;
   const hasPlace = !around.isCutOut && !!placeLeft(box, clipper, (each) => scrollsItems(each, element));
   if (hasPlace && !fader && !(isInk && blendsIn(element, box, background))) return "seen";
-  if (closest(element, isLiveRegion)) return fader ? "faded" : "announced";
+  if (isInLiveRegion(element)) return fader ? "faded" : "announced";
   if (hasPlace) return fader && mayFadeIn(element, fader, box, around) ? "waiting" : "unseen";
   const mayShow = (!around.isCutOut && !fader && placeLeft(box, clipper, mayBeScrolled)) || mayMoveIn(element, box);
   return mayShow ? "waiting" : "unseen";
