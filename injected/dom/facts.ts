@@ -13,7 +13,8 @@ export interface Facts {
   /** The snapshot that last read its attributes and children, or 0 if anything else has since. */
   readAt: number;
   children: Node[] | undefined;
-  /** Of the children that are elements. */
+  /** The children that are elements, and their facts. */
+  elements: Element[] | undefined;
   childFacts: Facts[] | undefined;
   attributes: (string | null | undefined)[] | undefined;
   readonly tag: string;
@@ -22,6 +23,11 @@ export interface Facts {
   /** A computed style is live, so it outlasts the pass. */
   style: CSSStyleDeclaration | undefined;
   pass: number;
+  /** Of its parent as rendered, once a snapshot has asked in this pass. Null for none. */
+  parent: Facts | null | undefined;
+  /** What it derives from its parent, and a bit for each of those that is from this pass. */
+  derived: unknown[] | undefined;
+  derivedNow: number;
   attributeNames: string[] | undefined;
   role: string | undefined;
   name: string | undefined;
@@ -79,10 +85,14 @@ function newFacts(element: Node): Facts {
     mark: { changedAt: 0 },
     readAt: snapshotTime,
     children: undefined,
+    elements: undefined,
     childFacts: undefined,
     attributes: undefined,
     style: undefined,
     pass,
+    parent: undefined,
+    derived: undefined,
+    derivedNow: 0,
     attributeNames: undefined,
     role: undefined,
     name: undefined,
@@ -96,15 +106,15 @@ function newFacts(element: Node): Facts {
 }
 
 function forgetMarkup(facts: Facts): void {
-  facts.attributeNames = facts.attributes = facts.children = facts.childFacts = undefined;
+  facts.attributeNames = facts.attributes = facts.children = facts.elements = facts.childFacts = undefined;
 }
 
 /** Drops what no longer holds in this pass. For a caller that has the facts already, and can spare the look-up. */
 export function current(facts: Facts): Facts {
   if (facts.pass !== pass) {
     facts.pass = pass;
-    facts.asked = 0;
-    facts.role = facts.name = undefined;
+    facts.asked = facts.derivedNow = 0;
+    facts.role = facts.name = facts.parent = undefined;
     if (!isUnchangedSince(facts.readAt, facts.mark)) forgetMarkup(facts);
     facts.readAt = snapshotTime;
   }
@@ -123,6 +133,7 @@ export function factsOf(element: Node): Facts {
 export function markChanged(element: Element, time: number): void {
   const facts = factsOf(element);
   facts.mark.changedAt = time;
-  facts.kept = undefined;
+  facts.kept = facts.derived = undefined;
+  facts.derivedNow = 0;
   forgetMarkup(facts);
 }

@@ -25,3 +25,16 @@ export class Memo<T> {
     facts.kept[this.#index] = { value, time: snapshotTime };
   }
 }
+
+/** Keeps each answer that took no volatile read. */
+export function memoised<T>(work: (element: Element) => T): (element: Element) => T {
+  const memo = new Memo<{ answer: T }>();
+  return (element) => {
+    const reads = volatileReads();
+    const known = memo.recall(element);
+    if (known) return known.answer;
+    const answer = work(element);
+    if (memo.canKeep(reads)) memo.keep(element, { answer });
+    return answer;
+  };
+}

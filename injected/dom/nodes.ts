@@ -1,5 +1,4 @@
-import { factsOf } from "./facts.js";
-import { passMap } from "./pass.js";
+import { current, type Facts, factsOf, snapshotTime } from "./facts.js";
 import { noteVolatileRead } from "./volatile.js";
 
 const { Element } = window;
@@ -37,9 +36,10 @@ export function attributeNamesOf(element: Element): string[] {
 }
 
 export function attr(element: Element, name: string): string | null {
-  const index = attributeNamesOf(element).indexOf(name);
-  if (index < 0) return null;
   const facts = factsOf(element);
+  facts.attributeNames ??= getAttributeNames.call(element);
+  const index = facts.attributeNames.indexOf(name);
+  if (index < 0) return null;
   facts.attributes ??= [];
   facts.attributes[index] ??= getAttribute.call(element, name);
   return facts.attributes[index];
@@ -83,9 +83,7 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
   return openRootOf(element) ?? (anyClosedRoot ? closedRoots.get(element) : undefined);
 }
 
-/** The parent as rendered: through slots and out of shadow roots. */
-export function parentOf(element: Element): Element | undefined {
-  noteVolatileRead();
+function findParent(element: Element): Element | undefined {
   const slot = openSlotOf(element);
   if (slot) return slot;
   const parent = parentNodeOf(element);
@@ -93,6 +91,21 @@ export function parentOf(element: Element): Element | undefined {
   if (!isElement(parent)) return (parent as ShadowRoot).host;
   const closedSlots = anyClosedRoot ? closedRoots.get(parent)?.querySelectorAll("slot") : undefined;
   return (closedSlots && [...closedSlots].find((each) => each.assignedNodes().includes(element))) ?? parent;
+}
+
+/** An action may move an element within a pass, so only a snapshot keeps the answer. */
+function parentFactsOf(facts: Facts): Facts | null {
+  if (facts.parent !== undefined) return facts.parent && current(facts.parent);
+  const parent = findParent(facts.element);
+  const found = parent ? factsOf(parent) : null;
+  if (snapshotTime > 0) facts.parent = found;
+  return found;
+}
+
+/** The parent as rendered: through slots and out of shadow roots. */
+export function parentOf(element: Element): Element | undefined {
+  noteVolatileRead();
+  return snapshotTime > 0 ? parentFactsOf(factsOf(element))?.element : findParent(element);
 }
 
 /** Editors that hold a secret. Their text is ordinary page text, so it is left out here, where every reader gets its nodes. */
@@ -104,16 +117,24 @@ export const isConcealed = (node: Node): boolean =>
 /** The children as rendered: a host's shadow tree, or what is assigned to a slot. */
 export function renderedChildren(element: Element): readonly Node[] {
   if (isConcealed(element)) return [...childrenOf(element)];
-  if (is(element, "slot")) {
-    const assigned = element.assignedNodes();
+  const facts = factsOf(element);
+  if (facts.tag === "slot") {
+    const assigned = (element as HTMLSlotElement).assignedNodes();
     if (assigned.length > 0) return assigned;
   }
-  const facts = factsOf(element);
   if (facts.children) return facts.children;
   const children: Node[] = [];
   for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) children.push(child);
   facts.children = children;
   return children;
+}
+
+/** The rendered children that are elements. A slot's change with no mutation of the slot, and are not kept. */
+export function renderedElements(element: Element): readonly Element[] {
+  const facts = factsOf(element);
+  if (facts.tag === "slot") return renderedChildren(element).filter(isElement);
+  facts.elements ??= renderedChildren(element).filter(isElement);
+  return facts.elements;
 }
 
 const knownPositions = new WeakMap<Element, number>();
@@ -137,22 +158,25 @@ export function closest(start: Element | undefined, test: (element: Element) => 
   return element;
 }
 
+let derivations = 0;
+
 /** A value that each element derives from its parent's. Each is worked out once in a pass, and without recursion. */
 export function inherited<T>(outermost: T, derive: (element: Element, above: T) => T): (element: Element) => T {
-  const values = passMap<Element, T>();
+  const index = derivations++;
+  if (index > 30) throw new RangeError("There is no bit left for another inherited value.");
+  const bit = 1 << index;
   return (start) => {
-    const known = values();
-    const path: Element[] = [];
-    let value: T | undefined;
-    for (let element: Element | undefined = start; element; element = parentOf(element)) {
-      value = known.get(element);
-      if (value !== undefined) break;
-      path.push(element);
-    }
-    value ??= outermost;
-    for (let element = path.pop(); element; element = path.pop()) {
-      value = derive(element, value);
-      known.set(element, value);
+    noteVolatileRead();
+    let facts: Facts | null = factsOf(start);
+    if (facts.derivedNow & bit) return facts.derived?.[index] as T;
+    const path: Facts[] = [];
+    for (; facts && !(facts.derivedNow & bit); facts = parentFactsOf(facts)) path.push(facts);
+    let value = facts ? (facts.derived?.[index] as T) : outermost;
+    for (let inner = path.pop(); inner; inner = path.pop()) {
+      value = derive(current(inner).element, value);
+      inner.derived ??= new Array(derivations);
+      inner.derived[index] = value;
+      inner.derivedNow |= bit;
     }
     return value;
   };

@@ -1,7 +1,7 @@
 // A probe is a question about an element whose answer can change with no mutation, such as its computed display.
 // Nothing tells of such a change, so a snapshot asks every probe again. That is far quicker than walking again.
 import { current, type Facts, factsOf, latestSnapshot, markChanged, snapshotTime } from "./facts.js";
-import { closest, is, isElement, parentOf, renderedChildren } from "./nodes.js";
+import { closest, is, parentOf, renderedElements } from "./nodes.js";
 import { forgetVolatileReadsSince, volatileReads } from "./volatile.js";
 
 type Read<T> = (style: CSSStyleDeclaration, element: Element) => T;
@@ -50,7 +50,7 @@ export const always = (): boolean => true;
 /** A slot's children change with no mutation of the slot. */
 function childFactsOf(facts: Facts): Facts[] {
   const { element } = facts;
-  const children = facts.childFacts ?? renderedChildren(element).filter(isElement).map(factsOf);
+  const children = facts.childFacts ?? renderedElements(element).map(factsOf);
   if (!facts.childFacts && !is(element, "slot")) facts.childFacts = children;
   return children;
 }

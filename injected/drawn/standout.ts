@@ -1,13 +1,14 @@
 // Which of an element's children stand out from their look-alikes: the current tab, the chosen row, the unread mail.
 import { hasPointerCursor, listeningOf } from "../aria/clickable.js";
 import { isWidget, roleOf } from "../aria/roles.js";
+import { memoised } from "../dom/memo.js";
 import {
   attr,
   attributeNamesOf,
   byTag,
-  isElement,
   isText,
   renderedChildren,
+  renderedElements,
   tagOf,
   textContentOf,
   within,
@@ -34,21 +35,20 @@ const isNumber = (item: Element): boolean => /^\s*\d+\s*$/.test(textContentOf(it
 const isRow = (item: Element): boolean => /^(row|listitem|article)$/.test(roleOf(item));
 const isControl = (item: Element): boolean =>
   isWidget(item) || tagOf(item) === "a" || hasPointerCursor(item) || !!listeningOf(item);
-const elementsIn = (element: Element): Element[] => renderedChildren(element).filter(isElement);
 
 /** Children with the same answer are look-alikes. A title, a body and a footer differ in looks, and are none. */
-function familyOf(item: Element): string | undefined {
+const familyOf = memoised((item): string | undefined => {
   const tag = tagOf(item);
   if (/^(input|select|textarea|label)$/.test(tag) || !isRendered(item)) return undefined;
-  if (isRow(item)) return tag === "tr" ? `tr ${elementsIn(item).map(tagOf)}` : tag;
+  if (isRow(item)) return tag === "tr" ? `tr ${renderedElements(item).map(tagOf)}` : tag;
   // A pager gives the page that is shown as plain text among its links.
   if (tag === "a" || (renderedChildren(item).length === 1 && !isControl(item) && !/^t[dh]$/.test(tag) && isNumber(item)))
     return "a";
-  if (isControl(item)) return isWidget(item) ? roleOf(item) : `${tag} ${elementsIn(item).slice(0, 1).map(tagOf)}`;
+  if (isControl(item)) return isWidget(item) ? roleOf(item) : `${tag} ${renderedElements(item).slice(0, 1).map(tagOf)}`;
   const design = attr(item, "class")?.trim().split(" ", 1)[0];
-  const parts = design && !/^t[dh]$/.test(tag) ? elementsIn(item) : [];
+  const parts = design && !/^t[dh]$/.test(tag) ? renderedElements(item) : [];
   return parts.length > 1 || parts.some(isControl) ? `${tag} ${design} ${parts.map(tagOf)}` : undefined;
-}
+});
 
 /** The mutation observer passes over the style attribute, which animations change all the time. */
 const inlinePaint = probe(
@@ -67,14 +67,14 @@ const hasOwnWords = (element: Element): boolean =>
 function partsOf(item: Element): Element[] {
   const parts = [item];
   for (let inner = [item]; inner.length === 1 && parts.length <= MAX_WRAPPERS && !hasOwnWords(inner[0] as Element); ) {
-    inner = elementsIn(inner[0] as Element).slice(0, MAX_COLUMNS);
+    inner = renderedElements(inner[0] as Element).slice(0, MAX_COLUMNS);
     parts.push(...inner);
   }
   return parts;
 }
 
 /** The markup that a style could go by. Undefined where ARIA gives the item's state, or it is disabled. */
-function markupOf(item: Element): string[] | undefined {
+const markupOf = memoised((item): string[] | undefined => {
   const tokens: string[] = [];
   for (const [place, part] of partsOf(item).entries()) {
     if (place === 0 || /^(a|b|strong)$/.test(tagOf(part))) tokens.push(`${place}${tagOf(part)}`);
@@ -87,7 +87,7 @@ function markupOf(item: Element): string[] | undefined {
     }
   }
   return tokens;
-}
+});
 
 /** Styles are costly to ask for, so one item speaks for all that have its markup. */
 function kindsAmong(items: Element[]): Kind[] {
@@ -95,9 +95,10 @@ function kindsAmong(items: Element[]): Kind[] {
   for (const item of items) {
     const markup = markupOf(item);
     if (!markup) continue;
-    const group = groups.get(markup.join(" "));
+    const key = markup.join(" ");
+    const group = groups.get(key);
     if (group) group.items.push(item);
-    else groups.set(markup.join(" "), { markup, items: [item] });
+    else groups.set(key, { markup, items: [item] });
   }
   if (groups.size < 2) return [];
   const kinds = new Map<string, Kind>();
@@ -152,7 +153,7 @@ function judge(kinds: Kind[], into: Map<Element, Standing>): void {
   const [plain, ...others] = kinds;
   if (!plain || others.length === 0) return;
   const [sample] = plain.items as [Element];
-  if (isRow(sample) || elementsIn(sample).length > 1) judgeRows(kinds, into);
+  if (isRow(sample) || renderedElements(sample).length > 1) judgeRows(kinds, into);
   const singles = others.filter(({ items }) => items.length === 1);
   const page = singles.find(({ items }) => isPageShown(items[0] as Element, plain));
   // Labels that each have a colour of their own are all loud, and none stands out.
@@ -163,8 +164,7 @@ function judge(kinds: Kind[], into: Map<Element, Standing>): void {
 
 /** Adds the children that stand out. The links in a sentence are not compared. */
 export function findStandouts(parent: Element, into: Map<Element, Standing>): void {
-  if (renderedChildren(parent).length < 2 || hasOwnWords(parent)) return;
-  const items = elementsIn(parent);
-  if (items.length < 2) return;
+  const items = renderedElements(parent);
+  if (items.length < 2 || hasOwnWords(parent)) return;
   for (const [family, alike] of Map.groupBy(items, familyOf)) if (family && alike.length > 1) judge(kindsAmong(alike), into);
 }
