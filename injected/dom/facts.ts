@@ -33,6 +33,8 @@ export interface Facts {
   name: string | undefined;
   /** The last answer of each probe. */
   readonly answers: unknown[];
+  /** A bit for each probe that has an answer. */
+  answered: number;
   /** A bit for each probe that has been asked in this pass. */
   asked: number;
   /** The snapshot that last asked its probes again. */
@@ -40,6 +42,9 @@ export interface Facts {
   /** What memos keep for it, and the snapshot that each is from. */
   kept: ({ value: unknown; time: number } | undefined)[] | undefined;
 }
+
+/** Each has a bit in a small integer. */
+export const MAX_PROBES = 31;
 
 /** These hold state of their own, or are tied to other elements by the browser. */
 const VOLATILE_TAGS = new Set(
@@ -96,7 +101,8 @@ function newFacts(element: Node): Facts {
     attributeNames: undefined,
     role: undefined,
     name: undefined,
-    answers: [],
+    answers: new Array(MAX_PROBES),
+    answered: 0,
     asked: 0,
     probedAt: 0,
     kept: undefined,

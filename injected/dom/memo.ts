@@ -21,7 +21,7 @@ export class Memo<T> {
 
   keep(element: Element, value: T): void {
     const facts = factsOf(element);
-    facts.kept ??= [];
+    facts.kept ??= new Array(memos);
     facts.kept[this.#index] = { value, time: snapshotTime };
   }
 }

@@ -40,7 +40,7 @@ export function attr(element: Element, name: string): string | null {
   facts.attributeNames ??= getAttributeNames.call(element);
   const index = facts.attributeNames.indexOf(name);
   if (index < 0) return null;
-  facts.attributes ??= [];
+  facts.attributes ??= new Array(facts.attributeNames.length);
   facts.attributes[index] ??= getAttribute.call(element, name);
   return facts.attributes[index];
 }

@@ -1,6 +1,6 @@
 // A probe is a question about an element whose answer can change with no mutation, such as its computed display.
 // Nothing tells of such a change, so a snapshot asks every probe again. That is far quicker than walking again.
-import { current, type Facts, factsOf, latestSnapshot, markChanged, snapshotTime } from "./facts.js";
+import { current, type Facts, factsOf, latestSnapshot, MAX_PROBES, markChanged, snapshotTime } from "./facts.js";
 import { closest, is, parentOf, renderedElements } from "./nodes.js";
 import { forgetVolatileReadsSince, volatileReads } from "./volatile.js";
 
@@ -24,6 +24,7 @@ function ask(facts: Facts, index: number, time: number): unknown {
   if (answers[index] !== answer) {
     if (answers[index] !== undefined) markPath(element, Math.max(time, facts.mark.changedAt));
     answers[index] = answer;
+    facts.answered |= 1 << index;
   }
   forgetVolatileReadsSince(count);
   facts.asked |= 1 << index;
@@ -36,7 +37,7 @@ function ask(facts: Facts, index: number, time: number): unknown {
  */
 export function probe<T extends string | boolean>(read: Read<T>, rests?: (answer: T) => boolean): (element: Element) => T {
   const index = reads.push(read) - 1;
-  if (index > 30) throw new RangeError("There is no bit left for another probe.");
+  if (index >= MAX_PROBES) throw new RangeError("There is no bit left for another probe.");
   mayRest[index] = rests as (answer: unknown) => boolean;
   const bit = 1 << index;
   return (element) => {
@@ -72,12 +73,13 @@ export function probeAgain(root: Element, isEntered: (element: Element) => boole
   for (let facts = stack.pop(); facts; facts = stack.pop()) {
     const { answers, element } = current(facts);
     let zone = zones.pop() as Zone;
-    if (answers.length === 0) continue;
+    if (facts.answered === 0) continue;
     if (restyled?.has(element)) zone = "restyled";
     else if (zone === "near" && isFarOff(element)) zone = "far";
-    for (let index = 0; index < answers.length; index++) {
-      const answer = answers[index];
-      if (answer === undefined || facts.asked & (1 << index) || (zone === "far" && mayRest[index]?.(answer))) continue;
+    for (let left = facts.answered; left !== 0; left &= left - 1) {
+      const bit = left & -left;
+      const index = 31 - Math.clz32(bit);
+      if (facts.asked & bit || (zone === "far" && mayRest[index]?.(answers[index]))) continue;
       // The change came before this snapshot, so what this one works out may be kept.
       ask(facts, index, snapshotTime - 1);
     }

@@ -1,5 +1,6 @@
 import { clips, displayOf, editorAround, hasVisibility, isVisible, metric, styleOf } from "./layout.js";
 import { attr, ELEMENT, is, isElement, renderedChildren, squash, TEXT, tagOf, typeOf } from "./nodes.js";
+import { perPass } from "./pass.js";
 import { probe } from "./probes.js";
 import { noteVolatileRead } from "./volatile.js";
 
@@ -72,8 +73,11 @@ export function shownChildren(element: Element, entersCollapsed = false): readon
   return children.length === 1 && only && isElement(only) && editorAround(only) ? children : escapingFrom(element);
 }
 
+/** An area's box is worked out from its image's, which is slow. */
+const isAreaShown = perPass(isVisible);
+
 export const isRendered = (element: Element): boolean =>
-  is(element, "area") ? isVisible(element) : !NEVER_RENDERED.has(tagOf(element)) && displayOf(element) !== "none";
+  is(element, "area") ? isAreaShown(element) : !NEVER_RENDERED.has(tagOf(element)) && displayOf(element) !== "none";
 
 /** Visits what is rendered, in reading order. It keeps its own stack, since a DOM can be deeper than the call stack. */
 export function walk<State>(root: Element, initial: State, visitor: Visitor<State>): void {
