@@ -20,6 +20,7 @@ import { annotate, box, boxes, legibleText, passwords, scrollBack, thumbnail } f
 import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
 import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
+import { shortened } from "./reply.js";
 import { replyEarly, reportDownloads } from "./report.js";
 import { knowSecrets, maskFields, watchSecretFields } from "./secrets/watch.js";
 import { steps } from "./steps.js";
@@ -84,7 +85,7 @@ async function call(json: string): Promise<string> {
       if (!(error instanceof Obstacle)) throw error;
       reply = { obstacle: error.report(request.explain) };
     }
-    const text = JSON.stringify({ ...reply, issued: issuedRefs() });
+    const text = shortened(JSON.stringify({ ...reply, issued: issuedRefs() }), request);
     return promisedRefs() > EARLY_REPLY_REFS && replyEarly(request.id, text) ? "" : text;
   } finally {
     takeFingerprints();

@@ -6,6 +6,7 @@ import { TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "../cdp/errors.js";
 import type { RefMap } from "./refs.js";
+import { LastReply } from "./replies.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/index.ts. */
 declare const INJECTED_BUNDLE: string;
@@ -58,6 +59,7 @@ export function exceptionText({ exception, text }: Protocol.Runtime.ExceptionDet
 
 /** The injected bundle in one document's isolated world, installed on first use. */
 export class IsolatedWorld<Host extends WorldHost> {
+  readonly #lastReply = new LastReply();
   #adoptions = 0;
   #installing: { cdp: CdpSession; done: Promise<Installation> } | undefined;
   #mapped = 0;
@@ -79,6 +81,7 @@ export class IsolatedWorld<Host extends WorldHost> {
 
   end(): void {
     this.refs.forget(this);
+    this.#lastReply.forget();
     this.#ended = true;
   }
 
@@ -146,11 +149,12 @@ export class IsolatedWorld<Host extends WorldHost> {
 
   #send(cdp: CdpSession, objectId: string, request: PageRequest): Promise<string> {
     const id = request.method === "snapshot" ? ++lastRequestId : undefined;
+    const base = id === undefined ? undefined : this.#lastReply.get();
     const returning = cdp
       .send("Runtime.callFunctionOn", {
         objectId,
         functionDeclaration: CALL,
-        arguments: [{ value: JSON.stringify({ ...request, id }) }],
+        arguments: [{ value: JSON.stringify({ ...request, id, base: base?.id }) }],
         awaitPromise: true,
         userGesture: request.userGesture,
       })
@@ -166,10 +170,10 @@ export class IsolatedWorld<Host extends WorldHost> {
         },
       );
     if (id === undefined) return returning;
-    return new Promise((resolve, reject) => {
+    return new Promise<string>((resolve, reject) => {
       earlyReplies.set(id, resolve);
       returning.then(resolve, reject).finally(() => earlyReplies.delete(id));
-    });
+    }).then((sent) => this.#lastReply.take(id, sent, base));
   }
 
   async #invoke(call: Call | undefined, request: PageRequest): Promise<unknown> {

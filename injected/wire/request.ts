@@ -25,6 +25,8 @@ export interface PageRequest {
   method: string;
   /** Where the gateway can take the reply through the binding. */
   id?: number;
+  /** The id of an earlier reply that the gateway has kept, so that this one may come as a patch to it. */
+  base?: number;
   args: unknown[];
   /** Without it, a transient obstacle comes with no diagnostics, which are costly. */
   explain: boolean;
