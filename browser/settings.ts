@@ -24,6 +24,8 @@ export interface SecretSource {
   redact(text: string): string;
   /** Whether a named secret has been entered in the session, so that a page may show it. */
   readonly hasEntered: boolean;
+  /** Someone has typed a password in the session. */
+  readonly hasPasswords: boolean;
   /** Whether the text holds a named secret. */
   showsSecret(text: string): boolean;
   /** A field that holds a password or a secret has a new value. */

@@ -60,7 +60,8 @@ function actionText(result: ActionResult): string {
       .filter(Boolean)
       .join(" "),
     result.unconfirmed && "The input arrived, but the page shows no proof that it took it. Look before you go on.",
-    navigated && `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}` : ""}`,
+    navigated &&
+      `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}${navigated.error.includes("BLOCKED_BY_CLIENT") ? " (the URL policy or a route forbids it)" : ""}` : ""}`,
     dialog && `A dialog is open (${dialog.type}, id ${dialog.dialog}): ${json(dialog.message)}. Answer it before anything else.`,
     popup && `A popup opened as the tab ${popup.tab}`,
     ...downloads.map(downloadText),

@@ -145,6 +145,14 @@ export function composeFlow(taken: Taken[], url: string, given: Record<string, s
     return text;
   });
   const unused = Object.keys(given).filter((name) => !used.has(name));
+  // With a password such as "admin", the user's name or a heading may be the same word.
+  const reused = steps.flatMap(({ target, params }, index) => {
+    const texts = JSON.stringify([target, taken[index]?.target?.isPassword || taken[index]?.method === "input.type" || params]);
+    const name = variablesIn(texts).find((each) => composer.variables[each]?.type === "password");
+    return name
+      ? `Step ${index} has the text of the password outside a password field, as {{${name}}}. Write the text there if it is no password.`
+      : [];
+  });
   const inDoubt = steps.flatMap(({ target, to }, index) =>
     [target, to].flatMap((each) =>
       each?.ambiguous ? `Step ${index} will stop: nothing tells its ${targetText(each)} from another.` : [],
@@ -155,6 +163,7 @@ export function composeFlow(taken: Taken[], url: string, given: Record<string, s
     warnings: [
       ...unused.map((name) => `The text of ${quoted(name)} is in no step, so that variable changes nothing.`),
       ...inDoubt,
+      ...reused,
     ],
   };
 }

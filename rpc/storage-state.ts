@@ -48,6 +48,7 @@ export const givenCookie = v.object({
     v.union([v.string(), v.object({ topLevelSite: v.nullish(v.string()), hasCrossSiteAncestor: v.optional(v.boolean()) })]),
   ),
   expirationDate: v.nullish(v.number()),
+  expiry: v.nullish(v.number()),
   hostOnly: v.optional(v.boolean()),
   session: v.optional(v.boolean()),
 });

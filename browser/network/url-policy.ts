@@ -84,6 +84,10 @@ export class UrlPolicy {
 
   /** The URL to open for what a client wrote. Throws where the policy forbids it. */
   resolve(written: string): string {
+    if (/\[secret( |%20)/.test(written))
+      throw new TabwireError("INVALID_PARAMS", "The URL has a secret's mark in it, so it is not the real address.", {
+        hint: "Click the link instead.",
+      });
     const url = parseUrl(written);
     if (url.protocol === "about:" && url.pathname === "blank") return url.href;
     if (!this.#schemes.has(url.protocol)) throw new TabwireError("URL_BLOCKED", `${url.protocol} URLs may not be opened.`);

@@ -31,11 +31,11 @@ function requireChange(call: Call, why: string): void {
 /** Fields draw dots for a secret. One in the page's own text cannot be hidden, so there is no picture of that. */
 async function keepSecretsOut(tab: Tab, call: Call): Promise<void> {
   const { secrets } = tab.settings;
-  if (!secrets.hasEntered) return;
+  if (!secrets.hasEntered && !secrets.hasPasswords) return;
   await inEachFrame([...(await discover(tab, call, { listeners: false }))], (frame) => frame.world.call(call, "maskFields"));
   if (call.rights?.maySeeSecrets) return;
   const text = await legibleText(tab, call);
-  if (text !== undefined && !secrets.showsSecret(text)) return;
+  if (text === undefined ? !secrets.hasEntered : !secrets.showsSecret(text)) return;
   const cause = text === undefined ? "A frame did not answer, and may show a secret" : "The page shows a secret";
   throw new TabwireError("FORBIDDEN", `${cause}, so only an admin may have a picture of it.`, {
     hint: ["Read it with ", { method: "page.snapshot" }, "."],

@@ -18,8 +18,8 @@ const HTTP_ONLY = "#HttpOnly_";
 /** As seconds this is in the year 5138, so a larger time is in milliseconds. */
 const MAX_SECONDS = 1e11;
 
-function cookieFrom({ expirationDate, hostOnly, session, sameSite, partitionKey, ...cookie }: GivenCookie): Cookie {
-  const expires = session ? -1 : (cookie.expires ?? expirationDate ?? undefined);
+function cookieFrom({ expirationDate, expiry, hostOnly, session, sameSite, partitionKey, ...cookie }: GivenCookie): Cookie {
+  const expires = session ? -1 : (cookie.expires ?? expirationDate ?? expiry ?? undefined);
   // A leading dot is what says that subdomains get the cookie too.
   const domain = hostOnly === undefined ? cookie.domain : cookie.domain?.replace(/^\.?/, hostOnly ? "" : ".");
   const partition =

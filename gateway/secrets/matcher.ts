@@ -59,6 +59,9 @@ export class Matcher<T> {
       if (open?.index !== 0) this.#index(this.#starts, form.slice(0, MIN_LENGTH), START_BIT, { secret, before: 0, after: rest });
       if (!open?.index) this.#index(this.#ends, form.slice(rest), END_BIT, { secret, before: rest, after: 0 });
     }
+    // A form on a page in Latin-1 sends "ü" as %FC, which is no escape of UTF-8.
+    const latin = value.replace(/[\xa0-\xff]/g, (letter) => `%${letter.charCodeAt(0).toString(16)}`);
+    if (latin !== value) this.#addPieces(secret, fold(latin, true), inPart);
     for (const form of base64Forms(value)) this.#addPieces(secret, fold(form, false), inPart);
   }
 

@@ -14,6 +14,8 @@ interface Secret {
   isWord: boolean;
 }
 
+export const readsAsWord = (password: string): boolean => /^(\p{L}{1,12}|\d{1,7})$/u.test(password);
+
 const markOf = (name: string): string => `[secret ${name}]`;
 const spacesIn = (text: string): number => text.split(/\s/).length;
 
@@ -50,7 +52,7 @@ export class Redactor {
   addPassword(value: string): void {
     // The mark itself would spell "password" and "secret".
     if (value.trim().length < MIN_LENGTH || markOf(TYPED).includes(value)) return;
-    this.add(TYPED, value, /^(\p{L}{1,12}|\d{1,7})$/u.test(value));
+    this.add(TYPED, value, readsAsWord(value));
   }
 
   addCode(name: string, code: string): void {

@@ -1,10 +1,12 @@
 // What one session has to do with secrets: where they were entered, where an agent's code has run, and which passwords
 // were typed. A script can send a secret on in a form that redaction cannot find, so the two never share an origin.
+
 import { hostOf, isAmong } from "../../browser/network/url-policy.js";
 import type { KnownSecret, SecretEdit, SecretSource } from "../../browser/settings.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { StorageState } from "../../rpc/storage-state.js";
-import { Redactor } from "./redactor.js";
+import { MIN_LENGTH } from "./matcher.js";
+import { Redactor, readsAsWord } from "./redactor.js";
 import type { Secrets } from "./secrets.js";
 
 const MAX_PASSWORDS = 50;
@@ -49,7 +51,16 @@ export class SessionSecrets implements SecretSource {
 
   redact = (text: string): string => this.redactor.text(text);
 
-  showsSecret = (text: string): boolean => this.tenant.redactor.finds(text);
+  /** A password such as "admin" stands on many pages, and a picture of one does not say that it is the password. */
+  showsSecret = (text: string): boolean =>
+    this.tenant.redactor.finds(text) ||
+    [...this.#passwords.keys()].some(
+      (password) => password.length >= MIN_LENGTH && !readsAsWord(password) && text.includes(password),
+    );
+
+  get hasPasswords(): boolean {
+    return this.#passwords.size > 0;
+  }
 
   get hasEntered(): boolean {
     return this.#entered.size + this.#cookieDomains.length > 0;
@@ -95,7 +106,7 @@ export class SessionSecrets implements SecretSource {
   admitScript = (origin: string): void => {
     if (this.#entered.has(origin) || (URL.canParse(origin) && isAmong(hostOf(new URL(origin)), this.#cookieDomains))) {
       throw new TabwireError("FORBIDDEN", `This session has a secret on ${origin}, so an agent may not run scripts there.`, {
-        hint: ["Read the page with ", { method: "page.snapshot" }, " or ", { method: "page.get" }, "."],
+        hint: ["Read the page with ", { method: "page.snapshot" }, " or ", { method: "page.read" }, "."],
       });
     }
     if (this.#scripted.size < MAX_ORIGINS) this.#scripted.add(origin);

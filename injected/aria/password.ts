@@ -84,7 +84,9 @@ export function isPassword(element: Element): boolean {
   if (passwordFields.has(element) || secretFields.has(element)) return true;
   const held = known.size > 0 && takesFreeText(element) ? knownIn(contentOf(element)) : undefined;
   if (held === undefined) return false;
-  if (known.get(held) && is(element, "input") && held === bare(element.value)) passwordFields.add(element);
+  // A search for "admin" must not make a password field of the search box for good.
+  if (known.get(held) && held.length >= MIN_DISTINCT && is(element, "input") && held === bare(element.value))
+    passwordFields.add(element);
   treatAsPassword(element);
   return true;
 }
