@@ -20,7 +20,7 @@ import {
   textRects,
   viewportRect,
 } from "../dom/layout.js";
-import { attr, cut, hasAttrs, is, textContentOf } from "../dom/nodes.js";
+import { attr, cut, hasAttrs, is, tagOf, textContentOf } from "../dom/nodes.js";
 import { probeAgain } from "../dom/probes.js";
 import { takeRestyled } from "../dom/restyled.js";
 import { isInline } from "../dom/walk.js";
@@ -86,8 +86,9 @@ class Outliner implements TextVisitor<Place> {
   /** All that a block's part of the outline takes from outside the block. Undefined where its text runs on into that round it. */
   #settingOf(element: Element, place: Place, above: Element): string | undefined {
     const { item, owner, propagator, clip, inCell, silent, keepsLines, keepsSpaces, isMuted } = place;
-    if (owner || propagator || clip || inCell || this.#spanning.length > 0 || isInline(element) || isDrawnAsCell(element))
-      return undefined;
+    if (owner || propagator || clip || inCell || isInline(element) || isDrawnAsCell(element)) return undefined;
+    // A row may repeat a cell from another row. What is within a cell takes nothing from the table.
+    if (this.#spanning.length > 0 && /^t(r|head|body|foot)$/.test(tagOf(element))) return undefined;
     const { unseen, inUnseenFrame } = this.options;
     return `${item.kind} ${item.role} ${item.nesting} ${silent} ${keepsLines} ${keepsSpaces} ${isMuted} ${!unseen} ${!inUnseenFrame} ${signsFrom(above)}`;
   }
