@@ -132,3 +132,23 @@ test("a page that was edited while it was out of its document is read afresh", a
   await page.run("root.querySelector('p').textContent = 'Price 99'; document.append(root)");
   expect(await page.text()).toBe("Price 99");
 });
+
+test("a row that was not mutated follows the cell that spans it", async () => {
+  const note = "A note that is too long for its cell to be joined to the others, and so is read as a block. ".repeat(2).trim();
+  const page = await world.open(`<table><tr><td rowspan=2 id=town>Oslo<td>1<tr><td><p>${note}</table>`);
+  const before = await page.text();
+  await page.run("town.textContent = 'Bergen'");
+  expect(before.match(/Oslo/g)).toHaveLength(2);
+  expect(await page.text()).toBe(before.replaceAll("Oslo", "Bergen"));
+});
+
+test("a long page reads whole after a small change, though only the change is sent", async () => {
+  const lines = Array.from({ length: 800 }, (_, n) => `Parcel ${n} is on its way`);
+  const page = await world.open(lines.map((line) => `<p>${line}`).join(""));
+  await page.text();
+  for (const at of [0, 400, 799]) {
+    lines[at] = `Parcel ${at} has "arrived" \u{1f4e6}`;
+    await page.run(`document.body.children[${at}].textContent = ${JSON.stringify(lines[at])}`);
+    expect(await page.text()).toBe(lines.join("\n"));
+  }
+});
