@@ -19,13 +19,13 @@ import type { SessionClipboard } from "../input/devices/clipboard.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
 import { NetworkLog } from "../network/log.js";
-import { originOf } from "../network/url-policy.js";
 import type { TabSettings } from "../settings.js";
 import type { CookieBytes } from "../storage/cookie-bytes.js";
 import type { SessionStorage } from "../storage/session-storage.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
+import { forbiddenPageIn, isForbidden, leave } from "./forbidden.js";
 import { Screencast } from "./screencast.js";
 import { emulate, setUpSession } from "./setup.js";
 
@@ -138,7 +138,10 @@ export class Tab {
         if (!frame.parent && !this.settings.attach && frame.url !== "about:blank") frame.world.prepare();
         this.network.documentReplaced(frame);
         owner.documentCommitted.emit(frame);
-        if (this.#isForbidden(frame)) this.#leave(frame);
+        if (!isForbidden(this.settings.policy, frame)) return;
+        this.interrupt();
+        // A user's own tab stays where it is, and only cannot be read.
+        if (!this.settings.attach) leave(frame);
       },
       removed: ({ id }) => this.dialogs.frameRemoved(id),
       windowRequested: (url) => {
@@ -181,17 +184,6 @@ export class Tab {
 
   emit(event: EventBody): void {
     this.owner.events.emit({ ...event, tab: this.id });
-  }
-
-  /** No request was needed to get there, as from a cache, or the browser's own prefetch went unseen. */
-  #isForbidden({ failed, url }: Frame): boolean {
-    return !failed && !this.settings.policy.permits(url);
-  }
-
-  /** A user's own tab stays where it is, and only cannot be read. */
-  #leave({ cdp, id }: Frame): void {
-    this.interrupt();
-    if (!this.settings.attach) cdp.send("Page.navigate", { url: "about:blank", frameId: id }).catch(ignore);
   }
 
   bind(session: CdpSession, how: Dispatch): void {
@@ -251,12 +243,8 @@ export class Tab {
   obstruction(policy: Partial<Policy> = {}): TabwireError | undefined {
     if (this.closed) return new TabwireError("TAB_NOT_FOUND", `The tab ${quoted(this.id)} has closed.`);
     if (this.#state.crashed && !policy.revives) return new TabwireError("TAB_CRASHED", "The tab's renderer crashed.");
-    const forbidden =
-      this.settings.policy.restricts && !policy.revives && this.frames.all().find((frame) => this.#isForbidden(frame));
-    if (forbidden)
-      return this.settings.policy.refusal(
-        `The tab has come to ${quoted(originOf(forbidden.url) ?? forbidden.url)}, which may not be opened.`,
-      );
+    const forbidden = policy.revives ? undefined : forbiddenPageIn(this.settings.policy, this.frames);
+    if (forbidden) return forbidden;
     const asking = this.dialog ? this : this.#blockedBy;
     if (!asking?.dialog || asking.closed) return undefined;
     const { dialog } = asking;

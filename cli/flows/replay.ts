@@ -56,9 +56,10 @@ class Replayer {
     const { session = "default", fresh, profile, data } = options;
     if (fresh || profile !== undefined) {
       const own = await client.call("session.open", { profile });
-      return work(own.session, own.tab).finally(() =>
-        client.call("session.close", { session: own.session, force: true }).catch(() => {}),
-      );
+      return work(own.session, own.tab).finally(async () => {
+        const closed = await client.call("session.close", { session: own.session, force: true }).catch(() => undefined);
+        for (const warning of closed?.warnings ?? []) console.error(forTerminal(`Warning: ${warning}`));
+      });
     }
     const { tab: first } = await client.call("session.open", { name: session });
     if (data === undefined) return work(session, options.tab ?? first);

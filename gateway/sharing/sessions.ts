@@ -94,7 +94,7 @@ export class Sessions {
     );
     session.keptIn(name, () => mirror.stop().finally(profile.release));
     session.secrets.loading(profile.saved);
-    return mirror.load(call);
+    return [...profile.warnings, ...(await mirror.load(call))];
   }
 
   /** The session is listed at once, so that clients who open one name together all get the same one. */

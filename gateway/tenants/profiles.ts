@@ -21,6 +21,8 @@ export const fileNameOf = (name: string): string =>
 
 export interface HeldProfile {
   readonly saved: StorageState;
+  /** What its file has that cannot be loaded. */
+  readonly warnings: string[];
   save(text: string): Promise<void>;
   release(): Promise<void>;
 }
@@ -38,6 +40,21 @@ function read(path: string): StorageState {
       hint: ["It was left as it is. Repair it, or remove it with ", { method: "profile.delete" }, "."],
     });
   }
+}
+
+/** Version 0.2 wrote "[secret NAME]" into a host that held a secret. No browser takes that, so the profile could not be opened. */
+function withoutRedactedHosts(state: StorageState): Pick<HeldProfile, "saved" | "warnings"> {
+  const isRedacted = (host = ""): boolean => host.includes("[secret ");
+  const hosts = new Set(
+    [...state.cookies.map(({ domain }) => domain), ...state.origins.map(({ origin }) => origin)].filter(isRedacted),
+  );
+  const cookies = state.cookies.filter(({ domain }) => !isRedacted(domain));
+  return {
+    saved: { ...state, cookies, origins: state.origins.filter(({ origin }) => !isRedacted(origin)) },
+    warnings: [...hosts].map(
+      (host) => `What the profile held for ${host} was left out: its name was not saved whole. Log in there again.`,
+    ),
+  };
 }
 
 export class Profiles {
@@ -85,7 +102,7 @@ export class Profiles {
     const [path, lock] = [this.#pathOf(name), await this.#lock(call, name)];
     try {
       return {
-        saved: read(path),
+        ...withoutRedactedHosts(read(path)),
         async save(text) {
           if (!(await lock.isHeld())) throw new Error("another gateway has taken it over");
           await writeFileAtomic(path, text, { mode: 0o600 });

@@ -130,3 +130,13 @@ test("of two gateways that find a dead holder's lock, as version 0.2 wrote it, o
   const outcomes = await Promise.all(profiles.map((profile) => Promise.all(peers.map((peer) => outcomeOn(peer, profile)))));
   expect(outcomes.map((pair) => pair.sort())).toEqual(profiles.map(() => ["PROFILE_IN_USE", "held"]));
 });
+
+test("a profile in which version 0.2 redacted a host opens, with the rest of its logins and a warning", async () => {
+  const localStorage = [{ name: "token", value: "kim" }];
+  const cookies = [{ name: "sid", value: "1", domain: "[secret user].localhost", path: "/" }];
+  const origins = ["http://[secret user].localhost", world.site.origin].map((origin) => ({ origin, localStorage }));
+  writeFileSync(join(folder, "old.json"), JSON.stringify({ cookies, origins }));
+  const { session, warnings } = await world.admin.call("session.open", { profile: "old" });
+  expect(warnings).toEqual(Array(2).fill(expect.stringContaining("Log in there again")));
+  expect((await world.admin.call("session.storageState", { session })).origins).toEqual([origins[1]]);
+});
