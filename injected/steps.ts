@@ -40,6 +40,7 @@ export const steps: Steps<States> = {
     return action.watch.rest(options);
   },
   findings: (action) => action.watch?.findings() ?? { flashes: [], visual: false },
+  readAgain: (action) => action.readAgain?.(),
   aim,
   pointToReveal,
   reachFrame,

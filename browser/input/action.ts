@@ -151,8 +151,13 @@ export class Action {
 
   /** Reads something for the result: now, and again once the page has settled. */
   readBack<T>(read: () => Promise<T>): Promise<T> {
-    this.#readAgain = read;
+    this.afterSettling(read);
     return read();
+  }
+
+  /** Sets a last reading, whose fields go into the result. Its error is the action's. */
+  afterSettling(read: () => Promise<unknown>): void {
+    this.#readAgain = read;
   }
 
   #follow(): Promise<void> {
@@ -191,7 +196,12 @@ export class Action {
       if (!this.#pageAnswered) await this.watch.roundTrip(call, this.frame);
       await this.#follow();
     }
-    if (settling) Object.assign(result, await this.#settle(settling), await this.#readAgain?.());
+    if (!settling) return;
+    const happenings = await this.#settle(settling);
+    const reading = await this.#readAgain?.().catch((error: unknown) => {
+      throw error instanceof TabwireError ? error.with(happenings) : error;
+    });
+    Object.assign(result, happenings, reading);
   }
 
   /** Where the action ended early, input may still be on its way, and its guard stays up until that has been handled. */

@@ -5,7 +5,7 @@ import { nextFrames, nextTask } from "../dom/pass.js";
 import { watchRecords } from "../identity/history/actions.js";
 import { Obstacle } from "../obstacle.js";
 import type { Watch } from "../settle/watch.js";
-import type { StateKind } from "../wire.js";
+import type { Conclusion, StateKind } from "../wire.js";
 
 const over = (): Obstacle => new Obstacle("CANCELLED", "The action has ended.");
 
@@ -22,6 +22,8 @@ export class PageAction {
   choosesByLabel = false;
   /** Set where the action settles. */
   watch: Watch | undefined;
+  /** Set by a read-back. It gives nothing where the proof stands, and throws where the page has undone the change. */
+  readAgain: (() => Conclusion | undefined) | undefined;
   readonly #states: object[] = [this];
   #abort: AbortController | undefined;
   #hasEnded = false;

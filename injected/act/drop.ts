@@ -53,7 +53,8 @@ export async function confirmDrop(drag: DragWatch, target: Target, isHtml5: bool
       : unproven({});
   }
   await action.frames(1);
-  return readBack(action, sorting && (isBeside || !isHtml5) ? waitMs : DROP_MS, read);
+  const state = (): string | undefined => (sorting?.outcome === "unknown" ? undefined : sorting?.outcome);
+  return readBack(action, sorting && (isBeside || !isHtml5) ? waitMs : DROP_MS, read, { state, before: "unmoved" });
 }
 
 export async function confirmMove({ action, pressed, droppedOn, valueAtPress }: DragWatch, by: Point): Promise<Conclusion> {

@@ -39,6 +39,7 @@ export class Chosen {
   readonly chipsBefore = new Set<string>();
   readonly #textsBefore: string[];
   readonly #nearbyBefore: string[];
+  readonly #stateBefore: string;
 
   constructor(
     private readonly box: Dropdown,
@@ -46,6 +47,7 @@ export class Chosen {
     private readonly wanted: Wanted[],
   ) {
     this.#textsBefore = this.texts;
+    this.#stateBefore = this.state;
     this.#nearbyBefore = box.isListbox ? [] : box.display.nearby;
   }
 
@@ -58,6 +60,17 @@ export class Chosen {
   /** All that the control shows. */
   get texts(): string[] {
     return this.box.isListbox ? [] : [...this.box.display.texts, this.#value].filter(Boolean);
+  }
+
+  /** What it shows, or in a listbox what is marked, as one text. */
+  get state(): string {
+    const { box } = this;
+    return (box.isListbox ? box.choices.filter((choice) => box.markOf(choice)).map(({ label }) => label) : this.texts).join("\n");
+  }
+
+  /** Empty where it showed no option, and so perhaps only a placeholder. */
+  get stateBefore(): string {
+    return this.box.isListbox || this.#textsBefore.some((text) => this.search.seen.has(text)) ? this.#stateBefore : "";
   }
 
   /** Whether the control is known to hold it before any click. Text in an input that can be typed in may be just that. */

@@ -1,7 +1,7 @@
 // Matching what was asked for to an option, and choosing in native controls.
 
 import { runningAction } from "../act/action.js";
-import { proven, readBack } from "../act/proof.js";
+import { proven, type Reading, readBack } from "../act/proof.js";
 import { notReady, subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
@@ -97,17 +97,24 @@ export async function chooseNative(target: Target, wanted: string[]): Promise<Co
   target.willEdit();
   apply(picked.map((choice) => choice.element));
   await target.action.task();
-  return readBack(target.action, 0, () => {
-    // The page may have redrawn it.
-    const now = [...((target.element as HTMLSelectElement).selectedOptions ?? [])];
+  // The page may have redrawn it.
+  const held = (): HTMLOptionElement[] => [...((target.element as HTMLSelectElement).selectedOptions ?? [])];
+  const stateOf = (options: HTMLOptionElement[]): string => options.map(({ value }) => value).join("\n");
+  const read = (): Reading<{ selected: string[] }> => {
+    const now = held();
     const selected = now.map((option) => option.label);
     const values = new Set(picked.map((choice) => choice.value));
     if (now.length === values.size && now.every((option) => values.has(option.value))) return proven({ selected });
-    if (now.length !== before.length || now.some((option, index) => option.value !== before[index]?.value)) apply(before);
     return invalidValue(select, "the page rejected the choice", selected.join(", ")).withHint(
       "The page saw the choice, and a menu that resets itself may have acted on it. Look before you try again.",
     );
-  });
+  };
+  try {
+    return await readBack(target.action, 0, read, { target, state: () => stateOf(held()), before: stateOf(before) });
+  } catch (error) {
+    if (held().length !== before.length || stateOf(held()) !== stateOf(before)) apply(before);
+    throw error;
+  }
 }
 
 export async function chooseSuggestion(

@@ -1,5 +1,5 @@
 // Sets a date, a time, a range or a colour on a control that has parts or a popup for it.
-import { proven, type Reading, readBack, unproven } from "../act/proof.js";
+import { type Keeping, proven, type Reading, readBack, unproven } from "../act/proof.js";
 import { InputFailed, type Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
@@ -88,6 +88,10 @@ export class Picker {
     return ((this.#moments?.length === 2 ? endsOf(control) : [control]) as HTMLInputElement[])
       .map(({ value }) => value)
       .join(" – ");
+  }
+
+  get #keeping(): Keeping {
+    return { target: this.target, state: () => this.#shown, before: /\d/.test(this.#before) ? this.#before : "" };
   }
 
   get #root(): Element | undefined {
@@ -182,7 +186,7 @@ export class Picker {
       if (error instanceof InputFailed) yield* this.#close();
       throw error;
     }
-    return readBack(action, reason ? 0 : ANSWER_MS, () => this.#read(reason));
+    return readBack(action, reason ? 0 : ANSWER_MS, () => this.#read(reason), this.#keeping);
   }
 
   /**
@@ -223,7 +227,7 @@ export class Picker {
     }
     const isDraft = this.#moments?.length === 2 && !!second && (element as HTMLInputElement).value === this.written;
     if (this.#moments && (!this.#isTaken || isDraft)) return yield* this.fromPopup();
-    return readBack(action, 0, () => this.#read(undefined));
+    return readBack(action, 0, () => this.#read(undefined), this.#keeping);
   }
 }
 

@@ -212,7 +212,8 @@ class Selection {
         if (this.#chosen.takesSeveral) yield* this.#removeChips(() => chosen.otherChips);
         if (this.#chosen.takesSeveral) yield* this.#close();
       }
-      return await readBack(action, this.#lastClickAt + this.request.waitMs - performance.now(), () => chosen.read());
+      const keeping = { target: this.target, state: () => chosen.state, before: chosen.stateBefore };
+      return await readBack(action, this.#lastClickAt + this.request.waitMs - performance.now(), () => chosen.read(), keeping);
     } catch (error) {
       if (error instanceof Obstacle ? error.kind === "CANCELLED" : !(error instanceof InputFailed)) throw error;
       // Worked out now, while the list is as it was.

@@ -1,5 +1,5 @@
 // Sliders, spin buttons and dividers, which are set with the arrow keys.
-import { proven, readBack } from "../act/proof.js";
+import { proven, type Reading, readBack } from "../act/proof.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
@@ -95,7 +95,7 @@ export async function* stepTo(target: Target, written: string): Routine<Filled> 
   if (isDivider) yield* dragDivider(target, goal, isThere);
   const nearest = now();
   if (!isThere() && working) yield* approach(target, before, working);
-  return readBack(action, 0, () => {
+  const read = (): Reading<{ value: string }> => {
     if (isThere()) return proven({ value: String(now()) });
     if (nearest === before)
       return invalidValue(element, "the arrow keys do not bring it there").withHint(
@@ -103,5 +103,6 @@ export async function* stepTo(target: Target, written: string): Routine<Filled> 
       );
     const reason = `it got no nearer than ${nearest}`;
     return now() === before ? invalidValue(element, reason, String(nearest)) : leftChanged(element, reason, String(now()));
-  });
+  };
+  return readBack(action, 0, read, { target, state: () => String(now()), before: String(before) });
 }

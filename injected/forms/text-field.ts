@@ -1,5 +1,5 @@
 // Replaces the text of a plain field, which may be masked, spread over boxes, or turned into chips.
-import { proven, readBack } from "../act/proof.js";
+import { proven, type Reading, readBack } from "../act/proof.js";
 import { isContentEditable } from "../act/readiness.js";
 import type { Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
@@ -87,7 +87,7 @@ export async function* fillField(target: Target, wanted: string, before: string)
   }
   if (boxes && (isCodeByKeys || (!isFilled() && contentOf(target.element).length <= 1))) {
     if (isCodeByKeys || !holdsCode(boxes, wanted)) yield* typeCode(action, boxes, wanted);
-    return readBack(action, 0, () => readCode(boxes, wanted));
+    return readBack(action, 0, () => readCode(boxes, wanted), { target, state: () => boxes.map(contentOf).join(""), before: "" });
   }
   // The chips may be drawn a moment after the field has let go of their text.
   if (contentOf(target.element).length < wanted.length) await action.until(REDRAW_MS, isFilled);
@@ -101,9 +101,10 @@ export async function* fillField(target: Target, wanted: string, before: string)
   }
   const isRefused = !isFilled();
   const isRestored = isRefused && (yield* restore(target, before));
-  return readBack(action, 0, () => {
+  const read = (): Reading<{ value?: string }> => {
     const [field, reason] = [target.element, "it dropped or rejected some of the text"];
-    if (!isRefused) return proven({ value: isPassword(field) ? undefined : contentOf(field) });
+    if (!isRefused && isFilled()) return proven({ value: isPassword(field) ? undefined : contentOf(field) });
     return isRestored ? invalidValue(field, reason, actual) : leftChanged(field, reason, contentOf(field));
-  });
+  };
+  return readBack(action, 0, read, { target, state: () => contentOf(target.element), before: hasWords(before) ? before : "" });
 }

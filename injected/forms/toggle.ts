@@ -92,5 +92,5 @@ export async function* check(
     if (!hasAnswered) waitLeft = 0;
     if (!hasAnswered || !isLive(target.element)) break;
   }
-  return readBack(action, waitLeft, read);
+  return readBack(action, waitLeft, read, { target, state: () => stateOf(target.element)?.toString(), before: String(first) });
 }

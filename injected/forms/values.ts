@@ -1,4 +1,4 @@
-import { proven, readBack } from "../act/proof.js";
+import { proven, type Reading, readBack } from "../act/proof.js";
 import { subjectOf } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
 import { isPassword } from "../aria/password.js";
@@ -38,17 +38,17 @@ export async function setInPage(target: Target, value: string): Promise<Conclusi
   input.value = value;
   announceChange(input);
   await target.action.task();
-  return readBack(target.action, 0, () => {
-    // The page may have redrawn it.
-    const current = target.element as HTMLInputElement;
-    const actual = current.value;
-    if (actual === value) return proven({ value });
-    if (actual !== before) {
-      current.value = before;
-      announceChange(current);
-    }
-    return invalidValue(input, "the page rejected the value", actual);
-  });
+  // The page may have redrawn it.
+  const current = (): HTMLInputElement => target.element as HTMLInputElement;
+  const state = (): string => current().value;
+  const actual = state();
+  if (actual !== value && actual !== before) {
+    current().value = before;
+    announceChange(current());
+  }
+  const read = (): Reading<{ value: string }> =>
+    actual === value && state() === value ? proven({ value }) : invalidValue(input, "the page rejected the value", actual);
+  return readBack(target.action, 0, read, { target, state, before });
 }
 
 /** The amounts that a formatted text may stand for, with a point or a comma as its decimal mark. */

@@ -102,6 +102,8 @@ export interface Steps<S extends Record<StateKind, unknown>> {
   watch(action: S["action"], channel: string): void;
   rest(action: S["action"], channel: string, options: RestOptions): Promise<Rest>;
   findings(action: S["action"]): Findings;
+  /** Reads the control once more, after the page has settled. Undefined where the first reading stands. */
+  readAgain(action: S["action"]): Conclusion | undefined;
 
   aim(action: S["action"], target: PageTarget, options: AimOptions): Promise<Aim & { target: S["target"]; guard?: S["guard"] }>;
   /** A point on what holds a hidden element, since the pointer there may bring it out. */
