@@ -12,6 +12,7 @@ import { Obstacle } from "../obstacle.js";
 import { refOf } from "../refs/table.js";
 import { codeBoxes } from "./code.js";
 import { colourOf } from "./colours.js";
+import { fillDate } from "./date-mask.js";
 import { normaliseDate } from "./dates.js";
 import { fillDrawnEditor, fillTextEditor } from "./editor.js";
 import { isTextControl, takeFocus } from "./focus.js";
@@ -110,5 +111,5 @@ export async function* fill(target: Target, written: string): Routine<Filled> {
   if (editorAround(element)) return yield* fillDrawnEditor(target, text);
   if (isContentEditable(element) && keepsSpaces(element) && roleOf(element) !== "spinbutton")
     return yield* fillTextEditor(target, text);
-  return yield* picker ? picker.afterTyping(fillField(target, text, before)) : fillField(target, text, before);
+  return yield* picker ? picker.afterTyping(fillDate(target, text, before)) : fillField(target, text, before);
 }

@@ -33,7 +33,9 @@ function holds(field: Element, wanted: string, before: string): boolean {
   if (isTextControl(field) ? actual === wanted || actual === asKept(field, wanted) : squash(actual) === squash(wanted))
     return true;
   if (wanted.includes("\n") && !is(field, "input")) return actual.trimEnd() === wanted.trimEnd();
-  return !isPassword(field) && isReformatting(wanted, actual, before);
+  // Outside a field for numbers, a leading zero is part of a code.
+  const hasLostZero = /^0\d+$/.test(wanted) && roleOf(field) !== "spinbutton" && !actual.replace(/\D/g, "").includes(wanted);
+  return !isPassword(field) && !hasLostZero && isReformatting(wanted, actual, before);
 }
 
 /** Follows the texts that the page adds from now on. A field of tags makes a chip of each piece, and keeps only the last. */

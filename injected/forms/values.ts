@@ -61,8 +61,16 @@ function amountsIn(text: string): number[] {
 const hasDecimals = (text: string): boolean =>
   /^\D*(\d+|\d{1,3}([ ,.']\d{3})+)?[.,](\d\d?|\d{4,})\D*$/.test(text) && amountsIn(text).length > 0;
 
+/** "2027-03-04" that has become "20/27/0304" has every digit, and is another date or none. */
+function isRegroupedDate(wanted: string, actual: string): boolean {
+  if (!/^\s*(\d{4}([./-])\d\d?\2\d\d?|\d\d?([./-])\d\d?\3\d{4})(?![\d./-])/.test(wanted)) return false;
+  const [want = [], have = []] = [wanted, actual].map((text) => (text.match(/\d+/g) ?? []).map(Number).slice(0, 3));
+  return have.length > 1 && want.join() !== have.join();
+}
+
 /** Whether the field holds all that was put in, in its own format, as a phone or currency mask does. */
 export function isReformatting(wanted: string, actual: string, before: string): boolean {
+  if (isRegroupedDate(wanted, actual)) return false;
   // Masks add and remove separators. Among words, most punctuation is content.
   const separators = /\p{L}/u.test(wanted) ? (wanted.includes("@") ? /\s/g : /[\s\-–\u200b]/g) : /[\s\-–().,/+_:'’\u200b]/g;
   const [want = "", have = "", old] = [wanted, actual, before].map((text) => text.toLowerCase().replace(separators, ""));

@@ -178,3 +178,19 @@ test("scroll goes back where the text is nowhere", async () => {
   const { kind } = await failure(page.call("input.scroll", { selector: "#f", text: "Row 99" }));
   expect([kind, await page.eval("f.scrollTop")]).toEqual(["ELEMENT_NOT_FOUND", 0]);
 });
+
+const DATE_MASK = `oninput="value = (value.replace(/[^0-9]/g, '').match(/^(..)(..)(.+)/) ?? [0, value]).slice(1).join('.')"`;
+
+test("a masked date is entered in the order of its placeholder", async () => {
+  const page = await world.open(`<input id=f placeholder=dd.mm.yyyy ${DATE_MASK}>`);
+  await fill(page, "2031-05-06");
+  expect(await page.eval("f.value")).toBe("06.05.2031");
+});
+
+test.each([
+  ["regroups a date", DATE_MASK, "2031-05-06"],
+  ["drops a leading zero", `oninput="value = value && Number(value)"`, "0042"],
+])("fill fails on a field that %s", async (_, mask, value) => {
+  const page = await world.open(`<input id=f ${mask}>`);
+  expect([(await failure(fill(page, value))).kind, await page.eval("f.value")]).toEqual(["INVALID_VALUE", ""]);
+});
