@@ -10,7 +10,7 @@ import type { Chip } from "./display.js";
 import type { Dropdown } from "./dropdown.js";
 import { levelsOf, type OptionSearch } from "./option-search.js";
 import type { Choice } from "./options.js";
-import { bare } from "./texts.js";
+import { bare, hasWords } from "./texts.js";
 
 /** An option that the client asked for. */
 export interface Wanted {
@@ -35,6 +35,8 @@ export class Chosen {
   /** The list did not close by itself, so the input holds only what was typed to filter it. */
   isOnlyFilter = false;
   takesSeveral = false;
+  /** Its chips or marks showed what it held, so any other text in it is a caption. */
+  showedChoices = false;
   /** Chips that were there before any option was clicked, also those that showed only once the field had the focus. */
   readonly chipsBefore = new Set<string>();
   readonly #textsBefore: string[];
@@ -146,6 +148,12 @@ export class Chosen {
     });
   }
 
+  /** Where nothing is wanted, a text that stays may be a chip with no button, or only a placeholder. */
+  get doubtfulTexts(): string[] {
+    if (this.wanted.length > 0 || this.showedChoices || this.box.isListbox) return [];
+    return this.box.display.texts.filter((text) => hasWords(text) && this.#textsBefore.includes(text));
+  }
+
   /** Options that nobody asked for, and that the list marks or the control names beside the wanted ones. */
   get otherChoices(): Choice[] {
     const { box } = this;
@@ -196,8 +204,12 @@ export class Chosen {
           : "does not show the option after it was clicked",
       );
     }
-    if (chips.some(({ remover }) => remover) || this.otherChoices.some((choice) => box.markOf(choice)))
+    if (
+      chips.some(({ remover, isAlike }) => remover || (isAlike && this.takesSeveral)) ||
+      this.otherChoices.some((choice) => box.markOf(choice))
+    )
       return refuted("still holds options that were not asked for");
+    if (this.doubtfulTexts.length > 0) return unproven({});
     // What only looks like a chip may be a caption.
     return (others.length > 0 || (folded > 0 && !isCounted) ? unproven : proven)({ selected: [...others, ...selected] });
   }

@@ -11,6 +11,7 @@ import type { Conclusion, SelectOptions } from "../wire.js";
 import { Chosen, type Wanted } from "./chosen.js";
 import type { Chip } from "./display.js";
 import { Dropdown, saysSelected } from "./dropdown.js";
+import { eraseChips } from "./erase-chips.js";
 import { levelsOf, OptionSearch } from "./option-search.js";
 import { type Choice, chooseNative, chooseSuggestion, matchesOf, pick } from "./options.js";
 import { bare, hasWords } from "./texts.js";
@@ -187,6 +188,7 @@ class Selection {
       !!box.saysSeveral ||
       chips.length > 1 ||
       (marked.length > 1 && new Set(marked.map(({ element }) => element.parentNode)).size === 1);
+    chosen.showedChoices = chips.length + marked.length > 0;
     this.#requireAll();
     if (this.#wanted.length === 0 && !box.saysSeveral && chips.length + marked.length === 0 && chosen.otherChoices.length > 0)
       throw invalidValue(box.control, "it takes exactly one option");
@@ -198,6 +200,11 @@ class Selection {
       // Where a single choice was not taken, the old one is all that the control has.
       if (!chosen.takesSeveral && taken.length === 0) return;
       yield* this.#dropOthers();
+      if (round === 0 && (yield* eraseChips(this.target.action, box, chosen))) {
+        // Wanted chips that stood after an old one have gone with it.
+        for (const each of this.#wanted) each.wasMarked = false;
+        continue;
+      }
       if (!chosen.foldsOthers && taken.every((each) => chosen.took(each))) return;
     }
   }

@@ -135,3 +135,26 @@ test("a caption's button within the field is not taken for a chip's", async () =
   await select(page, ["Oak"]);
   expect([await page.eval("held"), await page.seen()]).toEqual([["Oak"], []]);
 });
+
+const buttonlessChips = (
+  onBackspace,
+) => `<div style="border: 1px solid; width: 400px"><span id=held></span><input id=f role=combobox
+  aria-controls=l style="border: 0" onclick="l.hidden = false" onkeydown="if (event.key === 'Escape') l.hidden = true;
+  if (event.key === 'Backspace') { ${onBackspace}; draw() }"></div>
+  <div id=l role=listbox aria-multiselectable=true hidden style="position: absolute" onclick="trees.push(event.target.textContent); draw()"></div>
+  <script>const trees = ["Ash", "Elm"]; function draw() {
+    held.innerHTML = trees.map((tree) => "<b class=tree style='display: inline-block'>" + tree + "</b>").join("");
+    l.innerHTML = ["Ash", "Elm", "Oak"].filter((tree) => !trees.includes(tree)).map((tree) => "<p role=option>" + tree).join("") } draw()</script>`;
+
+test.each([[["Elm"]], [["Oak"]], [[]]])("chips with no button go with Backspace, to leave %j", async (options) => {
+  const page = await world.open(buttonlessChips("trees.pop()"));
+  expect(await page.call("input.select", { selector: "#f", options })).not.toHaveProperty("unconfirmed");
+  expect(await page.eval("trees")).toEqual(options);
+});
+
+test("a chip that will not go is never ok", async () => {
+  const page = await world.open(buttonlessChips(""));
+  expect((await page.call("input.select", { selector: "#f", options: [] })).unconfirmed).toBe(true);
+  expect((await failure(page.call("input.select", { selector: "#f", options: ["Oak"], waitMs: 0 }))).kind).toBe("INVALID_VALUE");
+  expect(await page.eval("trees")).toEqual(["Ash", "Elm", "Oak"]);
+});
