@@ -5,7 +5,7 @@ import { TabwireError } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { Target, Upload } from "../../rpc/shapes.js";
 import { invalidParams } from "../../rpc/validate.js";
-import { ignore } from "../cdp/errors.js";
+import { hasFault, ignore } from "../cdp/errors.js";
 import { plainFileName } from "../downloads.js";
 import { type PageSteps, SELF } from "../frames/steps.js";
 import { WORLD_NAME } from "../frames/world.js";
@@ -64,7 +64,7 @@ async function throughClick(action: Action, page: PageSteps, written: Target, fi
   }
 }
 
-export async function upload(action: Action, params: ParsedParams<"input.upload">): Promise<Taken> {
+async function handOver(action: Action, params: ParsedParams<"input.upload">): Promise<Taken> {
   const { tab, call } = action;
   const files = cleaned(params.files, tab.settings.limits.maxUploadBytes);
   const found = await retrying(call, action.waitMs, async (explain) => {
@@ -77,4 +77,12 @@ export async function upload(action: Action, params: ParsedParams<"input.upload"
   if (!input) return throughClick(action, page, params, files);
   action.aimedInto(page.world.frame);
   return action.change(() => page.run("setFiles", input, WORLD_NAME, files));
+}
+
+/** Undefined where the page navigated as soon as it had the files. */
+export function upload(action: Action, params: ParsedParams<"input.upload">): Promise<Taken | undefined> {
+  return handOver(action, params).catch((error: unknown) => {
+    if (hasFault(error, "context-gone") && action.accomplished) return undefined;
+    throw error;
+  });
 }

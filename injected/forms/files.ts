@@ -4,13 +4,13 @@ import { proven, readBack, unproven } from "../act/proof.js";
 import { centreOf } from "../act/reach.js";
 import { notReady, requireEnabled } from "../act/readiness.js";
 import type { Target } from "../act/target.js";
-import { findText } from "../dom/find-text.js";
 import { elementAt } from "../dom/layout.js";
 import { contains, is } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { resolve } from "../refs/target.js";
 import { report } from "../report.js";
 import type { Conclusion, Matched, PageTarget } from "../wire.js";
+import { watchListing } from "./file-names.js";
 import { announceChange, invalidValue } from "./values.js";
 
 export function bytesOf(base64: string): Uint8Array<ArrayBuffer> {
@@ -55,6 +55,10 @@ function transferOf(files: Upload[], keepsFolders = false): DataTransfer {
   return transfer;
 }
 
+const ANSWER_MS = 500;
+/** Each name is a search of the whole page. */
+const MAX_LISTED = 20;
+
 type Taken = Promise<Conclusion<{ files: string[] }>>;
 
 const namesOf = (files: FileList | null): string[] => [...(files ?? [])].map(({ name }) => name);
@@ -67,10 +71,13 @@ export async function setFiles({ input, action }: FileInput, channel: string, fi
   input.files = dataTransfer.files;
   // Read before the events: pages often empty the input as soon as they have the files.
   const held = namesOf(input.files);
+  const isListed = watchListing(held.slice(0, MAX_LISTED));
   announceChange(input);
-  return readBack(action, 0, () =>
-    held.length === files.length ? proven({ files: held }) : invalidValue(input, "it took no files"),
-  );
+  if (held.length !== files.length) return readBack(action, 0, () => invalidValue(input, "it took no files"));
+  // A page empties the input both when it takes the files and when it turns them down.
+  const isTaken = (): boolean => input.files?.length === held.length || isListed();
+  const keeping = { state: () => String(isTaken()), before: "" };
+  return readBack(action, ANSWER_MS, () => (isTaken() ? proven : unproven)({ files: held }), keeping);
 }
 
 export function watchFilePicker({ signal }: PageAction, channel: string): void {
@@ -86,8 +93,6 @@ export function pickFiles({ element, action }: Target, channel: string, files: U
   if (performance.dispatchEvent(offer)) throw invalidValue(element, "it takes one file");
   return readBack(action, 0, () => proven({ files: namesOf(dataTransfer.files) }));
 }
-
-const DROP_ANSWER_MS = 500;
 
 /** Many pages cancel every drop at the document, only to keep the browser from opening the file. There it must show an effect. */
 export async function dropFiles({ element, rect, action }: Target, files: Upload[]): Taken {
@@ -118,19 +123,17 @@ export async function dropFiles({ element, rect, action }: Target, files: Upload
     throw refusal;
   }
   const names = namesOf(dataTransfer.files);
-  const mentions = (): number[] => names.map((name) => findText(document.documentElement, name).length);
-  const before = mentions();
+  const isListed = watchListing(names);
   let hasChanged = false;
   const observer = new MutationObserver(() => {
     hasChanged = true;
   });
   observer.observe(document, { subtree: true, childList: true, characterData: true });
   try {
-    if (send("drop") !== "element" && !(await action.until(DROP_ANSWER_MS, () => hasChanged))) throw refusal;
+    if (send("drop") !== "element" && !(await action.until(ANSWER_MS, () => hasChanged))) throw refusal;
   } finally {
     observer.disconnect();
   }
-  // A script may yet turn the files down, so only a page that comes to show their names has taken them.
-  const showsAll = (): boolean => mentions().every((count, index) => count > (before[index] ?? 0));
-  return readBack(action, DROP_ANSWER_MS, () => (showsAll() ? proven : unproven)({ files: names }));
+  // A script may yet turn the files down, so only a page that comes to list them has taken them.
+  return readBack(action, ANSWER_MS, () => (isListed() ? proven : unproven)({ files: names }));
 }

@@ -194,3 +194,15 @@ test.each([
   const page = await world.open(`<input id=f ${mask}>`);
   expect([(await failure(fill(page, value))).kind, await page.eval("f.value")]).toEqual(["INVALID_VALUE", ""]);
 });
+
+test.each([
+  ["lists the file", "plan.txt (2 KB)", undefined],
+  ["names the file in a sentence", "We cannot take <b>plan.txt</b>", true],
+  ["shows nothing", "", true],
+])("an upload to a page that empties the input and %s", async (_, html, unconfirmed) => {
+  const page = await world.open(
+    `<input id=f type=file onchange="saw(files[0].name); value = ''; p.innerHTML = '${html}'"><p id=p>`,
+  );
+  const result = await page.call("input.upload", { selector: "#f", files: [{ name: "plan.txt", data: "" }] });
+  expect([result.unconfirmed, await page.seen()]).toEqual([unconfirmed, ["plan.txt"]]);
+});
