@@ -19,6 +19,7 @@ import { isTextControl, takeFocus } from "./focus.js";
 import { chooseNative } from "./options.js";
 import { takesFromPicker } from "./pickable.js";
 import { fillByPicker, looksLikeDate, Picker } from "./picker.js";
+import { onlySearches } from "./search-box.js";
 import { requireInRange, stepTo } from "./slider.js";
 import { contentOf, fillField } from "./text-field.js";
 import { type Filled, invalidValue, setInPage } from "./values.js";
@@ -103,6 +104,8 @@ export async function* fill(target: Target, written: string): Routine<Filled> {
   }
   const [before, type] = [contentOf(element), inputType(element)];
   const picker = type === "text" && !action.entersSecret && looksLikeDate(text) ? new Picker(target, text) : undefined;
+  // Asked first, since a dropdown may hide its choice while it is typed in.
+  const isSearch = !picker && onlySearches(target, text);
   const field = await focusField(target);
   if (field !== element) return yield* fill(new Target(action, field, refOf(field), { client: target.written.client }), written);
   // To show a placeholder, some date fields are text fields until they get the focus.
@@ -111,5 +114,7 @@ export async function* fill(target: Target, written: string): Routine<Filled> {
   if (editorAround(element)) return yield* fillDrawnEditor(target, text);
   if (isContentEditable(element) && keepsSpaces(element) && roleOf(element) !== "spinbutton")
     return yield* fillTextEditor(target, text);
-  return yield* picker ? picker.afterTyping(fillDate(target, text, before)) : fillField(target, text, before);
+  if (picker) return yield* picker.afterTyping(fillDate(target, text, before));
+  const filled = yield* fillField(target, text, before);
+  return isSearch ? { ...filled, isProven: false } : filled;
 }

@@ -206,3 +206,14 @@ test.each([
   const result = await page.call("input.upload", { selector: "#f", files: [{ name: "plan.txt", data: "" }] });
   expect([result.unconfirmed, await page.seen()]).toEqual([unconfirmed, ["plan.txt"]]);
 });
+
+test.each([
+  ["shows another choice", "<b>Ash</b>", true],
+  ["stands for a hidden select", "<select hidden><option>Ash</select>", true],
+  ["holds only its text", "", undefined],
+])("fill on a combobox that %s", async (_, html, unconfirmed) => {
+  const page = await world.open(
+    `<div style="border: 1px solid; width: 300px">${html}<input id=f role=combobox style="border: 0"></div>`,
+  );
+  expect([(await fill(page, "Elm")).unconfirmed, await page.eval("f.value")]).toEqual([unconfirmed, "Elm"]);
+});
