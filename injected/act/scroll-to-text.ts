@@ -80,12 +80,13 @@ export async function scrollToText(
   const root = found?.element ?? blockingDialog() ?? document.documentElement;
   const deadline = performance.now() + limitMs;
   // "Row 15" is not found in "Row 150", nor "Ann" in "Anna". Scripts without case have no spaces between their words either.
+  // A number goes on past a mark between digits, so "1.2" is not found in "1.2.5".
   const wordPart = "[\\p{Lu}\\p{Ll}\\p{N}]";
   const edge = (test: RegExp, guard: string): string => (test.test(text.trim()) ? guard : "");
   const pattern = new RegExp(
-    edge(new RegExp(`^${wordPart}`, "u"), `(?<!${wordPart})`) +
+    edge(new RegExp(`^${wordPart}`, "u"), `(?<!${wordPart}|\\p{N}[-./](?=\\p{N}))`) +
       patternOf(text.trim(), "u").source +
-      edge(new RegExp(`${wordPart}$`, "u"), `(?!${wordPart})`),
+      edge(new RegExp(`${wordPart}$`, "u"), `(?!${wordPart}|(?<=\\p{N})[-./]\\p{N})`),
     "giu",
   );
   let searched: Element = root;

@@ -217,3 +217,9 @@ test.each([
   );
   expect([(await fill(page, "Elm")).unconfirmed, await page.eval("f.value")]).toEqual([unconfirmed, "Elm"]);
 });
+
+test("scroll passes a number that only begins as the wanted one does", async () => {
+  const page = await world.open(`<p>Lot 4-1-9</p><p style="margin-top: 4000px">Lot 4-1.</p>`);
+  await page.call("input.scroll", { text: "Lot 4-1" });
+  expect(await page.eval("scrollY")).toBeGreaterThan(2000);
+});
