@@ -20,7 +20,16 @@ const KEY_PAIRS = [
 ] as const;
 
 const numberIn = (element: Element, name: string): number => Number.parseFloat(attr(element, `aria-value${name}`) ?? "");
-const numberOf = (element: Element): number => (is(element, "input") ? element.valueAsNumber : numberIn(element, "now"));
+
+/** Some sliders round their number, and give it in full only as their text. */
+function numberOf(element: Element): number {
+  if (is(element, "input")) return element.valueAsNumber;
+  const [now, text] = [numberIn(element, "now"), attr(element, "aria-valuetext") ?? ""];
+  const decimals = attr(element, "aria-valuenow")?.split(".")[1]?.length ?? 0;
+  const isFuller = /^-?\d+\.\d+$/.test(text) && decimals > 0 && Math.abs(Number(text) - now) <= 0.51 * 10 ** -decimals;
+  return isFuller ? Number(text) : now;
+}
+
 const isNear = (a: number, b: number): boolean => Math.abs(a - b) < 1e-9 * Math.max(1, Math.abs(a));
 
 export function requireInRange(element: Element, goal: number): void {
@@ -68,7 +77,7 @@ export async function* stepTo(target: Target, written: string): Routine<Filled> 
   const { element, action } = target;
   const goal = written.trim() === "" ? Number.NaN : Number(written);
   const now = (): number => numberOf(target.element);
-  const before = now();
+  const [before, textBefore] = [now(), attr(element, "aria-valuetext")];
   if (Number.isNaN(before))
     throw invalidValue(element, "it does not say its value").withHint([
       "Set it with ",
@@ -97,6 +106,9 @@ export async function* stepTo(target: Target, written: string): Routine<Filled> 
   if (!isThere() && working) yield* approach(target, before, working);
   const read = (): Reading<{ value: string }> => {
     if (isThere()) return proven({ value: String(now()) });
+    const text = attr(target.element, "aria-valuetext");
+    if (now() === before && text !== textBefore)
+      return leftChanged(element, "it moves in finer steps than its number tells", text ?? "");
     if (nearest === before)
       return invalidValue(element, "the arrow keys do not bring it there").withHint(
         "Try a value on one of its steps, or drag it.",

@@ -223,3 +223,11 @@ test("scroll passes a number that only begins as the wanted one does", async () 
   await page.call("input.scroll", { text: "Lot 4-1" });
   expect(await page.eval("scrollY")).toBeGreaterThan(2000);
 });
+
+test("fill sets a slider that rounds its number by its text", async () => {
+  const page = await world.open(`<b id=f role=slider tabindex=0 aria-valuenow=0.5 aria-valuetext=0.50 onkeydown="
+    cents += event.key === 'ArrowUp' ? 1 : -1; ariaValueNow = (cents / 100).toFixed(1); ariaValueText = (cents / 100).toFixed(2)">Mix</b>
+    <script>let cents = 50</script>`);
+  await fill(page, "0.63");
+  expect(await page.eval("cents")).toBe(63);
+});
