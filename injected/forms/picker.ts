@@ -118,8 +118,19 @@ export class Picker {
     );
   }
 
+  /** A calendar of several dates adds the one that is picked to those that it had. */
+  get #keepsOldDate(): boolean {
+    const [shown, before] = [this.#shown, this.#before];
+    const countIn = (text: string): number => text.match(/\d+/g)?.length ?? 0;
+    const [only, another] = this.#moments ?? [];
+    if (only?.day === undefined || only.hour !== undefined || another || showsMoments(before, [only])) return false;
+    return countIn(before) >= 2 && shown.includes(before) && countIn(shown) >= countIn(before) + 2;
+  }
+
   #read(reason: string | undefined): Reading<{ value?: string }> {
     const [shown, control] = [this.#shown, this.target.element];
+    if (this.#keepsOldDate && !reason)
+      return leftChanged(control, "it takes several dates, and added this one to the others", shown);
     if (this.#isTaken && !reason) return proven({ value: shown || this.#colour });
     if (this.#isInDoubt && !reason) return unproven({ value: shown });
     // A button with an icon alone, or one that says "Tomorrow", has no date to compare.

@@ -77,3 +77,10 @@ test("fill drags a divider that takes no keys", async () => {
   await fill(page, "23");
   expect(await page.eval("f.ariaValueNow")).toBe("23");
 });
+
+test("fill fails where the calendar adds the day to the one that it had", async () => {
+  const onPick = "f.value += ', ' + day.toLocaleDateString('de'); c.hidden = true";
+  const page = await world.open(calendar("<input id=f readonly value=20.1.2031>", onPick));
+  expect((await failure(fill(page, "2031-01-09"))).kind).toBe("INVALID_VALUE");
+  expect(await page.eval("f.value")).toBe("20.1.2031, 9.1.2031");
+});
