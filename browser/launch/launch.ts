@@ -89,6 +89,8 @@ const PREFERENCES = {
   // Nothing can be read in the built-in viewer.
   plugins: { always_open_pdf_externally: true },
   credentials_enable_service: false,
+  // A session is a private window, where a frame of another site would be denied cookies, and storage with them.
+  profile: { cookie_controls_mode: 0 },
   // Never preload.
   net: { network_prediction_options: 2 },
   safebrowsing: { enabled: false },
