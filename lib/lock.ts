@@ -12,7 +12,7 @@ export interface Lock {
   release(): Promise<void>;
 }
 
-/** The lock is a folder. Version 0.2 left a file of the same name, which must lapse too. */
+/** The lock is a folder. Version 0.1 left a file of the same name, which must lapse too. */
 const removingFilesToo = {
   ...fs,
   rmdir: (path: string, done: fs.NoParamCallback): void => fs.rm(path, { recursive: true }, done),

@@ -42,7 +42,7 @@ function read(path: string): StorageState {
   }
 }
 
-/** Version 0.2 wrote "[secret NAME]" into a host that held a secret. No browser takes that, so the profile could not be opened. */
+/** Version 0.1 wrote "[secret NAME]" into a host that held a secret. No browser takes that, so the profile could not be opened. */
 function withoutRedactedHosts(state: StorageState): Pick<HeldProfile, "saved" | "warnings"> {
   const isRedacted = (host = ""): boolean => host.includes("[secret ");
   const hosts = new Set(

@@ -115,7 +115,7 @@ test("a save that fails is told as an event, and again at the close", async () =
   expect((await close(page)).warnings).toEqual([expect.stringMatching(/could not be saved/)]);
 });
 
-test("of two gateways that find a dead holder's lock, as version 0.2 wrote it, one takes it", async () => {
+test("of two gateways that find a dead holder's lock, as version 0.1 wrote it, one takes it", async () => {
   const peers = [world.admin, await (await scratchGateway(["--profiles-dir", folder])).connect()];
   const profiles = ["a", "b", "c", "d"];
   for (const profile of profiles) {
@@ -131,7 +131,7 @@ test("of two gateways that find a dead holder's lock, as version 0.2 wrote it, o
   expect(outcomes.map((pair) => pair.sort())).toEqual(profiles.map(() => ["PROFILE_IN_USE", "held"]));
 });
 
-test("a profile in which version 0.2 redacted a host opens, with the rest of its logins and a warning", async () => {
+test("a profile in which version 0.1 redacted a host opens, with the rest of its logins and a warning", async () => {
   const localStorage = [{ name: "token", value: "kim" }];
   const cookies = [{ name: "sid", value: "1", domain: "[secret user].localhost", path: "/" }];
   const origins = ["http://[secret user].localhost", world.site.origin].map((origin) => ({ origin, localStorage }));
