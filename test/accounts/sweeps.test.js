@@ -108,9 +108,10 @@ test(
 test(
   "no call of an observer's is felt by the page",
   async () => {
+    // A full browser sends the device's sensor events once to any new listener, so those are left out.
     const page = await world.open(`<div style="height:99px;overflow:auto"><p style="margin:3000px" id=f>Far</p></div>
       <p style="margin-top:3000px" id=far>Far</p><table><tr><td>1</table><script>onload = () => requestAnimationFrame(() => {
-      for (const name in window) if (/^on(?!message|pagereveal|pageshow)/.test(name)) addEventListener(name.slice(2), (event) => saw(event.type), true);
+      for (const name in window) if (/^on(?!message|pagereveal|pageshow|device)/.test(name)) addEventListener(name.slice(2), (event) => saw(event.type), true);
       new MutationObserver(() => saw("mutation")).observe(document, { subtree: true, childList: true, attributes: true }) })</script>`);
     await page.call("page.screenshot");
     await page.run("seen.length = 0");
