@@ -170,6 +170,9 @@ export class Pipeline {
     const added: Partial<ErrorData> = { step: call?.progress.unit?.step, results: call?.progress.unit?.results };
     if (METHODS[name].policy.action || name === "tab.run" || name === "tab.replay")
       added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
+    // A repeat that only joined the first call cannot know what that has pressed.
+    if (added.inputSent && !METHODS[name].policy.action && call?.progress.isPress !== undefined)
+      added.committed = call.progress.committed;
     const { redactor } = session?.secrets ?? caller.tenant.secrets;
     return new TabwireError(known.kind, redactor.text(known.message), { ...redactor.data(known.data), ...added });
   }

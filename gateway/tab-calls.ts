@@ -6,6 +6,7 @@ import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import type { EventData } from "../rpc/events.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
+import { isPress } from "../rpc/press.js";
 import type { Point } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
 import { redacted, typistOf } from "./request.js";
@@ -36,6 +37,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
   const { secrets } = session;
   const isAdmin = caller.role === "admin";
   call.client = client;
+  call.progress.isPress = isPress(name, params);
   call.rights = {
     mayChange: caller.role !== "observer" && lease.allows(client),
     maySeeSecrets: isAdmin,

@@ -79,6 +79,8 @@ export interface ErrorData extends Happenings {
   /** The hint as data, where it names a method or a param. */
   hintParts?: readonly HintPart[];
   inputSent?: InputSent;
+  /** For a call made of steps: whether one pressed a button or Enter. With "no", running it again is safe. */
+  committed?: InputSent;
   diagnostics?: Record<string, unknown>;
   /** Set by `tab.run`: the step that failed, and the results of those before it. */
   step?: number;

@@ -8,6 +8,27 @@ export interface Delivery {
   neverArrived(): void;
 }
 
+class Tally {
+  #arrived = false;
+  #uncertain = 0;
+
+  get sent(): InputSent {
+    return this.#arrived ? "yes" : this.#uncertain > 0 ? "maybe" : "no";
+  }
+
+  add(): Delivery {
+    this.#uncertain++;
+    return {
+      arrived: () => {
+        this.#arrived = true;
+      },
+      neverArrived: () => {
+        this.#uncertain--;
+      },
+    };
+  }
+}
+
 /** How far a call has got: what an error must tell the caller, and what decides whether a retry is safe. */
 export class Progress {
   /** What the call is waiting for, so that a timeout can name it. */
@@ -18,27 +39,39 @@ export class Progress {
   unit: { step: number; results: unknown[] } | undefined;
   /** The element that the call was first aimed at. */
   target: Hit | undefined;
-  #arrived = false;
-  #uncertain = 0;
+  /** Whether the call presses a button or a key such as Enter (`isPress`). Undefined until it has its turn on a tab. */
+  isPress: boolean | undefined;
+  /** A flow's own word on whether this step may do the job. It overrules `isPress`. */
+  commits: boolean | undefined;
+  readonly #input = new Tally();
+  readonly #committing = new Tally();
 
   /** Input that a step sends also counts for `whole`, the `tab.run` that it is a part of. */
   constructor(private readonly whole?: Progress) {}
 
   get inputSent(): InputSent {
-    return this.#arrived ? "yes" : this.#uncertain > 0 ? "maybe" : "no";
+    return this.#input.sent;
   }
 
-  sending(): Delivery {
-    const inWhole = this.whole?.sending();
-    this.#uncertain++;
+  /** Whether input has been sent that may have done the job. While it is "no", the call can safely be made again. */
+  get committed(): InputSent {
+    return this.#committing.sent;
+  }
+
+  /** For a step that may have done the job though it sent no input. */
+  commit(): void {
+    this.#committing.add().arrived();
+    this.whole?.commit();
+  }
+
+  sending(commits: boolean | undefined = this.commits ?? this.isPress): Delivery {
+    const counts = [this.#input.add(), commits ? this.#committing.add() : undefined, this.whole?.sending(!!commits)];
     return {
       arrived: () => {
-        this.#arrived = true;
-        inWhole?.arrived();
+        for (const count of counts) count?.arrived();
       },
       neverArrived: () => {
-        this.#uncertain--;
-        inWhole?.neverArrived();
+        for (const count of counts) count?.neverArrived();
       },
     };
   }

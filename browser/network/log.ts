@@ -62,6 +62,8 @@ function dropHeaders({ request, response }: Exchange): void {
 
 export class NetworkLog {
   seq = 0;
+  /** How many messages the page has sent on its sockets. */
+  socketMessages = 0;
   /** When a request last began or ended. */
   lastActivity = 0;
   /** How many requests that an action would wait for have begun or ended. */
@@ -127,6 +129,7 @@ export class NetworkLog {
     });
     session.on("Network.webSocketFrameSent", ({ requestId }) => this.#socketSent(requestId));
     session.on("Network.webSocketFrameReceived", ({ requestId }) => this.#stopExpecting(requestId));
+    session.on("Network.webSocketFrameSent", () => this.socketMessages++);
     if (this.#holds > 0) await session.send("Network.enable", BODY_BUFFERS);
   }
 
