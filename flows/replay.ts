@@ -1,3 +1,4 @@
+import { EffectsWatch } from "../browser/settle/effects.js";
 import type { Tab } from "../browser/tab/tab.js";
 import { popupLoaded } from "../browser/tab/wait.js";
 import { fitsText } from "../lib/pattern.js";
@@ -28,19 +29,11 @@ type Aims = { target?: Target; to?: Target; dialog?: string };
 const standIn = (target: FlowTarget | undefined): Target | undefined =>
   target && (target.focused ? {} : target.offset ? { x: 0, y: 0 } : { ref: 1 });
 
-/** Returns what tells of the effects that have come since. */
-function watchEffects(root: Tab, tab: Tab): () => Effects {
-  const [{ urlChanges }, { dialog }, popups] = [tab.frames.main, tab, popupsOf(root)];
-  const downloads = new Set([root, ...popups].map(({ state }) => state.lastDownload));
-  return () => {
-    const popup = popupsOf(root).find((each) => !popups.includes(each));
-    return {
-      navigated: tab.frames.main.urlChanges > urlChanges ? { url: tab.url } : undefined,
-      popup: popup && { tab: popup.id },
-      download: [root, ...popupsOf(root)].map(({ state }) => state.lastDownload).find((each) => each && !downloads.has(each)),
-      dialog: tab.dialog === dialog ? undefined : tab.dialog,
-    };
-  };
+/** The step's own tab comes first. A popup or a download may also come from any other tab of the flow. */
+function effectsOf([own, ...others]: EffectsWatch[]): Effects {
+  const elsewhere = others.map((watch) => watch.effects());
+  const { download, downloads } = elsewhere.find((each) => each.download) ?? {};
+  return { popup: elsewhere.find((each) => each.popup)?.popup, download, downloads, ...own?.effects() };
 }
 
 /** What a replay needs of the gateway, in the tab whose turn it has. */
@@ -105,11 +98,13 @@ class Replay {
         to: await find(step.to),
         dialog: step.dialog && (await this.#dialogFor(call, tab, step.dialog)),
       };
-      const effectsSince = watchEffects(this.#root, tab);
+      const watches = [...new Set([tab, this.#root, ...popupsOf(this.#root)])].map((each) => new EffectsWatch(each, false));
       try {
-        return await this.#withEffects(call, step, await host.run(this.request(step, tab, aims), call), effectsSince);
+        return await this.#withEffects(call, step, await host.run(this.request(step, tab, aims), call), () => effectsOf(watches));
       } catch (error) {
         if (!isKind(error, "STALE_REF") || call.progress.inputSent !== "no" || redraws === MAX_REDRAWS) throw error;
+      } finally {
+        for (const watch of watches) watch.stop();
       }
     }
   }
@@ -136,7 +131,8 @@ class Replay {
             changes: result.changes,
           },
         );
-      Object.assign(result.effects ?? {}, this.host.redacted({ [name]: effect }));
+      const late = name === "download" ? { download: effect, downloads: effectsSince().downloads } : { [name]: effect };
+      if (!result.effects?.[name]) Object.assign(result.effects ?? {}, this.host.redacted(late));
     }
     return result;
   }
