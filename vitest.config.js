@@ -8,8 +8,8 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      project("node", ["test/{gateway,reading,acting,sharing,accounts,flows,clients,project,rules}/*.test.js"]),
-      project("deno", ["test/{gateway,reading,acting,sharing,accounts,flows}/*.test.js", "test/clients/cli.test.js"], {
+      project("node", ["test/{gateway,reading,acting,sharing,accounts,writes,flows,clients,project,rules}/*.test.js"]),
+      project("deno", ["test/{gateway,reading,acting,sharing,accounts,writes,flows}/*.test.js", "test/clients/cli.test.js"], {
         env: { TEST_RUNTIME: "deno" },
       }),
       project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000 }),

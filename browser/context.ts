@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
 import { TabwireError, withoutLogin } from "../rpc/errors.js";
 import type { EventBody } from "../rpc/events.js";
-import type { EnvironmentOptions } from "../rpc/methods/environment.js";
+import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
 import { Signal } from "../rpc/signal.js";
 import { closeTarget, detach } from "./cdp/attachment.js";
@@ -23,6 +23,7 @@ import { SessionStorage } from "./storage/session-storage.js";
 import { resize } from "./tab/setup.js";
 import { Tab, type TabOwner } from "./tab/tab.js";
 import type { Upstream, UpstreamContext } from "./upstream.js";
+import { Writes } from "./writes/writes.js";
 
 const MAX_ORIGINS = 1000;
 
@@ -51,9 +52,11 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly environment: Environment;
   readonly refCounter = new RefCounter();
   readonly documentCommitted = new Signal<Frame>();
+  readonly writes: Writes | undefined;
   #defaultId: string | undefined;
   #otherIds: string[] = [];
   #policyProxy: PolicyProxy | undefined;
+  #socketProxy: PolicyProxy | undefined;
   readonly #releaseBrowser: () => void;
   #creating = 0;
   #refill: (() => Promise<unknown>) | undefined;
@@ -73,6 +76,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       isMac: () => upstream.isMac,
       explainFailure: (url, errorText) => this.#policyProxy?.explain(url, errorText) ?? errorText,
     };
+    this.writes = options.writeRule && new Writes(options.writeRule, this);
+    if (this.writes) upstream.enforcer = this.writes;
     this.environment = new Environment(options.environment, options.proxy, options.policy);
     this.#releaseBrowser = upstream.hold();
     this.documentCommitted.on((frame) => tellOfSecrets(frame, options.secrets));
@@ -108,7 +113,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
         },
       );
     }
-    if (options.policy.restricts && upstream.source.launched) await this.#startPolicyProxy();
+    // A browser that loses the gateway lets go of what it holds. With the proxy gone too, none of that can leave.
+    if (this.writes || (options.policy.restricts && upstream.source.launched)) await this.#startPolicyProxy();
     await this.restore(await upstream.root());
     if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
       throw new TabwireError("UNSUPPORTED", "Another session already has this browser's own tabs and logins.", {
@@ -128,6 +134,15 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     const proxy = new PolicyProxy(this.settings, this.options.proxy);
     await proxy.listen();
     this.#policyProxy = proxy;
+    const sockets = this.writes?.sockets;
+    this.#socketProxy = sockets && new PolicyProxy(this.settings, this.options.proxy, sockets.admits.bind(sockets));
+    await this.#socketProxy?.listen();
+  }
+
+  get #proxy(): ProxyOptions | undefined {
+    const [all, sockets] = [this.#policyProxy, this.#socketProxy].map((each) => each && `http://127.0.0.1:${each.port}`);
+    // For a WebSocket, and for nothing else, Chromium prefers the entry named "socks".
+    return all ? { server: sockets ? `http=${all};https=${all};socks=${sockets}` : all } : this.options.proxy;
   }
 
   /** Makes the context where the browser has none for us: at first, and after a restart. */
@@ -137,9 +152,12 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     this.#defaultId = known?.defaultBrowserContextId;
     this.#otherIds = known?.browserContextIds ?? [];
     if (!this.options.attach && (!this.id || (known && !known.browserContextIds.includes(this.id)))) {
-      const proxy = this.#policyProxy ? { server: `http://127.0.0.1:${this.#policyProxy.port}` } : this.options.proxy;
+      const proxy = this.#proxy;
       this.#wasRecreated = !!this.id;
-      const creating = root.send("Target.createBrowserContext", proxyTerms(proxy));
+      const creating = root.send("Target.createBrowserContext", {
+        ...proxyTerms(proxy),
+        ...(this.writes && { disposeOnDetach: true }),
+      });
       this.id = (await (proxy ? creating : creating.catch(unlessUnsupported)))?.browserContextId;
     }
     await this.environment.grantPermissions(root, this.id);
@@ -163,6 +181,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   /** A service worker or a shared worker belongs to no tab. */
   adoptWorker(session: CdpSession): void {
     this.cookieBytes.watch(session);
+    this.writes?.announcements.watch(session);
     this.environment.attach(session, "worker", () => session.send("Network.enable", {}).catch(ignore));
     session.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   }
@@ -266,6 +285,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     const error = new CdpError("disconnected", "The connection to the browser dropped.");
     for (const tab of this.tabs) tab.interrupt(error);
     this.downloads.failRunning();
+    this.writes?.gate.withdrawAll();
   }
 
   /** The user's own tabs are detached from; any others are closed. */
@@ -280,6 +300,6 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     else if (id) await upstream.dispose(id);
     else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
     this.#releaseBrowser();
-    await Promise.all([this.downloads.dispose(), this.#policyProxy?.close(true)]);
+    await Promise.all([this.downloads.dispose(), this.#policyProxy?.close(true), this.#socketProxy?.close(true)]);
   }
 }

@@ -3,6 +3,7 @@ import type { Budget } from "../lib/ring.js";
 import type { Limits } from "../rpc/limits.js";
 import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
+import type { WriteRule } from "../rpc/writes.js";
 import type { OperatorsProxy } from "./network/proxy.js";
 import type { UrlPolicy } from "./network/url-policy.js";
 
@@ -40,6 +41,8 @@ export interface ContextOptions {
   attach: boolean;
   /** The gateway's, or a narrower one. */
   policy: UrlPolicy;
+  /** Undefined where every write is allowed, for good. Otherwise the session must have its browser to itself. */
+  writeRule: WriteRule | undefined;
   recordNetwork: boolean;
   environment: EnvironmentOptions;
   proxy: ProxyOptions | undefined;

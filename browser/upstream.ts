@@ -27,6 +27,8 @@ export class Upstream {
   readonly targets: Targets = new Targets(this.contexts);
   product: string | undefined;
   isMac = false;
+  /** Pauses requests on the browser's own session. A session that has the browser to itself puts its own here. */
+  enforcer: { enforce(browser: CdpSession): Promise<void> };
   #usedAt = 0;
   #failedAt = 0;
   #connection: CdpConnection | undefined;
@@ -45,7 +47,9 @@ export class Upstream {
     readonly settings: BrowserSettings,
     /** It is started when a session needs it, and ended once it has had none for `browserIdleMs`. */
     private readonly onDemand = false,
-  ) {}
+  ) {
+    this.enforcer = settings.policy;
+  }
 
   get connected(): boolean {
     return this.#connection !== undefined;
@@ -120,7 +124,7 @@ export class Upstream {
   }
 
   async #setUp(root: CdpSession): Promise<void> {
-    const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.settings.policy.enforce(root)]);
+    const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.enforcer.enforce(root)]);
     const major = Number(/Chrome\/(\d+)/.exec(version?.product ?? "")?.[1]);
     if (major < OLDEST_CHROMIUM && version?.product !== this.product)
       this.settings.warn(

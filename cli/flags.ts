@@ -43,7 +43,17 @@ export function parseStorageState(text: string): unknown {
   return /^\s*[^\s[{]/.test(content) ? content : parseJson(text);
 }
 
-const SHORT_FORMS: Record<string, ((text: string) => unknown) | undefined> = {
+/** "POST https://example.com/search", an address alone, or JSON: one pattern, a list, or a file of either. */
+export function parseWritePatterns(text: string, earlier: unknown[] = []): unknown[] {
+  if (/^\s*[[{@]/.test(text) || (text.endsWith(".json") && existsSync(text))) return [...earlier, parseJson(text)].flat();
+  const [, method, url] = /^(?:([a-z]+)\s+)?(\S+)$/i.exec(text.trim()) ?? [];
+  if (!url)
+    throw new InvalidArgumentError('Write one pattern, such as "POST https://example.com/search". Repeat the option for more.');
+  return [...earlier, method ? { url, method } : { url }];
+}
+
+const SHORT_FORMS: Record<string, ((text: string, earlier: never) => unknown) | undefined> = {
+  allowWrites: parseWritePatterns,
   viewport: parseViewport,
   proxy: parseProxy,
   storageState: parseStorageState,
@@ -76,6 +86,11 @@ export function addParamOptions(command: Command, params: ParamDescription[]): v
         ...earlier,
         ...text.split(",").map((item) => item.trim()),
       ]);
-    } else command.addOption(optionFor(name, `${flag} <json>`, help).argParser(SHORT_FORMS[name] ?? parseJson));
+    } else
+      command.addOption(
+        optionFor(name, `${flag} <json>`, help).argParser<unknown>((text, earlier) =>
+          (SHORT_FORMS[name] ?? parseJson)(text, earlier as never),
+        ),
+      );
   }
 }

@@ -26,6 +26,8 @@ export function addWhereOptions(command: Command): Command {
 
 function needsAdmin(method: string, params: Record<string, unknown> = {}): boolean {
   if (!isMethod(method)) return false;
+  // Whether this loosens the session's rule is known only to the gateway.
+  if (method === "session.configure" && (params.writes ?? params.allowWrites) !== undefined) return true;
   const steps = method === "tab.run" && Array.isArray(params.steps) ? params.steps : [];
   const { role } = { ...METHODS[method].policy, ...METHODS[method].escalate?.(params) };
   return role === "admin" || steps.some((step) => needsAdmin(step?.method, step?.params ?? undefined));

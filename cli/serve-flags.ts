@@ -3,7 +3,8 @@ import { InvalidArgumentError, Option } from "commander";
 import { splitAddresses } from "../browser/cdp/address.js";
 import { LIMIT_NAMES, LIMITS, type Limits } from "../rpc/limits.js";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/product.js";
-import { kebab, named, parseJson, parseProxy, parseStorageState, parseViewport } from "./flags.js";
+import { WRITE_MODES } from "../rpc/writes.js";
+import { kebab, named, parseJson, parseProxy, parseStorageState, parseViewport, parseWritePatterns } from "./flags.js";
 
 const wholeNumber =
   (min: number, max: number) =>
@@ -55,6 +56,14 @@ export const browserFlags = (): Option[] => [
 export const limitFlag = (name: keyof Limits): Option =>
   flag(`--${kebab(name)} <n>`, LIMITS[name][1]).argParser(wholeNumber(1, name.endsWith("Ms") ? 2 ** 30 : 2 ** 50));
 
+const writesFlag = (): Option =>
+  flag("--writes <rule>", "What becomes of an agent's requests that may change something. Default: allow.").choices(WRITE_MODES);
+const allowWriteFlag = (): Option =>
+  flag(
+    "--allow-write <pattern>",
+    'A write that passes unasked: "[METHOD] URL", or JSON {url, method?, body?}. May be repeated.',
+  ).argParser(parseWritePatterns);
+
 /** What a user of `tabwire mcp` sets once. Each is a param of session.open. */
 export const sessionFlags = (): Option[] => [
   switchFlag("--attach", "Work in the tabs and logins that the browser has. --user-browser implies it."),
@@ -62,6 +71,8 @@ export const sessionFlags = (): Option[] => [
   flag("--storage-state <file>", "Start with these cookies and storage: JSON, or a cookies.txt.").argParser(parseStorageState),
   flag("--viewport <size>", "Such as 1280x720.").argParser(parseViewport),
   flag("--proxy <url>", "Such as user:password@host:3128.").argParser(parseProxy),
+  writesFlag(),
+  named("allowWrites", allowWriteFlag()),
   flag("--trace <file>", "Keep a trace, and save it as this HTML file at exit."),
   flag("--locale <tag>", "Such as de-DE."),
   flag("--timezone-id <zone>", "Such as Europe/Oslo."),
@@ -80,12 +91,14 @@ export const serveFlags = (): Option[] => [
   flag("--host <host>", "The address to bind.").default(DEFAULT_HOST),
   flag("--token <token>", "The admin token. Default: one that is generated and saved."),
   flag("--token-file <path>", "Read the admin token from a file."),
-  flag("--agent-token <token>", "A token for all but cdp.send and forcing a lease."),
+  flag("--agent-token <token>", "A token for all but cdp.send, forcing a lease and answering approvals."),
   flag("--observer-token <token>", "A token that may only join and read."),
   flag("--tokens <file>", "JSON of more tokens, each with its tenant and role."),
   listFlag("--allow-origin <origin>", "Let web pages on this origin connect."),
   listFlag("--allow-host <name>", "On a loopback bind, accept this Host too, as behind a proxy."),
   switchFlag("--allow-private", "Off loopback, let pages reach loopback, private and link-local addresses."),
+  writesFlag(),
+  allowWriteFlag(),
   ...browserFlags(),
   flag("--log-level <level>", "What to log.").choices(["debug", "info", "warn", "error", "silent"]).default("info"),
   ...LIMIT_NAMES.map((name) => limitFlag(name).default(LIMITS[name][0]).helpGroup("Limits:")),

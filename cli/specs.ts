@@ -56,6 +56,10 @@ function requireHelped(result: Result<"tab.help">): void {
   if (!result.helped) throw new Error(resultText("tab.help", result));
 }
 
+function requireSent(result: Result<"approval.wait">): void {
+  if (!result.allowed) throw new Error(resultText("approval.wait", result));
+}
+
 const saveJson = (value: object, file: string): Promise<void> =>
   writeFile(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 
@@ -137,6 +141,24 @@ export const SPECS: Spec[] = [
   { method: "network.unroute", name: "unroute", args: "[route]" },
   { method: "profile.list", name: "profiles" },
   { method: "profile.delete", args: "<profile>" },
+  { method: "approval.list", name: "approvals" },
+  { method: "approval.wait", args: "<approval>", verify: requireSent },
+  {
+    method: "approval.answer",
+    name: "approve",
+    args: "<approval>",
+    fixed: { allow: true },
+    description: "Let a held write go. It needs an admin token.",
+    verify: requireSent,
+  },
+  {
+    method: "approval.answer",
+    name: "deny",
+    args: "<approval>",
+    fixed: { allow: false },
+    without: ["remember"],
+    description: "Deny a held write. It needs an admin token.",
+  },
   { method: "secret.list", name: "secrets" },
   { method: "clipboard.write", args: "<text>" },
   { method: "tab.list", name: "tabs" },

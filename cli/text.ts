@@ -6,6 +6,7 @@ import { hintText, type Wording } from "../rpc/hint.js";
 import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import type { Compound, Download, Hit, Suggestion } from "../rpc/shapes.js";
+import { approvalText, outcomeText, writesLines } from "./approval-text.js";
 
 const json = (value: unknown): string => JSON.stringify(value);
 const lines = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join("\n");
@@ -66,6 +67,7 @@ function actionText(result: ActionResult): string {
     popup && `A popup opened as the tab ${popup.tab}`,
     ...downloads.map(downloadText),
     closed && "The tab closed.",
+    ...writesLines(effects),
     happeningsText(result, Object.keys(effects).length > 0),
     changes === "" && !result.visual && hit?.role === "canvas" && "A canvas may have changed all the same; take a screenshot.",
   );
@@ -110,6 +112,9 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
   "tab.help": ({ helped, by }) =>
     helped ? `${by} handed the tab back.` : by ? `${by} still has control. Ask again to go on waiting.` : "Nobody came in time.",
+  "approval.list": ({ approvals }) => listed(approvals.map(approvalText), "No write waits for an answer."),
+  "approval.wait": outcomeText,
+  "approval.answer": outcomeText,
   "page.table": tableText,
   "clipboard.read": ({ text }) => text,
   "page.wait": ({ changes, unseen }) => lines(unseen ? "ok, but no person can see that text" : "ok", changes),

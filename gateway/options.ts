@@ -1,4 +1,5 @@
 import type { Limits } from "../rpc/limits.js";
+import type { WriteMode, WritePattern } from "../rpc/writes.js";
 
 /** The options of `serve`. Each is also a flag of `tabwire serve`. */
 export interface ServeOptions extends Partial<Limits> {
@@ -16,6 +17,10 @@ export interface ServeOptions extends Partial<Limits> {
   secrets?: string;
   /** Leaves to admin tokens all that could show a secret in spite of redaction. */
   guardSecrets?: boolean;
+  /** The loosest rule for writes that an agent may work under. Default: allow. */
+  writes?: WriteMode;
+  /** The writes that an agent may let pass unasked. */
+  allowWrite?: WritePattern[];
   /** Default: `profiles` in Tabwire's home. */
   profilesDir?: string;
   /** Browsers to connect to. With none, one is launched. */

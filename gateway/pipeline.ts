@@ -134,6 +134,7 @@ export class Pipeline {
       const intercepts = !!request.policy.intercepts && caller.role !== "admin";
       const session = caller.tenant.sessions.byName.get(params.session ?? "");
       const handle = async (): Promise<unknown> => {
+        session?.writes.admit(caller, request);
         if (intercepts) session?.secrets.admitEverywhere();
         return handler(params, { call, services, intercepts });
       };

@@ -10,6 +10,7 @@ import { messageOf } from "../rpc/errors.js";
 import { limitsFrom } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
 import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
+import { ruleFromOptions } from "./approvals/binding.js";
 import { Access } from "./edge/access.js";
 import { ROUTES, type Routes } from "./edge/routes.js";
 import { Server } from "./edge/server.js";
@@ -51,6 +52,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const limits = limitsFrom(options);
   const secrets = options.secrets === undefined ? [] : readSecrets(options.secrets);
   const entries = tokensOf(options, token);
+  const bound = ruleFromOptions(options);
   const observer: Observer = new Observer(logLevel, {
     metrics: () => tenantNamed(DEFAULT_TENANT).metrics,
     redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redactor.text(left), text),
@@ -77,15 +79,18 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const tenantNamed = (name: string): Tenant => tenants.get(name) as Tenant;
   // The gateway starts only if a browser does. The other tenants' wait until they are needed.
   const upstreams = tenantNamed(DEFAULT_TENANT).browsers.all;
-  const tokens = entries.map(({ token: text, role, tenant, name = `${tenant} ${role}`, maxConnections }): [string, Caller] => [
-    text,
-    {
-      role,
-      tenant: tenantNamed(tenant),
-      token: { name, maxConnections: maxConnections ?? Number.POSITIVE_INFINITY, connections: 0 },
-      guardsSecrets: !!options.guardSecrets,
-    },
-  ]);
+  const tokens = entries.map(
+    ({ token: text, role, tenant, name = `${tenant} ${role}`, maxConnections, writes, allowWrites }): [string, Caller] => [
+      text,
+      {
+        role,
+        tenant: tenantNamed(tenant),
+        token: { name, maxConnections: maxConnections ?? Number.POSITIVE_INFINITY, connections: 0 },
+        guardsSecrets: !!options.guardSecrets,
+        writeRule: { writes: writes ?? bound.writes, allowWrites: allowWrites ?? bound.allowWrites },
+      },
+    ],
+  );
   const access = new Access({ host, allowOrigin, allowHost, tokens });
   const status = ({ tenant, role }: Caller): Result<"gateway.status"> => ({
     version: VERSION,

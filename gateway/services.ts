@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { ignore } from "../browser/cdp/errors.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Services, SharedSession } from "../handlers/types.js";
@@ -5,6 +6,8 @@ import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
 import { environment } from "../rpc/methods/environment.js";
 import type { ParsedParams, Result } from "../rpc/methods/index.js";
+import type { WriteRule } from "../rpc/writes.js";
+import { ruleAtOpening } from "./approvals/binding.js";
 import type { Peer } from "./peer.js";
 import type { Session } from "./sharing/session.js";
 import type { Sessions } from "./sharing/sessions.js";
@@ -12,7 +15,17 @@ import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
 
 /** What `session.open` uses only when it creates the session. */
-const AT_CREATION = ["viewport", "storageState", "profile", "proxy", "allowDomains", "trace", ...Object.keys(environment)];
+const AT_CREATION = [
+  "viewport",
+  "storageState",
+  "profile",
+  "proxy",
+  "allowDomains",
+  "trace",
+  "writes",
+  "allowWrites",
+  ...Object.keys(environment),
+];
 
 export class PeerServices implements Services {
   readonly #sessions: Sessions;
@@ -56,7 +69,8 @@ export class PeerServices implements Services {
     const existing = params.create ? this.#sessions.byName.get(params.name ?? "") : this.#sessions.named(params.name ?? "");
     if (!existing && peer.caller.role === "observer")
       throw new TabwireError("FORBIDDEN", "An observer can join a session, but not create one.");
-    const session = existing ?? this.#sessions.create(params, intercepts);
+    existing?.writes.requireAsTight(params);
+    const session = existing ?? this.#sessions.create(params, intercepts, ruleAtOpening(peer.caller, params));
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
     const leftOut = await session.ready;
@@ -65,12 +79,13 @@ export class PeerServices implements Services {
       AT_CREATION.includes(param) &&
       value !== undefined &&
       !(param === "profile" && value === session.profile) &&
+      !((param === "writes" || param === "allowWrites") && isDeepStrictEqual(value, session.writes.rule[param])) &&
       !(param === "trace" && value === !!session.trace);
     const unused = Object.entries(params)
       .filter(isUnused)
       .map(([param]) => `"${param}" was left out: the session was already open.`);
     const warnings = existing ? unused : leftOut;
-    if (session.tabs.size === 0 && peer.caller.role === "observer")
+    if (session.tabs.size === 0 && (peer.caller.role === "observer" || !session.writes.letsAct(peer.caller)))
       throw new TabwireError("TAB_NOT_FOUND", "The session has no open tab.");
     const tab = await session.firstTab(call, client);
     return {
@@ -129,6 +144,21 @@ export class PeerServices implements Services {
 
   sessionOf(tab: Tab): Session {
     return this.#placeOf(tab.id).session;
+  }
+
+  changeWrites(name: string, rule: Partial<WriteRule>): Promise<void> {
+    const session = this.#sessions.named(name);
+    return session.writes.change(this.peer.caller, this.peer.clientIn(session), rule);
+  }
+
+  awaitApproval(approval: string): Promise<Result<"approval.wait">> {
+    return this.#sessions.approvals.wait(approval);
+  }
+
+  answerApproval(params: ParsedParams<"approval.answer">): Promise<Result<"approval.answer">> {
+    const { approvals } = this.#sessions;
+    const session = approvals.sessionOf(params.approval);
+    return approvals.answer(params, session ? this.peer.clientIn(session) : "");
   }
 
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe"> {

@@ -39,7 +39,8 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
   call.client = client;
   call.progress.isPress = isPress(name, params);
   call.rights = {
-    mayChange: caller.role !== "observer" && lease.allows(client),
+    mayChange: caller.role !== "observer" && lease.allows(client) && session.writes.letsAct(caller),
+    isAdmin,
     maySeeSecrets: isAdmin,
     admitScript: isAdmin || caller.tenant.secrets.redactor.isEmpty ? undefined : secrets.admitScript,
   };
@@ -50,9 +51,12 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
   const recording = session.recordingOf(tab);
   const work = recording ? (): Promise<unknown> => recording.record(tab, call, request, handle) : handle;
   const perform = async (): Promise<unknown> => {
+    session.writes.admit(caller, request);
     if (policy.changes && !policy.leases) lease.require(client, params.leaseId);
     if (policy.action) secrets.typist = typistOf(caller, client);
-    return call.race(policy.pageless ? Promise.resolve(work()) : tab.perform(call, policy, work));
+    const ended = session.writes.follow(shared, call, policy);
+    const performing = call.race(policy.pageless ? Promise.resolve(work()) : tab.perform(call, policy, work));
+    return ended ? performing.finally(ended) : performing;
   };
   const traced = (trace: Trace): Promise<unknown> =>
     trace.follow(trace.begin(client, request, tab), tab, call, request, (beforeFirstInput) => {

@@ -1,6 +1,7 @@
 import type { METHODS } from "../rpc/methods/index.js";
 import { accountHandlers } from "./accounts.js";
 import { actingHandlers } from "./acting.js";
+import { approvalHandlers } from "./approvals.js";
 import { flowHandlers } from "./flows.js";
 import { gatewayHandlers } from "./gateway.js";
 import { readingHandlers } from "./reading.js";
@@ -13,6 +14,7 @@ export const HANDLERS: Handlers<typeof METHODS> = {
   ...readingHandlers,
   ...actingHandlers,
   ...accountHandlers,
+  ...approvalHandlers,
   ...flowHandlers,
   ...gatewayHandlers,
 };

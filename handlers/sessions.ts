@@ -14,10 +14,11 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
   "session.open": (params, { call, services, intercepts = false }) => services.openSession(call, params, intercepts),
 
   "session.list": (_, { services }) => ({
-    sessions: services.sessions().map(({ name, context, clients }) => ({
+    sessions: services.sessions().map(({ name, context, clients, writes: { rule } }) => ({
       session: name,
       tabs: [...context.tabs].map((tab) => tab.id),
       clients,
+      writes: rule.writes === "allow" ? undefined : rule.writes,
     })),
   }),
 
@@ -30,8 +31,13 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
     saveStorage((await services.session(session)).context, call, indexedDB),
 
   async "session.configure"(params, { call, services }) {
-    const { context } = await services.unleased(params.session);
     const changes = checkedEnvironment(params);
+    const setsRule = (params.writes ?? params.allowWrites) !== undefined;
+    const setsMore = Object.keys(changes).length > 0 || !!(params.viewport ?? params.storageState);
+    // A lease must not keep anyone from stopping its holder's writes.
+    const { context } = await (setsRule && !setsMore ? services.session(params.session) : services.unleased(params.session));
+    if (setsRule) await services.changeWrites(params.session, params);
+    if (setsRule && !setsMore) return {};
     const warnings = params.storageState ? await loadStorage(context, call, storageStateFrom(params.storageState)) : [];
     await context.configure(changes, params.viewport);
     return { warnings: warnings.length > 0 ? warnings : undefined };
@@ -54,7 +60,7 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
       if (url !== undefined)
         await services.inTurn(call, tab, () => withDeadline(undefined, (loading) => load(loading, url), call));
     } catch (error) {
-      if (isKind(error, "DIALOG_OPEN")) return { tab: tab.id };
+      if (isKind(error, "DIALOG_OPEN", "APPROVAL_PENDING")) return { tab: tab.id };
       // The caller never learns this tab's id, so it must not be left open.
       await withDeadline(CLEAN_UP_MS, (cleanUp) => tab.close(cleanUp));
       throw error;

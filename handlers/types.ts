@@ -3,6 +3,7 @@ import type { Actor } from "../browser/input/action.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
 import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
+import type { WriteRule } from "../rpc/writes.js";
 
 export type LeaseTerms = Pick<ParsedParams<"tab.lease">, "ttlMs" | "waitMs" | "force" | "leaseId" | "person">;
 
@@ -20,6 +21,7 @@ export interface SharedSession {
   readonly context: BrowserContext;
   readonly clients: string[];
   readonly trace: { html(): string } | undefined;
+  readonly writes: { readonly rule: WriteRule; list(): Promise<Result<"approval.list">> };
   leaseOf(tab: Tab): TabLease | undefined;
   helpWantedIn(tab: Tab): { client: string; message: string } | undefined;
   extendToOpener(tab: Tab): void;
@@ -44,6 +46,9 @@ export interface Services {
   openTab(call: Call, session: string): Promise<Tab>;
   /** Runs work on a tab in a turn of this client's, so that what it causes is put down to that client. */
   inTurn<T>(call: Call, tab: Tab, work: () => Promise<T>): Promise<T>;
+  changeWrites(session: string, rule: Partial<WriteRule>): Promise<void>;
+  awaitApproval(approval: string): Promise<Result<"approval.wait">>;
+  answerApproval(params: ParsedParams<"approval.answer">): Promise<Result<"approval.answer">>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
   status(): Result<"gateway.status">;

@@ -19,7 +19,9 @@ import { takePicker } from "./read/picker.js";
 import { annotate, box, boxes, legibleText, passwords, scrollBack, thumbnail } from "./read/picture.js";
 import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
+import { recordTextOf } from "./refs/describe.js";
 import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
+import { resolve } from "./refs/target.js";
 import { shortened } from "./reply.js";
 import { replyEarly, reportDownloads } from "./report.js";
 import { knowSecrets, maskFields, watchSecretFields } from "./secrets/watch.js";
@@ -34,6 +36,7 @@ const api: PageApi = {
   get,
   box,
   boxes,
+  recordOf: (target) => recordTextOf(resolve(target, { onSuccess() {} }).element),
   scrollBack,
   annotate,
   thumbnail,

@@ -4,6 +4,7 @@ import { Progress } from "./progress.js";
 export interface Rights {
   /** False for an observer, and while another client has leased the tab. */
   mayChange: boolean;
+  isAdmin: boolean;
   /** Only an admin may see a picture of a page that shows a secret. */
   maySeeSecrets: boolean;
   /** Throws where the caller's script may not run on that origin. Undefined where it may run on any. */
@@ -17,6 +18,8 @@ export class Call {
   client: string | undefined;
   /** What its caller may do there. */
   rights: Rights | undefined;
+  /** It is a step of a unit, so it waits for the answer to a held write where a lone action would return. */
+  awaitsApprovals = false;
   readonly deadline: number;
   readonly progress: Progress;
   readonly #timer: ReturnType<typeof setTimeout> | undefined;
@@ -28,6 +31,7 @@ export class Call {
     const whole = timeoutMs === undefined ? parent : undefined;
     this.client = parent?.client;
     this.rights = parent?.rights;
+    this.awaitsApprovals = !!parent?.awaitsApprovals;
     this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
     this.progress = whole?.progress ?? new Progress(parent?.progress);
     if (!whole) this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);

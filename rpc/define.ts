@@ -28,6 +28,8 @@ export interface Policy {
   exposes?: boolean;
   /** It puts the caller's code into every page of a session, or between the pages and their servers. */
   intercepts?: boolean;
+  /** It runs the caller's code in a page. */
+  injects?: boolean;
 }
 
 export const READ = { role: "observer" } as const;

@@ -45,6 +45,8 @@ export const ERROR_KINDS = {
   PAGE_NAVIGATED: [1031, true, "Look at the page that is there now. If it keeps reloading itself, go to another."],
   PROFILE_IN_USE: [1032, true, "Join the session that holds the profile, or close it first."],
   EFFECT_MISSING: [1033, false, "The step's input was sent. Look at the page to see why it did something else."],
+  APPROVAL_PENDING: [1034, true, ["Do not repeat the action. Wait for the answer with ", { method: "approval.wait" }, "."]],
+  WRITE_DENIED: [1035, false, "The step's input was sent, but not its write. Do not try another way: tell the user."],
 } as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: Hint]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */

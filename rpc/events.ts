@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { described } from "./define.js";
-import { consoleEntry, dialog, hit, networkEntry, point } from "./shapes.js";
+import { consoleEntry, dialog, hit, hitInRecord, networkEntry, point } from "./shapes.js";
+import { approvalState, heldWrite, write } from "./writes.js";
 
 const nothing = v.object({});
 const place = v.object({ url: v.string(), opener: v.optional(v.string()) });
@@ -39,6 +40,11 @@ export const EVENTS = {
     "A lease was taken, renewed or ended.",
   ),
   help: described(v.object({ message: v.string() }), "A client asks for a person, with tab.help."),
+  approval: described(
+    v.object({ ...heldWrite.entries, state: approvalState, hit: v.optional(hitInRecord), answeredBy: v.optional(v.string()) }),
+    "A write is held (state pending), or is so no longer. approval.list has its body.",
+  ),
+  "write.denied": described(v.object({ ...write.entries, hit: v.optional(hitInRecord) }), "A write was denied unasked."),
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
   warning: described(v.object({ message: v.string() }), "The session's profile could not be saved, or not whole."),

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { coordinate, described, integer, name, optional } from "./define.js";
+import { heldWrite, write } from "./writes.js";
 
 export const tab = described(v.string(), "The tab's id.");
 export const session = described(name, "The session's name.");
@@ -112,6 +113,9 @@ export const hit = v.object({
 });
 export type Hit = v.InferOutput<typeof hit>;
 
+export const hitInRecord = v.object({ ...hit.entries, record: optional(v.string(), "The text of its row or card.") });
+export type HitInRecord = v.InferOutput<typeof hitInRecord>;
+
 export const match = v.object({
   ...hit.entries,
   href: v.optional(v.string()),
@@ -143,6 +147,8 @@ export const effects = v.object({
   download: v.optional(download),
   downloads: optional(v.array(download), "Every download that the action began. download is the last of them."),
   closed: v.optional(v.literal(true)),
+  approvals: optional(v.array(heldWrite), "Writes that were held for an admin's answer. Do not repeat the action."),
+  deniedWrites: optional(v.array(write), "Writes that were not sent."),
 });
 export type Effects = v.InferOutput<typeof effects>;
 

@@ -13,6 +13,7 @@ export interface CommonParams {
   client?: string;
   force?: boolean;
   leaseId?: string;
+  approval?: string;
 }
 
 /** A call that is valid, and allowed for its token. */

@@ -11,6 +11,8 @@ export interface BrowserSource {
   open(say: (message: string) => void): Promise<Transport>;
   /** The same browser, launched so that a URL policy can hold in it. Undefined where it is that already, or cannot be. */
   confined?(): BrowserSource;
+  /** The same browser, launched so that a rule for writes can hold in it. */
+  gated?(): BrowserSource;
   /** Starts the browser for the first `open`. Returns the function that stops it, should that never come. */
   startEarly?(): () => Promise<void>;
 }

@@ -10,6 +10,7 @@ import { EffectsWatch } from "../settle/effects.js";
 import { Settling } from "../settle/settle.js";
 import type { ShownTexts } from "../snapshot/memory.js";
 import type { Tab } from "../tab/tab.js";
+import type { WritesWatch } from "../writes/watch.js";
 
 /** Who acts on which tab. */
 export interface Actor {
@@ -37,6 +38,7 @@ export interface Sending {
 export class Action {
   readonly pages: ActionPages;
   readonly settling: Settling | undefined;
+  readonly writes: WritesWatch | undefined;
   /** What is known so far. It is the result if a dialog or a close cuts the action short. */
   readonly result: Partial<ActionResult> = {};
   readonly waitMs: number;
@@ -60,6 +62,7 @@ export class Action {
     this.#beforeFirstInput = beforeFirstInput;
     this.pages = new ActionPages(call);
     this.settling = options.settle ? new Settling(tab, call, this.pages, { shown, brief: options.brief }) : undefined;
+    this.writes = tab.owner.writes?.watchAction(tab, call);
     this.waitMs = options.waitMs ?? 0;
   }
 
@@ -90,6 +93,12 @@ export class Action {
     return this.#finished || (!!last && !last.partial && (last.landed?.() ?? this.call.progress.inputSent !== "no"));
   }
 
+  /** A step of a unit waits out a held form. Any other action ends there, whichever frame or popup the form is for. */
+  obstruction(): TabwireError | undefined {
+    const obstruction = this.tab.obstruction() ?? (this.accomplished ? this.writes?.heldNavigation() : undefined);
+    return obstruction?.kind === "APPROVAL_PENDING" && this.call.awaitsApprovals ? undefined : obstruction;
+  }
+
   /** The action's steps in a document. */
   in(world: World): PageSteps {
     return this.pages.in(world);
@@ -100,6 +109,8 @@ export class Action {
     const first = this.#beforeFirstInput;
     this.#beforeFirstInput = undefined;
     if (first) return first().then(() => this.#beforeInput());
+    if (this.writes?.hasBegun === false)
+      return this.writes.begin(this.call.progress.target ?? this.result.hit).then(() => this.#beforeInput());
     tab.network.noteInput();
     this.#pageAnswered = false;
     this.watch.moreInput();
@@ -160,13 +171,15 @@ export class Action {
     this.#readAgain = read;
   }
 
-  #follow(): Promise<void> {
+  async #follow(): Promise<void> {
     const { waitUntil } = this.options;
+    if (this.writes) await this.writes.answers();
     return this.watch.finished(this.call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame);
   }
 
   async #settle(settling: Settling): Promise<Happenings> {
-    const settled = await settling.wait(() => this.#follow());
+    let settled = await settling.wait(() => this.#follow());
+    while (this.writes && (await this.writes.answers())) settled = await settling.wait(() => this.#follow());
     return settling.report(settled, () => this.watch.newDocument);
   }
 
@@ -232,7 +245,7 @@ export async function act<P extends ElementActionOptions, T extends object | und
   tab.expectInterruption(call);
   // While a dialog is open the page acknowledges nothing, so the action ends there.
   const stopListening = tab.changed.on(() => {
-    const obstruction = tab.dialog && tab.dialog === earlierDialog && !tab.closed ? undefined : tab.obstruction();
+    const obstruction = tab.dialog && tab.dialog === earlierDialog && !tab.closed ? undefined : action.obstruction();
     if (obstruction && !tab.state.crashed) part.abort(obstruction);
   });
   // At once, and not when the error has made its way out: by then the next call may have the tab.
@@ -243,13 +256,14 @@ export async function act<P extends ElementActionOptions, T extends object | und
     });
     action.settling?.delivered();
     action.result.dispatch = dispatch;
-    action.result.effects = action.watch.effects();
+    action.result.effects = { ...action.watch.effects(), ...action.writes?.effects() };
     return action.result as Outcome<T>;
   } finally {
     stopListening();
     stopEnding();
     if (!part.reason) action.end();
     action.watch.stop();
+    action.writes?.stop();
     part.end();
   }
 }

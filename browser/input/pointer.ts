@@ -42,7 +42,7 @@ async function send(action: Action, target: Target & { expect?: Target }, input:
     if (target.expect) await sendGesture(action, target.expect, input, { at: point });
     else {
       await waitForPaint(action.tab, action.call);
-      if (action.settling) action.result.hit = await hitAt(action, point);
+      if (action.settling || action.writes) action.result.hit = await hitAt(action, point);
       action.result.point = point;
       await action.send(() => input.burst(point));
     }

@@ -14,6 +14,8 @@ export interface LaunchOptions {
   extraArgs: string[];
   /** Its sessions are under a URL policy, and must have no way to the network but their proxy. */
   confined: boolean;
+  /** Its session's writes are held, so it must send none that CDP cannot pause. */
+  gated?: boolean;
 }
 
 const ARGS = [
@@ -84,6 +86,9 @@ const DISABLED_FEATURES = [
   "ThirdPartyStoragePartitioning",
 ];
 
+/** With these a page has the browser send a POST for it, which `Fetch` does not pause. */
+const GATED_ARGS = ["--disable-features=Reporting,NetworkErrorLogging,BackgroundFetch,FedCm"];
+
 /** What a full browser has no switch for. */
 const PREFERENCES = {
   // Nothing can be read in the built-in viewer.
@@ -134,11 +139,16 @@ function withOurFeatures(extraArgs: string[]): string[] {
 }
 
 /** It awaits nothing before the browser has been spawned, since loading modules would hold that up. */
-async function launch({ path, headed, extraArgs, confined }: LaunchOptions): Promise<Transport> {
+async function launch({ path, headed, extraArgs, confined, gated }: LaunchOptions): Promise<Transport> {
   const profile = mkdtempSync(join(tmpdir(), "tabwire-profile-"));
   mkdirSync(join(profile, "Default"));
   writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
-  const args = [...ARGS, `--user-data-dir=${profile}`, ...withOurFeatures(extraArgs), ...(confined ? CONFINED_ARGS : [])];
+  const args = [
+    ...ARGS,
+    `--user-data-dir=${profile}`,
+    ...withOurFeatures([...extraArgs, ...(gated ? GATED_ARGS : [])]),
+    ...(confined ? CONFINED_ARGS : []),
+  ];
   if (process.platform === "win32") args.push(...WINDOWS_ARGS);
   if (!headed) args.push("--headless", "--mute-audio", "--hide-scrollbars");
   if (process.getuid?.() === 0) args.push("--no-sandbox");
@@ -182,6 +192,7 @@ export function launchedBrowser(options: LaunchOptions): BrowserSource {
     launched: true,
     open: () => early.pop() ?? launch(options),
     confined: options.confined ? undefined : () => launchedBrowser({ ...options, confined: true }),
+    gated: () => launchedBrowser({ ...options, gated: true }),
     startEarly() {
       early.push(launch(options));
       // Whoever opens it hears of a failure.

@@ -1,4 +1,4 @@
-// The one place that pauses requests. The URL policy, credentials, routes and the storage tab each give it their rules.
+// The one place that pauses requests. The URL policy, writes, credentials, routes and the storage tab each give it their rules.
 import { STATUS_CODES } from "node:http";
 import type { Protocol } from "devtools-protocol";
 import type { CdpSession } from "../cdp/connection.js";
@@ -19,7 +19,8 @@ export interface Mock {
 export type Answer = { fail: Protocol.Network.ErrorReason } | { fulfill: Mock } | { headers: Record<string, string> } | undefined;
 
 export interface Rules {
-  answer(request: PausedRequest): Answer;
+  /** With "later" the request stays paused until the interceptor is given its answer. */
+  answer(request: PausedRequest): Answer | "later";
   login?(challenge: Protocol.Fetch.AuthChallenge): { username: string; password: string } | undefined;
 }
 
@@ -37,7 +38,10 @@ export class Interceptor {
     private readonly session: CdpSession,
     private readonly rules: Rules,
   ) {
-    session.on("Fetch.requestPaused", (request) => this.#answer(request).catch(ignore));
+    session.on("Fetch.requestPaused", (request) => {
+      const answer = rules.answer(request);
+      if (answer !== "later") this.answer(request, answer).catch(ignore);
+    });
     session.on("Fetch.authRequired", (event) => this.#logIn(event).catch(ignore));
   }
 
@@ -49,8 +53,8 @@ export class Interceptor {
     await (on ? this.session.send("Fetch.enable", terms) : this.session.send("Fetch.disable"));
   }
 
-  #answer(request: PausedRequest): Promise<unknown> {
-    const [{ session }, { requestId }, answer] = [this, request, this.rules.answer(request)];
+  answer(request: PausedRequest, answer: Answer): Promise<unknown> {
+    const [{ session }, { requestId }] = [this, request];
     if (!answer || "headers" in answer)
       return session.send("Fetch.continueRequest", {
         requestId,

@@ -49,6 +49,8 @@ interface LogOptions {
   logBudget: Budget;
   explainFailure(url: string, errorText: string): string;
   redact(text: string): string;
+  /** Whether the request waits for an approval. */
+  isHeld(cdpId: string): boolean;
 }
 
 const charsOf = ({ entry, request, response }: Exchange): number =>
@@ -273,7 +275,9 @@ export class NetworkLog {
 
   /** The running requests after that seq that an action waits for. */
   awaited(since: number): NetworkEntry[] {
-    return this.#running().flatMap(({ seq, isAwaited, entry }) => (seq > since && isAwaited ? [entry] : []));
+    return this.#running().flatMap(({ seq, isAwaited, entry, cdpId }) =>
+      seq > since && isAwaited && !this.options.isHeld(cdpId) ? [entry] : [],
+    );
   }
 
   list(filter = "", since = 0): NetworkEntry[] {

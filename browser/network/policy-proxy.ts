@@ -53,6 +53,8 @@ export class PolicyProxy extends Server {
   constructor(
     private readonly settings: Pick<BrowserSettings, "policy" | "operatorsProxy">,
     private readonly sessionsProxy: ProxyOptions | undefined,
+    /** Asked about each connection that the policy permits, before anything is dialled. */
+    private readonly admits?: (address: string, socket: Socket) => Promise<boolean>,
   ) {
     super({ host: "127.0.0.1", port: 0 });
     this.prepareRequestFunction = (options) => this.#route(options);
@@ -76,6 +78,7 @@ export class PolicyProxy extends Server {
     const target = new URL(targetOf(request));
     this.#failures.delete(target.host);
     if (!policy.permitsHost(hostOf(target))) throw blocked();
+    if (this.admits && !(await this.admits(`${target.hostname}:${target.port || 443}`, request.socket))) throw blocked();
     const via = onwardProxy(target, this.sessionsProxy, operatorsProxy);
     const addresses = await this.#resolve(hostOf(via ?? target));
     // The operator's proxy may be on the private network, and so may reach it. A name that only it knows is left to it.

@@ -27,7 +27,7 @@ export function requireOneProxy(proxy: OperatorsProxy | undefined): void {
   if (!proxy?.hasRules) return;
   throw new TabwireError(
     "UNSUPPORTED",
-    "A URL policy cannot go with a PAC script or a list of proxies. Give --proxy-server one address.",
+    "A URL policy cannot go with a PAC script or a list of proxies, nor can a rule for writes. Give --proxy-server one address.",
     {
       hint: "The gateway's operator sets this with --browser-arg.",
     },

@@ -28,6 +28,7 @@ const mainWorldScript = ({ isShared }: SessionClipboard): string =>
 export interface Watchers {
   readonly settings: TabSettings;
   readonly owner: { readonly cookieBytes: CookieBytes };
+  watchWrites(session: CdpSession): void;
   readonly frames: FrameTree;
   readonly console: ConsoleLog;
   readonly network: NetworkLog;
@@ -49,6 +50,7 @@ export async function setUpSession(
     if (type === "iframe") return frames.addRemote(targetId, child, parentFrameId, () => setUpSession(watchers, child));
     if (type !== "worker") return detach(child);
     network.watchWorker(child, targetId).catch(ignore);
+    watchers.watchWrites(child);
     environment.attach(child, "worker", () => network.keepOn());
     child.send("Runtime.runIfWaitingForDebugger").catch(ignore);
   });
@@ -61,6 +63,7 @@ export async function setUpSession(
     ({ name, payload }) => name === SECRET_BINDING && settings.secrets.edited(JSON.parse(payload)),
   );
   watchers.owner.cookieBytes.watch(session);
+  watchers.watchWrites(session);
   session.on("Page.fileChooserOpened", (event) => fileChoosers.emit(event));
   await Promise.allSettled([
     session.send("Page.enable"),

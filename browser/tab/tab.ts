@@ -22,6 +22,7 @@ import { NetworkLog } from "../network/log.js";
 import type { TabSettings } from "../settings.js";
 import type { CookieBytes } from "../storage/cookie-bytes.js";
 import type { SessionStorage } from "../storage/session-storage.js";
+import type { Writes } from "../writes/writes.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
@@ -61,6 +62,7 @@ export interface TabOwner {
   readonly environment: Environment;
   readonly cookieBytes: CookieBytes;
   readonly sessionStorage: SessionStorage;
+  readonly writes: Writes | undefined;
   root(): Promise<CdpSession>;
   reattach(tab: Tab): Promise<void>;
   visited(url: string): void;
@@ -148,7 +150,14 @@ export class Tab {
         this.#state.lastWindow = { url };
       },
     });
-    const recording = { capacity: limits.logBuffer, alwaysOn: recordNetwork, logBudget, explainFailure, redact: secrets.redact };
+    const recording = {
+      capacity: limits.logBuffer,
+      alwaysOn: recordNetwork || !!owner.writes,
+      isHeld: (id: string): boolean => !!owner.writes?.gate.holds(id),
+      logBudget,
+      explainFailure,
+      redact: secrets.redact,
+    };
     this.network = new NetworkLog(this.frames, recording, this.changed, (data) => this.emit({ type: "network", data }));
     this.console = new ConsoleLog(recording, (data) => this.emit({ type: "console", data }));
     this.bind(session, "live");
@@ -184,6 +193,10 @@ export class Tab {
 
   emit(event: EventBody): void {
     this.owner.events.emit({ ...event, tab: this.id });
+  }
+
+  watchWrites(session: CdpSession): void {
+    this.owner.writes?.announcements.watch(session, this);
   }
 
   bind(session: CdpSession, how: Dispatch): void {
@@ -246,7 +259,7 @@ export class Tab {
     const forbidden = policy.revives ? undefined : forbiddenPageIn(this.settings.policy, this.frames);
     if (forbidden) return forbidden;
     const asking = this.dialog ? this : this.#blockedBy;
-    if (!asking?.dialog || asking.closed) return undefined;
+    if (!asking?.dialog || asking.closed) return policy.revives ? undefined : this.owner.writes?.gate.obstruction(this);
     const { dialog } = asking;
     const where = asking === this ? "" : ` in the tab ${asking.id}, which shares this tab's process`;
     return new TabwireError("DIALOG_OPEN", `A dialog is open${where} (${dialog.type}): ${quoted(dialog.message)}`, {
@@ -262,6 +275,7 @@ export class Tab {
     for (;;) {
       try {
         if (this.cdp.ended && !this.closed) await call.race(this.#reattach());
+        if (this.owner.writes && !policy.pageless && !policy.revives) await this.owner.writes.beforeCall(this, call, policy);
         const obstruction = policy.pageless && !this.closed ? undefined : this.obstruction(policy);
         if (obstruction) throw obstruction;
         this.#running.set(call, !!policy.pageless);
@@ -311,7 +325,10 @@ export class Tab {
 
   interrupt(error: TabwireError | undefined = this.obstruction()): void {
     const isEffect = error?.kind === "DIALOG_OPEN" || error?.kind === "TAB_NOT_FOUND";
-    for (const [call, copes] of this.#running) if (error && !(copes && isEffect)) call.abort(error);
+    for (const [call, copes] of this.#running) {
+      const goesOn = error?.kind === "APPROVAL_PENDING" ? copes || call.awaitsApprovals : copes && isEffect;
+      if (error && !goesOn) call.abort(error);
+    }
     this.changed.emit();
   }
 

@@ -72,7 +72,8 @@ const POPUP_LOAD_MS = 3000;
 /** A popup starts blank; whoever is handed it expects its page. */
 export async function popupLoaded(opener: Tab, popup: Tab, call: Call): Promise<void> {
   const { main } = popup.frames;
-  const isOver = (): boolean => popup.closed || !!popup.dialog || !!popup.state.lastDownload;
+  const isOver = (): boolean =>
+    popup.closed || !!popup.dialog || !!popup.owner.writes?.gate.obstruction(popup) || !!popup.state.lastDownload;
   const isBlank = (): boolean => main.url === "about:blank" && /^https?:/.test(opener.state.lastWindow?.url ?? "");
   const isLoaded = (): boolean => !isBlank() && !main.navigation && main.hasReached("domcontentloaded");
   await popup.changed.until(call, () => isOver() || isLoaded(), Math.min(POPUP_LOAD_MS, call.remainingMs / 2));

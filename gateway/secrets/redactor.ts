@@ -5,7 +5,7 @@ const MAX_CODES = 50;
 /** Below this, a secret can be met by chance: "acme" is in "mac menu" once the space is ignored. */
 const SHORT = 8;
 const MARK = /(\[secret [^\]\n]{1,200}\])/;
-const TYPED = "password";
+export const TYPED = "password";
 
 interface Secret {
   name: string;
@@ -16,7 +16,7 @@ interface Secret {
 
 export const readsAsWord = (password: string): boolean => /^(\p{L}{1,12}|\d{1,7})$/u.test(password);
 
-const markOf = (name: string): string => `[secret ${name}]`;
+export const markOf = (name: string): string => `[secret ${name}]`;
 const spacesIn = (text: string): number => text.split(/\s/).length;
 
 function isChance(text: string, { start, end }: Span, { value, isWord }: Secret): boolean {
@@ -132,7 +132,9 @@ export class Redactor {
 
 /** The gateway or a client chose what these hold, and a program sends it back. Any field that is not named here is redacted. */
 const OWN_FIELDS = new Set(
-  "session tab opener epoch cursor download request route profile leaseId dialog frame parent kind method secret".split(" "),
+  "session tab approval opener epoch cursor download request route profile leaseId dialog frame parent kind method secret".split(
+    " ",
+  ),
 );
 
 /** Here a page chooses the keys too. */

@@ -6,7 +6,7 @@ import type { KnownSecret, SecretEdit, SecretSource } from "../../browser/settin
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { StorageState } from "../../rpc/storage-state.js";
 import { MIN_LENGTH } from "./matcher.js";
-import { Redactor, readsAsWord } from "./redactor.js";
+import { markOf, Redactor, readsAsWord, TYPED } from "./redactor.js";
 import type { Secrets } from "./secrets.js";
 
 const MAX_PASSWORDS = 50;
@@ -50,6 +50,16 @@ export class SessionSecrets implements SecretSource {
   }
 
   redact = (text: string): string => this.redactor.text(text);
+
+  /** A very short password is not replaced in running text. In a request's body it is, where it is a field's whole value. */
+  withoutPasswordValues(body: string): string {
+    const short = [...this.#passwords.keys()].filter((password) => password.trim().length < MIN_LENGTH);
+    const spellings = new Set(short.flatMap((each) => [each, new URLSearchParams({ "": each }).toString().slice(1)]));
+    if (spellings.size === 0) return body;
+    return body.replace(/(?<==|: ?"|\r\n\r\n)[^&"\r]{1,40}(?=[&"\r]|$)/g, (value) =>
+      spellings.has(value) ? markOf(TYPED) : value,
+    );
+  }
 
   /** A password such as "admin" stands on many pages, and a picture of one does not say that it is the password. */
   showsSecret = (text: string): boolean =>

@@ -16,6 +16,7 @@ export class Lease implements TabLease {
   readonly handedBack = new Signal<string>();
   #id = "";
   #isPersons = false;
+  #isAdmins = false;
   #expiresAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
@@ -33,6 +34,11 @@ export class Lease implements TabLease {
 
   get person(): string | undefined {
     return this.#isPersons ? this.holder : undefined;
+  }
+
+  /** A person with an admin's token has taken control. */
+  get isAdminsControl(): boolean {
+    return this.person !== undefined && this.#isAdmins;
   }
 
   /** Throws where another client holds the lease, or where the one with that id has ended. */
@@ -60,8 +66,10 @@ export class Lease implements TabLease {
     let expiresAt = 0;
     // Taken within the check itself, so that waiters get it in order and nothing slips in between.
     const tryTaking = (): boolean => {
-      if (!expiresAt && !this.#closed && !call.reason && (force || this.allows(client)))
+      if (!expiresAt && !this.#closed && !call.reason && (force || this.allows(client))) {
+        this.#isAdmins = !!call.rights?.isAdmin;
         expiresAt = this.#grant(client, ttlMs, !!person, id);
+      }
       return expiresAt > 0 || this.#closed;
     };
     call.progress.waitingFor = "another client's lease to end";
@@ -79,8 +87,9 @@ export class Lease implements TabLease {
 
   /** A popup that opens under a person's hands is theirs from its first moment. */
   inherit(opener: Lease): void {
-    if (opener.person !== undefined)
-      this.#grant(opener.person, Math.max(opener.#expiresAt - Date.now(), MIN_INHERITED_MS), true, opener.#id);
+    if (opener.person === undefined) return;
+    this.#isAdmins = opener.#isAdmins;
+    this.#grant(opener.person, Math.max(opener.#expiresAt - Date.now(), MIN_INHERITED_MS), true, opener.#id);
   }
 
   release(isDone: boolean): void {

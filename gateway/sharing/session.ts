@@ -9,6 +9,7 @@ import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
+import { SessionWrites } from "../approvals/session-writes.js";
 import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Trace } from "../trace/trace.js";
 import { EventStream, type Listener } from "./events.js";
@@ -40,6 +41,7 @@ export class Session implements SharedSession {
   readonly tabRemoved = new Signal<SharedTab>();
   readonly shown = new ShownTexts();
   readonly personGuard = new PersonGuard();
+  readonly writes: SessionWrites;
   #recordings: Recording[] = [];
   /** Resolves to a warning for each thing that opening it left out. */
   ready: Promise<string[]> = Promise.resolve([]);
@@ -62,6 +64,9 @@ export class Session implements SharedSession {
   ) {
     this.events = new EventStream(name, context.settings.limits.eventBuffer, context.settings.logBudget, secrets);
     context.events.on((event) => this.#relay(event));
+    const gate = context.writes?.gate;
+    this.writes = new SessionWrites(gate, secrets);
+    if (gate) gate.isControlled = (tab) => !!this.tabs.get(tab.id)?.lease.isAdminsControl;
   }
 
   get profile(): string | undefined {
@@ -86,7 +91,8 @@ export class Session implements SharedSession {
     const shared = event.type === "tab.opened" ? this.#add(event.tab) : this.tabs.get(event.tab ?? "");
     const cause = event.type === "tab.opened" ? (event.by ?? this.tabs.get(event.data.opener ?? "")?.actor) : shared?.actor;
     const hasCause = /^(navigated|dialog|download|tab\.(opened|closed))$/.test(event.type);
-    this.events.publish({ ...event, by: hasCause ? cause : undefined });
+    const isOfWrite = event.type === "approval" || event.type === "write.denied";
+    this.events.publish({ ...event, by: hasCause ? cause : isOfWrite ? event.by : undefined });
     const opener = event.type === "tab.opened" && this.tabs.get(event.data.opener ?? "");
     if (opener) shared?.lease.inherit(opener.lease);
     this.trace?.heard(event);
@@ -249,6 +255,7 @@ export class Session implements SharedSession {
 
   async close(): Promise<string[]> {
     this.#closed = true;
+    if (this.writes.gate) await waitAtMost(CLOSE_TIMEOUT_MS, this.writes.gate.close());
     const warnings = this.#profile ? await this.#profile.release() : [];
     const closing = this.context.close();
     this.events.publish({ type: "session.closed", data: {} });

@@ -13,6 +13,8 @@ import { type Call, withDeadline } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
+import type { WriteRule } from "../../rpc/writes.js";
+import { Approvals } from "../approvals/approvals.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Browsers } from "../tenants/browsers.js";
@@ -44,6 +46,7 @@ export class Sessions {
   /** The epochs of what has closed, so that a retry of the call that closed it still finds its outcome. */
   readonly closedTabs = new LRUCache<string, string>(REMEMBERED);
   readonly closedSessions = new LRUCache<string, string>(REMEMBERED);
+  readonly approvals = new Approvals<Session>();
 
   /** A profile is free only once the session that held it has saved for the last time. */
   readonly #closing = new Map<string, Promise<unknown>>();
@@ -60,7 +63,8 @@ export class Sessions {
   }
 
   /** The session that a call's params point to, if any. */
-  of({ tab, session = "" }: { tab?: string; session?: string }): Session | undefined {
+  of({ tab, session = "", approval }: { tab?: string; session?: string; approval?: string }): Session | undefined {
+    if (approval !== undefined) return this.approvals.sessionOf(approval);
     return tab === undefined ? this.byName.get(session) : this.tabs.get(tab)?.session;
   }
 
@@ -98,15 +102,20 @@ export class Sessions {
   }
 
   /** The session is listed at once, so that clients who open one name together all get the same one. */
-  create(params: ParsedParams<"session.open">, intercepts: boolean): Session {
+  create(params: ParsedParams<"session.open">, intercepts: boolean, rule: WriteRule): Session {
     const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, profile } = params;
     const storageState = params.storageState === undefined ? undefined : storageStateFrom(params.storageState);
     this.#requireRoom();
     // The user's own tabs keep their size.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
     const policy = this.commons.policy.narrowed(params.allowDomains);
+    const writeRule = rule.writes === "allow" ? undefined : rule;
+    const [environment, proxy] = [
+      checkedEnvironment(params),
+      params.proxy && checkedProxy(params.proxy, this.own.browsers.settings),
+    ];
     const upstream = this.own.browsers.pick(
-      { attach, policy },
+      { attach, policy, isGated: !!writeRule },
       (each) => [...this.commons.allSessions].filter(({ context }) => context.upstream === each).length,
     );
     const secrets = new SessionSecrets(this.own.secrets);
@@ -117,8 +126,9 @@ export class Sessions {
       policy,
       logBudget: this.own.logBudget,
       recordNetwork,
-      environment: checkedEnvironment(params),
-      proxy: params.proxy && checkedProxy(params.proxy, upstream.settings),
+      environment,
+      proxy,
+      writeRule,
       secrets,
     });
     const session: Session = new Session(
@@ -131,6 +141,10 @@ export class Sessions {
       secrets,
       params.trace ? new Trace(name, secrets) : undefined,
     );
+    if (context.writes) {
+      context.writes.gate.hasAgentsCode = intercepts;
+      this.approvals.follow(context.writes.gate, session);
+    }
     this.commons.allSessions.add(session);
     this.commons.sessionPool.count(this.own.tenant, 1);
     this.byName.set(name, session);
@@ -162,7 +176,7 @@ export class Sessions {
     this.commons.sessionPool.count(this.own.tenant, -1);
     await session.ready.catch(ignore);
     const { profile } = session;
-    const closing = session.close();
+    const closing = session.close().finally(() => this.own.browsers.release(session.context.upstream));
     if (profile !== undefined) this.#closing.set(profile, closing);
     const warnings = await closing;
     if (profile !== undefined && this.#closing.get(profile) === closing) this.#closing.delete(profile);

@@ -4,6 +4,7 @@ import type { Recording } from "../../flows/recording.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
 import type { Result } from "../../rpc/methods/index.js";
+import type { SessionWrites } from "../approvals/session-writes.js";
 import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Trace } from "../trace/trace.js";
 import type { EventStream } from "./events.js";
@@ -18,6 +19,7 @@ const ANSWER_MS = 100;
 interface SessionShares {
   readonly events: EventStream;
   readonly secrets: SessionSecrets;
+  readonly writes: SessionWrites;
   readonly shown: ShownTexts;
   readonly personGuard: PersonGuard;
   recordingOf(tab: Tab): Recording | undefined;

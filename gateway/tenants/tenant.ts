@@ -6,6 +6,7 @@ import type { UrlPolicy } from "../../browser/network/url-policy.js";
 import { Budget } from "../../lib/ring.js";
 import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
+import type { WriteRule } from "../../rpc/writes.js";
 import { Metrics } from "../metrics.js";
 import { type SecretEntry, Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
@@ -78,4 +79,6 @@ export interface Caller {
   token: { name: string; maxConnections: number; connections: number };
   /** Only an admin may use what could show a secret. */
   guardsSecrets: boolean;
+  /** The loosest rule that it may work under as an agent. */
+  writeRule: WriteRule;
 }

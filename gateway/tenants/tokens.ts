@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { checked, readJson } from "../../lib/json-file.js";
 import { integer, name, ROLES } from "../../rpc/define.js";
+import { writeMode, writePatterns } from "../../rpc/writes.js";
 
 const entry = v.strictObject({
   token: v.pipe(
@@ -13,6 +14,8 @@ const entry = v.strictObject({
   name: v.optional(v.pipe(v.string(), v.trim(), name)),
   maxSessions: v.optional(integer(1)),
   maxConnections: v.optional(integer(1)),
+  writes: v.optional(v.pipe(v.string(), v.trim(), v.toLowerCase(), writeMode)),
+  allowWrites: v.optional(writePatterns),
 });
 
 export type TokenEntry = v.InferOutput<typeof entry>;

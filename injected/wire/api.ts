@@ -26,6 +26,8 @@ export interface PageApi extends ReadingApi {
   stamp(): string;
   get(target: PageTarget, what: string, budget: { maxDepth: number; maxNodes: number }): Matched<{ value: unknown }>;
   box(target: PageTarget, mayScroll: boolean): Matched<{ rect: Rect }>;
+  /** The text of its row or card. */
+  recordOf(target: PageTarget): string | undefined;
   scrollBack(): void;
   boxes(onScreenOnly: boolean): Box[];
   annotate(image: string, mimeType: string, boxes: { label: string; rect: Rect }[]): Promise<string>;

@@ -2,6 +2,7 @@ import type * as v from "valibot";
 import type { Method } from "../define.js";
 import { accountMethods } from "./accounts.js";
 import { actingMethods } from "./acting.js";
+import { approvalMethods } from "./approvals.js";
 import { flowMethods } from "./flows.js";
 import { gatewayMethods } from "./gateway.js";
 import { readingMethods } from "./reading.js";
@@ -11,6 +12,7 @@ type Methods = typeof sessionMethods &
   typeof readingMethods &
   typeof actingMethods &
   typeof accountMethods &
+  typeof approvalMethods &
   typeof flowMethods &
   typeof gatewayMethods;
 
@@ -28,6 +30,7 @@ export const METHODS: Record<MethodName, Method> = {
   ...readingMethods,
   ...actingMethods,
   ...accountMethods,
+  ...approvalMethods,
   ...flowMethods,
   ...gatewayMethods,
 };

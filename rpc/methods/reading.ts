@@ -199,7 +199,7 @@ export const readingMethods = {
       frame,
     },
     result: { value: described(v.unknown(), "The result as JSON; null for undefined.") },
-    policy: { ...CHANGE, exposes: true },
+    policy: { ...CHANGE, exposes: true, injects: true },
     errors: ["EVALUATION_FAILED", "NOT_FOUND"],
   }),
   "page.wait": method({
@@ -228,7 +228,7 @@ export const readingMethods = {
       WAIT_CONDITIONS.filter((key) => params[key] !== undefined && params[key] !== false).length === 1
         ? undefined
         : `Give exactly one of ${WAIT_CONDITIONS.map((key) => `"${key}"`).join(", ")}.`,
-    escalate: (params) => (params.expression === undefined ? undefined : { ...CHANGE, exposes: true }),
+    escalate: (params) => (params.expression === undefined ? undefined : { ...CHANGE, exposes: true, injects: true }),
   }),
   "page.console": method({
     description: "List the tab's latest console messages and uncaught errors.",

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
 import { clipboardText, dialog, leaseId, session, tab, viewport } from "../shapes.js";
 import { givenStorageState, storageState } from "../storage-state.js";
+import { writeMode, writeOptions } from "../writes.js";
 import { environment, proxy } from "./environment.js";
 
 const STORAGE_FORMS =
@@ -31,6 +32,7 @@ export const sessionMethods = {
         v.pipe(v.array(name), v.maxLength(1000)),
         "Allow only these domains and their subdomains, of those that the gateway allows. Used only on creation.",
       ),
+      ...writeOptions,
       ...environment,
     },
     result: {
@@ -54,17 +56,27 @@ export const sessionMethods = {
       session,
       viewport: optional(viewport, "The new size."),
       storageState: optional(givenStorageState, `${STORAGE_FORMS} They are added to what it has.`),
+      ...writeOptions,
       ...environment,
     },
     result: { warnings: optional(v.array(v.string()), "What was left out, and why.") },
     policy: CHANGE,
-    errors: ["TAB_LEASED"],
+    errors: ["TAB_LEASED", "UNSUPPORTED"],
     escalate: interception,
   }),
   "session.list": method({
     description: "List the sessions, with their tabs' ids and their clients' names.",
     params: {},
-    result: { sessions: v.array(v.object({ session: v.string(), tabs: v.array(v.string()), clients: v.array(v.string()) })) },
+    result: {
+      sessions: v.array(
+        v.object({
+          session: v.string(),
+          tabs: v.array(v.string()),
+          clients: v.array(v.string()),
+          writes: optional(writeMode, "Missing where it is allow."),
+        }),
+      ),
+    },
     policy: READ,
   }),
   "session.close": method({

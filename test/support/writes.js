@@ -1,0 +1,37 @@
+import { WebSocketServer } from "ws";
+import { eventually } from "./fixture.js";
+
+/** A path on the site that notes each request to it, as "METHOD ?query body". */
+export function inbox(site, respond = (response) => response.end("<title>Done</title>Saved")) {
+  const got = [];
+  const path = site.add(async (request, response) => {
+    const chunks = [];
+    for await (const chunk of request) chunks.push(chunk);
+    got.push([request.method, /\?.*/.exec(request.url)?.[0], Buffer.concat(chunks).toString()].filter(Boolean).join(" "));
+    response.setHeader("content-type", "text/html");
+    respond(response, request);
+  });
+  return { got, path, url: site.origin + path };
+}
+
+/** A WebSocket server that counts the connections made to its port, and greets each socket. */
+export async function socketServer(onTestFinished) {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  await new Promise((done) => server.on("listening", done));
+  const facts = { connections: 0, origin: `ws://127.0.0.1:${server.address().port}` };
+  server._server.on("connection", () => facts.connections++);
+  server.on("connection", (socket) => socket.send("hello"));
+  onTestFinished(() => {
+    for (const socket of server.clients) socket.terminate();
+    server.close();
+  });
+  return facts;
+}
+
+export const pending = async (peer, session) => (await peer.call("approval.list", { session })).approvals;
+
+/** Waits until that many writes are held, and returns them. */
+export async function held(peer, session, count = 1) {
+  await eventually(() => pending(peer, session)).toHaveLength(count);
+  return pending(peer, session);
+}
