@@ -2,17 +2,18 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Client, Params } from "../client/node.js";
-import { isKind, quoted, TabwireError } from "../rpc/errors.js";
+import { isKind, messageOf, quoted, TabwireError } from "../rpc/errors.js";
 import { inProtocolTerms, type Wording } from "../rpc/hint.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
-import { isMethod, METHOD_NAMES, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { isMethod, METHOD_NAMES, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { paramsOf } from "../rpc/openrpc.js";
 import { saveDownload } from "./files.js";
-import { addParamOptions, kebab, parseJson } from "./flags.js";
+import { addFindOptions, addParamOptions, kebab, parseJson, withFind } from "./flags.js";
 import { addFlowCommands } from "./flows/commands.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
+import { addScriptCommand } from "./script.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
-import { cutText, resultText, rowCountText } from "./text.js";
+import { ARRIVAL_CHARS, cutText, resultText, rowCountText, snapshotBodyText } from "./text.js";
 
 type Values = Record<string, unknown>;
 
@@ -26,13 +27,15 @@ const call = (client: Client, method: MethodName, params: Values): Promise<objec
 const argName = (slot: string): string => slot.replace(/[^\w]/g, "");
 
 /** The optional target comes first, so it is there only where no flag names one and there is a word to spare. */
-function assignArgs(allSlots: string[], words: string[], options: Values): Values {
+function assignArgs({ args = "", entersAtFocus }: Spec, words: string[], options: Values): Values {
+  const allSlots = args.split(" ").filter(Boolean);
   const slots = options.secret === undefined ? allSlots : allSlots.filter((slot) => slot === "[target]");
   const required = slots.filter((slot) => slot.startsWith("<")).length;
-  const flagsTarget = (options.ref ?? options.selector ?? options.x) !== undefined;
+  const flagsTarget = (options.ref ?? options.selector ?? options.find ?? options.x) !== undefined;
   const hasTarget = words.length > required && !flagsTarget;
   const isLoneRef = words.length === 1 && /^\d+$/.test(words[0] as string) && slots[0] === "[target]" && !flagsTarget;
-  if (isLoneRef && required === 1 && slots[1] !== "<key>") {
+  // These need no target, so a lone number is what to enter.
+  if (isLoneRef && required === 1 && !entersAtFocus) {
     throw new Error(`Missing ${slots[1]}: ${words[0]} reads as a ref. The arguments are: ${slots.join(" ")}`);
   }
   const values: Values = {};
@@ -79,6 +82,13 @@ const SAVED_NOTES: Partial<Record<MethodName, (result: never) => string>> = {
 const popupAdvice = ({ effects }: Partial<ActionResult>): string =>
   effects?.popup ? `\nAdd --tab ${effects.popup.tab} to use the popup.` : "";
 
+/** The navigation has happened, so a page that cannot be read is no failure of the command. */
+async function arrivedPageText(client: Client, tab: string, { download }: Partial<Result<"page.navigate">>): Promise<string> {
+  if (download) return "";
+  const reading = client.call("page.snapshot", { tab, maxChars: ARRIVAL_CHARS, inlineCompounds: true });
+  return `\n${await reading.then(snapshotBodyText, (error: unknown) => `The page cannot be read now: ${messageOf(error)}`)}`;
+}
+
 function addMethodCommand(program: Command, spec: Spec): void {
   const { method, args = "", fixed = {} } = spec;
   const [group = "", short = ""] = method.split(".");
@@ -89,6 +99,8 @@ function addMethodCommand(program: Command, spec: Spec): void {
     "keepFailure",
     "leaseId",
     "inlineCompounds",
+    "summary",
+    "find",
     ...(spec.without ?? []),
     ...Object.keys(fixed),
     ...slots.filter((slot) => slot.startsWith("<")).map(argName),
@@ -105,40 +117,48 @@ function addMethodCommand(program: Command, spec: Spec): void {
   if (slots.includes("[target]"))
     command.addHelpText(
       "after",
-      "\nA target is a ref from a snapshot (7) or a CSS selector; for the pointer, also x,y.\nPut -- before text that starts with a dash.",
+      "\nA target is a ref from a snapshot (7) or a CSS selector; for the pointer, also x,y.\nOr leave it out, and give --role, --name and --record.\nPut -- before text that starts with a dash.",
     );
   const settles = all.some(({ name }) => name === "settle");
   addParamOptions(
     command,
     all.filter(({ name }) => !taken.includes(name) && name !== "settle" && name !== "brief"),
   );
+  const finds = all.some(({ name }) => name === "find");
+  if (finds) addFindOptions(command);
   if (all.some(({ name }) => name === "brief")) command.option("--no-brief", "Print every line of a diff.");
   if (settles) command.option("--no-settle", "Return without waiting for the page to settle, and print no changes.");
   addWhereOptions(command).action(async () => {
-    const { where, params: options } = splitOptions(command.opts());
-    const inline = method === "page.snapshot" && !where.json && { inlineCompounds: true };
-    const given: Values = { ...options, ...inline, ...assignArgs(slots, command.args, options), ...fixed };
+    const { where, params: options } = splitOptions(finds ? withFind(command.opts()) : command.opts());
+    const given: Values = {
+      ...options,
+      ...(!where.json && spec.forReader),
+      ...assignArgs(spec, command.args, options),
+      ...fixed,
+    };
     const { file, ...params } = (await spec.prepare?.(given)) ?? given;
     await withClient(
       where,
       async (client) => {
-        const result = await call(client, method, await placed(client, where, method, params)).catch((error: unknown) => {
+        const placedParams = await placed(client, where, method, params);
+        const result = await call(client, method, placedParams).catch((error: unknown) => {
           // Words that match nothing as a selector were probably text, or in the wrong order.
           if (!isKind(error, "ELEMENT_NOT_FOUND", "INVALID_SELECTOR") || !/^[\p{L} ]+$/u.test(String(params.selector ?? "")))
             throw error;
           throw error.with({
             hint: [
-              `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text. `,
+              `Usage: tabwire ${command.name()} ${args}. A target is a ref or a CSS selector, not text; a name goes in --name. `,
               ...error.hintParts,
             ],
           });
         });
         spec.verify?.(result as never, params);
         if (typeof file === "string") await spec.save?.(result as never, file);
+        const page = spec.showsPage && !where.json && (await arrivedPageText(client, placedParams.tab as string, result));
         print(where, result, () =>
           file
             ? `Saved ${file} ${SAVED_NOTES[method]?.(result as never) ?? ""}`.trimEnd()
-            : resultText(method, result) + popupAdvice(result),
+            : resultText(method, result) + popupAdvice(result) + (page || ""),
         );
       },
       [method, params],
@@ -218,6 +238,7 @@ export function addClientCommands(program: Command): void {
   );
   for (const spec of [...SPECS, ...unlisted.map((method) => ({ method }))]) addMethodCommand(program, spec);
   addDownload(program);
+  addScriptCommand(program);
   addFlowCommands(program);
   addEvents(program);
   addCall(program);

@@ -94,3 +94,17 @@ export function addParamOptions(command: Command, params: ParamDescription[]): v
       );
   }
 }
+
+export function addFindOptions(command: Command): void {
+  command
+    .option("--role <role>", "The target's role, as in snapshots.")
+    .option("--name <text>", "Its whole name or hint, in any case.")
+    .option("--record <text>", "Words in its row, card or dialog. May be repeated.", (text, earlier: string[] = []) => [
+      ...earlier,
+      text,
+    ]);
+}
+
+export function withFind({ role, name, record, ...options }: Record<string, unknown>): Record<string, unknown> {
+  return (role ?? name ?? record) === undefined ? options : { ...options, find: { role, name, record } };
+}

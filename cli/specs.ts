@@ -1,7 +1,7 @@
 // How methods read as commands. A method that is not listed here still gets one, named after it, with options only.
 import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
-import type { MethodName, Result } from "../rpc/methods/index.js";
+import { isMethod, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import type { Target } from "../rpc/shapes.js";
 import { readUploads, saveCsv } from "./files.js";
 import { parseJson } from "./flags.js";
@@ -16,6 +16,12 @@ export interface Spec {
   /** Each argument is a param's name; or `target` for a ref, a selector or `x,y`; or `file`, which `save` gets. */
   args?: string;
   fixed?: Values;
+  /** Params that are sent where the result is printed as text. */
+  forReader?: Values;
+  /** It needs no target. */
+  entersAtFocus?: boolean;
+  /** The page is printed after it. */
+  showsPage?: boolean;
   /** Params that get no option. */
   without?: string[];
   /** Throws where a call succeeded without doing what the command was for. */
@@ -30,6 +36,8 @@ export function parseTarget(written: string): Target {
   const ref = /^(?:@|\[)?(\d+)\]?$/.exec(text)?.[1];
   const [, x, y] = /^(-?[\d.]+)\s*,\s*(-?[\d.]+)$/.exec(text) ?? [];
   if (ref) return { ref: Number(ref) };
+  // No selector starts so. It lets each end of a drag be any target.
+  if (text.startsWith("{")) return parseJson(text) as Target;
   return x && y ? { x: Number(x), y: Number(y) } : { selector: written };
 }
 
@@ -40,6 +48,15 @@ const IMAGE_FORMATS: Record<string, string | undefined> = { ".jpg": "jpeg", ".jp
 function tableArguments(values: Values): Values {
   const isFile = values.file === undefined && /\.csv$/i.test(String(values.selector));
   return isFile ? { ...values, selector: undefined, file: values.selector } : values;
+}
+
+/** The diff that is printed would be taken too early unless the last action settles. */
+function runArguments(values: Values): Values {
+  const steps = parseJson(String(values.steps));
+  const settles = (method: string): boolean => isMethod(method) && "settle" in METHODS[method].params.entries;
+  const last = values.summary && Array.isArray(steps) ? steps.findLast((step) => settles(String(step?.method))) : undefined;
+  if (last) last.params = { settle: true, ...last.params };
+  return { ...values, steps };
 }
 
 function parseAnswer({ accept, ...values }: Values): Values {
@@ -64,8 +81,11 @@ const saveJson = (value: object, file: string): Promise<void> =>
   writeFile(file, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
 
 export const SPECS: Spec[] = [
-  { method: "page.navigate", name: "open", args: "<url>" },
-  { method: "page.snapshot", args: "[target]" },
+  { method: "page.navigate", name: "open", args: "<url>", showsPage: true },
+  { method: "page.back", showsPage: true },
+  { method: "page.forward", showsPage: true },
+  { method: "page.reload", showsPage: true },
+  { method: "page.snapshot", args: "[target]", forReader: { inlineCompounds: true } },
   { method: "page.find", args: "[text]" },
   { method: "page.get", args: "[target] [what]", prepare: (values) => ({ what: "text", ...values }) },
   { method: "page.read", args: "[target]" },
@@ -93,9 +113,9 @@ export const SPECS: Spec[] = [
   { method: "input.tap", args: "[target]" },
   { method: "input.hover", args: "[target]" },
   { method: "input.fill", args: "[target] <value>" },
-  { method: "input.type", args: "[target] <text>" },
-  { method: "input.paste", args: "[target] <text>" },
-  { method: "input.press", args: "[target] <key>" },
+  { method: "input.type", args: "[target] <text>", entersAtFocus: true },
+  { method: "input.paste", args: "[target] <text>", entersAtFocus: true },
+  { method: "input.press", args: "[target] <key>", entersAtFocus: true },
   { method: "input.select", args: "[target] <options...>" },
   { method: "input.selectText", name: "select-text", args: "[target] <text>" },
   { method: "input.check", args: "[target]", fixed: { checked: true }, description: "Tick a checkbox, radio button or switch." },
@@ -165,7 +185,7 @@ export const SPECS: Spec[] = [
   { method: "tab.open", args: "[url]" },
   { method: "tab.wait", args: "<for>", description: 'Wait for "popup", or for this tab to be "closed".' },
   { method: "tab.help", name: "ask", args: "<message>", verify: requireHelped },
-  { method: "tab.run", args: "<steps>", prepare: (values) => ({ ...values, steps: parseJson(String(values.steps)) }) },
+  { method: "tab.run", args: "<steps>", forReader: { summary: true }, prepare: runArguments },
   { method: "gateway.status", name: "status" },
   { method: "cdp.send", name: "cdp", args: "<method>" },
 ];
@@ -178,5 +198,6 @@ export const CUSTOM_METHODS: MethodName[] = [
   "recording.start",
   "recording.stop",
   "tab.replay",
+  "tab.script",
   "session.trace",
 ];

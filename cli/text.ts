@@ -5,7 +5,8 @@ import type { Happenings, TabwireError } from "../rpc/errors.js";
 import { hintText, type Wording } from "../rpc/hint.js";
 import { type ActionResult, actionResult } from "../rpc/methods/acting.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
-import type { Compound, Download, Hit, Suggestion } from "../rpc/shapes.js";
+import type { StepOutcome, UnitSummary } from "../rpc/methods/units.js";
+import type { Compound, Download, Effects, Hit, RefMatch, Suggestion } from "../rpc/shapes.js";
 import { approvalText, outcomeText, writesLines } from "./approval-text.js";
 
 const json = (value: unknown): string => JSON.stringify(value);
@@ -13,14 +14,18 @@ const lines = (...parts: (string | false | undefined)[]): string => parts.filter
 const refLine = ({ ref, role, name }: Hit): string => `[${ref}] ${role} ${json(name)}`;
 const more = (cursor: string | undefined): string | undefined => cursor && `(cut; continue with cursor ${cursor})`;
 
-function snapshotText({ url, title, text, cursor, noBaseline }: Result<"page.snapshot">): string {
-  return lines(
-    `Page ${json(title)} ${url}`,
-    noBaseline && "(no earlier snapshot to compare with, so all of it is listed)",
-    text || "(nothing to show)",
-    more(cursor),
+/** How much of a page is printed on arriving there. */
+export const ARRIVAL_CHARS = 12_000;
+
+export const snapshotBodyText = ({ text, cursor }: Result<"page.snapshot">): string =>
+  lines(text || "(nothing to show)", more(cursor));
+
+const snapshotText = (snapshot: Result<"page.snapshot">): string =>
+  lines(
+    `Page ${json(snapshot.title)} ${snapshot.url}`,
+    snapshot.noBaseline && "(no earlier snapshot to compare with, so all of it is listed)",
+    snapshotBodyText(snapshot),
   );
-}
 
 /** Says only what is known: text that did not change is not a page that did not. */
 function happeningsText({ changes, flashed, visual, settled, pending }: Happenings, hasEffects: boolean): string {
@@ -41,26 +46,9 @@ const meanwhileText = (meanwhile: string | undefined): string | undefined =>
 
 const downloadText = ({ download, filename }: Download): string => `Download ${download} started: ${json(filename)}`;
 
-function actionText(result: ActionResult): string {
-  const { hit, matchLevel, drift, effects, changes, meanwhile } = result;
-  const isInChanges = (value: unknown): boolean =>
-    !!changes && [value].flat().every((each) => changes.includes(`value=${json(each)}`));
-  const facts = Object.entries(result)
-    .filter(([key, value]) => value !== undefined && !(key in actionResult) && !isInChanges(value))
-    .map(([key, value]) => `${key}=${json(value)}`);
+function effectsText(effects: Effects): string {
   const { navigated, dialog, popup, downloads = [], closed } = effects;
-  const change = drift ? `: ${json(drift.from)} became ${json(drift.to)}` : "";
   return lines(
-    meanwhileText(meanwhile),
-    [
-      result.unconfirmed ? "unconfirmed" : "ok",
-      hit && refLine(hit),
-      ...facts,
-      matchLevel && matchLevel !== "exact" && `(ref ${matchLevel}${change})`,
-    ]
-      .filter(Boolean)
-      .join(" "),
-    result.unconfirmed && "The input arrived, but the page shows no proof that it took it. Look before you go on.",
     navigated &&
       `Navigated to ${navigated.url}${navigated.error ? `, which failed: ${navigated.error}${navigated.error.includes("BLOCKED_BY_CLIENT") ? " (the URL policy or a route forbids it)" : ""}` : ""}`,
     dialog && `A dialog is open (${dialog.type}, id ${dialog.dialog}): ${json(dialog.message)}. Answer it before anything else.`,
@@ -68,6 +56,31 @@ function actionText(result: ActionResult): string {
     ...downloads.map(downloadText),
     closed && "The tab closed.",
     ...writesLines(effects),
+  );
+}
+
+const matchText = ({ matchLevel, drift }: RefMatch): string =>
+  `(ref ${matchLevel}${drift ? `: ${json(drift.from)} became ${json(drift.to)}` : ""})`;
+
+function actionText(result: ActionResult): string {
+  const { hit, matchLevel, effects, changes, meanwhile } = result;
+  const isInChanges = (value: unknown): boolean =>
+    !!changes && [value].flat().every((each) => changes.includes(`value=${json(each)}`));
+  const facts = Object.entries(result)
+    .filter(([key, value]) => value !== undefined && !(key in actionResult) && !isInChanges(value))
+    .map(([key, value]) => `${key}=${json(value)}`);
+  return lines(
+    meanwhileText(meanwhile),
+    [
+      result.unconfirmed ? "unconfirmed" : "ok",
+      hit && refLine(hit),
+      ...facts,
+      matchLevel && matchLevel !== "exact" && matchText(result),
+    ]
+      .filter(Boolean)
+      .join(" "),
+    result.unconfirmed && "The input arrived, but the page shows no proof that it took it. Look before you go on.",
+    effectsText(effects),
     happeningsText(result, Object.keys(effects).length > 0),
     changes === "" && !result.visual && hit?.role === "canvas" && "A canvas may have changed all the same; take a screenshot.",
   );
@@ -103,6 +116,55 @@ const valueText = ({ value }: { value?: unknown }): string =>
   typeof value === "string" ? value : JSON.stringify(value, null, 1);
 const listed = (rows: string[], none: string): string => rows.join("\n") || none;
 
+/** With more plain steps than twice this, those in the middle are only counted. */
+const END_STEPS = 15;
+
+function stepLine({ method, error, hit, url, status, effects = {}, ...rest }: StepOutcome): { text: string; isPlain: boolean } {
+  const notes = lines(
+    rest.matchLevel && rest.matchLevel !== "exact" && matchText(rest),
+    effects.dialog && `A dialog opened (${effects.dialog.type}): ${json(effects.dialog.message)}`,
+    effectsText({ ...effects, dialog: undefined }),
+    happeningsText(rest, true),
+  );
+  const head = [error ?? (rest.unconfirmed ? "unconfirmed" : "ok"), method.split(".")[1], hit && `${hit.role} ${json(hit.name)}`];
+  const isRefused = (status ?? 0) >= 400;
+  const text = [...head, url, isRefused && `(${status})`, notes && `- ${notes.replaceAll("\n", "; ")}`].filter(Boolean).join(" ");
+  const { navigated, ...others } = effects;
+  const isNotable = error || rest.unconfirmed || rest.settled === false || rest.drift || navigated?.error || isRefused;
+  return { text, isPlain: !isNotable && !Object.values(others).some(Boolean) };
+}
+
+/** A line for each step that acted or failed. What a script read is its own business. */
+function scriptStepsText(steps: StepOutcome[] = []): string {
+  const all = steps.filter(({ method, error }) => error ?? METHODS[method as MethodName]?.policy.action).map(stepLine);
+  const middle = new Set(all.filter(({ isPlain }) => isPlain).slice(END_STEPS, -END_STEPS));
+  const [first] = middle;
+  return lines(...all.map((step) => (step === first ? `(${middle.size} more steps were ok)` : !middle.has(step) && step.text)));
+}
+
+/** A line for each action, and what each read gave. */
+function runStepsText(steps: StepOutcome[], results: unknown[]): string {
+  const textOf = (step: StepOutcome, index: number): string => {
+    const method = step.method as MethodName;
+    return METHODS[method].policy.action ? stepLine(step).text : resultText(method, results[index] as object);
+  };
+  return lines(...steps.slice(0, results.length).map(textOf));
+}
+
+function unitEndText({ steps = [], changes }: UnitSummary): string | undefined {
+  const last = steps.findLast(({ method }) => METHODS[method as MethodName]?.policy.action);
+  if (changes === undefined && last?.effects?.dialog) return "The dialog is still open. Answer it before anything else.";
+  return changes === "" && last ? "The text is as it was." : changes;
+}
+
+const logsText = (logs: string[] = []): string => lines(...logs.map((line) => `log: ${line}`));
+
+function scriptText(result: Result<"tab.script">): string {
+  const { steps, logs, value } = result;
+  // The diff comes last, since MCP cuts a long result.
+  return lines(scriptStepsText(steps), logsText(logs), value !== null && `Returned: ${json(value)}`, unitEndText(result)) || "ok";
+}
+
 const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.navigate": arrivalText,
   "page.back": arrivalText,
@@ -116,6 +178,8 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "approval.wait": outcomeText,
   "approval.answer": outcomeText,
   "page.table": tableText,
+  "tab.run": (result) => lines(runStepsText(result.steps ?? [], result.results), unitEndText(result)) || "ok",
+  "tab.script": scriptText,
   "clipboard.read": ({ text }) => text,
   "page.wait": ({ changes, unseen }) => lines(unseen ? "ok, but no person can see that text" : "ok", changes),
   "page.get": valueText,
@@ -208,7 +272,9 @@ function suggestionText(item: Partial<Suggestion> & { label?: string; value?: st
 
 /** An error without its hint. */
 export function failureText({ kind, message, data }: TabwireError): string {
-  const { inputSent, step, diagnostics = {} } = data;
+  const { inputSent, step, line, results, diagnostics = {} } = data;
+  const steps = data.steps as StepOutcome[] | undefined;
+  const place = line !== undefined ? ` at line ${line}` : step !== undefined ? ` at step ${step}` : "";
   const { compound, actual, movedBy } = diagnostics;
   const control = compound && compoundText(compound as Compound);
   const lists = Object.entries(LISTS).map(([key, title]) => {
@@ -217,7 +283,9 @@ export function failureText({ kind, message, data }: TabwireError): string {
   });
   return lines(
     meanwhileText(data.meanwhile),
-    `${kind}${step === undefined ? "" : ` at step ${step}`}: ${message}`,
+    steps && results ? runStepsText(steps, results) : scriptStepsText(steps),
+    logsText(data.logs),
+    `${kind}${place}: ${message}`,
     ...lists,
     !!control && `The control: ${control}`,
     actual !== undefined && `The page made it: ${json(actual)}`,

@@ -1,4 +1,5 @@
 import { isTabMethod, METHOD_NAMES, type MethodName, type Params, type Result, type TabMethod } from "../rpc/methods/index.js";
+import { type ShortName, shortNameOf } from "../rpc/short-names.js";
 import type { EventStream } from "./events.js";
 
 export interface CallOptions {
@@ -13,16 +14,6 @@ export interface Caller {
   events(params: Params<"events.subscribe">, options?: CallOptions): Promise<EventStream>;
 }
 
-/** A tab's methods go by the part after the dot, but for these, where that would clash or say too little. */
-const RENAMED = {
-  "tab.wait": "waitFor",
-  "dialog.answer": "answerDialog",
-  "cdp.send": "cdp",
-  "recording.start": "startRecording",
-  "recording.stop": "stopRecording",
-} as const;
-type ShortName<M> = M extends keyof typeof RENAMED ? (typeof RENAMED)[M] : M extends `${string}.${infer Name}` ? Name : never;
-
 export type Tab = { readonly id: string } & {
   [M in TabMethod as ShortName<M>]: (...args: Args<Omit<Params<M>, "tab">>) => Promise<Result<M>>;
 };
@@ -30,7 +21,7 @@ export type Tab = { readonly id: string } & {
 export function tabHandle(caller: Caller, id: string): Tab {
   const call = caller.call.bind(caller) as (method: MethodName, params: object, options?: CallOptions) => Promise<unknown>;
   const methods = METHOD_NAMES.filter(isTabMethod).map((method) => [
-    RENAMED[method as keyof typeof RENAMED] ?? method.split(".")[1],
+    shortNameOf(method),
     (params?: object, options?: CallOptions) => call(method, { ...params, tab: id }, options),
   ]);
   return { id, ...Object.fromEntries(methods) };

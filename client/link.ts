@@ -1,7 +1,7 @@
 import type { JSONRPCResponse } from "json-rpc-2.0";
-import { DEFAULT_TIMEOUT_MS } from "../rpc/define.js";
 import { type ErrorData, type InputSent, TabwireError } from "../rpc/errors.js";
 import type { TabwireEvent } from "../rpc/events.js";
+import { defaultTimeoutOf } from "../rpc/methods/index.js";
 
 export interface Socket {
   send(text: string): void;
@@ -157,7 +157,7 @@ export class Link {
     const text = JSON.stringify({ ...message, params });
     const textWithin = (timeoutMs?: number): string =>
       timeoutMs ? JSON.stringify({ ...message, params: { ...JSON.parse(text).params, timeoutMs } }) : text;
-    const deadline = Date.now() + ((params as { timeoutMs?: number }).timeoutMs ?? DEFAULT_TIMEOUT_MS);
+    const deadline = Date.now() + ((params as { timeoutMs?: number }).timeoutMs ?? defaultTimeoutOf(method));
     return new Promise((resolve, reject) => {
       const settling =
         <T>(settle: (value: T) => void) =>

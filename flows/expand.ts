@@ -9,7 +9,21 @@ import { badFlow } from "./read.js";
 import { defined, KEY_METHODS, STEP_PARAMS, TEXT_PARAMS } from "./steps.js";
 import { fill, variablesIn } from "./template.js";
 
-const AIMING_PARAMS = ["tab", "ref", "selector", "nth", "frame", "x", "y", "from", "to", "expect", "dialog", "idempotencyKey"];
+const AIMING_PARAMS = [
+  "tab",
+  "ref",
+  "selector",
+  "find",
+  "nth",
+  "frame",
+  "x",
+  "y",
+  "from",
+  "to",
+  "expect",
+  "dialog",
+  "idempotencyKey",
+];
 
 export class Expander {
   constructor(

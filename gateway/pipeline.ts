@@ -4,17 +4,16 @@ import { Call } from "../rpc/call.js";
 import { type Dispatcher, Envelope } from "../rpc/envelope.js";
 import { type ErrorData, TabwireError } from "../rpc/errors.js";
 import type { Limits } from "../rpc/limits.js";
-import { isTabMethod, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
+import { isTabMethod, isUnit, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
 import type { Request } from "../rpc/validate.js";
 import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
-import { parseRequest, redacted } from "./request.js";
+import { parseRequest, redacted, redactedError } from "./request.js";
 import { PeerServices } from "./services.js";
 import type { Session } from "./sharing/session.js";
-import { runOnTab } from "./tab-calls.js";
 import type { Caller } from "./tenants/tenant.js";
-import { unitHandler } from "./units.js";
+import { runTabCall } from "./units.js";
 
 /** A connection may have this many messages of the largest size unanswered. */
 const PENDING_MESSAGES = 3;
@@ -152,7 +151,7 @@ export class Pipeline {
     found?.session.context.upstream.markUsed();
     if (found) {
       const tabCall = { shared: found.shared, client: peer.join(found.session), caller, services };
-      return runOnTab(tabCall, request, call, unitHandler(name, found.session));
+      return runTabCall(tabCall, found.session, request, call);
     }
     const result = sessions.closedTabs.has(id) ? method.onClosedTab?.(params) : undefined;
     if (!result) throw sessions.missingTab(id);
@@ -168,14 +167,15 @@ export class Pipeline {
   ): TabwireError {
     if (!(error instanceof TabwireError)) this.observer.fault(`${name} failed unexpectedly`, error);
     const known = error instanceof TabwireError ? error : new TabwireError("INTERNAL_ERROR", "Internal error.");
-    const added: Partial<ErrorData> = { step: call?.progress.unit?.step, results: call?.progress.unit?.results };
-    if (METHODS[name].policy.action || name === "tab.run" || name === "tab.replay")
-      added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
+    const added: Partial<ErrorData> = call?.progress.unit
+      ? { step: call.progress.unit.step, results: call.progress.unit.results }
+      : {};
+    if (METHODS[name].policy.action || isUnit(name)) added.inputSent = known.data.inputSent ?? call?.progress.inputSent ?? "no";
     // A repeat that only joined the first call cannot know what that has pressed.
     if (added.inputSent && !METHODS[name].policy.action && call?.progress.isPress !== undefined)
       added.committed = call.progress.committed;
     const { redactor } = session?.secrets ?? caller.tenant.secrets;
-    return new TabwireError(known.kind, redactor.text(known.message), { ...redactor.data(known.data), ...added });
+    return redactedError(redactor, known.with({ ...call?.progress.soFar })).with(added);
   }
 
   /** Refuses new calls, gives the running ones until `drainMs`, and cancels what is left. */

@@ -2,6 +2,7 @@ import { type Policy, ROLES, type Role } from "../rpc/define.js";
 import { TabwireError } from "../rpc/errors.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { parseParams, type Request } from "../rpc/validate.js";
+import type { Redactor } from "./secrets/redactor.js";
 import type { SessionSecrets } from "./secrets/session-secrets.js";
 import type { Caller } from "./tenants/tenant.js";
 
@@ -57,3 +58,6 @@ export function redacted(
     hint: ["To keep a login, ", { give: "profile", to: "session.open" }, "."],
   });
 }
+
+export const redactedError = (redactor: Redactor, { kind, message, data }: TabwireError): TabwireError =>
+  new TabwireError(kind, redactor.text(message), redactor.data(data));

@@ -10,6 +10,7 @@ import { isPress } from "../rpc/press.js";
 import type { Point } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
 import { redacted, typistOf } from "./request.js";
+import type { Holds } from "./scripts/holds.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
 import type { Trace } from "./trace/trace.js";
@@ -19,6 +20,8 @@ export interface TabCall {
   client: string;
   caller: Caller;
   services: Services;
+  /** Within a script: takes a turn on a tab, in place of its client. */
+  holds?: Holds;
 }
 
 export type UnitHandler = (tabCall: TabCall, call: Call, params: never) => Promise<unknown>;

@@ -2,7 +2,7 @@ import type { BrowserContext } from "../browser/context.js";
 import type { Actor } from "../browser/input/action.js";
 import type { Tab } from "../browser/tab/tab.js";
 import type { Call } from "../rpc/call.js";
-import type { MethodName, ParsedParams, Result, TabMethod } from "../rpc/methods/index.js";
+import type { MethodName, ParsedParams, Result, TabMethod, UnitMethod } from "../rpc/methods/index.js";
 import type { WriteRule } from "../rpc/writes.js";
 
 export type LeaseTerms = Pick<ParsedParams<"tab.lease">, "ttlMs" | "waitMs" | "force" | "leaseId" | "person">;
@@ -71,6 +71,6 @@ export type Handler<M extends MethodName> = (
 ) => Result<M> | Promise<Result<M>>;
 
 /** The gateway itself runs the methods that are made of other calls. */
-export type HandledMethod = Exclude<MethodName, "tab.run" | "tab.replay">;
+export type HandledMethod = Exclude<MethodName, UnitMethod>;
 
 export type Handlers<Definitions> = { [M in keyof Definitions & HandledMethod]: Handler<M> };

@@ -20,6 +20,7 @@ import { annotate, box, boxes, legibleText, passwords, scrollBack, thumbnail } f
 import { snapshot } from "./read/snapshot.js";
 import { stamp } from "./read/stamp.js";
 import { recordTextOf } from "./refs/describe.js";
+import { described } from "./refs/described.js";
 import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.js";
 import { resolve } from "./refs/target.js";
 import { shortened } from "./reply.js";
@@ -46,6 +47,7 @@ const api: PageApi = {
   identify,
   fitting,
   nearlyFitting,
+  described,
   pointOn,
   describeFrame,
   passwords,

@@ -47,6 +47,7 @@ export const ERROR_KINDS = {
   EFFECT_MISSING: [1033, false, "The step's input was sent. Look at the page to see why it did something else."],
   APPROVAL_PENDING: [1034, true, ["Do not repeat the action. Wait for the answer with ", { method: "approval.wait" }, "."]],
   WRITE_DENIED: [1035, false, "The step's input was sent, but not its write. Do not try another way: tell the user."],
+  SCRIPT_FAILED: [1036, false, "Fix the script at that line. The steps that ran are not undone."],
 } as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: Hint]>;
 
 /** The JSON-RPC specification's own errors, and the client's one, named so that callers can treat all failures alike. */
@@ -90,6 +91,11 @@ export interface ErrorData extends Happenings {
   /** Set by `tab.replay`: what the step's target may have meant, and whether that step itself sent input. */
   candidates?: unknown[];
   stepInputSent?: InputSent;
+  /** Set by `tab.script`: the line of its source, from 1, and what it had logged. */
+  line?: number;
+  logs?: string[];
+  /** With `summary`: how each step ended. */
+  steps?: object[];
 }
 
 export interface WireError {

@@ -49,6 +49,7 @@ export const EVENTS = {
   "client.left": described(who, "A client's last connection left the session."),
   warning: described(v.object({ message: v.string() }), "The session's profile could not be saved, or not whole."),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
+  script: described(v.object({ text: v.string() }), "A script logged a line."),
   replay: described(v.object({ step: v.number() }), "A replay starts a step. Sent only when named in types."),
   console: described(consoleEntry, "A console entry. Sent only when named in types."),
   network: described(networkEntry, "A request was answered or failed. Sent only when named in types."),

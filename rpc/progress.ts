@@ -1,4 +1,4 @@
-import type { InputSent } from "./errors.js";
+import type { ErrorData, InputSent } from "./errors.js";
 import type { Hint } from "./hint.js";
 import type { Hit } from "./shapes.js";
 
@@ -37,6 +37,8 @@ export class Progress {
   timeoutCause: (() => { message: string; hint: Hint } | undefined) | undefined;
   /** How far a `tab.run` has got. */
   unit: { step: number; results: unknown[] } | undefined;
+  /** What any error of the call carries, even a timeout. */
+  readonly soFar: Pick<ErrorData, "line" | "logs" | "steps"> = {};
   /** The element that the call was first aimed at. */
   target: Hit | undefined;
   /** Whether the call presses a button or a key such as Enter (`isPress`). Undefined until it has its turn on a tab. */

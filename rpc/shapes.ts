@@ -48,9 +48,21 @@ export type LoadState = v.InferOutput<typeof loadState>;
 export const mouseButton = v.picklist(["left", "middle", "right"]);
 export type MouseButton = v.InferOutput<typeof mouseButton>;
 
+const words = v.pipe(v.string(), v.regex(/\S/, "It must not be blank."), v.maxLength(1000));
+const findTarget = v.strictObject({
+  role: v.optional(words),
+  name: v.optional(v.pipe(v.string(), v.maxLength(1000))),
+  record: v.optional(v.union([words, v.pipe(v.array(words), v.minLength(1), v.maxLength(20))])),
+});
+export type FindTarget = v.InferOutput<typeof findTarget>;
+
 export const elementTarget = {
   ref: optional(ref, "A ref from a snapshot or page.find."),
   selector: optional(v.string(), "CSS, through open shadow roots."),
+  find: optional(
+    findTarget,
+    "The one visible element with this role and whole name, whose row or dialog shows the words in record.",
+  ),
   nth: optional(integer(0), "Which of the selector's visible matches, from 0."),
   frame,
   minMatch: optional(matchLevel, "The weakest match level to accept for a ref."),
@@ -62,21 +74,22 @@ export const pointerTarget = {
 };
 export type Target = v.InferOutput<v.ObjectSchema<typeof pointerTarget, undefined>>;
 
-export const hasElement = (target: Target): boolean => target.ref !== undefined || target.selector !== undefined;
+export const hasElement = (target: Target): boolean => (target.ref ?? target.selector ?? target.find) !== undefined;
 
 export function checkOptionalTarget(target: Target): string | undefined {
   if ((target.x === undefined) !== (target.y === undefined)) return '"x" and "y" go together.';
-  const given = (["ref", "selector", "x"] as const).filter((key) => target[key] !== undefined);
+  const given = (["ref", "selector", "find", "x"] as const).filter((key) => target[key] !== undefined);
   if (given.length > 1) return `Give one target, not both "${given[0]}" and "${given[1]}".`;
+  if (target.find && (target.find.role ?? target.find.name) === undefined) return '"find" needs a "role" or a "name".';
   if (target.selector === undefined && target.nth !== undefined) return '"nth" goes with "selector".';
   // A match from page.find has both a ref and a frame, and may be passed on as it is.
-  if (!hasElement(target) && target.frame !== undefined) return '"frame" goes with "selector".';
+  if (!hasElement(target) && target.frame !== undefined) return '"frame" goes with "selector" or "find".';
   return undefined;
 }
 
 export function checkTarget(target: Target): string | undefined {
   const missing = !hasElement(target) && target.x === undefined && target.y === undefined;
-  return missing ? 'Give a target: "ref", "selector" or, for pointer actions, "x" and "y".' : checkOptionalTarget(target);
+  return missing ? 'Give a target: "ref", "selector", "find" or, for pointer actions, "x" and "y".' : checkOptionalTarget(target);
 }
 
 const bound = v.optional(v.union([v.string(), v.number()]));

@@ -1,6 +1,6 @@
 // Builds dist/. The page scripts and the live view are bundled first, and go into the gateway as strings.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
@@ -10,6 +10,7 @@ import { noticesFor } from "./notices.mjs";
 const isDev = process.argv.includes("--dev");
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 
+const { resolve } = createRequire(import.meta.url);
 const inputs = new Set();
 
 async function bundled(entry, options) {
@@ -60,9 +61,21 @@ const { metafile } = await build({
   chunkNames: "chunks/[name]-[hash]",
   outdir: "dist",
 });
+// A script's thread is a program of its own. The library looks for its WebAssembly beside it.
+const thread = await build({
+  ...common,
+  define: { SCRIPT_GLOBALS_BUNDLE: JSON.stringify(await expression("gateway/scripts/globals.ts")) },
+  minify: !isDev,
+  metafile: true,
+  entryPoints: ["gateway/scripts/thread.ts"],
+  platform: "node",
+  outfile: "dist/chunks/script-thread.js",
+});
+for (const input of Object.keys(thread.metafile.inputs)) inputs.add(input);
+copyFileSync(resolve("@jitl/quickjs-wasmfile-release-sync/wasm"), "dist/chunks/emscripten-module.wasm");
 await build({ ...common, entryPoints: ["client/browser.ts"], outfile: "dist/client.browser.js" });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", noticesFor([...inputs, ...Object.keys(metafile.inputs)]));
 chmodSync("dist/tabwire.js", 0o755);
 
-const typescript = dirname(createRequire(import.meta.url).resolve("typescript/package.json"));
+const typescript = dirname(resolve("typescript/package.json"));
 if (!isDev) execFileSync(process.execPath, [join(typescript, "bin", "tsc"), "-p", "tsconfig.types.json"], { stdio: "inherit" });

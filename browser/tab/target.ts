@@ -1,21 +1,43 @@
 import type { PageTarget } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
-import { isKind } from "../../rpc/errors.js";
-import type { Target } from "../../rpc/shapes.js";
-import type { World } from "../frames/frame.js";
+import { isKind, TabwireError } from "../../rpc/errors.js";
+import type { FindTarget, Target } from "../../rpc/shapes.js";
+import { discover, inEachFrame } from "../frames/discover.js";
+import type { Frame, World } from "../frames/frame.js";
+import { isShown, placedInTop } from "../frames/geometry.js";
 import { TransientObstacle } from "../frames/world.js";
 import type { Tab } from "./tab.js";
 
 const POLL_MS = 30;
+const MAX_LISTED = 5;
 
 export interface Located {
   world: World;
   target: PageTarget;
 }
 
-/** The document that a ref or selector belongs to, and the target as that document knows it. */
-export async function locate(tab: Tab, call: Call, { ref, selector, nth, frame, minMatch }: Target): Promise<Located> {
+/** The frame in which a description fits, since a snapshot does not say which frame a line is from. With none, the top one. */
+async function frameFitting(tab: Tab, call: Call, find: FindTarget, only: string | undefined): Promise<Frame> {
+  // Only a listener tells that an element with no role takes clicks.
+  const frames = await discover(tab, call, { listeners: (find.role ?? "clickable").trim().toLowerCase() === "clickable" });
+  if (only !== undefined || frames.size < 2) return tab.frames.named(only);
+  const fittingIn = async (frame: Frame): Promise<Frame[]> =>
+    (await frame.world.call(call, "described", find, 0)).total > 0 && (await isShown(frame, call)) ? [frame] : [];
+  const fitting = (await inEachFrame([...frames], fittingIn)).flat();
+  if (fitting.length < 2) return fitting[0] ?? tab.frames.main;
+  const candidates = await inEachFrame(fitting, async (frame) =>
+    placedInTop(frame, call, (await frame.world.call(call, "described", find, MAX_LISTED)).candidates),
+  );
+  throw new TabwireError("AMBIGUOUS_TARGET", `The description fits elements in ${fitting.length} frames.`, {
+    diagnostics: { candidates: candidates.flat() },
+    hint: "Pick one of the candidates by its ref.",
+  });
+}
+
+/** The document that a target belongs to, and the target as that document knows it. */
+export async function locate(tab: Tab, call: Call, { ref, selector, find, nth, frame, minMatch }: Target): Promise<Located> {
   const { client } = call;
+  if (find) return { world: (await frameFitting(tab, call, find, frame)).world, target: { find, client } };
   if (ref === undefined) return { world: tab.frames.named(frame).world, target: { selector, nth, client } };
   const local = tab.refs.toLocal(ref);
   if (local) return { world: local.world, target: { ref: local.ref, minMatch, client } };

@@ -3,7 +3,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import { METHODS, type MethodName } from "../../rpc/methods/index.js";
 import { paramsOf } from "../../rpc/openrpc.js";
-import { resultText } from "../text.js";
+import { ARRIVAL_CHARS, resultText } from "../text.js";
 import type { Workspace } from "./workspace.js";
 
 export type Values = Record<string, unknown>;
@@ -14,9 +14,9 @@ export interface McpTool {
   run: Run;
 }
 
-const ARRIVAL_CHARS = 12_000;
 /** Their names say it all. */
-const UNDESCRIBED = /^(ref|selector|x|y|url|value|text|cursor|checked|accept|button|fullPage|expression|filter|role|timeoutMs)$/;
+const UNDESCRIBED =
+  /^(ref|selector|find|x|y|url|value|text|cursor|checked|accept|button|fullPage|expression|filter|role|timeoutMs)$/;
 
 /** Clients that run unattended decline a tool that may destroy something, which is what no annotation means. */
 const READS = /^(snapshot|find|read|table|screenshot|console|network|secrets|more)$/;

@@ -13,6 +13,7 @@ import { callMethod, derived, type McpTool, pageText, type Run, tool } from "./t
 /** Model APIs refuse a larger picture. */
 const MAX_IMAGE_SIDE = 2000;
 const TARGET = "ref selector";
+const DESCRIBED = `${TARGET} find`;
 
 const navigate: Run = async ({ url }, workspace, signal) => {
   const method = url === "back" || url === "forward" || url === "reload" ? (`page.${url}` as const) : "page.navigate";
@@ -91,6 +92,12 @@ const drag: Run = ({ from, to, position, dx, dy }, workspace, signal) => {
   return callMethod("input.drag")({ from: { ref: from }, to: to && { ref: to }, position, offset }, workspace, signal);
 };
 
+const script: Run = async ({ source }, workspace, signal) => {
+  await workspace.currentTab();
+  workspace.progress.emit("The script is running.");
+  return resultText("tab.script", await workspace.onTab("tab.script", { source, summary: true, brief: true }, signal));
+};
+
 const ref = { type: "integer" };
 const text = { type: "string" };
 const strings = { type: "array", items: text };
@@ -107,8 +114,8 @@ export const TOOLS: McpTool[] = [
   derived("read", "page.read", `${TARGET} cursor`),
   derived("table", "page.table", `${TARGET} maxRows scroll`),
   derived("screenshot", "page.screenshot", "ref fullPage annotate", screenshot),
-  derived("click", "input.click", `${TARGET} x y button count minMatch waitMs`),
-  derived("fill", "input.fill", `${TARGET} value secret`),
+  derived("click", "input.click", `${DESCRIBED} x y button count minMatch waitMs`),
+  derived("fill", "input.fill", `${DESCRIBED} value secret`),
   tool(
     "fill_form",
     "Set many fields in one call, then click the ref in submit. A value is text, true or false for a checkbox, or a list of option labels.",
@@ -119,11 +126,11 @@ export const TOOLS: McpTool[] = [
   derived("type", "input.type", `${TARGET} text secret`),
   derived("paste", "input.paste", "ref text"),
   derived("press", "input.press", "ref key"),
-  derived("select", "input.select", `${TARGET} options create`, ({ options, ...args }, ...rest) =>
+  derived("select", "input.select", `${DESCRIBED} options create`, ({ options, ...args }, ...rest) =>
     callMethod("input.select")({ ...args, options: [options].flat() }, ...rest),
   ),
   derived("select_text", "input.selectText", "ref text nth"),
-  derived("check", "input.check", `${TARGET} checked`, (args, ...rest) =>
+  derived("check", "input.check", `${DESCRIBED} checked`, (args, ...rest) =>
     callMethod("input.check")({ checked: true, ...args }, ...rest),
   ),
   derived("hover", "input.hover", TARGET),
@@ -137,6 +144,15 @@ export const TOOLS: McpTool[] = [
   ),
   derived("dialog", "dialog.answer", "accept text dialog"),
   derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
+  tool(
+    "script",
+    "Do many steps, or a loop, in one call. source is an async function's body, outside the page: " +
+      'await tab.click({find: {role, name, record: "text in its row"}}), or {ref}. Likewise fill {value}, select {options}, ' +
+      "check {checked}, press {key}, navigate {url}, wait {text}, answerDialog {accept}; (await tab.table()).rows. Return a value.",
+    { source: text },
+    ["source"],
+    script,
+  ),
   derived("evaluate", "page.evaluate", "expression"),
   tool(
     "tabs",

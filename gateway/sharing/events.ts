@@ -38,7 +38,7 @@ export class EventStream {
   seq = 0;
   readonly #listeners = new Map<Listener, Filter>();
   // Kept apart, so that a page that floods its console cannot push the other events out.
-  readonly #buffers: Record<"main" | "console" | "network", Ring<Published>>;
+  readonly #buffers: Record<"main" | "console" | "network" | "script", Ring<Published>>;
 
   constructor(
     private readonly session: string,
@@ -47,11 +47,11 @@ export class EventStream {
     private readonly secrets: { readonly redactor: Redactor },
   ) {
     const ring = (): Ring<Published> => new Ring(capacity, budget, charsOf);
-    this.#buffers = { main: ring(), console: ring(), network: ring() };
+    this.#buffers = { main: ring(), console: ring(), network: ring(), script: ring() };
   }
 
   #bufferFor(type: EventType): Ring<Published> {
-    return this.#buffers[type === "console" || type === "network" ? type : "main"];
+    return this.#buffers[type === "console" || type === "network" || type === "script" ? type : "main"];
   }
 
   #messageOf(event: Published): string {
@@ -80,7 +80,7 @@ export class EventStream {
   listen(listener: Listener, filter: Filter, since: number | undefined): boolean {
     this.#listeners.set(listener, filter);
     if (since === undefined) return false;
-    const replayable = (filter.types ?? ["action"]).filter((type) => type !== "screencast");
+    const replayable = (filter.types ?? ["action", "script"]).filter((type) => type !== "screencast");
     const buffers = [...new Set(replayable.map((type) => this.#bufferFor(type)))];
     const backlog = buffers.flatMap((buffer) => buffer.after(since)).sort((a, b) => a.seq - b.seq);
     for (const event of backlog) if (wants(filter, event)) listener.notify(this.#messageOf(event), "replay");

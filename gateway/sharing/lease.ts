@@ -20,6 +20,8 @@ export class Lease implements TabLease {
   #expiresAt = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closed = false;
+  /** The terms that `hold` last granted. */
+  #hold: { id: string; expiresAt: number } | undefined;
   readonly #freed = new Signal();
 
   /** `onChange` also gets the client that has just lost the lease. */
@@ -83,6 +85,26 @@ export class Lease implements TabLease {
   #requireRenewable(client: string, id: string): void {
     if (this.holder === client) this.#expireIn(this.#expiresAt - Date.now());
     this.require(client, id);
+  }
+
+  /** Whether it stands as a running script took it. */
+  get isHeld(): boolean {
+    return this.holder !== undefined && this.#hold?.id === this.#id && this.#hold.expiresAt === this.#expiresAt;
+  }
+
+  /** Takes it for a script. The returned function gives it up, or goes back to the lease that the client had. */
+  hold(client: string, ms: number): () => void {
+    const earlier = this.holder === client ? this.#expiresAt : 0;
+    const isPersons = this.person === client;
+    const expiresAt = this.#grant(client, Math.ceil(ms), isPersons);
+    const hold = { id: this.#id, expiresAt };
+    this.#hold = hold;
+    return () => {
+      if (!this.isHeld || this.#hold !== hold) return;
+      this.#hold = undefined;
+      if (earlier > Date.now()) this.#grant(client, earlier - Date.now(), isPersons);
+      else this.end();
+    };
   }
 
   /** A popup that opens under a person's hands is theirs from its first moment. */

@@ -197,7 +197,8 @@ export class Session implements SharedSession {
     for (const shared of this.tabs.values()) {
       shared.releaseInput((holder) => holder === client);
       // A named client may come back to its lease; a nameless one cannot.
-      if (client === member.anonymousName) shared.queue.between(() => shared.lease.holder === client && shared.lease.end());
+      const { lease, queue } = shared;
+      if (client === member.anonymousName) queue.between(() => lease.holder === client && !lease.isHeld && lease.end());
     }
   }
 

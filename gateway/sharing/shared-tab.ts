@@ -10,7 +10,7 @@ import type { Trace } from "../trace/trace.js";
 import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
 import type { PersonGuard } from "./person.js";
-import { TabQueue } from "./queue.js";
+import { type Lane, TabQueue } from "./queue.js";
 
 /** Left of a deadline, so that the caller gets an answer and not a timeout. */
 const ANSWER_MS = 100;
@@ -45,8 +45,14 @@ export class SharedTab {
   }
 
   /** Runs work in the client's turn. Work that only `waits` gives the turn up as soon as it has started. */
-  async takeTurn<T>(client: string, call: Call, { changes, waits }: Partial<Policy>, work: () => Promise<T>): Promise<T> {
-    const turn = this.queue.enter(client, call);
+  async takeTurn<T>(
+    client: string,
+    call: Call,
+    { changes, waits }: Partial<Policy>,
+    work: () => Promise<T>,
+    lane: Lane = client,
+  ): Promise<T> {
+    const turn = this.queue.enter(lane, call);
     if (turn) await turn;
     if (changes) this.actor = client;
     try {

@@ -38,6 +38,7 @@ export class Tenant {
   readonly secrets: Secrets;
   readonly metrics: Metrics;
   connections = 0;
+  scripts = 0;
 
   constructor(
     readonly name: string,

@@ -24,6 +24,7 @@ const PICTURE_MS = 1500;
 const SHOWN_PARAMS = [
   "url",
   "selector",
+  "find",
   "ref",
   "x",
   "y",

@@ -183,7 +183,7 @@ export class Guard extends StepState {
     const intruder = (): string => `${found ? shortSelector(found) : "something else"} was under the pointer`;
     if (!target) return intruder();
     // Hovering may have redrawn the element, or put another record in its row.
-    if (this.outcome === "unseen" && (target.written.ref !== undefined || !isLive(target.element))) {
+    if (this.outcome === "unseen" && (target.written.ref !== undefined || target.written.find || !isLive(target.element))) {
       const now = lookUp(target.ref, target.written.client);
       const change = now.element ? refusedChange(target) : now.drift ? driftText(now.drift) : "it changed";
       if (!now.element || change) return `${change} as the pointer arrived`;

@@ -6,6 +6,7 @@ import { select } from "../dom/query.js";
 import { Obstacle } from "../obstacle.js";
 import type { PageTarget } from "../wire.js";
 import { candidatesFor, rowNameOf, similarTo, suggest } from "./describe.js";
+import { byDescription } from "./described.js";
 import { type Lookup, lookUp } from "./table.js";
 
 export interface Resolved {
@@ -31,6 +32,7 @@ export function driftText({ from, to }: Drift): string {
 
 /** A read tells its client of a redraw with its result. An action does so only if it succeeds. */
 export function resolve(target: PageTarget, action?: Pick<PageAction, "onSuccess">): Resolved {
+  if (target.find) return { element: byDescription(target.find), match: {} };
   if (target.ref === undefined) return { element: bySelector(target.selector ?? "", target.nth), match: {} };
   const found = lookUp(target.ref, target.client);
   if (!found.element) throw staleRef(found);

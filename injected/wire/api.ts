@@ -1,6 +1,6 @@
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Locator } from "../../rpc/flow.js";
-import type { Hit, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
+import type { FindTarget, Hit, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
 import type { Identified, Subject } from "./identity.js";
 import type { Box, ReadingApi, SnapshotOptions, SnapshotPart } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
@@ -45,6 +45,7 @@ export interface PageApi extends ReadingApi {
   /** With the verdict on the nearest. */
   nearlyFitting(locator: Locator): { candidates: Suggestion[] } & Pick<RefMatch, "rule" | "drift">;
   /** Undefined where the element does not show at that point. */
+  described(find: FindTarget, limit: number): { total: number; candidates: Suggestion[] };
   pointOn(target: PageTarget, offset: Point): Point | undefined;
   /** What a press at a point, or a key on the focused control, would open. */
   takePicker(input: Point | string): Picker | undefined;

@@ -1,11 +1,12 @@
 // A request to the page script, and its reply.
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Hint } from "../../rpc/hint.js";
-import type { MatchLevel, RefMatch } from "../../rpc/shapes.js";
+import type { FindTarget, MatchLevel, RefMatch } from "../../rpc/shapes.js";
 
 export interface PageTarget {
   ref?: number;
   selector?: string;
+  find?: FindTarget;
   nth?: number;
   minMatch?: MatchLevel;
   client?: string;

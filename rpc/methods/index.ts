@@ -1,5 +1,5 @@
-import type * as v from "valibot";
-import type { Method } from "../define.js";
+import * as v from "valibot";
+import { DEFAULT_TIMEOUT_MS, type Method } from "../define.js";
 import { accountMethods } from "./accounts.js";
 import { actingMethods } from "./acting.js";
 import { approvalMethods } from "./approvals.js";
@@ -7,8 +7,10 @@ import { flowMethods } from "./flows.js";
 import { gatewayMethods } from "./gateway.js";
 import { readingMethods } from "./reading.js";
 import { sessionMethods } from "./sessions.js";
+import { unitMethods } from "./units.js";
 
 type Methods = typeof sessionMethods &
+  typeof unitMethods &
   typeof readingMethods &
   typeof actingMethods &
   typeof accountMethods &
@@ -27,6 +29,7 @@ export type TabMethod = { [M in MethodName]: Params<M> extends { tab: string } ?
 
 export const METHODS: Record<MethodName, Method> = {
   ...sessionMethods,
+  ...unitMethods,
   ...readingMethods,
   ...actingMethods,
   ...accountMethods,
@@ -38,3 +41,10 @@ export const METHOD_NAMES = Object.keys(METHODS) as MethodName[];
 
 export const isMethod = (name: string): name is MethodName => Object.hasOwn(METHODS, name);
 export const isTabMethod = (name: MethodName): name is TabMethod => METHODS[name].params.entries.tab?.type === "string";
+
+/** The methods that are made of other calls. */
+export type UnitMethod = "tab.run" | "tab.replay" | "tab.script";
+export const isUnit = (name: string): name is UnitMethod => /^tab\.(run|replay|script)$/.test(name);
+
+export const defaultTimeoutOf = (name: string): number =>
+  isMethod(name) ? Number(v.getDefault(METHODS[name].params.entries.timeoutMs as v.GenericSchema)) : DEFAULT_TIMEOUT_MS;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CHANGE, defaulted, described, jsonObject, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
+import { CHANGE, defaulted, described, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
 import { clipboardText, dialog, leaseId, session, tab, viewport } from "../shapes.js";
 import { givenStorageState, storageState } from "../storage-state.js";
 import { writeMode, writeOptions } from "../writes.js";
@@ -182,17 +182,5 @@ export const sessionMethods = {
       by: optional(v.string(), "The person's client name. With helped false, they still have control."),
     },
     policy: { ...CHANGE, pageless: true, waits: true, leases: true },
-  }),
-  "tab.run": method({
-    description: "Run calls on one tab as a unit, stopping at the first error, whose data has step and results.",
-    params: {
-      tab,
-      steps: described(
-        v.pipe(v.array(v.strictObject({ method: v.string(), params: v.optional(jsonObject) })), v.maxLength(1000)),
-        "Methods that take a tab; their params may leave it out.",
-      ),
-    },
-    result: { results: v.array(v.unknown()) },
-    policy: { ...CHANGE, pageless: true },
   }),
 };

@@ -1,0 +1,102 @@
+// This runs inside QuickJS, and gives a script its globals. It is bundled to a string. A script can tamper with all of it,
+// so nothing here keeps a promise: the gateway checks each step as it would any client's.
+import type { Answer, Failure, Pause, Setup, Step } from "./messages.js";
+
+interface Pending {
+  step: Step;
+  /** Whether the script has asked for its outcome, and so will hear if it fails. */
+  isAwaited: boolean;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+export interface Runner {
+  run(body: () => Promise<unknown>): void;
+  fail(error: unknown): void;
+  answer(json: string): void;
+  /** What the script waits for, or how it ended, as JSON. */
+  pause(): string;
+}
+
+const { parse, stringify } = JSON;
+
+const lineOf = (error: unknown): number | undefined =>
+  Number(/\bscript:(\d+)/.exec(error instanceof Error ? String(error.stack) : "")?.[1]) || undefined;
+
+/** JSON would make an empty object of each of these. */
+function plain(_: string, value: unknown): unknown {
+  if (value instanceof Promise) throw new TypeError("A promise stands where a value should. Put await before it.");
+  if (value instanceof Error) return { ...value, message: value.message };
+  return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+}
+
+function textOf(value: unknown): string {
+  try {
+    return typeof value === "object" && !(value instanceof Error) ? stringify(value, plain) : String(value);
+  } catch {
+    return String(value);
+  }
+}
+
+export function install(json: string, log: (line: string) => void): Runner {
+  const { args, tab, methods }: Pick<Setup, "args" | "tab" | "methods"> = parse(json);
+  const queue: Pending[] = [];
+  const stepErrors = new WeakMap<object, Failure>();
+  let returned: { value: unknown } | undefined;
+  let failure: Failure | undefined;
+
+  function fail(error: unknown): void {
+    failure ??= stepErrors.get(error as object) ?? { message: textOf(error), line: lineOf(error) };
+  }
+
+  function take(id: string, method: string, params: unknown = {}): Promise<unknown> {
+    if (typeof params !== "object" || !params || Array.isArray(params))
+      throw new TypeError(`${method} takes one object of params, such as {ref: 7} or {url: "…"}.`);
+    // Copied now, since a loop may change the object before the step's turn.
+    const step = { tab: id, method, params: parse(stringify(params, plain)), line: lineOf(new Error()) };
+    const pending = { step, isAwaited: false } as Pending;
+    const promise = new Promise((resolve, reject) => queue.push(Object.assign(pending, { resolve, reject })));
+    // Both `await` and `then` read a promise's constructor.
+    return Object.defineProperty(promise, "constructor", {
+      get() {
+        pending.isAwaited = true;
+        return Promise;
+      },
+    });
+  }
+
+  function use(id: unknown): object {
+    if (typeof id !== "string") throw new TypeError("use takes a tab's id, such as effects.popup.tab.");
+    const calls = Object.entries(methods).map(([name, method]) => [name, (params: unknown) => take(id, method, params)]);
+    return { id, ...Object.fromEntries(calls) };
+  }
+
+  const write = (...values: unknown[]): void => log(values.map(textOf).join(" "));
+  const console = { log: write, info: write, warn: write, error: write, debug: write };
+  Object.assign(globalThis, { tab: use(tab), args, use, console });
+
+  return {
+    fail,
+    run(body) {
+      const keep = (value: unknown): void => {
+        returned = { value: parse(stringify(value, plain) ?? "null") };
+      };
+      body().then(keep).catch(fail);
+    },
+    answer(json) {
+      const answer: Answer = parse(json);
+      const { step, isAwaited, resolve, reject } = queue.shift() as Pending;
+      if ("result" in answer) return resolve(answer.result);
+      const error = Object.assign(new Error(answer.error.message), answer.error, { name: "TabwireError" });
+      stepErrors.set(error, { message: textOf(error), line: step.line, step: answer.step });
+      // Nothing would hear of it, and the script would go on as if the step had worked.
+      if (!isAwaited || returned) fail(error);
+      else reject(error);
+    },
+    pause() {
+      const step = queue[0]?.step;
+      const stalled = { failure: { message: "The script waits for a promise that nothing will settle." } };
+      return stringify((failure ? { failure } : step ? { step } : (returned ?? stalled)) satisfies Pause);
+    },
+  };
+}

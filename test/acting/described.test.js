@@ -1,0 +1,76 @@
+import { expect, test } from "vitest";
+import { button, failure, useGateway } from "../support/fixture.js";
+
+const world = useGateway();
+
+const row = (number, payee, more = "") => `<tr><td>${number}<td>${payee}<td>${more}<td>${button("Pay", number)}`;
+const INVOICES = `<h1>Invoices</h1><form onsubmit="return false"><table><tr><th>No<th>Payee<th>State<th>
+  ${row("INV-1", "Ann Lee", "Due")}${row("INV-10", "Ann-Marie", "Due")}${row("INV-1-B", "Bo", "<b hidden>Overdue</b> 12.50")}${row("INV-7", "Bo", "Due")}</table></form>`;
+
+test("a record picks one of many look-alikes, by whole words in any case", async () => {
+  const page = await world.open(INVOICES);
+  for (const record of ["inv-1", "ANN", ["Bo", "Due"], "12.50"])
+    await page.call("input.click", { find: { role: "button", name: " pay ", record } });
+  expect(await page.seen()).toEqual(["INV-1", "INV-1", "INV-7", "INV-1-B"]);
+});
+
+test("a part of a word or of a name, and hidden text, fit nothing", async () => {
+  const page = await world.open(INVOICES);
+  for (const find of [{ record: "12" }, { record: "INV" }, { record: "Overdue" }, { record: ["Lee", "Bo"] }, { name: "Pa" }]) {
+    const error = await failure(page.call("input.click", { find: { name: "Pay", ...find }, waitMs: 0 }));
+    expect(error, JSON.stringify(find)).toMatchObject({ kind: "ELEMENT_NOT_FOUND", inputSent: "no" });
+    expect(error.diagnostics.similarElements[0]).toMatchObject({ name: "Pay", ref: expect.any(Number) });
+  }
+  expect(await page.seen()).toEqual([]);
+});
+
+test("several that fit are listed with refs, and none is clicked", async () => {
+  const page = await world.open(INVOICES);
+  const { kind, diagnostics } = await failure(page.call("input.click", { find: { name: "Pay", record: "Bo" } }));
+  expect([kind, diagnostics.candidates.length, await page.seen()]).toEqual(["AMBIGUOUS_TARGET", 2, []]);
+  await page.call("input.click", { ref: diagnostics.candidates[1].ref });
+  expect(await page.seen()).toEqual(["INV-7"]);
+});
+
+test("it waits for an element to come, and passes over those that no person sees", async () => {
+  const page = await world.open(`${button("Confirm", "hidden", "hidden")}${button("Confirm", "clear", "style=opacity:0")}
+    <button onclick="setTimeout(() => d.showModal(), 200)">Delete</button><dialog id=d>Sure? ${button("Confirm")}</dialog>`);
+  await page.call("input.click", { find: { name: "Delete" } });
+  await page.call("input.click", { find: { role: "button", name: "Confirm" }, waitMs: 15_000 });
+  expect(await page.seen()).toEqual(["Confirm"]);
+});
+
+test("a hint, a listener's box, a link in a cell and a row's hidden button are all found", async () => {
+  const page = await world.open(`<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>
+    <div><span>City</span><input oninput="saw(value)"></div><div id=b>Archive</div><table><tr><td><a href=# onclick="saw('link')">Edit</a><td>x</table>
+    <ul><li>Ash ${button("Remove", "Ash")}<li>Elm ${button("Remove", "Elm")}</ul><script>b.addEventListener("click", () => saw("box"))</script>`);
+  await page.call("input.fill", { find: { role: "textbox", name: "city" }, value: "Oslo" });
+  for (const find of [{ name: "Archive" }, { name: "Edit" }, { name: "Remove", record: "Elm" }])
+    await page.call("input.click", { find });
+  expect(await page.seen()).toEqual(["Oslo", "box", "link", "Elm"]);
+});
+
+test("it looks in every frame, and one that fits in two is ambiguous", async () => {
+  const page = await world.open(
+    `${button("Save")}<iframe src="${world.site.crossPage(button("Save", "inner") + button("Send"))}"></iframe>`,
+  );
+  const { kind, diagnostics } = await failure(page.call("input.click", { find: { name: "Save" } }));
+  expect([kind, diagnostics.candidates.length]).toEqual(["AMBIGUOUS_TARGET", 2]);
+  await page.call("input.click", { find: { name: "Send" }, settle: true });
+  await expect.poll(page.seen).toEqual(["Send"]);
+});
+
+test("a row that shows another record as the pointer arrives is not clicked", async () => {
+  const page =
+    await world.open(`<ul><li><span id=n>Ash</span> <button onmouseover="n.textContent = 'Oak'" onclick="saw(n.textContent)">Fell</button>
+    <li><span>Elm</span> ${button("Fell")}</ul>`);
+  await failure(page.call("input.click", { find: { name: "Fell", record: "Ash" }, waitMs: 0 }));
+  expect(await page.seen()).toEqual([]);
+});
+
+test("reads take a description too, and one with no role or name is refused", async () => {
+  const page = await world.open(INVOICES);
+  expect((await page.call("page.get", { find: { role: "row", record: "INV-7" }, what: "text" })).value).toMatch(/INV-7\s+Bo/);
+  for (const params of [{ find: { record: "Bo" } }, { find: { name: "Pay" }, nth: 1 }, { find: { name: "Pay", record: " " } }])
+    expect((await failure(page.call("input.click", params))).kind).toBe("INVALID_PARAMS");
+});
