@@ -1,5 +1,6 @@
 // A session's environment and routes, applied to every process of its tabs and to its workers.
 import type { Protocol } from "devtools-protocol";
+import type { Call } from "../rpc/call.js";
 import { quoted } from "../rpc/errors.js";
 import { type EnvironmentOptions, environment, type ProxyOptions } from "../rpc/methods/environment.js";
 import { invalidParams } from "../rpc/validate.js";
@@ -7,6 +8,9 @@ import type { CdpSession } from "./cdp/connection.js";
 import { type Answer, Interceptor, type PausedRequest, type Rules } from "./network/interceptor.js";
 import { Routes } from "./network/routes.js";
 import type { UrlPolicy } from "./network/url-policy.js";
+
+/** Another tab of the session may be too busy to confirm that its requests are now paused. */
+const SWITCH_MS = 1000;
 
 const PERMISSIONS: Record<string, Protocol.Browser.PermissionType | undefined> = {
   geolocation: "geolocation",
@@ -62,6 +66,12 @@ export function checkedEnvironment(options: EnvironmentOptions): EnvironmentOpti
   return Object.fromEntries(Object.entries(all).filter(([name, value]) => name in environment && value !== undefined));
 }
 
+interface Login {
+  origin: string;
+  username: string;
+  password: string;
+}
+
 interface Target {
   session: CdpSession;
   kind: "page" | "worker";
@@ -75,6 +85,7 @@ interface Target {
 export class Environment implements Rules {
   readonly routes = new Routes();
   readonly #targets = new Set<Target>();
+  readonly #offered = new Set<Login>();
 
   constructor(
     private readonly options: EnvironmentOptions,
@@ -83,7 +94,12 @@ export class Environment implements Rules {
   ) {}
 
   get #intercepts(): boolean {
-    return this.routes.size > 0 || this.policy.isNarrowed || !!this.options.httpCredentials || !!this.proxy?.username;
+    return (
+      this.routes.size + this.#offered.size > 0 ||
+      this.policy.isNarrowed ||
+      !!this.options.httpCredentials ||
+      !!this.proxy?.username
+    );
   }
 
   answer(paused: PausedRequest): Answer {
@@ -98,8 +114,20 @@ export class Environment implements Rules {
   login({ source, origin }: Protocol.Fetch.AuthChallenge): { username: string; password: string } | undefined {
     const { username, password = "" } = this.proxy ?? {};
     if (source === "Proxy") return username ? { username, password } : undefined;
-    const login = this.options.httpCredentials;
+    const login = [...this.#offered].findLast((each) => each.origin === origin) ?? this.options.httpCredentials;
     return login && (!login.origin || login.origin === origin) ? login : undefined;
+  }
+
+  /** Answers that origin's challenges with the login while the work runs. */
+  async offering<T>(call: Call, login: Login, work: () => Promise<T>): Promise<T> {
+    this.#offered.add(login);
+    try {
+      await call.within(SWITCH_MS, this.update());
+      return await call.race(work());
+    } finally {
+      this.#offered.delete(login);
+      this.update();
+    }
   }
 
   /** Sends all at once, so that it can go in the burst before a paused target runs. */

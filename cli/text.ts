@@ -165,15 +165,20 @@ function scriptText(result: Result<"tab.script">): string {
   return lines(scriptStepsText(steps), logsText(logs), value !== null && `Returned: ${json(value)}`, unitEndText(result)) || "ok";
 }
 
+function helpText({ helped, by, closed }: Result<"tab.help">): string {
+  if (!helped) return by ? `${by} still has control. Ask again to go on waiting.` : "Nobody came in time.";
+  return closed ? `The popup closed while ${by} had control. Its opener shows what came of it.` : `${by} handed the tab back.`;
+}
+
 const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "page.navigate": arrivalText,
   "page.back": arrivalText,
   "page.forward": arrivalText,
   "page.reload": arrivalText,
+  "page.authenticate": arrivalText,
   "page.snapshot": snapshotText,
   "page.read": ({ markdown, cursor }) => lines(markdown || "(nothing to show)", more(cursor)),
-  "tab.help": ({ helped, by }) =>
-    helped ? `${by} handed the tab back.` : by ? `${by} still has control. Ask again to go on waiting.` : "Nobody came in time.",
+  "tab.help": helpText,
   "approval.list": ({ approvals }) => listed(approvals.map(approvalText), "No write waits for an answer."),
   "approval.wait": outcomeText,
   "approval.answer": outcomeText,

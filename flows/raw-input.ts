@@ -1,6 +1,6 @@
 // A person in the live view sends presses and releases. A flow holds the clicks, drags and keys that they add up to.
 
-import { MODIFIER_BITS, parseChord } from "../browser/input/devices/keys.js";
+import { MODIFIER_BITS, parseChord, parseModifier } from "../browser/input/devices/keys.js";
 import type { ParsedParams } from "../rpc/methods/index.js";
 import type { Point } from "../rpc/shapes.js";
 import type { Described } from "./describe-target.js";
@@ -34,10 +34,11 @@ export class PointerGestures {
 
   /** Call before the events are sent, while what is under them is still there. */
   async read(
-    events: PointerEvent[],
-    modifiers: number,
+    { events, modifiers: named = [] }: ParsedParams<"input.pointer">,
+    held: number,
     describe: (point: Point) => Promise<Described | undefined>,
   ): Promise<Gesture[]> {
+    const modifiers = named.reduce((bits, name) => bits | (MODIFIER_BITS[parseModifier(name).key] ?? 0), held);
     const gestures: Gesture[] = [];
     for (const event of events) {
       const { type, x, y } = event;

@@ -92,14 +92,15 @@ export class Recording {
         if (call.reason || isKind(error, "ELEMENT_NOT_FOUND", "STALE_REF", "AMBIGUOUS_TARGET")) throw error;
         return UNKNOWN;
       });
-    if (name === "input.pointer")
-      return this.#pointer.read((given as ParsedParams<typeof name>).events, tab.keyboard.modifiers, describe);
+    if (name === "input.pointer") return this.#pointer.read(given as ParsedParams<typeof name>, tab.keyboard.modifiers, describe);
     if (name === "input.key") {
       const gesture = keyGesture(given as ParsedParams<typeof name>, tab.keyboard.modifiers);
       return gesture ? [{ ...gesture, target: await describe({}) }] : [];
     }
     const kept = STEP_PARAMS[name]?.filter((param) => params[param] !== undefined && params[param] !== DEFAULTS[param]);
     if (name === "page.evaluate") this.#warnings.add("page.evaluate was called. Scripts are not recorded.");
+    if (name === "page.authenticate")
+      this.#warnings.add("An HTTP login was given, and is not recorded. Replay with httpCredentials.");
     if (!kept || (name === "tab.close" && tab === this.root)) return [];
     const gesture = { method: name, params: Object.fromEntries(kept.map((param) => [param, params[param]])) };
     if (name === "page.wait" && params.frame !== undefined && params.text === undefined) {

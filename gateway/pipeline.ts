@@ -138,11 +138,11 @@ export class Pipeline {
         return handler(params, { call, services, intercepts });
       };
       const client = session ? peer.clientIn(session) : "";
-      const trace = name === "session.trace" || name === "tab.list" ? undefined : session?.trace;
+      const trace = session?.trace;
       return redacted(
         { caller, client, secrets: session?.secrets },
         name,
-        await (trace ? trace.end(trace.begin(client, request), handle()) : handle()),
+        await (trace ? trace.note(client, request, handle) : handle()),
       );
     }
     const { sessions } = caller.tenant;

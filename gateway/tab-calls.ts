@@ -62,7 +62,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
     return ended ? performing.finally(ended) : performing;
   };
   const traced = (trace: Trace): Promise<unknown> =>
-    trace.follow(trace.begin(client, request, tab), tab, call, request, (beforeFirstInput) => {
+    trace.follow({ client, person: lease.person, tab, call }, request, (beforeFirstInput) => {
       context.beforeFirstInput = beforeFirstInput;
       return perform();
     });

@@ -61,7 +61,7 @@ function replayHost(tabCall: TabCall, session: Session): ReplayHost {
       return tabCall.holds?.inTurn(other, call, CHANGE, there) ?? other.takeTurn(client, call, CHANGE, there);
     },
     redacted: (data) => session.secrets.redactor.data(data),
-    willEnterPassword: (password) => session.trace?.hide(password),
+    willEnterPassword: (password) => session.secrets.keepOutOfTraces(password),
     stepBegins: (step) => session.events.publish({ type: "replay", tab: shared.tab.id, by: client, data: { step } }),
   };
 }

@@ -11,6 +11,7 @@ import { printToPdf, screenshot } from "../browser/snapshot/screenshot.js";
 import { readMarkdown, takeSnapshot } from "../browser/snapshot/snapshot.js";
 import { readTable } from "../browser/snapshot/table.js";
 import { withoutFocus } from "../browser/snapshot/tree.js";
+import { authenticate } from "../browser/tab/authenticate.js";
 import { evaluate } from "../browser/tab/evaluate.js";
 import { goThroughHistory, navigate, reload } from "../browser/tab/navigation.js";
 import { locate } from "../browser/tab/target.js";
@@ -26,6 +27,7 @@ export const readingHandlers: Handlers<typeof readingMethods> = {
   "page.forward": ({ waitUntil, settle }, actor) =>
     arriving(actor, settle, () => goThroughHistory(actor.tab, actor.call, 1, waitUntil)),
   "page.reload": ({ waitUntil, settle }, actor) => arriving(actor, settle, () => reload(actor.tab, actor.call, waitUntil)),
+  "page.authenticate": (params, actor) => arriving(actor, params.settle, () => authenticate(actor.tab, actor.call, params)),
 
   async "page.snapshot"(params, { tab, call, client, shown }) {
     const { interactive = false, viewport = false, ref, minMatch, diff = false, unseen = false } = params;

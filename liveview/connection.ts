@@ -9,6 +9,7 @@ import { refresh } from "./tabs.js";
 
 const REFRESH_MS = 1000;
 const HEARTBEAT_MS = 1000;
+const REFUSED_RETRY_MS = 5000;
 
 const pause = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
@@ -36,10 +37,12 @@ function subscriber(
     try {
       for await (const event of await client.events(params, { signal })) if (!signal.aborted) hear(event);
     } catch (error) {
-      if (signal.aborted || isKind(error, "SESSION_NOT_FOUND", "TAB_NOT_FOUND")) return;
-      if (isKind(error, "DISCONNECTED", "LIMIT_EXCEEDED")) drop(client);
-      else tell(error, { lasting: true });
+      if (signal.aborted) return;
+      if (isKind(error, "DISCONNECTED", "LIMIT_EXCEEDED")) return drop(client);
+      if (!isKind(error, "SESSION_NOT_FOUND", "TAB_NOT_FOUND")) return tell(error, { lasting: true });
     }
+    // Its session has closed, and the next of that name needs a subscription of its own.
+    if (!signal.aborted) current = undefined;
   };
 }
 
@@ -53,7 +56,7 @@ function showFrame({ type, data }: TabwireEvent): void {
 function hear(client: Client, feed: Feed, event: TabwireEvent): void {
   const { type, tab, data, by } = event;
   feed.add(event);
-  if (tab === state.shown?.tab && type === "navigated") update({ mark: undefined, picker: undefined });
+  if (tab === state.shown?.tab && type === "navigated") update({ mark: undefined, picker: undefined, isLoginDismissed: false });
   if (tab === state.shown?.tab && type === "action" && data.point) update({ mark: { ...data.point, ok: data.ok } });
   const isRenewal = type === "lease" && data.holder === me;
   if (type === "lease" && !isRenewal) renew();
@@ -71,13 +74,22 @@ async function use(client: Client): Promise<void> {
     });
   });
   try {
-    update({ role: (await client.call("gateway.status")).role, client, wasConnected: true });
+    update({ role: (await client.call("gateway.status")).role, client, wasConnected: true, refusal: undefined });
     renew();
     while (state.client === client) await refresh(client).then(() => pause(REFRESH_MS));
   } finally {
     drop(client);
     stopFollowing();
   }
+}
+
+/** A page is not told why a socket was refused, but the gateway says so when the page itself is asked for again. */
+async function refusal(): Promise<string | undefined> {
+  const response = await fetch(location.href, { signal: AbortSignal.timeout(REFUSED_RETRY_MS) });
+  const text = await response.text();
+  if (response.status === 403) return `The gateway refuses this view. ${text}`;
+  if (response.status !== 401) return undefined;
+  return "The gateway refuses this token. It may have a new one since it restarted: put that after token= in this page's address.";
 }
 
 export async function stayConnected(): Promise<never> {
@@ -91,7 +103,7 @@ export async function stayConnected(): Promise<never> {
       heartbeatMs: HEARTBEAT_MS,
     })
       .then(use)
-      .catch(() => {});
-    await pause(REFRESH_MS);
+      .catch(async () => update({ refusal: await refusal().catch(() => undefined) }));
+    await pause(state.refusal ? REFUSED_RETRY_MS : REFRESH_MS);
   }
 }

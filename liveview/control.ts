@@ -42,6 +42,7 @@ export async function take(): Promise<void> {
 
 /** A lease that is still being asked for is released too, since the gateway keeps a client's calls in order. */
 export function handBack({ done = false } = {}): void {
+  stopLoading();
   if (state.hold) release(state.hold, done);
   update({ hold: undefined, picker: undefined });
 }
@@ -76,7 +77,7 @@ export async function send<T>(call: (tab: Tab, lease: { leaseId: string }) => Pr
   } catch (error) {
     if (isKind(error, "TAB_LEASED", "NOT_FOUND")) renew();
     // These show in the view by themselves.
-    else if (!isKind(error, "DISCONNECTED", "DIALOG_OPEN", "TAB_NOT_FOUND", "TAB_CRASHED")) tell(error);
+    else if (!isKind(error, "DISCONNECTED", "DIALOG_OPEN", "TAB_NOT_FOUND", "TAB_CRASHED", "CANCELLED")) tell(error);
     return undefined;
   }
 }
@@ -90,8 +91,24 @@ export async function sendWithPickers(
   if (result?.picker && state.shown?.tab === shown?.tab) update({ picker: result.picker });
 }
 
+export const stopLoading = (): void => state.loading?.stop.abort();
+
+/** A load keeps the tab's turn until the server answers, so each gives up the one before it. */
+export async function load<T>(
+  call: (tab: Tab, terms: { leaseId: string; waitUntil: "commit" }, options: { signal: AbortSignal }) => Promise<T>,
+  url?: string,
+): Promise<T | undefined> {
+  if (!inControl()) return undefined;
+  stopLoading();
+  const loading = { url, stop: new AbortController() };
+  update({ loading });
+  const result = await send((tab, lease) => call(tab, { waitUntil: "commit", ...lease }, { signal: loading.stop.signal }));
+  if (state.loading === loading) update({ loading: undefined });
+  return result;
+}
+
 export const travel = (way: "back" | "forward" | "reload"): Promise<unknown> =>
-  send((tab, lease) => tab[way]({ waitUntil: "commit", ...lease }));
+  load((tab, terms, options) => tab[way](terms, options));
 
 export const AT_ONCE = { waitUntil: "none" } as const;
 

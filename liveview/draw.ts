@@ -1,20 +1,21 @@
 // Draws the tab list, the bar and the status line from the state.
-import { handBack, send, take, travel } from "./control.js";
+import { handBack, load, stopLoading, take, travel } from "./control.js";
 import { byId, keyed, make, setText } from "./dom.js";
 import { focusKeys } from "./keyboard.js";
-import { changed, inControl, me, nameOf, state, type TabInfo, tell } from "./state.js";
-import { show } from "./tabs.js";
+import { changed, inControl, me, nameOf, state, type TabInfo } from "./state.js";
+import { choose } from "./tabs.js";
 
 const ZOOMS = [1, 2, 3];
 const address = byId<HTMLInputElement>("address");
 let isAddressEdited = false;
 
 function statusText(): string {
-  const { client, wasConnected, shown, hold, role, tabs } = state;
-  if (!client) return wasConnected ? "Reconnecting…" : "Connecting…";
+  const { client, wasConnected, shown, hold, role, tabs, refusal, loading } = state;
+  if (!client) return refusal ? "Not connected." : wasConnected ? "Reconnecting…" : "Connecting…";
   if (!shown) return tabs.length > 0 ? "Choose a tab." : "No session is open. Try: tabwire open example.com";
   if (shown.crashed)
     return `This tab has crashed.${role === "observer" ? "" : inControl() ? " Reload it." : " Take control, and reload it."}`;
+  if (inControl() && loading) return "You have control. Waiting for the server; ✕ or Esc gives up.";
   if (inControl())
     return "You have control. Agents can read this tab, and cannot act on it. F6, or Esc twice, leaves the picture.";
   if (hold) return "Waiting for the running call to end…";
@@ -32,10 +33,7 @@ function labelOf(tab: TabInfo): string {
 
 function tabButton(id: string): HTMLElement {
   const button = make("button");
-  button.onclick = () => {
-    tell(undefined);
-    show(state.tabs.find(({ tab }) => tab === id));
-  };
+  button.onclick = () => choose(id);
   return button;
 }
 
@@ -57,14 +55,17 @@ function drawTabs(): void {
 }
 
 function drawBar(): void {
-  const { client, shown, hold, role } = state;
+  const { client, shown, hold, role, loading } = state;
   const control = byId<HTMLButtonElement>("control");
   setText(control, inControl() ? "Hand back" : hold ? "Cancel" : "Take control");
   Object.assign(control, { hidden: role === "observer", disabled: !client || !shown });
   for (const id of ["back", "forward", "reload", "keyboard"]) byId<HTMLButtonElement>(id).disabled = !inControl();
   address.readOnly = !inControl();
   isAddressEdited &&= inControl();
-  if (!isAddressEdited && address.value !== (shown?.url ?? "")) address.value = shown?.url ?? "";
+  const url = loading?.url ?? shown?.url ?? "";
+  if (!isAddressEdited && address.value !== url) address.value = url;
+  const [sign, label, key] = loading ? ["✕", "Stop", "Esc"] : ["↻", "Reload", "F5"];
+  setText(Object.assign(byId("reload"), { ariaLabel: label, title: `${label} (${key})` }), sign);
 }
 
 function drawStage(): void {
@@ -73,6 +74,7 @@ function drawStage(): void {
   document.body.classList.toggle("controlling", inControl());
   document.body.classList.toggle("stale", !client || !!shown?.crashed);
   byId("picture").hidden = !size;
+  byId("no-picture").hidden = !!size || !shown || !!shown.crashed;
   byId("keys").tabIndex = inControl() ? 0 : -1;
   Object.assign(marker, { hidden: !mark || !size || inControl(), className: mark?.ok ? "" : "failed" });
   if (mark && size)
@@ -80,12 +82,8 @@ function drawStage(): void {
 }
 
 function drawNews(): void {
-  // While a person logs in through a popup, the request is on its opener.
-  const help = state.shown?.help ?? state.tabs.find(({ tab }) => tab === state.shown?.opener)?.help;
   setText(byId("status"), statusText());
-  setText(byId("notice"), state.notice ?? "");
-  setText(byId("help"), help ? `${help.client} asks for help: ${help.message}` : "");
-  document.title = state.tabs.some((tab) => tab.help) ? "Help wanted · Tabwire" : "Tabwire";
+  setText(byId("notice"), state.refusal ?? state.notice ?? "");
 }
 
 export function draw(): void {
@@ -95,7 +93,9 @@ export function draw(): void {
     if (state.hold) handBack({ done: inControl() });
     else take();
   };
-  for (const way of ["back", "forward", "reload"] as const) byId(way).onclick = () => travel(way);
+  for (const way of ["back", "forward"] as const) byId(way).onclick = () => travel(way);
+  byId("reload").onclick = () => (state.loading ? stopLoading() : travel("reload"));
+  address.onkeydown = ({ key }) => void (key === "Escape" && stopLoading());
   byId("keyboard").onclick = focusKeys;
   let zoom = 0;
   byId("zoom").onclick = () => {
@@ -113,7 +113,7 @@ export function draw(): void {
     event.preventDefault();
     const url = address.value;
     isAddressEdited = false;
-    send((tab, lease) => tab.navigate({ url, waitUntil: "commit", ...lease }));
+    load((tab, terms, options) => tab.navigate({ url, ...terms }, options), url);
   };
   for (const part of [drawTabs, drawBar, drawStage, drawNews]) changed.on(part);
 }

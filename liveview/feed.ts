@@ -1,8 +1,8 @@
 // The story of a session: what its clients did, and what came of it.
 import type { TabwireEvent } from "../client/browser.js";
 import type { EventData } from "../rpc/events.js";
-import { byId, make } from "./dom.js";
-import { me } from "./state.js";
+import { byId, make, setText } from "./dom.js";
+import { changed, me, nameOf, state } from "./state.js";
 
 const MAX_LINES = 200;
 
@@ -24,6 +24,7 @@ const VERBS: Record<string, [string, string] | undefined> = {
 const OTHER_FAILURES: Record<string, string | undefined> = {
   "dialog.answer": "answer the dialog",
   "page.navigate": "open the page",
+  "page.authenticate": "log in",
 };
 
 function actionText({ method, ok, kind, message, hit }: EventData<"action">): string | undefined {
@@ -40,14 +41,21 @@ const NEWS: Partial<Record<TabwireEvent["type"], string>> = {
   "browser.restored": "The browser is back.",
 };
 
+const list = byId("feed");
+
+/** A line calls its tab what the tab list calls it now. A tab that has closed keeps its last name. */
+function nameTabs(): void {
+  const names = new Map(state.tabs.map((tab) => [tab.tab, nameOf(tab)]));
+  for (const label of list.querySelectorAll<HTMLElement>("[data-tab]"))
+    setText(label, names.get(label.dataset.tab ?? "") ?? label.textContent);
+}
+changed.on(nameTabs);
+
 export class Feed {
-  readonly #list = byId("feed");
+  /** For a tab that closed before the view could list it. */
+  readonly #addresses = new Map<string | undefined, string>();
   readonly #holders = new Map<string | undefined, string | null>();
   #last = { line: "", count: 0 };
-
-  constructor() {
-    this.#list.replaceChildren();
-  }
 
   #textOf({ type, tab, by, data }: TabwireEvent): string | undefined {
     if (type === "action") return by === me || /^input\.(pointer|key)$/.test(data.method) ? undefined : actionText(data);
@@ -56,23 +64,36 @@ export class Feed {
     if (type === "dialog") return `got a dialog: ${data.message || "Leave this page?"}`;
     if (type === "download") return `download ${data.state}: ${data.filename}`;
     if (type === "help") return `asks for help: ${data.message}`;
+    if (type === "warning") return data.message;
     if (type !== "lease") return NEWS[type];
     const isRenewal = this.#holders.get(tab) === data.holder;
     this.#holders.set(tab, data.holder);
     return isRenewal ? undefined : data.holder ? "took control" : "no longer has control";
   }
 
+  #labelFor(id: string): HTMLElement {
+    const open = state.tabs.find(({ tab }) => tab === id);
+    const label = make("span", open ? nameOf(open) : (this.#addresses.get(id) ?? `Tab ${id}`));
+    label.dataset.tab = id;
+    return label;
+  }
+
   add(event: TabwireEvent): void {
+    const { type, tab, by, time, data } = event;
+    if (type === "navigated") this.#addresses.set(tab, data.url);
     const text = this.#textOf(event);
     if (!text) return;
-    const line = `${event.by} ${text}`;
+    // The last session's lines stay until this one has any.
+    if (this.#last.count === 0) list.replaceChildren();
+    const line = `${tab} ${by} ${text}`;
     const count = line === this.#last.line ? this.#last.count + 1 : 1;
     this.#last = { line, count };
-    const when = make("time", new Date(event.time).toLocaleTimeString());
-    const item = make("li", when, " ", make("b", event.by ?? ""), " ", text, count > 1 ? ` (${count} times)` : "");
-    if (event.type === "action") item.className = event.data.ok ? "ok" : "failed";
-    if (count > 1) this.#list.firstElementChild?.remove();
-    this.#list.prepend(item);
-    if (this.#list.children.length > MAX_LINES) this.#list.lastElementChild?.remove();
+    const where = make("small", make("time", new Date(time).toLocaleTimeString()), ...(tab ? [" · ", this.#labelFor(tab)] : []));
+    const item = make("li", where, make("b", by ?? ""), " ", text, count > 1 ? ` (${count} times)` : "");
+    if (type === "action") item.className = data.ok ? "ok" : "failed";
+    if (type === "tab.closed") this.#addresses.delete(tab);
+    if (count > 1) list.firstElementChild?.remove();
+    list.prepend(item);
+    if (list.children.length > MAX_LINES) list.lastElementChild?.remove();
   }
 }

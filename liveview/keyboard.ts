@@ -1,11 +1,13 @@
 // The person's keys. They go to an unseen text field, since on-screen keyboards, dead keys and IMEs need one.
-import { AT_ONCE, send, sendWithPickers, travel } from "./control.js";
+import { AT_ONCE, send, sendWithPickers, stopLoading, travel } from "./control.js";
 import { byId } from "./dom.js";
 import { changed, inControl, state, tell } from "./state.js";
 
 /** An on-screen keyboard sends no Backspace where there is nothing to delete. */
 const PADDING = "\u200b";
 const DOUBLE_PRESS_MS = 500;
+/** Keys that are closer than this belong to one text. */
+const PAUSE_MS = 1000;
 const NOT_KEYS = /^(Control|Meta|Alt|AltGraph|Shift|CapsLock|NumLock|Dead|Process|Unidentified)$/;
 const TRAVELS: Record<string, "back" | "forward" | "reload" | undefined> = {
   "Alt+ArrowLeft": "back",
@@ -23,9 +25,24 @@ let escapedAt = Number.NEGATIVE_INFINITY;
 /** The tab that a composition began in. It is dropped if another is shown by its end. */
 let composingIn: string | undefined;
 
-const type = (text: string): Promise<unknown> => send((tab, lease) => tab.type({ text, ...AT_ONCE, ...lease }));
+let droppedAt = Number.NEGATIVE_INFINITY;
 
-const press = (key: string): Promise<void> => sendWithPickers((tab, options) => tab.press({ key, ...AT_ONCE, ...options }));
+/** No key goes to a page that the person cannot see, nor the rest of a text whose start was dropped for that. */
+function maySend(): boolean {
+  if (!inControl()) return false;
+  if (state.size && performance.now() - droppedAt >= PAUSE_MS) return true;
+  droppedAt = performance.now();
+  tell("The tab had no picture while you were typing, so your keys were not sent. Once it shows, pause or click, and go on.");
+  return false;
+}
+
+function type(text: string): void {
+  if (maySend()) send((tab, lease) => tab.type({ text, ...AT_ONCE, ...lease }));
+}
+
+async function press(key: string): Promise<void> {
+  if (maySend()) await sendWithPickers((tab, options) => tab.press({ key, ...AT_ONCE, ...options }));
+}
 
 function reset(): void {
   sink.value = PADDING;
@@ -78,15 +95,17 @@ function onKey(event: KeyboardEvent): void {
     .join("+");
   const way = TRAVELS[chord];
   if (leavesPicture(event)) byId(state.shown?.dialog ? "accept" : "control").focus();
+  else if (key === "Escape" && state.loading) stopLoading();
   else if (way) travel(way);
   else if (/^Control\+[cx]$/.test(chord)) copyOut(chord).catch(tell);
   else if ([...key].length === 1 && !isShortcut && chord !== "Space") type(key);
   else press(chord);
 }
 
-/** Text that is still being composed belongs to the field that had the focus before this click. */
-export function endComposition(): void {
+/** A click ends a text. What is still being composed belongs to the field that had the focus before it. */
+export function endText(): void {
   if (composingIn !== undefined) sink.blur();
+  droppedAt = Number.NEGATIVE_INFINITY;
 }
 
 export const focusKeys = (): void => sink.focus({ preventScroll: true });
@@ -103,7 +122,7 @@ export function passKeys(): void {
   sink.onpaste = (event) => {
     event.preventDefault();
     const text = event.clipboardData?.getData("text/plain");
-    if (text) send((tab, lease) => tab.paste({ text, ...AT_ONCE, ...lease }));
+    if (text && maySend()) send((tab, lease) => tab.paste({ text, ...AT_ONCE, ...lease }));
   };
   let hadControl = false;
   changed.on(() => {

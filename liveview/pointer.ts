@@ -3,7 +3,7 @@ import type { Params } from "../client/browser.js";
 import type { Point } from "../rpc/shapes.js";
 import { AT_ONCE, sendWithPickers, travel } from "./control.js";
 import { byId } from "./dom.js";
-import { endComposition, focusKeys } from "./keyboard.js";
+import { endText, focusKeys } from "./keyboard.js";
 import { inControl, state, update } from "./state.js";
 
 type Step = Params<"input.pointer">["events"][number];
@@ -21,10 +21,16 @@ function pointOf({ clientX, clientY }: MouseEvent): Point {
   return { x: ((clientX - box.x) / box.width) * width, y: ((clientY - box.y) / box.height) * height };
 }
 
-const pass = (...events: Step[]): Promise<void> =>
-  sendWithPickers((tab, options) => tab.pointer({ events, ...AT_ONCE, ...options }));
+/** Ctrl and a Mac's Command mean the same, and the tab's browser may run on another system than the person's. */
+const modifiersOf = ({ ctrlKey, metaKey, altKey, shiftKey }: MouseEvent): string[] =>
+  [(ctrlKey || metaKey) && "ControlOrMeta", altKey && "Alt", shiftKey && "Shift"].filter((name) => typeof name === "string");
+
+const pass = (events: Step[], modifiers: string[] = []): Promise<void> =>
+  sendWithPickers((tab, options) => tab.pointer({ events, modifiers, ...AT_ONCE, ...options }));
 
 let waiting: Step | undefined;
+/** The keys that are held in a drag. */
+let dragModifiers: string[] = [];
 let isSending = false;
 
 /** Moves and turns of the wheel come faster than a page takes them, so those that wait are made into one. */
@@ -36,7 +42,7 @@ async function passMerged(step: Step): Promise<void> {
   isSending = true;
   for (let next: Step | undefined = waiting; next; next = waiting) {
     waiting = undefined;
-    await pass(next);
+    await pass([next], dragModifiers);
   }
   isSending = false;
 }
@@ -48,12 +54,13 @@ function onButton(event: MouseEvent, type: "down" | "up"): void {
   if (way && type === "up") travel(way);
   if (!button) return;
   if (type === "down") {
-    endComposition();
+    endText();
     update({ picker: undefined });
     focusKeys();
   }
   waiting = undefined;
-  pass({ type, button, count: Math.min(event.detail || 1, 3), ...pointOf(event) });
+  dragModifiers = [];
+  pass([{ type, button, count: Math.min(event.detail || 1, 3), ...pointOf(event) }], modifiersOf(event));
 }
 
 /** One finger scrolls the remote page or taps it. Two are left to the browser, which zooms and pans the picture. */
@@ -70,6 +77,7 @@ function passTouches(): void {
   };
   stage.onpointermove = (event) => {
     if (!isLive()) return;
+    dragModifiers = event.buttons ? modifiersOf(event) : [];
     if (event.pointerType !== "touch") passMerged({ type: "move", ...pointOf(event) });
     if (!touch) return;
     const [{ start, at, last }, now] = [touch, pointOf(event)];
@@ -80,9 +88,13 @@ function passTouches(): void {
   };
   stage.onpointerup = () => {
     if (touch && !touch.isSwipe) {
-      endComposition();
+      endText();
       update({ picker: undefined });
-      pass({ type: "move", ...touch.at }, { type: "down", ...touch.at }, { type: "up", ...touch.at });
+      pass([
+        { type: "move", ...touch.at },
+        { type: "down", ...touch.at },
+        { type: "up", ...touch.at },
+      ]);
     }
     touch = undefined;
   };

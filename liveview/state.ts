@@ -19,6 +19,8 @@ interface State {
   /** None while the gateway is out of reach. */
   client?: Client;
   wasConnected: boolean;
+  /** Why the gateway, which is there, does not let the view in. */
+  refusal?: string;
   role: Role;
   sessions: Result<"session.list">["sessions"];
   tabs: TabInfo[];
@@ -28,6 +30,10 @@ interface State {
   size?: { width: number; height: number };
   mark?: { x: number; y: number; ok: boolean };
   picker?: Picker;
+  /** The load that the person asked for, until the server answers. */
+  loading?: { url?: string; stop: AbortController };
+  /** The person has closed the prompt for the shown page's HTTP login. */
+  isLoginDismissed?: boolean;
   notice?: string;
 }
 
@@ -52,6 +58,13 @@ export function tell(news: unknown, { lasting = false } = {}): void {
   if (!lasting) noticeTimer = setTimeout(() => update({ notice: undefined }), NOTICE_MS);
 }
 
-export const nameOf = ({ title, url }: TabInfo): string => title || url;
+/** Tabs of one session that have the same name are told apart by their ids. */
+export function nameOf({ tab, session, title, url }: TabInfo): string {
+  const name = title || url;
+  const isShared = state.tabs.some(
+    (other) => other.tab !== tab && other.session === session && (other.title || other.url) === name,
+  );
+  return isShared ? `${name} (${tab})` : name;
+}
 
 export const inControl = (): boolean => !!state.client && !!state.hold?.leaseId && state.hold.tabs.has(state.shown?.tab ?? "");

@@ -8,11 +8,18 @@ import { me, nameOf, query, state, type TabInfo, tell, update } from "./state.js
 let passedOver = new Set<string>();
 let lastSession = query.get("session");
 
-export function show(tab: TabInfo | undefined): void {
+function show(tab: TabInfo | undefined): void {
   const isAnother = tab?.tab !== state.shown?.tab;
   if (!tab || !state.hold?.tabs.has(tab.tab)) handBack();
   lastSession = tab?.session ?? lastSession;
-  update({ shown: tab, ...(isAnother && { size: undefined, mark: undefined, picker: undefined }) });
+  update({ shown: tab, ...(isAnother && { size: undefined, mark: undefined, picker: undefined, isLoginDismissed: false }) });
+}
+
+/** The person's own choice. */
+export function choose(id: string | undefined): void {
+  const chosen = state.tabs.find(({ tab }) => tab === id);
+  tell(undefined);
+  if (chosen) show(chosen);
 }
 
 function firstChoice(tabs: TabInfo[]): TabInfo | undefined {

@@ -47,7 +47,10 @@ export const EVENTS = {
   "write.denied": described(v.object({ ...write.entries, hit: v.optional(hitInRecord) }), "A write was denied unasked."),
   "client.joined": described(who, "A client joined the session."),
   "client.left": described(who, "A client's last connection left the session."),
-  warning: described(v.object({ message: v.string() }), "The session's profile could not be saved, or not whole."),
+  warning: described(
+    v.object({ message: v.string() }),
+    "A profile could not be saved whole, or a tab's screencast does not start.",
+  ),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
   script: described(v.object({ text: v.string() }), "A script logged a line."),
   replay: described(v.object({ step: v.number() }), "A replay starts a step. Sent only when named in types."),

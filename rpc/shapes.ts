@@ -117,6 +117,12 @@ export const compound = v.object({
 });
 export type Compound = v.InferOutput<typeof compound>;
 
+export const challenge = v.object({
+  origin: v.string(),
+  realm: described(v.string(), "The server's own words for what it guards."),
+});
+export type Challenge = v.InferOutput<typeof challenge>;
+
 export const hit = v.object({
   ref,
   role: v.string(),

@@ -70,9 +70,10 @@ export async function hover(action: Action, target: Target): Promise<undefined> 
 }
 
 /** Buttons that the events leave down stay down, unless the call is aborted. */
-export async function rawPointer(action: Action, { events }: ParsedParams<"input.pointer">): Promise<undefined> {
+export async function rawPointer(action: Action, { events, modifiers = [] }: ParsedParams<"input.pointer">): Promise<undefined> {
   const { tab, call, client } = action;
-  const { mouse } = tab;
+  const { mouse, keyboard } = tab;
+  const held = modifiers.map(parseModifier);
   type Event = (typeof events)[number];
   const dispatch = ({ type, x, y, button = "left", count, dx = 0, dy = 0 }: Event): Promise<unknown> => {
     if (type === "down") return mouse.down({ x, y }, button, client, count);
@@ -90,6 +91,6 @@ export async function rawPointer(action: Action, { events }: ParsedParams<"input
   if (events.some((event) => event.type === "down")) await waitForPaint(tab, call);
   for (const burst of bursts) {
     if (burst[0]?.delayMs) await call.sleep(burst[0].delayMs);
-    await action.send(() => burst.map(dispatch), { partial: burst !== bursts.at(-1) });
+    await action.send(() => keyboard.holding(held, client, () => burst.map(dispatch)), { partial: burst !== bursts.at(-1) });
   }
 }

@@ -18,6 +18,7 @@ import { FrameTree } from "../frames/tree.js";
 import type { SessionClipboard } from "../input/devices/clipboard.js";
 import { Keyboard } from "../input/devices/keyboard.js";
 import { Mouse } from "../input/devices/mouse.js";
+import { Challenges } from "../network/challenges.js";
 import { NetworkLog } from "../network/log.js";
 import type { TabSettings } from "../settings.js";
 import type { CookieBytes } from "../storage/cookie-bytes.js";
@@ -91,7 +92,8 @@ export class Tab {
   readonly refs: RefMap<World>;
   readonly network: NetworkLog;
   readonly console: ConsoleLog;
-  readonly screencast = new Screencast((data) => this.emit({ type: "screencast", data }));
+  readonly screencast = new Screencast((event) => this.emit(event));
+  readonly challenges = new Challenges();
   readonly keyboard: Keyboard = new Keyboard(
     () => this.cdp,
     () => this.settings.isMac(),
@@ -212,6 +214,7 @@ export class Tab {
     this.dialogs.watch(session, (frameId = this.targetId) => frameId === this.targetId);
     this.frames.restart(session);
     this.screencast.watch(session);
+    this.challenges.watch(session);
     this.#isSetUp = false;
     this.#ready = setUpSession(this, session, () => [
       ...emulate(session, this.settings),

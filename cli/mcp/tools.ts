@@ -53,11 +53,13 @@ const resize: Run = async (viewport, workspace, signal) => {
 };
 
 const help: Run = async ({ message }, workspace, signal) => {
-  await workspace.currentTab();
+  const tab = await workspace.currentTab();
+  const { tabs } = await workspace.call("tab.list", { session: workspace.session }, signal);
   const news = workspace.liveView ? `Waiting for you at ${workspace.liveView}` : "Waiting for a person in the live view.";
   workspace.progress.emit(news);
   if (workspace.liveView) console.error(news);
   const result = await workspace.onTab("tab.help", { message }, signal);
+  if (result.closed) workspace.tab = tabs.find((each) => each.tab === tab)?.opener;
   const unseen =
     "The user may not know of the live view. Its address is in this server's log; or they can start it with --headed.";
   return `${resultText("tab.help", result)}\n${result.by ? await pageText(workspace, signal).catch(messageOf) : workspace.liveView ? unseen : ""}`.trim();

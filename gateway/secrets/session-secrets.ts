@@ -31,6 +31,8 @@ export class SessionSecrets implements SecretSource {
   #isScriptedEverywhere = false;
   readonly #passwords = new Map<string, { origin: string; typist: string }>();
   #redactor: Redactor | undefined;
+  #codes: string[] = [];
+  #codeRedactor: Redactor | undefined;
 
   constructor(private readonly tenant: Secrets) {}
 
@@ -86,7 +88,33 @@ export class SessionSecrets implements SecretSource {
     return value;
   }
 
-  edited({ origin, value, supersedes }: SecretEdit): void {
+  /** Whoever may read a page may read a one-time code in it, but a trace is handed on to others. */
+  redactForTrace = (text: string): string => {
+    if (!this.#codeRedactor) {
+      this.#codeRedactor = new Redactor();
+      for (const code of this.#codes) this.#codeRedactor.addPassword(code);
+    }
+    return this.#codeRedactor.text(this.redact(text));
+  };
+
+  /** Whether `redactForTrace` has anything to look for. */
+  get hidesAnything(): boolean {
+    return !this.redactor.isEmpty || this.#codes.length > 0;
+  }
+
+  /** For a one-time code, or what a flow calls a password and may put elsewhere than in a password field. */
+  keepOutOfTraces(value: string): void {
+    this.#codes = [...new Set([...this.#codes, value.slice(0, MAX_PASSWORD_LENGTH)])].slice(-MAX_PASSWORDS);
+    this.#codeRedactor = undefined;
+  }
+
+  edited({ origin, value, supersedes, isCode }: SecretEdit): void {
+    if (isCode) {
+      // Its first digits were only on the way to it.
+      this.#codes = this.#codes.filter((earlier) => !value.startsWith(earlier));
+      this.keepOutOfTraces(value);
+      return;
+    }
     const password = value.slice(0, MAX_PASSWORD_LENGTH);
     if (supersedes !== undefined) this.#passwords.delete(supersedes.slice(0, MAX_PASSWORD_LENGTH));
     if (password) this.#passwords.set(password, { origin, typist: this.#passwords.get(password)?.typist ?? this.typist });

@@ -14,6 +14,8 @@ export class Lease implements TabLease {
   holder: string | undefined;
   /** Fires with the name of a person who says that they are done, and not when their lease merely ends. */
   readonly handedBack = new Signal<string>();
+  /** The person who had control when the tab closed. */
+  lastPerson: string | undefined;
   #id = "";
   #isPersons = false;
   #isAdmins = false;
@@ -160,6 +162,7 @@ export class Lease implements TabLease {
 
   close(): void {
     this.#closed = true;
+    this.lastPerson = this.person;
     clearTimeout(this.#timer);
     this.holder = undefined;
     this.#freed.emit();

@@ -13,6 +13,7 @@ import { SessionWrites } from "../approvals/session-writes.js";
 import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Trace } from "../trace/trace.js";
 import { EventStream, type Listener } from "./events.js";
+import { askForHelp } from "./help.js";
 import type { Lease } from "./lease.js";
 import { PersonGuard } from "./person.js";
 import { SharedTab } from "./shared-tab.js";
@@ -135,7 +136,7 @@ export class Session implements SharedSession {
   }
 
   askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">> {
-    return (this.tabs.get(tab.id) as SharedTab).askForHelp(call, client, message);
+    return askForHelp(call, this.tabs.get(tab.id) as SharedTab, this.tabs, { client, message });
   }
 
   recordingOf(tab: Tab): Recording | undefined {

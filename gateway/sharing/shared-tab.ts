@@ -3,7 +3,6 @@ import type { Tab } from "../../browser/tab/tab.js";
 import type { Recording } from "../../flows/recording.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
-import type { Result } from "../../rpc/methods/index.js";
 import type { SessionWrites } from "../approvals/session-writes.js";
 import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Trace } from "../trace/trace.js";
@@ -11,9 +10,6 @@ import type { EventStream } from "./events.js";
 import { Lease } from "./lease.js";
 import type { PersonGuard } from "./person.js";
 import { type Lane, TabQueue } from "./queue.js";
-
-/** Left of a deadline, so that the caller gets an answer and not a timeout. */
-const ANSWER_MS = 100;
 
 /** What a tab shares with the other tabs of its session. */
 interface SessionShares {
@@ -62,28 +58,6 @@ export class SharedTab {
       this.actor = undefined;
       this.queue.leave();
     }
-  }
-
-  /** The asker's own lease ends, since it would keep the person out. */
-  async askForHelp(call: Call, client: string, message: string): Promise<Result<"tab.help">> {
-    const { tab, lease } = this;
-    const request = { client, message };
-    let helper: string | undefined;
-    const stopListening = lease.handedBack.on((person) => {
-      helper = person;
-      tab.changed.emit();
-    });
-    if (lease.holder === client) lease.end();
-    this.helpWanted.add(request);
-    this.session.events.publish({ type: "help", tab: tab.id, by: client, data: { message } });
-    try {
-      await tab.changed.until(call, () => helper ?? tab.closed, Math.max(0, call.remainingMs - ANSWER_MS));
-    } finally {
-      stopListening();
-      this.helpWanted.delete(request);
-    }
-    if (tab.closed) throw tab.obstruction();
-    return { helped: helper !== undefined, by: helper ?? lease.person };
   }
 
   /** Releases the keys and buttons that some clients hold, between two calls. */

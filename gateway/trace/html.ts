@@ -10,7 +10,7 @@ export interface Entry {
   tab: string | undefined;
   params: string;
   target?: string;
-  /** "ok" or an error's kind. None while the call runs. */
+  /** "ok", "unanswered" or an error's kind. None while the call runs. */
   outcome?: string;
   message?: string;
   ms?: number;

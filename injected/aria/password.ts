@@ -50,6 +50,11 @@ export function mask(field: Element): void {
   else entering?.addEventListener("abort", () => secretFields.has(field) && concealedEditors.add(drawer));
 }
 
+/** For a field that has taken a password field's place while both were empty. */
+export function keepForPasswords(field: Element): void {
+  passwordFields.add(field);
+}
+
 export function treatAsPassword(field: Element): void {
   if (secretFields.has(field)) return;
   secretFields.add(field);
@@ -69,7 +74,7 @@ export function release(field: Element): void {
   concealedEditors.delete(drawerOf(field));
 }
 
-const takesFreeText = (element: Element): boolean =>
+export const takesFreeText = (element: Element): boolean =>
   is(element, "input")
     ? /^(text|search|email|url|tel|number|hidden)$/.test(element.type)
     : is(element, "textarea") || isEditingHost(element);

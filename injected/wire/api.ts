@@ -16,6 +16,8 @@ export interface SecretEdit {
   value: string;
   /** The field's last value, where that was only on the way to this one, as "hunte" is to "hunter". */
   supersedes?: string;
+  /** It is a one-time code, and no password. */
+  isCode?: boolean;
 }
 
 /** The calls that keep nothing between one and the next. */

@@ -75,6 +75,7 @@ const secret = optional(v.pipe(v.string(), v.maxLength(200)), "In place of the t
 
 const soughtText = v.pipe(v.string(), v.regex(/\S/, "It must not be blank."), v.maxLength(10_000));
 
+const modifiers = optional(v.pipe(v.array(v.string()), v.maxLength(4)), "Keys to hold: Alt, Control, Meta, Shift.");
 const pickers = optional(v.boolean(), "Where this would open a native list, date picker or file chooser, return that instead.");
 const withPicker = { ...actionResult, picker: optional(picker, "Set it with input.select, input.fill or input.upload.") };
 
@@ -93,7 +94,7 @@ export const actingMethods = {
       ...pointerTarget,
       button: defaulted(mouseButton, "left", "The mouse button."),
       count: defaulted(integer(1, 10), 1, "2 for a double click."),
-      modifiers: optional(v.pipe(v.array(v.string()), v.maxLength(4)), "Keys to hold: Alt, Control, Meta, Shift."),
+      modifiers,
       expect: optional(v.strictObject(elementTarget), "With x and y: the {ref}, {selector} or {find} that must be there."),
       ...actionOptions,
     },
@@ -255,6 +256,7 @@ export const actingMethods = {
         ),
         "delayMs is a pause before its event; count is 2 in the second half of a double click.",
       ),
+      modifiers,
       pickers,
       ...afterInput,
     },

@@ -54,6 +54,18 @@ export const readingMethods = {
   "page.back": method({ description: "Go back in the tab's history.", params: { tab, ...loading }, ...navigation }),
   "page.forward": method({ description: "Go forward in the tab's history.", params: { tab, ...loading }, ...navigation }),
   "page.reload": method({ description: "Load the page again.", params: { tab, ...loading }, ...navigation }),
+  "page.authenticate": method({
+    description: "Answer the page's HTTP authentication, and load it again. The browser keeps a login that is accepted.",
+    params: {
+      tab,
+      origin: described(v.string(), "Whom the login is for. It is refused where another origin asks."),
+      username: described(v.pipe(v.string(), v.maxLength(1000)), "The user's name."),
+      password: described(v.pipe(v.string(), v.maxLength(1000)), "It is redacted from then on, as a typed password is."),
+      ...loading,
+    },
+    ...navigation,
+    errors: [...navigation.errors, "NOT_FOUND"],
+  }),
   "page.snapshot": method({
     description: 'Read the page as text. What can be acted on is a line like [7] button "Pay", where 7 is its ref.',
     params: {

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CHANGE, defaulted, described, method, milliseconds, name, optional, type Policy, READ } from "../define.js";
-import { clipboardText, dialog, leaseId, session, tab, viewport } from "../shapes.js";
+import { challenge, clipboardText, dialog, leaseId, session, tab, viewport } from "../shapes.js";
 import { givenStorageState, storageState } from "../storage-state.js";
 import { writeMode, writeOptions } from "../writes.js";
 import { environment, proxy } from "./environment.js";
@@ -125,6 +125,7 @@ export const sessionMethods = {
           leasedBy: v.optional(v.string()),
           dialog: v.optional(v.object({ ...dialog.entries, defaultText: v.optional(v.string()) })),
           crashed: v.optional(v.literal(true)),
+          challenge: optional(challenge, "The page was refused for want of HTTP authentication. See page.authenticate."),
           help: optional(v.object({ client: v.string(), message: v.string() }), "Who is waiting in tab.help, and for what."),
         }),
       ),
@@ -180,6 +181,7 @@ export const sessionMethods = {
     result: {
       helped: described(v.boolean(), "False if nobody had handed back by the deadline."),
       by: optional(v.string(), "The person's client name. With helped false, they still have control."),
+      closed: optional(v.literal(true), "The tab was a popup, and closed while the person had control."),
     },
     policy: { ...CHANGE, pageless: true, waits: true, leases: true },
   }),

@@ -170,6 +170,7 @@ test("control carries to a popup and back", async () => {
   const { tabs } = await agent.peer.call("tab.list", { session: "job" });
   expect(tabs.map(({ leasedBy }) => leasedBy)).toEqual(["person", "person"]);
   await driver(agent.peer, tabs[1]).call("page.wait", { selector: ":focus" });
+  await person.hasPicture();
   await person.type("ann\n");
   await person.sees(/You have control.*has closed. Showing “Shop”/s);
   expect(await agent.text()).toContain("Hello ann");
@@ -273,4 +274,72 @@ test("Ctrl+C with nothing selected leaves the person's clipboard alone", async (
   await handBack();
   const textIn = async (session) => (await agent.peer.call("clipboard.read", { session })).text;
   await eventually(() => Promise.all(["job", person.session].map(textIn))).toEqual(["the agent's", "mine"]);
+});
+
+test("Ctrl and Shift go with a click, into a recording too, and are not left held", async () => {
+  const { agent, person, handBack } = await inControl(
+    `<button onclick="saw([event.ctrlKey || event.metaKey, event.shiftKey]); append('!')" ${MIDDLE}>Row</button>`,
+  );
+  await agent.via(await world.connect({ client: "person" })).call("recording.start");
+  for (const modifiers of [["Control"], ["Shift"], []]) await person.call("input.click", { selector: "#picture", modifiers });
+  await handBack();
+  expect(await agent.seen()).toEqual([
+    [true, false],
+    [false, true],
+    [false, false],
+  ]);
+  expect((await agent.call("recording.stop")).flow.steps.map(({ params }) => params?.modifiers?.length)).toEqual([
+    1,
+    1,
+    undefined,
+  ]);
+});
+
+test.each([
+  ["another address", (person, next) => person.enterAddress(next), "Next"],
+  ["Stop", (person) => person.click("[aria-label=Stop]").then(() => person.sees("Agents can read")), "First"],
+  ["Hand back", (person) => person.click("#control"), "First"],
+])("an address that never answers gives way to %s", async (_, giveUp, text) => {
+  let isAsked = false;
+  const { agent, person } = await inControl("First");
+  await person.enterAddress(world.site.page(() => (isAsked = true)));
+  await eventually(() => isAsked).toBe(true);
+  await giveUp(person, world.site.page("Next"));
+  await eventually(() => agent.text({ timeoutMs: 5000 }).catch(String)).toBe(text);
+});
+
+const guarded = (html) =>
+  world.site.page(({ headers }, response) => {
+    const isKnown = headers.authorization === `Basic ${btoa("ann:Tr0ub4dor")}`;
+    response.writeHead(isKnown ? 200 : 401, { "www-authenticate": 'Basic realm="<b>Staff"', "content-type": "text/html" });
+    response.end(isKnown ? html : "No");
+  });
+
+test("Basic authentication has a prompt, and the login lasts for the agent, who cannot read it", async () => {
+  const agent = await world.open(undefined, { name: "job" });
+  await agent.go(guarded("Hello Tr0ub4dor"));
+  const person = await openView(world, "job");
+  await person.sees(`${world.site.origin} asks for a login. Take control to give one. It says: “<b>Staff”`);
+  await person.takeControl();
+  const logIn = async (value) => {
+    await person.call("input.fill", { selector: "#username", value: "ann" });
+    await person.call("input.fill", { selector: "#password", value });
+    await person.press("Enter");
+  };
+  await logIn("wrong-1");
+  await person.sees("did not accept that login");
+  await logIn("Tr0ub4dor");
+  await eventually(() => person.eval("login.hidden")).toBe(true);
+  await person.click("#control");
+  await agent.call("tab.lease", { waitMs: 5000 });
+  await agent.call("page.wait", { text: "Hello" });
+  expect(await agent.text()).toBe("Hello [secret password]");
+  expect((await agent.go(guarded("More"))).status).toBe(200);
+});
+
+test("a login is not given to another origin than it was typed for", async () => {
+  const agent = await world.open();
+  await agent.go(guarded("Hello"));
+  const login = { origin: world.site.other, username: "ann", password: "Tr0ub4dor" };
+  expect(await failure(agent.call("page.authenticate", login))).toMatchObject({ kind: "NOT_FOUND", inputSent: "no" });
 });

@@ -23,7 +23,8 @@ test("the feed tells what the agent did to which field, with times and with no t
   await agent.call("input.click", { selector: "button" });
   await failure(agent.call("input.click", { selector: "#none", waitMs: 0 }));
   await person.sees("Nothing matches");
-  expect((await person.textOf("feed")).split("\n").map((line) => /^\d+:\d\d:\d\d(?:\s[AP]M)? (.*)/.exec(line)[1])).toEqual([
+  const lines = await person.eval("[...feed.children].map((item) => item.innerText)");
+  expect(lines.map((line) => /^\d+:\d\d:\d\d(?:\s[AP]M)? · .*\n(.*)/.exec(line)[1])).toEqual([
     'agent could not click an element: Nothing matches "#none". (ELEMENT_NOT_FOUND)',
     `agent clicked button “${MARKUP}”`,
     "agent filled textbox “Email”",
@@ -141,7 +142,7 @@ test("an agent that asks for help waits until a person has handed back", async (
   const { agent, person } = await watched(button("Solve", "solved", MIDDLE), { token: "agent" });
   await agent.call("tab.lease");
   const asking = agent.call("tab.help", { message: `Solve ${MARKUP}` });
-  await eventually(() => person.textOf("help")).toBe(`agent asks for help: Solve ${MARKUP}`);
+  await eventually(() => person.textOf("help")).toContain(`agent asks for help\n\nSolve ${MARKUP}`);
   await person.takeControl();
   await person.click("#picture");
   await person.click("#control");
@@ -185,4 +186,90 @@ test("help that is asked for on an opener can be given in its popup", async () =
   await person.sees(/You have control.*has closed/s);
   await person.click("#control");
   expect((await asking).helped).toBe(true);
+});
+
+/** The agent has opened a sign-in popup, which closes at a click, and the person is looking at it. */
+async function atPopup() {
+  const url = world.site.crossPage(`<title>Sign in</title><button onclick="window.close()" ${MIDDLE}>Allow</button>`);
+  const { agent, person } = await watched(`<title>Shop</title><button onclick="window.open('${url}')">Log in</button>`);
+  await agent.call("input.click", { selector: "button" });
+  const popup = driver(agent.peer, await agent.call("tab.wait", { for: "popup" }));
+  await eventually(() => person.eval("address.value")).toBe(url);
+  await popup.call("page.wait", { text: "Allow" });
+  await person.hasPicture();
+  return { agent, person, popup };
+}
+
+test("`ask` on a popup succeeds when the person's work closes it", async () => {
+  const { person, popup } = await atPopup();
+  const asking = runTabwire(["ask", "Log in", "--tab", popup.tab], { env: envFor(world.gateway) });
+  await person.sees("asks for help");
+  await person.takeControl();
+  await person.click("#picture");
+  expect(await asking).toMatchObject({ code: 0, stdout: expect.stringContaining("The popup closed while person had control") });
+});
+
+test("help in a popup goes on in its opener, where the person has that too", async () => {
+  const { agent, person, popup } = await atPopup();
+  const other = await world.connect({ client: "ann" });
+  const asking = popup.call("tab.help", { message: "Log in" });
+  for (const { tab } of [agent, popup]) await other.call("tab.lease", { tab, person: true });
+  await popup.via(other).call("input.click", { selector: "button" });
+  await person.sees(/Shop \(needs help/);
+  await agent.via(other).call("tab.release", { done: true });
+  expect(await asking).toEqual({ helped: true, by: "ann", closed: true });
+});
+
+test("a popup that closes with no person in it is no help", async () => {
+  const agent = await world.open(`<button onclick="window.popup = window.open('${world.site.page("In")}')">Go</button>`);
+  await agent.call("input.click", { selector: "button" });
+  const popup = driver(agent.peer, await agent.call("tab.wait", { for: "popup" }));
+  const asking = failure(popup.call("tab.help", { message: "Log in" }));
+  await agent.run("popup.close()");
+  expect((await asking).kind).toBe("TAB_NOT_FOUND");
+});
+
+test.each([1280, 390])("at %d px, help for a tab that is not shown is in sight, and the picture stays put", async (width) => {
+  const { agent, person } = await watched("<title>One</title>", { viewport: { width, height: 500 } });
+  const url = world.site.page("<title>Two</title>");
+  const other = driver(agent.peer, await agent.peer.call("tab.open", { session: "job", url }));
+  const before = await person.middle();
+  other.call("tab.help", { message: "Solve the puzzle" }).catch(() => {});
+  await eventually(() => person.textOf("help")).toMatch(/Solve the puzzle\s+In “Two”/);
+  expect([await person.isInSight("#help button"), await person.middle()]).toEqual([true, before]);
+  await person.click("#help button");
+  await eventually(() => person.eval("address.value")).toBe(url);
+});
+
+test("each line of the feed names its tab, also one that has closed", async () => {
+  const { agent, person } = await watched(`<title>One</title>${button("Save")}`);
+  const url = world.site.page(`<title>Two</title>${button("Save")}`);
+  const other = driver(agent.peer, await agent.peer.call("tab.open", { session: "job", url }));
+  for (const page of [agent, other]) await page.call("input.click", { selector: "button" });
+  await eventually(() => person.textOf("feed")).toMatch(/· Two\nagent clicked.*\n.*· One\nagent clicked/);
+  await other.call("tab.close");
+  await eventually(() => person.textOf("feed")).toMatch(/· Two\nagent closed a tab/);
+});
+
+test("the feed goes on when a session's name is used again at once", async () => {
+  const { agent, person } = await watched("First");
+  await person.sees("went to");
+  // The view must not get to see that there was no session in between.
+  const busy = person.run("for (const until = Date.now() + 1500; Date.now() < until; );");
+  await agent.peer.call("session.close", { session: "job" });
+  const next = driver(agent.peer, await agent.peer.call("session.open", { name: "job" }));
+  await busy;
+  await next.go(world.site.page(button("Second")));
+  await next.call("input.click", { selector: "button" });
+  await eventually(() => person.textOf("feed")).toContain("clicked button “Second”");
+});
+
+test("a gateway that comes back with another token is said to refuse this one", async () => {
+  const first = await scratchGateway(["--observer-token", "old"]);
+  await (await first.connect()).call("session.open", { name: "job" });
+  const person = await openView(world, "job", { origin: first.http, token: "old" });
+  await first.stop();
+  await scratchGateway(["--port", String(first.port)]);
+  await person.sees("The gateway refuses this token");
+  expect(await person.textOf("status")).toBe("Not connected.");
 });

@@ -94,3 +94,80 @@ test("a long trace says what it dropped", async () => {
 test("a session that keeps no trace says how to get one", async () => {
   expect((await failure(traceOf(await world.open()))).hint).toContain("session.open");
 });
+
+/** A traced page whose lease a person has, with the calls that the live view makes. */
+async function underPerson(html) {
+  const agent = await world.open(html, { trace: true, client: "agent" });
+  const person = agent.via(await world.connect({ client: "ann" }));
+  const { leaseId } = await person.call("tab.lease", { person: true });
+  const send = (method, params) => person.call(method, { leaseId, ...params });
+  const type = async (keys) => {
+    for (const text of keys) await send("input.type", { text });
+  };
+  const click = (point) => send("input.pointer", { events: ["down", "up"].map((kind) => ({ type: kind, ...point })) });
+  return { agent, send, type, click, handBack: () => person.call("tab.release") };
+}
+
+const countOf = (html, part) => html.split(part).length - 1;
+
+test("a person's keys are one entry, and no picture is taken while they have control", async () => {
+  const { agent, type, send } = await underPerson("<input id=f autofocus>");
+  const pictures = countOf(await traceOf(agent), "<img");
+  await agent.call("page.wait", { selector: ":focus" });
+  await type("Oslo");
+  await send("input.press", { key: "Backspace" });
+  await failure(agent.call("input.click", { selector: "#f" }));
+  const html = await traceOf(agent);
+  expect([countOf(html, "<img"), countOf(html, ". typing"), html.includes("Osl")]).toEqual([pictures, 1, false]);
+  expect((await agent.call("page.get", { selector: "#f", what: "value" })).value).toBe("Osl");
+});
+
+test.each([
+  ["changes the field's type", "f.type = 'text'"],
+  ["puts another field in its place", "f.outerHTML = '<input id=f>'"],
+])("a password that is typed after a Show button that %s is in no text and no picture", async (_, show) => {
+  const { agent, type, click, handBack } = await underPerson(
+    `<button style="position:fixed;left:0;top:50px" onclick="${show}; f.focus()">Show</button><input id=f type=password>`,
+  );
+  await click({ x: 10, y: 60 });
+  await type("Tr0ub4dor");
+  await handBack();
+  expect(await agent.eval("getComputedStyle(f).webkitTextSecurity")).toBe("disc");
+  await agent.run("console.error(f.value)");
+  await agent.call("input.hover", { selector: "button", settle: true });
+  const html = await traceOf(agent);
+  expect([html.includes("Tr0ub4dor"), html.includes("[secret password]")]).toEqual([false, true]);
+  expect(html.split("<li").at(-1)).toContain("No picture");
+});
+
+test("a person's mouse moves and lease renewals push no step out", async () => {
+  const { agent, send } = await underPerson("Here");
+  const before = countOf(await traceOf(agent), "<li");
+  for (let x = 0; x < 10; x++) {
+    await send("input.pointer", { events: [{ type: "move", x, y: 5 }] });
+    await send("tab.lease", { person: true });
+  }
+  expect(countOf(await traceOf(agent), "<li")).toBe(before + 1);
+});
+
+test("a request for help that nobody answered is not ok", async () => {
+  const page = await world.open("Here", { trace: true });
+  await page.call("tab.help", { message: "Log in", timeoutMs: 1000 });
+  expect((await traceOf(page)).split("<li").at(-1)).toMatch(/class="failed".*unanswered.*Log in.*Nobody came in time/s);
+});
+
+test("a one-time code stays out of the trace, and the agent can still read it", async () => {
+  const page = await world.open(`<input autocomplete=one-time-code oninput="out.textContent = 'Got ' + value"><p id=out>`, {
+    trace: true,
+  });
+  expect((await page.call("input.fill", { selector: "input", value: "481516", settle: true })).changes).toContain("Got 481516");
+  expect(await traceOf(page)).toContain("Got [secret password]");
+});
+
+test("a password stays hidden after the session has forgotten it", async () => {
+  const page = await world.open(`<input type=password oninput="console.error('Typed ' + value)">`, { trace: true });
+  await page.call("input.fill", { selector: "input", value: "Tr0ub4dor", settle: true });
+  await page.call("tab.lease", { person: true });
+  for (let count = 0; count < 51; count++) await page.call("input.fill", { selector: "input", value: `${count}-other` });
+  expect(await traceOf(page)).not.toContain("Tr0ub4dor");
+});
