@@ -11,7 +11,7 @@ export const outcomeText = ({ allowed, state }: Result<"approval.wait">): string
     ? "The write was allowed, and sent."
     : `The write was not sent: it ${state === "expired" ? "expired unanswered" : `was ${state}`}.`;
 
-export function writesLines({ approvals = [], deniedWrites = [] }: Effects): string[] {
+export function writesLines({ approvals = [], deniedWrites = [] }: Pick<Effects, "approvals" | "deniedWrites">): string[] {
   return [
     ...approvals.map(({ approval, method, url }) => `Held for approval ${approval}: ${method} ${url}`),
     ...(approvals.length > 0

@@ -50,6 +50,7 @@ export const browserFlags = (): Option[] => [
   listFlag("--allow-scheme <scheme>", "Allow URLs of this scheme too, such as file or data."),
   flag("--secrets <file>", "JSON of the secrets that agents may enter by name."),
   switchFlag("--guard-secrets", "Deny pictures, downloads, scripts, mocks and proxies to all but admins, in every session."),
+  flag("--audit <file>", "Add a JSON line to this file for each change, approval and refusal. With -, to stdout."),
   flag("--profiles-dir <folder>", "Where profiles are kept. Default: profiles in Tabwire's home."),
 ];
 

@@ -82,6 +82,7 @@ export function addServeCommands(program: Command): void {
   for (const option of [...browserFlags(), limitFlag("connectTimeoutMs")])
     mcp.addOption(option.helpGroup("For a gateway of its own, which all but --browser and --browser-arg make it run:"));
   mcp.action(async ({ session, files, ...rest }) => {
+    if (rest.audit === "-") throw new Error("An MCP server speaks on stdout, so --audit needs a file.");
     const names = sessionFlags().map((option) => option.attributeName());
     const part = (isForSession: boolean): object =>
       Object.fromEntries(Object.entries(rest).filter(([name]) => names.includes(name) === isForSession));

@@ -296,6 +296,7 @@ export function failureText({ kind, message, data }: TabwireError): string {
     actual !== undefined && `The page made it: ${json(actual)}`,
     !!movedBy && `It moved by ${json(movedBy)}.`,
     inputSent && inputSent !== "no" && (inputSent === "yes" ? "Input was sent." : "Input may have been sent."),
+    ...(kind === "APPROVAL_PENDING" || kind === "WRITE_DENIED" ? [] : writesLines(diagnostics)),
     happeningsText(data, false),
   );
 }

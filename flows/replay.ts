@@ -91,7 +91,7 @@ class Replay {
   async #act(host: ReplayHost, call: Call, step: Step): Promise<unknown> {
     const { tab } = host;
     const find = (target: FlowTarget | undefined): Promise<Target> | undefined =>
-      target && tab.perform(call, { role: "agent" }, () => awaitTarget(tab, call, target, this.waitMs));
+      target && tab.perform(call, { role: "agent", waits: true }, () => awaitTarget(tab, call, target, this.waitMs));
     for (let redraws = 0; ; redraws++) {
       const aims = {
         target: await find(step.target),
@@ -116,6 +116,10 @@ class Replay {
     effectsSince: () => Effects,
   ): Promise<unknown> {
     const result = given as { effects?: Effects; changes?: string; selected?: string[] };
+    const [denied] = result.effects?.deniedWrites ?? [];
+    // A row whose save was denied must not count as done.
+    if (denied)
+      throw new TabwireError("WRITE_DENIED", `The write ${denied.method} ${denied.url} was denied.`, { changes: result.changes });
     if (selected && result.selected && String(selected) !== String(result.selected)) {
       const message = `The step chose ${quoted(result.selected.join(", "))}, where it chose ${quoted(selected.join(", "))} when it was recorded.`;
       throw new TabwireError("EFFECT_MISSING", message, { changes: result.changes });

@@ -21,6 +21,8 @@ export interface ServeOptions extends Partial<Limits> {
   writes?: WriteMode;
   /** The writes that an agent may let pass unasked. */
   allowWrite?: WritePattern[];
+  /** The file that the audit log is added to, or "-" for stdout. */
+  audit?: string;
   /** Default: `profiles` in Tabwire's home. */
   profilesDir?: string;
   /** Browsers to connect to. With none, one is launched. */

@@ -31,8 +31,8 @@ export class Peer implements Member {
     this.outlet?.notify(message, kind);
   }
 
-  clientIn(session: Session): string {
-    return session.nameOf(this) ?? this.name ?? this.anonymousName;
+  clientIn(session: Session | undefined): string {
+    return session?.nameOf(this) ?? this.name ?? this.anonymousName;
   }
 
   /** Returns the name that it goes by there. */

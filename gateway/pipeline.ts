@@ -7,6 +7,7 @@ import type { Limits } from "../rpc/limits.js";
 import { isTabMethod, isUnit, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { Signal } from "../rpc/signal.js";
 import type { Request } from "../rpc/validate.js";
+import { audited, auditRefusal } from "./audited.js";
 import type { Observer } from "./observer.js";
 import type { Peer } from "./peer.js";
 import { parseRequest, redacted, redactedError } from "./request.js";
@@ -72,10 +73,12 @@ export class Pipeline {
       this.#requireRoom(peer);
       session = peer.caller.tenant.sessions.of(request.params);
       call = new Call(request.params.timeoutMs);
+      call.isFirm = !isUnit(name) || (Object.hasOwn(written ?? {}, "timeoutMs") && !request.params.pauseForApprovals);
       peer.calls.set(call, { id, durable: false });
       this.#running.add(call);
       return await call.race(this.#once(peer, services, request, call));
     } catch (error) {
+      if (!call) auditRefusal(peer, name, written, error);
       failure = this.#explain(peer, session, error, name, call);
       throw failure;
     } finally {
@@ -124,7 +127,11 @@ export class Pipeline {
     });
   }
 
-  async #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
+  #start(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
+    return audited(peer, request, call, () => this.#handle(peer, services, request, call));
+  }
+
+  async #handle(peer: Peer, services: Services, request: Request, call: Call): Promise<unknown> {
     const { name, method, params } = request;
     if (this.draining) throw new TabwireError("CANCELLED", "The gateway is shutting down.");
     const { caller } = peer;

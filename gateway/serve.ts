@@ -11,6 +11,7 @@ import { limitsFrom } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
 import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
 import { ruleFromOptions } from "./approvals/binding.js";
+import { Audit } from "./audit.js";
 import { Access } from "./edge/access.js";
 import { ROUTES, type Routes } from "./edge/routes.js";
 import { Server } from "./edge/server.js";
@@ -54,10 +55,12 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const entries = tokensOf(options, token);
   const bound = ruleFromOptions(options);
   const observer: Observer = new Observer(logLevel, {
+    audit: () => audit,
     metrics: () => tenantNamed(DEFAULT_TENANT).metrics,
     redact: (text) => [...tenants.values()].reduce((left, tenant) => tenant.secrets.redactor.text(left), text),
   });
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
+  const audit = options.audit === undefined ? undefined : new Audit(options.audit, warn);
   const policy = new UrlPolicy(options);
   const settings: BrowserSettings = { limits, policy, operatorsProxy: operatorsProxyIn(options.browserArg), warn };
   const names = [...new Set(entries.map(({ tenant }) => tenant))];
@@ -71,6 +74,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     allSessions: new Set(),
     profilesDir: resolve(options.profilesDir ?? join(homeFolder(), "profiles")),
     secrets,
+    audit,
   };
   const newBrowsers = browsersFrom(sources, settings, names.length > 1);
   const maxSessionsOf = (name: string): number | undefined =>
@@ -121,6 +125,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     await Promise.all(
       [...new Set([...tenants.values()].flatMap(({ browsers }) => browsers.all))].map((upstream) => upstream.close()),
     );
+    await audit?.close();
   };
   let closing: Promise<void> | undefined;
   try {

@@ -57,7 +57,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
     session.writes.admit(caller, request);
     if (policy.changes && !policy.leases) lease.require(client, params.leaseId);
     if (policy.action) secrets.typist = typistOf(caller, client);
-    const ended = session.writes.follow(shared, call, policy);
+    const ended = session.writes.follow(shared, call, policy, caller.token.name);
     const performing = call.race(policy.pageless ? Promise.resolve(work()) : tab.perform(call, policy, work));
     return ended ? performing.finally(ended) : performing;
   };

@@ -6,6 +6,7 @@ import { quoted, TabwireError } from "../rpc/errors.js";
 import { isMethod, isTabMethod, isUnit, type MethodName, type ParsedParams } from "../rpc/methods/index.js";
 import { Unit } from "../rpc/unit.js";
 import { invalidParams, type Request } from "../rpc/validate.js";
+import { type Auditee, audited, auditRefusal } from "./audited.js";
 import { parseRequest, redactedError } from "./request.js";
 import { Holds } from "./scripts/holds.js";
 import type { ScriptHost } from "./scripts/script.js";
@@ -23,9 +24,13 @@ function parseStep(caller: Caller, unit: MethodName, tab: string, method: string
   return parseRequest(caller, method, { ...params, tab });
 }
 
+const auditeeOf = ({ caller, client }: TabCall): Auditee => ({ caller, clientIn: () => client });
+
 /** Every step of every unit and script runs here, in its turn. */
 function runStep(tabCall: TabCall, session: Session, request: Request, call: Call, summary?: Summary): Promise<unknown> {
-  const step = inTurn(tabCall, request, call, unitHandler(request.name, session));
+  call.awaitsApprovals = true;
+  const run = (): Promise<unknown> => inTurn(tabCall, request, call, unitHandler(request.name, session));
+  const step = audited(auditeeOf(tabCall), request, call, run);
   return summary ? summary.note(request, step) : step;
 }
 
@@ -70,7 +75,15 @@ function scriptHost(tabCall: TabCall, session: Session, holds: Holds, summary: S
   const { shared, caller, client } = tabCall;
   return {
     limits: shared.tab.settings.limits,
-    parse: (tab, method, params) => parseStep(caller, "tab.script", tab, method, params),
+    parse(tab, method, params) {
+      try {
+        return parseStep(caller, "tab.script", tab, method, params);
+      } catch (error) {
+        // The script may catch it, and then its own line would not tell.
+        if (isMethod(method)) auditRefusal(auditeeOf(tabCall), method, { ...params, tab }, error);
+        throw error;
+      }
+    },
     async run(request, call) {
       const { method, params, policy } = request;
       const on = session.tabs.get(params.tab as string);

@@ -20,19 +20,29 @@ export class Call {
   rights: Rights | undefined;
   /** It is a step of a unit, so it waits for the answer to a held write where a lone action would return. */
   awaitsApprovals = false;
-  readonly deadline: number;
+  /** Its caller chose its deadline, so `pause` leaves that alone. */
+  isFirm = false;
   readonly progress: Progress;
-  readonly #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #whole: Call | undefined;
+  #deadline: number;
+  #pauses = 0;
+  #pausedAt = 0;
+  #ended = false;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #abortListeners = new Set<(reason: TabwireError) => void>();
   readonly #leaveParent: (() => void) | undefined;
 
   /** With no timeout it is a part of its parent: it shares deadline and progress, and can be aborted alone. */
-  constructor(timeoutMs: number | undefined, parent?: Call) {
+  constructor(
+    private readonly timeoutMs: number | undefined,
+    private readonly parent?: Call,
+  ) {
     const whole = timeoutMs === undefined ? parent : undefined;
     this.client = parent?.client;
     this.rights = parent?.rights;
     this.awaitsApprovals = !!parent?.awaitsApprovals;
-    this.deadline = whole?.deadline ?? performance.now() + (timeoutMs ?? 0);
+    this.#whole = whole;
+    this.#deadline = performance.now() + (timeoutMs ?? 0);
     this.progress = whole?.progress ?? new Progress(parent?.progress);
     if (!whole) this.#timer = setTimeout(() => this.#timeOut(timeoutMs), timeoutMs);
     this.#leaveParent = parent?.onAbort((reason) => this.abort(reason));
@@ -45,7 +55,22 @@ export class Call {
   }
 
   get remainingMs(): number {
-    return Math.max(0, this.deadline - performance.now());
+    return this.#whole?.remainingMs ?? Math.max(0, this.#deadline - (this.#pauses > 0 ? this.#pausedAt : performance.now()));
+  }
+
+  /** Stops its clock and its parents' while it waits for a person. Returns the function that starts them again. */
+  pause(waitingFor: string): () => void {
+    this.progress.waitingFor = waitingFor;
+    const resumeParent = this.parent?.pause(waitingFor);
+    if (this.#whole || this.isFirm) return () => resumeParent?.();
+    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
+    clearTimeout(this.#timer);
+    return () => {
+      resumeParent?.();
+      if (--this.#pauses > 0 || this.#ended) return;
+      this.#deadline += performance.now() - this.#pausedAt;
+      this.#timer = setTimeout(() => this.#timeOut(this.timeoutMs), this.remainingMs);
+    };
   }
 
   abort(reason: TabwireError): void {
@@ -56,6 +81,7 @@ export class Call {
   }
 
   end(): void {
+    this.#ended = true;
     clearTimeout(this.#timer);
     this.#leaveParent?.();
   }

@@ -46,7 +46,7 @@ export const ERROR_KINDS = {
   PROFILE_IN_USE: [1032, true, "Join the session that holds the profile, or close it first."],
   EFFECT_MISSING: [1033, false, "The step's input was sent. Look at the page to see why it did something else."],
   APPROVAL_PENDING: [1034, true, ["Do not repeat the action. Wait for the answer with ", { method: "approval.wait" }, "."]],
-  WRITE_DENIED: [1035, false, "The step's input was sent, but not its write. Do not try another way: tell the user."],
+  WRITE_DENIED: [1035, false, "The input was sent, but not its write. Do not try another way: tell the user."],
   SCRIPT_FAILED: [1036, false, "Fix the script at that line. The steps that ran are not undone."],
 } as const satisfies Record<string, readonly [code: number, retryable: boolean, hint: Hint]>;
 

@@ -14,6 +14,7 @@ export interface CommonParams {
   force?: boolean;
   leaseId?: string;
   approval?: string;
+  pauseForApprovals?: boolean;
 }
 
 /** A call that is valid, and allowed for its token. */

@@ -95,7 +95,7 @@ export class Action {
 
   /** A step of a unit waits out a held form. Any other action ends there, whichever frame or popup the form is for. */
   obstruction(): TabwireError | undefined {
-    const obstruction = this.tab.obstruction() ?? (this.accomplished ? this.writes?.heldNavigation() : undefined);
+    const obstruction = this.tab.obstruction() ?? (this.accomplished ? this.writes?.obstruction() : undefined);
     return obstruction?.kind === "APPROVAL_PENDING" && this.call.awaitsApprovals ? undefined : obstruction;
   }
 
@@ -171,15 +171,19 @@ export class Action {
     this.#readAgain = read;
   }
 
-  async #follow(): Promise<void> {
+  #withWrites<T>(wait: () => Promise<T>): Promise<T> {
+    return this.writes?.alongWith(wait) ?? wait();
+  }
+
+  #follow(): Promise<void> {
     const { waitUntil } = this.options;
-    if (this.writes) await this.writes.answers();
-    return this.watch.finished(this.call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame);
+    return this.#withWrites(() =>
+      this.watch.finished(this.call, waitUntil === "none" ? "domcontentloaded" : waitUntil, this.frame),
+    );
   }
 
   async #settle(settling: Settling): Promise<Happenings> {
-    let settled = await settling.wait(() => this.#follow());
-    while (this.writes && (await this.writes.answers())) settled = await settling.wait(() => this.#follow());
+    const settled = await this.#withWrites(() => settling.wait(() => this.#follow()));
     return settling.report(settled, () => this.watch.newDocument);
   }
 
@@ -252,7 +256,7 @@ export async function act<P extends ElementActionOptions, T extends object | und
   const stopEnding = part.onAbort(() => action.end());
   try {
     await part.race(action.carryOut(() => body(action, options))).catch((error: unknown) => {
-      if (call.reason || error !== part.reason || !action.accomplished) throw error;
+      if (call.reason || error !== part.reason || !action.accomplished) throw action.writes?.explain(error) ?? error;
     });
     action.settling?.delivered();
     action.result.dispatch = dispatch;

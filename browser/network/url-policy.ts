@@ -29,7 +29,7 @@ export const isAmong = (host: string, domains: string[]): boolean =>
   domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
 
 /** A URL as people type it: with no scheme, it is https unless it is plainly local. */
-function parseUrl(written: string): URL {
+export function parseUrl(written: string): URL {
   const text = written.trim().replace(/^\/\//, "");
   const hasScheme =
     /^[a-z][a-z\d+.-]*:(?!\d+([/?#]|$))/i.test(text) && withoutLogin(text).startsWith(text.slice(0, text.indexOf(":") + 1));

@@ -120,9 +120,20 @@ function travel(tab: Tab, call: Call, waitUntil: LoadState, send: () => Promise<
     const { main } = tab.frames;
     const allMoves = (): number => tab.frames.all().reduce((sum, frame) => sum + frame.urlChanges, 0);
     const [moves, movesInFrames] = [main.urlChanges, allMoves()];
-    await deliverOne(call, send);
-    await tab.changed.until(call, () => main.navigation || main.urlChanges > moves || allMoves() !== movesInFrames, AFTERMATH_MS);
-    await tab.changed.until(call, () => !main.navigation);
+    const writes = tab.owner.writes?.watchAction(tab, call);
+    try {
+      await writes?.begin(undefined);
+      await deliverOne(call, send);
+      await tab.changed.until(
+        call,
+        () => main.navigation || main.urlChanges > moves || allMoves() !== movesInFrames,
+        AFTERMATH_MS,
+      );
+      await tab.changed.until(call, () => !main.navigation);
+      if (main.urlChanges === moves) writes?.requireNavigationSent();
+    } finally {
+      writes?.stop();
+    }
     return arrive(tab, call, waitUntil);
   });
 }

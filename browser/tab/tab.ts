@@ -274,7 +274,9 @@ export class Tab {
   async perform<T>(call: Call, policy: Policy, work: () => Promise<T>): Promise<T> {
     let reattachments = 0;
     let documents = 0;
-    call.progress.timeoutCause = () => (this.frames.main.navigation && !policy.revives ? PENDING_NAVIGATION : undefined);
+    call.progress.timeoutCause = () =>
+      this.owner.writes?.gate.timeoutCause(this) ??
+      (this.frames.main.navigation && !policy.revives ? PENDING_NAVIGATION : undefined);
     for (;;) {
       try {
         if (this.cdp.ended && !this.closed) await call.race(this.#reattach());

@@ -35,6 +35,7 @@ export class Approval {
   readonly hit: HitInRecord | undefined;
   readonly expiresAt: number;
   state: ApprovalState = "pending";
+  answeredBy: string | undefined;
   readonly outcome: Promise<ApprovalState>;
   readonly #timer: ReturnType<typeof setTimeout>;
   #resolve: ((state: ApprovalState) => void) | undefined;
@@ -43,7 +44,7 @@ export class Approval {
     readonly stopped: Stopped,
     cause: Cause | undefined,
     patienceMs: number,
-    private readonly onEnd: (answeredBy: string | undefined) => void,
+    private readonly onEnd: () => void,
   ) {
     this.tab = stopped.tab ?? cause?.tab;
     this.by = cause?.client;
@@ -72,7 +73,8 @@ export class Approval {
     clearTimeout(this.#timer);
     const wasThere = await this.stopped.release(state === "allowed");
     this.state = state === "allowed" && !wasThere ? "withdrawn" : state;
-    this.onEnd(answeredBy);
+    this.answeredBy = answeredBy;
+    this.onEnd();
     resolve(this.state);
     return this.state;
   }

@@ -9,6 +9,8 @@ export interface Cause {
   readonly tab: GatedTab;
   readonly client: string;
   readonly isAdmin: boolean;
+  /** The name of its token. */
+  readonly token: string;
   hit?: HitInRecord;
   endedAt?: number;
 }
@@ -23,10 +25,10 @@ export class Causes {
   constructor(private readonly tabs: ReadonlySet<GatedTab>) {}
 
   /** Returns the function to call when the call has ended. */
-  begin(tab: GatedTab, { client = "", rights }: Call): () => void {
+  begin(tab: GatedTab, { client = "", rights }: Call, token: string): () => void {
     // "Delete" and then "OK" in a dialog are one deed, and it is the first that names the record.
     const hit = tab.dialog ? this.#byTab.get(tab)?.hit : undefined;
-    const cause: Cause = { tab, client, isAdmin: !!rights?.isAdmin, hit };
+    const cause: Cause = { tab, client, isAdmin: !!rights?.isAdmin, token, hit };
     this.#byTab.set(tab, cause);
     this.#latest = cause;
     return () => {

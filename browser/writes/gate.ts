@@ -1,6 +1,7 @@
 // The one place that decides whether a write leaves a session. Requests come here from requests.ts, and sockets from sockets.ts.
 import { TabwireError } from "../../rpc/errors.js";
 import type { EventBody } from "../../rpc/events.js";
+import type { Hint } from "../../rpc/hint.js";
 import { Signal } from "../../rpc/signal.js";
 import { MAX_WRITE_PATTERNS, type WriteRule } from "../../rpc/writes.js";
 import { Approval, type Stopped, summaryOf } from "./approval.js";
@@ -32,7 +33,7 @@ export class WriteGate {
   readonly causes: Causes;
   readonly pending = new Set<Approval>();
   readonly arrived = new Signal<Passage>();
-  readonly ended = new Signal<{ approval: Approval; answeredBy: string | undefined }>();
+  readonly ended = new Signal<Approval>();
   readonly ruleChanged = new Signal();
   /** Whether an admin has taken control of the tab, as a person. */
   isControlled: (tab: GatedTab) => boolean = () => false;
@@ -102,11 +103,11 @@ export class WriteGate {
   }
 
   #hold(stopped: Stopped, cause: Cause | undefined): Approval {
-    const approval: Approval = new Approval(stopped, cause, this.patienceMs, (answeredBy) => {
+    const approval: Approval = new Approval(stopped, cause, this.patienceMs, () => {
       this.pending.delete(approval);
       if (this.pending.size === 0) this.#stopChecking();
-      this.ended.emit({ approval, answeredBy });
-      this.#announce(approval, answeredBy);
+      this.ended.emit(approval);
+      this.#announce(approval);
     });
     this.pending.add(approval);
     this.#checking ??= setInterval(() => this.dropAbandoned(), CHECK_MS);
@@ -118,7 +119,7 @@ export class WriteGate {
     this.#checking = undefined;
   }
 
-  #announce({ tab, by, hit, state, summary, stopped }: Approval, answeredBy?: string): void {
+  #announce({ tab, by, hit, state, summary, stopped, answeredBy }: Approval): void {
     this.owner.events.emit({ type: "approval", tab: tab?.id, by, data: { ...summary, state, hit, answeredBy } });
     for (const each of this.owner.tabs) {
       if (state === "pending" && stopped.navigates === each.frames.main.id) each.interrupt();
@@ -141,6 +142,12 @@ export class WriteGate {
     const { id, navigation } = tab.frames.main;
     const held = navigation && [...this.pending].findLast((each) => each.isOpen && each.stopped.navigates === id);
     return held ? waitingFor(held) : undefined;
+  }
+
+  /** Why a call on the tab may have timed out: a script that awaits its request, or a page that a synchronous one has stopped. */
+  timeoutCause(tab: GatedTab): { message: string; hint: Hint } | undefined {
+    const held = [...this.pending].findLast((approval) => approval.tab === tab);
+    return held && { message: `The tab has a write that waits for approval ${held.id}.`, hint: waitingFor(held).hintParts };
   }
 
   holds(networkId: string): boolean {

@@ -15,7 +15,7 @@ export class SocketStop {
     private readonly gate: WriteGate,
     private readonly announcements: Announcements,
   ) {
-    gate.ended.on(({ approval: { state, stopped } }) => {
+    gate.ended.on(({ state, stopped }) => {
       if (state === "allowed" && stopped.write.method === SOCKET) this.#approved.add(stopped.write.url);
     });
     let { writes, allowWrites } = gate.rule;

@@ -3,22 +3,25 @@ import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { Effects, Hit } from "../../rpc/shapes.js";
 import { ignore } from "../cdp/errors.js";
+import { probe } from "../cdp/probe.js";
 import type { Announcements } from "./announcements.js";
-import { type Approval, summaryOf } from "./approval.js";
+import { type Approval, type Stopped, summaryOf } from "./approval.js";
 import { type Passage, type WriteGate, waitingFor } from "./gate.js";
 import type { GatedTab } from "./gated-tab.js";
 
 /** A write to another site may first wait for its preflight. */
 const ARRIVAL_MS = 2000;
+const STOPPED_MS = 2000;
 const MAX_DENIED = 20;
 
 export class WritesWatch {
   readonly #approvals: Approval[] = [];
-  readonly #denied: NonNullable<Effects["deniedWrites"]> = [];
+  readonly #denied: Stopped[] = [];
   /** How many of the approvals have been waited for. */
   #awaited = 0;
   /** Undefined until the first input: what the page writes before that is not the action's. */
   #since: number | undefined;
+  #stoppedBy: Approval | undefined;
   readonly stop: () => void;
 
   constructor(
@@ -32,8 +35,23 @@ export class WritesWatch {
 
   #note({ stopped, cause, decision, approval }: Passage): void {
     if (this.#since === undefined || (stopped.tab !== this.tab && cause?.tab !== this.tab)) return;
-    if (approval) this.#approvals.push(approval);
-    else if (decision === "deny" && this.#denied.length < MAX_DENIED) this.#denied.push(summaryOf(stopped.write));
+    if (approval) this.#hold(approval);
+    else if (decision === "deny" && this.#denied.length < MAX_DENIED) this.#denied.push(stopped);
+  }
+
+  #hold(approval: Approval): void {
+    const { call, tab } = this;
+    this.#approvals.push(approval);
+    if (call.awaitsApprovals) approval.outcome.then(call.pause(`an admin to answer approval ${approval.id}`));
+    // A synchronous request stops its page, and nothing says that a request is one.
+    else if (!approval.stopped.navigates && this.#approvals.length === 1) {
+      probe(tab.frames.main.cdp, STOPPED_MS, () => {
+        this.#stoppedBy = approval;
+        tab.changed.emit();
+      }).then(() => {
+        this.#stoppedBy = undefined;
+      });
+    }
   }
 
   get hasBegun(): boolean {
@@ -51,8 +69,9 @@ export class WritesWatch {
     this.#since = this.announcements.count;
   }
 
-  heldNavigation(): TabwireError | undefined {
-    const held = this.#approvals.find(({ isOpen, stopped }) => isOpen && stopped.navigates);
+  /** A held write that the action cannot wait out. */
+  obstruction(): TabwireError | undefined {
+    const held = this.#approvals.find((each) => each.isOpen && (each.stopped.navigates || each === this.#stoppedBy));
     return held && waitingFor(held);
   }
 
@@ -67,27 +86,56 @@ export class WritesWatch {
     );
   }
 
-  /** A step of a unit also waits for the answers, and throws unless each write was sent. True where it has waited for one. */
-  async answers(): Promise<boolean> {
-    await this.#arrivals();
-    const approvals = this.call.awaitsApprovals ? this.#approvals.slice(this.#awaited) : [];
-    this.#awaited += approvals.length;
-    for (const { id, outcome, summary } of approvals) {
-      this.call.progress.waitingFor = `an admin to answer approval ${id}`;
+  async #answers(): Promise<void> {
+    while (this.call.awaitsApprovals && this.#awaited < this.#approvals.length) {
+      const { outcome, summary } = this.#approvals[this.#awaited] as Approval;
       const state = await this.call.race(outcome);
+      this.#awaited++;
       if (state !== "allowed")
-        throw new TabwireError("WRITE_DENIED", `The write ${summary.method} ${summary.url} was not sent: it was ${state}.`, {
-          diagnostics: { approvals: [summary], state },
+        throw new TabwireError("WRITE_DENIED", `The write ${summary.method} ${summary.url} was not sent (${state}).`, {
+          diagnostics: { state },
         });
     }
-    return approvals.length > 0;
+  }
+
+  /** Waits for the page, and for news of its writes. A step of a unit also waits for each answer, and then for the page again. */
+  async alongWith<T>(wait: () => Promise<T>): Promise<T> {
+    for (;;) {
+      const awaited = this.#awaited;
+      const result = await wait();
+      await this.#arrivals();
+      await this.#answers();
+      if (awaited === this.#awaited) return result;
+    }
+  }
+
+  /** A control may fail because its write was stopped, as a search box does whose options come by POST. */
+  explain(error: unknown): unknown {
+    const effects = this.effects();
+    if (!(error instanceof TabwireError) || Object.keys(effects).length === 0) return error;
+    return error.with({ diagnostics: { ...error.data.diagnostics, ...effects } });
+  }
+
+  /** For a reload or a step through history, which sends a page's form again. */
+  requireNavigationSent(): void {
+    const { id } = this.tab.frames.main;
+    const unsent = [...this.#denied, ...this.#approvals.filter(({ state }) => state !== "allowed").map(({ stopped }) => stopped)];
+    const write = unsent.find(({ navigates }) => navigates === id)?.write;
+    if (write)
+      throw new TabwireError(
+        "WRITE_DENIED",
+        `The page came from a form, and ${write.method} ${summaryOf(write).url} was not sent again.`,
+        { hint: ["Go to an address with ", { method: "page.navigate" }, "."] },
+      );
   }
 
   effects(): Pick<Effects, "approvals" | "deniedWrites"> {
     const isDenied = ({ state }: Approval): boolean => state === "denied" || state === "expired";
     // One that a quick program has answered is listed too, so that a client need not race it. A unit's step has waited for all.
     const approvals = this.#approvals.slice(this.#awaited).map(({ summary }) => summary);
-    const denied = [...this.#denied, ...this.#approvals.filter(isDenied).map(({ stopped }) => summaryOf(stopped.write))];
+    const denied = [...this.#denied, ...this.#approvals.filter(isDenied).map(({ stopped }) => stopped)].map(({ write }) =>
+      summaryOf(write),
+    );
     return { ...(approvals.length > 0 && { approvals }), ...(denied.length > 0 && { deniedWrites: denied }) };
   }
 }

@@ -42,8 +42,8 @@ export class Writes {
   async beforeCall(tab: GatedTab, call: Call, { waits }: Policy): Promise<void> {
     call.awaitsApprovals ||= !!waits;
     if (!call.awaitsApprovals || !this.gate.obstruction(tab)) return;
-    call.progress.waitingFor = "an admin to answer the page's held write";
-    await tab.changed.until(call, () => !this.gate.obstruction(tab));
+    const resume = call.pause("an admin to answer the page's held write");
+    await tab.changed.until(call, () => !this.gate.obstruction(tab)).finally(resume);
   }
 
   watchAction(tab: GatedTab, call: Call): WritesWatch {

@@ -99,7 +99,7 @@ class Replayer {
       if (!options.json && options.data === undefined) await this.#showProgress(session, tab, variables, ended.signal);
       starting?.();
       const { results } = await client
-        .call("tab.replay", { tab, flow, variables, from, waitMs, timeoutMs })
+        .call("tab.replay", { tab, flow, variables, from, waitMs, timeoutMs, pauseForApprovals: options.timeoutMs === undefined })
         .finally(() => ended.abort());
       const { method, effects = [] } = flow.steps.at(-1) ?? {};
       const closesTab = options.fresh || options.profile !== undefined || options.data !== undefined;

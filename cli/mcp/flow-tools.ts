@@ -27,6 +27,7 @@ const replay: Run = async ({ flow: name, variables = {}, from }, workspace, sign
     variables: await valuesFor(flow, given, (path) => folder.fileAt(path)),
     from,
     timeoutMs: timeoutFor(flow),
+    pauseForApprovals: true,
   };
   const { results } = await workspace.onTab("tab.replay", params, signal);
   const downloads = downloadsIn(results).map(

@@ -55,9 +55,14 @@ export class HttpMcp {
     const { localAddress = "", localPort } = request.socket;
     const own = `ws://${localAddress.includes(":") ? `[${localAddress}]` : localAddress}:${localPort}`;
     const role = caller.role === "observer" ? "observer" : "agent";
-    const [visitors, key] = [this.#visitorsOf(caller.tenant), JSON.stringify([token, role, session, client])];
+    const [visitors, key] = [this.#visitorsOf(caller.tenant), JSON.stringify([token, caller.role, session, client])];
     const visitor = visitors.get(key) ?? {
-      workspace: new Workspace({ session, connect: () => connect({ url: own, token, role, client }) }),
+      workspace: new Workspace({
+        session,
+        name: client,
+        connect: () => connect({ url: own, token, role, client }),
+        connectAsUser: () => connect({ url: own, token, role: caller.role, client }),
+      }),
       running: new Map(),
     };
     visitors.set(key, visitor);

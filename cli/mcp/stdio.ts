@@ -60,6 +60,7 @@ export function serveStdioMcp({
 
   const workspace: Workspace = new Workspace({
     session: identity.session,
+    name,
     sessionOptions: { ...(serveOptions.userBrowser && { attach: true }), ...sessionOptions, trace: trace ? true : undefined },
     folder: new Folder(files),
     connect: (say) => reachGateway(say, "agent"),

@@ -1,5 +1,6 @@
 // How an MCP tool is made from a method. It takes the everyday part of the params, since a model pays for the list in every turn.
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
+import { messageOf } from "../../rpc/errors.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import { METHODS, type MethodName } from "../../rpc/methods/index.js";
 import { paramsOf } from "../../rpc/openrpc.js";
@@ -57,6 +58,15 @@ export async function pageText(workspace: Workspace, signal: AbortSignal): Promi
     "page.snapshot",
     await workspace.onTab("page.snapshot", { maxChars: ARRIVAL_CHARS, inlineCompounds: true }, signal),
   );
+}
+
+const AFTER_WRITE_MS = 5000;
+
+/** What the page made of a write that has just been let go. */
+export async function pageAfterWrite(workspace: Workspace, signal: AbortSignal): Promise<string> {
+  await workspace.onTab("page.wait", { networkIdle: true, timeoutMs: AFTER_WRITE_MS }, signal).catch(messageOf);
+  const diff = workspace.onTab("page.snapshot", { diff: true, brief: true, maxChars: ARRIVAL_CHARS }, signal);
+  return diff.then((result) => resultText("page.snapshot", result), messageOf);
 }
 
 /** Follows a popup, and goes back when it closes, so that the model need not ask. */

@@ -8,7 +8,8 @@ import { cutText, resultText } from "../text.js";
 import { fillForm } from "./fill-form.js";
 import { FLOW_TOOLS } from "./flow-tools.js";
 import type { Folder } from "./folder.js";
-import { callMethod, derived, type McpTool, pageText, type Run, tool } from "./tool.js";
+import { callMethod, derived, type McpTool, pageAfterWrite, pageText, type Run, tool } from "./tool.js";
+import type { Workspace } from "./workspace.js";
 
 /** Model APIs refuse a larger picture. */
 const MAX_IMAGE_SIDE = 2000;
@@ -52,12 +53,16 @@ const resize: Run = async (viewport, workspace, signal) => {
   return resultText("page.snapshot", await workspace.onTab("page.snapshot", { diff: true, brief: true }, signal));
 };
 
-const help: Run = async ({ message }, workspace, signal) => {
-  const tab = await workspace.currentTab();
-  const { tabs } = await workspace.call("tab.list", { session: workspace.session }, signal);
+function announceWait(workspace: Workspace): void {
   const news = workspace.liveView ? `Waiting for you at ${workspace.liveView}` : "Waiting for a person in the live view.";
   workspace.progress.emit(news);
   if (workspace.liveView) console.error(news);
+}
+
+const help: Run = async ({ message }, workspace, signal) => {
+  const tab = await workspace.currentTab();
+  const { tabs } = await workspace.call("tab.list", { session: workspace.session }, signal);
+  announceWait(workspace);
   const result = await workspace.onTab("tab.help", { message }, signal);
   if (result.closed) workspace.tab = tabs.find((each) => each.tab === tab)?.opener;
   const unseen =
@@ -99,6 +104,18 @@ const script: Run = async ({ source }, workspace, signal) => {
   workspace.progress.emit("The script is running.");
   return resultText("tab.script", await workspace.onTab("tab.script", { source, summary: true, brief: true }, signal));
 };
+
+/** Lets the model wait for the answer to a held write. Nothing lets it give one. */
+function withApproval({ listing, run }: McpTool): McpTool {
+  const properties = { ...listing.inputSchema.properties, approval: { type: "string" } };
+  const wait: Run = async ({ approval, ...args }, workspace, signal) => {
+    if (approval === undefined) return run(args, workspace, signal);
+    announceWait(workspace);
+    const outcome = await workspace.call("approval.wait", { approval, timeoutMs: args.timeoutMs }, signal);
+    return resultText("approval.wait", outcome) + (outcome.allowed ? `\n${await pageAfterWrite(workspace, signal)}` : "");
+  };
+  return { listing: { ...listing, inputSchema: { ...listing.inputSchema, properties } }, run: wait };
+}
 
 const ref = { type: "integer" };
 const text = { type: "string" };
@@ -145,7 +162,7 @@ export const TOOLS: McpTool[] = [
     drag,
   ),
   derived("dialog", "dialog.answer", "accept text dialog"),
-  derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs"),
+  withApproval(derived("wait", "page.wait", "text selector url expression networkIdle gone timeoutMs")),
   tool(
     "script",
     "Do many steps, or a loop, in one call. source is an async function's body, outside the page: " +

@@ -4,6 +4,7 @@ import { kebab } from "../flags.js";
 
 /** The tools that are not named after the last word of their method. */
 const TOOL_FOR: Record<string, string | undefined> = {
+  "approval.wait": "wait",
   "dialog.answer": "dialog",
   "page.reload": "navigate",
   "recording.start": "record",

@@ -11,6 +11,8 @@ const CLOSE_MS = 12_000;
 
 export interface WorkspaceOptions {
   session: string;
+  /** Its client's name. */
+  name: string;
   sessionOptions?: Partial<Params<"session.open">>;
   /** None for a client on another machine. */
   folder?: Folder;
@@ -23,6 +25,7 @@ export interface WorkspaceOptions {
 /** One MCP client's connection, session and current tab. Nothing starts until a tool needs it. */
 export class Workspace {
   readonly session: string;
+  readonly name: string;
   readonly folder: Folder | undefined;
   readonly pager = new Pager();
   readonly progress = new Signal<string>();
@@ -34,6 +37,7 @@ export class Workspace {
 
   constructor(private readonly options: WorkspaceOptions) {
     this.session = options.session;
+    this.name = options.name;
     this.folder = options.folder;
   }
 
@@ -67,13 +71,13 @@ export class Workspace {
     // The user's own --proxy or --init-script must not count as the agent's, which would keep secrets out of the session.
     const isUsersOwn = METHODS["session.open"].escalate?.(opening)?.intercepts;
     const { tab, warnings = [] } = await (isUsersOwn
-      ? this.#asUser((client) => client.call("session.open", opening))
+      ? this.asUser((client) => client.call("session.open", opening))
       : this.call("session.open", opening));
     if (this.tab === undefined) this.#warnings = warnings;
     return tab;
   }
 
-  async #asUser<T>(work: (client: Client) => Promise<T>): Promise<T> {
+  async asUser<T>(work: (client: Client) => Promise<T>): Promise<T> {
     const agent = await this.client();
     const user = await this.options.connectAsUser?.();
     return work(user ?? agent).finally(() => user?.close());
@@ -101,7 +105,7 @@ export class Workspace {
 
   async saveTrace(file: string | undefined): Promise<void> {
     if (!file || !this.#client) return;
-    await this.#asUser(async (client) => {
+    await this.asUser(async (client) => {
       const { download } = await client.call("session.trace", { session: this.session });
       await saveDownload(client, download, () => file, true);
     });

@@ -14,7 +14,7 @@ export class Approvals<Session> {
 
   follow(gate: WriteGate, session: Session): void {
     gate.arrived.on(({ approval }) => approval && this.#pending.set(approval.id, { approval, gate, session }));
-    gate.ended.on(({ approval: { id, state } }) => {
+    gate.ended.on(({ id, state }) => {
       this.#pending.delete(id);
       this.#ended.set(id, state);
     });

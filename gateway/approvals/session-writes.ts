@@ -64,13 +64,13 @@ export class SessionWrites {
   }
 
   /** Notes a call on a tab as the cause of the writes that follow. Returns the function to call at its end. */
-  follow({ tab, lease }: { tab: Tab; lease: Lease }, call: Call, policy: Policy): (() => void) | undefined {
+  follow({ tab, lease }: { tab: Tab; lease: Lease }, call: Call, policy: Policy, token: string): (() => void) | undefined {
     if (!this.gate || !policy.changes) return undefined;
     // A client's name is taken on trust, so an agent could give that of the admin whose writes pass unasked.
     if (lease.isAdminsControl && lease.holder === call.client && !call.rights?.isAdmin)
       throw new TabwireError("TAB_LEASED", "An admin of the same name has taken control of the tab.");
     // Of the calls that need no page, only a dialog's answer does anything in it.
-    return policy.pageless && !policy.action ? undefined : this.gate.causes.begin(tab, call);
+    return policy.pageless && !policy.action ? undefined : this.gate.causes.begin(tab, call, token);
   }
 
   /** A client that asks for a rule must not be handed a session without it. */

@@ -15,6 +15,7 @@ import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { WriteRule } from "../../rpc/writes.js";
 import { Approvals } from "../approvals/approvals.js";
+import type { Audit } from "../audit.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Browsers } from "../tenants/browsers.js";
@@ -52,7 +53,7 @@ export class Sessions {
   readonly #closing = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly commons: { policy: UrlPolicy; sessionPool: Pool; limits: Limits; allSessions: Set<Session> },
+    private readonly commons: { policy: UrlPolicy; sessionPool: Pool; limits: Limits; allSessions: Set<Session>; audit?: Audit },
     private readonly own: Belongings,
   ) {}
 
@@ -144,6 +145,7 @@ export class Sessions {
     if (context.writes) {
       context.writes.gate.hasAgentsCode = intercepts;
       this.approvals.follow(context.writes.gate, session);
+      this.commons.audit?.followWrites(context.writes.gate, { tenant: this.own.tenant, session: name }, secrets.redact);
     }
     this.commons.allSessions.add(session);
     this.commons.sessionPool.count(this.own.tenant, 1);

@@ -7,6 +7,7 @@ import { Budget } from "../../lib/ring.js";
 import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { WriteRule } from "../../rpc/writes.js";
+import type { Audit } from "../audit.js";
 import { Metrics } from "../metrics.js";
 import { type SecretEntry, Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
@@ -29,6 +30,7 @@ export interface Commons {
   allSessions: Set<Session>;
   profilesDir: string;
   secrets: SecretEntry[];
+  audit: Audit | undefined;
 }
 
 export class Tenant {
@@ -37,6 +39,7 @@ export class Tenant {
   readonly profiles: Profiles;
   readonly secrets: Secrets;
   readonly metrics: Metrics;
+  readonly audit: Audit | undefined;
   connections = 0;
   scripts = 0;
 
@@ -50,6 +53,7 @@ export class Tenant {
     const logBudget = new Budget((getHeapStatistics().heap_size_limit * LOG_CHARS_PER_HEAP_BYTE) / tenantCount);
     this.profiles = new Profiles(this.isDefault ? profilesDir : join(profilesDir, "tenants", fileNameOf(name)));
     this.secrets = new Secrets(commons.secrets.filter(({ tenant }) => tenant === name));
+    this.audit = commons.audit;
     this.idempotency = new Idempotency(commons.limits.maxKeys);
     this.sessions = new Sessions(commons, {
       tenant: name,

@@ -31,10 +31,11 @@ export const flowMethods = {
       variables: optional(variableValues, "A text for each variable, or for one of type files a list of {name, data}."),
       from: defaulted(integer(0), 0, "The step to start at, from 0."),
       waitMs: defaulted(milliseconds(), 5000, "How long each step waits for its target, and for its effects."),
+      pauseForApprovals: optional(v.boolean(), "Do not count the wait for an admin's answer against a timeoutMs that is given."),
     },
     result: { results: described(v.array(v.unknown()), "One for each step that ran.") },
     policy: { ...CHANGE, pageless: true },
-    errors: ["ELEMENT_NOT_FOUND", "AMBIGUOUS_TARGET", "NO_DIALOG", "EFFECT_MISSING"],
+    errors: ["ELEMENT_NOT_FOUND", "AMBIGUOUS_TARGET", "NO_DIALOG", "EFFECT_MISSING", "WRITE_DENIED"],
   }),
   "session.trace": method({
     description: "Write what a session opened with trace has done as one HTML file, to read with download.read.",

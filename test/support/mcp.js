@@ -3,6 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as OlderStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as OlderHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished } from "vitest";
 import { BIN, cleanEnv, TOKEN } from "./gateway.js";
 import { scratchFolder } from "./scratch.js";
@@ -11,13 +12,27 @@ const INFO = { name: "test", version: "1" };
 
 /** The specification's own clients, by the revision that each speaks. */
 export const REVISIONS = {
-  "2025-11-25": { create: () => new OlderClient(INFO), Stdio: OlderStdio, Http: OlderHttp },
+  "2025-11-25": {
+    create: (capabilities) => new OlderClient(INFO, { capabilities }),
+    elicits: ElicitRequestSchema,
+    Stdio: OlderStdio,
+    Http: OlderHttp,
+  },
   "2026-07-28": {
-    create: () => new Client(INFO, { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
+    elicits: "elicitation/create",
+    create: (capabilities) => new Client(INFO, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } }),
     Stdio: StdioClientTransport,
     Http: StreamableHTTPClientTransport,
   },
 };
+
+/** With `elicit`, the client's user answers questions. */
+function clientOf(revision, elicit) {
+  const { create, elicits } = REVISIONS[revision];
+  const client = create(elicit ? { elicitation: {} } : {});
+  if (elicit) client.setRequestHandler(elicits, ({ params }) => elicit(params));
+  return client;
+}
 
 async function connected(client, transport) {
   await client.connect(transport);
@@ -33,8 +48,8 @@ async function connected(client, transport) {
 
 export const envFor = ({ url }) => ({ TABWIRE_URL: url, TABWIRE_TOKEN: TOKEN });
 
-export async function startMcp(env, { args = [], cwd = scratchFolder(), revision = "2025-11-25" } = {}) {
-  const { create, Stdio } = REVISIONS[revision];
+export async function startMcp(env, { args = [], cwd = scratchFolder(), revision = "2025-11-25", elicit } = {}) {
+  const { Stdio } = REVISIONS[revision];
   const transport = new Stdio({
     command: process.execPath,
     args: [BIN, "mcp", ...args],
@@ -42,10 +57,13 @@ export async function startMcp(env, { args = [], cwd = scratchFolder(), revision
     cwd,
     stderr: "ignore",
   });
-  return { ...(await connected(create(), transport)), cwd };
+  return { ...(await connected(clientOf(revision, elicit), transport)), cwd };
 }
 
-export function httpMcp(url, { token = TOKEN, revision = "2025-11-25" } = {}) {
-  const { create, Http } = REVISIONS[revision];
-  return connected(create(), new Http(new URL(url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }));
+export function httpMcp(url, { token = TOKEN, revision = "2025-11-25", elicit } = {}) {
+  const { Http } = REVISIONS[revision];
+  return connected(
+    clientOf(revision, elicit),
+    new Http(new URL(url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }),
+  );
 }

@@ -35,3 +35,21 @@ export async function held(peer, session, count = 1) {
   await eventually(() => pending(peer, session)).toHaveLength(count);
   return pending(peer, session);
 }
+
+/** A script that posts, and tells the page's `seen` the status or "failed". */
+export const post = (url, body = "") =>
+  `fetch('${url}', { method: 'POST', body: '${body}' }).then((r) => saw(r.status), () => saw('failed'))`;
+
+/** A program that answers each of a session's held writes as it comes. Returns those that it has been asked about. */
+export async function answerAll(admin, session, allow = true) {
+  const asked = [];
+  admin.socket.on("message", (message) => {
+    const { type, data, session: name } = JSON.parse(message).params ?? {};
+    if (type !== "approval" || name !== session || data.state !== "pending") return;
+    asked.push(data);
+    // Its page may give it up first.
+    admin.call("approval.answer", { approval: data.approval, allow }).catch(() => {});
+  });
+  await admin.call("events.subscribe", { session, types: ["approval"] });
+  return asked;
+}

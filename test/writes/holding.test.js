@@ -1,12 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, failure, useGateway } from "../support/fixture.js";
-import { held, inbox, pending, socketServer } from "../support/writes.js";
+import { held, inbox, pending, post, socketServer } from "../support/writes.js";
 
 const world = useGateway();
 const asking = (html, more) => world.open(html, { writes: "ask", connection: { role: "agent", client: "bot" }, ...more });
 const answer = ({ approval }, allow, more) => world.admin.call("approval.answer", { approval, allow, ...more });
-const post = (url, body = "") =>
-  `fetch('${url}', { method: 'POST', body: '${body}' }).then((r) => saw(r.status), () => saw('failed'))`;
 const payForm = (path, more = "") =>
   `<table><tr><td>Invoice 7<td><form method=post action=${path} ${more}><input type=hidden name=sum value=50><button>Pay</button></form>
    <tr><td>Invoice 8<td><button id=other>Pay</button></table>`;
@@ -202,4 +200,40 @@ test("past 100 held writes, more are denied", async () => {
   await page.run(`for (let n = 0; n < 103; n++) ${post(inbox(world.site).path)}`);
   await eventually(page.seen).toEqual(["failed", "failed", "failed"]);
   expect(await pending(page.peer, page.session)).toHaveLength(100);
+});
+
+test("a synchronous request, which stops its page, does not stop the action", async () => {
+  const box = inbox(world.site);
+  const page = await asking(
+    `<button onclick="const x = new XMLHttpRequest(); x.open('POST', '${box.path}', false); x.send(); saw(x.status)">Go</button>`,
+  );
+  await answer((await page.call("input.click", { selector: "button", settle: true })).effects.approvals[0], true);
+  expect(await page.seen()).toEqual([200]);
+});
+
+test("a reload that would send a form again is a write, and says when it was not sent", async () => {
+  const box = inbox(world.site);
+  const page = await asking(payForm(box.path));
+  await answer((await page.call("input.click", { selector: "form button" })).effects.approvals[0], true);
+  await page.call("page.wait", { text: "Saved" });
+  expect((await failure(page.call("page.reload"))).kind).toBe("APPROVAL_PENDING");
+  await page.peer.call("session.configure", { session: page.session, writes: "deny" });
+  expect((await failure(page.call("page.reload"))).kind).toBe("WRITE_DENIED");
+  expect(box.got).toEqual(["POST sum=50"]);
+});
+
+test("a file goes whole once allowed, and a form that answers with a download is held first", async () => {
+  const box = inbox(world.site, (response) =>
+    response.setHeader("content-disposition", "attachment; filename=r.txt").end("receipt"),
+  );
+  const page = await asking(
+    `<form method=post enctype=multipart/form-data action=${box.path}><input type=file name=f><button>Send</button></form>`,
+  );
+  await page.call("input.upload", { selector: "input", files: [{ name: "a.txt", data: btoa("x".repeat(200_000)) }] });
+  const running = page.call("tab.run", { steps: [{ method: "input.click", params: { selector: "button" } }] });
+  const [one] = await held(world.admin, page.session);
+  expect([one.body.includes('filename="a.txt"'), one.truncated, box.got]).toEqual([true, true, []]);
+  await answer(one, true);
+  expect((await running).results[0].effects.download.filename).toBe("r.txt");
+  expect(box.got[0]).toContain("x".repeat(200_000));
 });

@@ -56,7 +56,7 @@ export async function startGitea() {
     return { api: apiAs({ name, password }), storageState: { cookies: cookiesOf(response, url) } };
   }
 
-  return { url, stop, apiAs, register };
+  return { url, stop, apiAs, register, database: join(home, "data/gitea.db") };
 }
 
 const jupyterSettings = ({ port }, root, token) => ({
