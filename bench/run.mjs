@@ -63,7 +63,7 @@ try {
   const statuses = await Promise.all(["Node", "Deno"].map((runtime) => tools[`Tabwire, ${runtime}`].peer.call("gateway.status")));
   const machine = `${cpus().length} cores (${cpus()[0].model}), ${Math.round(totalmem() / 2 ** 30)} GB`;
   console.log([machine, statuses[0].upstreams[0].product, ...statuses.map(({ runtime }) => runtime)].join("; "));
-  pages.push(...(values.apps ? await applicationPages() : savedPages(site, positionals[0])));
+  for await (const page of values.apps ? applicationPages() : savedPages(site, positionals[0])) pages.push(page);
   let tables = [];
   for (let run = 0; run < Number(values.runs); run++) {
     tables = [];

@@ -2,14 +2,15 @@
 
 import { actionNamed, endAction } from "./act/action.js";
 import { describePoint, pointIntoFrame, pointsOutOfFrame } from "./act/aim.js";
-import { adoptListeners } from "./aria/clickable.js";
+import { noteListening } from "./aria/clickable.js";
 import { trackInput } from "./changes/mutations.js";
+import { hearOfListeners, joinWatcher } from "./dom/discovery.js";
 import { adoptFrame, showsFrame } from "./dom/frames.js";
 import { restoreListeners } from "./dom/listeners.js";
 import { adoptClosedRoot, documentOf, isElement } from "./dom/nodes.js";
 import { endPass, nextFrames } from "./dom/pass.js";
 import { markPath } from "./dom/probes.js";
-import { countNodes, forgetRoots } from "./dom/query.js";
+import { areRootsWatched, countNodes, forgetRoots } from "./dom/query.js";
 import { describeFrame, fitting, identify, nearlyFitting, pointOn } from "./identity/describe-for-flow.js";
 import { trackEdits } from "./identity/history/edits.js";
 import { Obstacle } from "./obstacle.js";
@@ -30,6 +31,7 @@ import { steps } from "./steps.js";
 import type { Adoption, PageApi, PageRequest, Reply } from "./wire.js";
 
 const api: PageApi = {
+  catchUp: () => ({ roots: areRootsWatched(), listeners: hearOfListeners() }),
   countNodes,
   snapshot,
   stamp,
@@ -111,10 +113,11 @@ function adopt(what: Adoption, ...given: (Node | null)[]): void {
   else if (!first) return;
   else if ("chooserOf" in what) actionNamed(what.chooserOf).adopted = first;
   else if ("frame" in what) adoptFrame(what.frame, first);
-  else adoptListeners(elements, what.listening);
+  else for (const element of elements) noteListening(element, what.listening ?? undefined);
 }
 
-export function install(): object {
+export function install(channel: string): object {
+  joinWatcher(channel, noteListening);
   trackEdits();
   trackInput();
   reportDownloads();

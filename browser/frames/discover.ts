@@ -1,6 +1,8 @@
 // Tells each document what a script cannot see for itself: listeners, closed shadow roots, and which frame is which.
+// CDP is asked only for what the watcher in the page's own world does not know (injected/main-world/discovery.ts).
 import type { Protocol } from "devtools-protocol";
-import type { Listening } from "../../injected/wire.js";
+import type { Watched } from "../../injected/wire.js";
+import { type Listening, listeningFor } from "../../lib/listening.js";
 import type { Call } from "../../rpc/call.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { hasFault, ignore } from "../cdp/errors.js";
@@ -9,12 +11,11 @@ import type { Frame, World } from "./frame.js";
 
 /** How long a child frame may take to show that it is alive. */
 const FRAME_ANSWER_MS = 1000;
-const PRESS_EVENTS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"]);
-/** A node that listens for this many kinds of event is a framework's root. */
-const DELEGATOR_EVENT_KINDS = 16;
 const MAX_LISTENERS = 20_000;
 /** CDP cannot send a tree much deeper than this in one answer. */
 const SCAN_DEPTH = 60;
+
+const UNWATCHED: Watched = { listeners: false, roots: false };
 
 /** What a document has been told so far. */
 interface Told {
@@ -23,6 +24,8 @@ interface Told {
   listeners: Map<number, Listening>;
   /** Nodes that CDP counts and no closed shadow root explains. */
   unexplainedNodes: number;
+  /** A count has shown that the parser made no closed shadow root, and the watcher tells of all others. */
+  isCountDone?: boolean;
 }
 
 const told = new WeakMap<World, Told>();
@@ -64,12 +67,11 @@ async function findListeners(frame: Frame): Promise<void> {
   for (const { backendNodeId, type } of found?.listeners ?? []) {
     if (backendNodeId) kinds.set(backendNodeId, (kinds.get(backendNodeId) ?? new Set<string>()).add(type));
   }
-  const pressable = [...kinds].filter(
-    ([, types]) => types.size < DELEGATOR_EVENT_KINDS && [...types].some((type) => PRESS_EVENTS.has(type)),
-  );
-  const now = new Map(
-    pressable.slice(0, MAX_LISTENERS).map(([id, types]): [number, Listening] => [id, types.has("click") ? "click" : "press"]),
-  );
+  const pressable = [...kinds].flatMap(([id, types]): [number, Listening][] => {
+    const listening = listeningFor(types);
+    return listening ? [[id, listening]] : [];
+  });
+  const now = new Map(pressable.slice(0, MAX_LISTENERS));
   const known = toldTo(world);
   const changed = [...new Set([...now.keys(), ...known.listeners.keys()])].filter(
     (id) => now.get(id) !== known.listeners.get(id),
@@ -108,16 +110,20 @@ async function hiddenNodeCount(call: Call, cdp: CdpSession, frames: Frame[]): Pr
 }
 
 /** Scanning the whole tree through CDP is slow, so it is done only when the counts say that there is something to find. */
-async function findClosedRoots(call: Call, cdp: CdpSession, frames: Frame[]): Promise<void> {
+async function findClosedRoots(call: Call, cdp: CdpSession, frames: Frame[], watched: Promise<Watched>): Promise<void> {
   const { world } = frames[0] as Frame;
-  const hidden = await hiddenNodeCount(call, cdp, frames);
-  if (!hidden || hidden === toldTo(world).unexplainedNodes) return;
+  const known = toldTo(world);
+  if (known.isCountDone && frames.length === 1 && (await watched).roots) return;
+  const [hidden, { roots: areWatched }] = await Promise.all([hiddenNodeCount(call, cdp, frames), watched]);
+  known.isCountDone ??= areWatched && hidden === 0 ? true : undefined;
+  if (!hidden || hidden === known.unexplainedNodes) return;
   const found = await inEachFrame(frames, async (frame) => {
     const roots = await closedRootsUnder(cdp, { objectId: await frame.world.pageDocument() }).catch(() => []);
     if (roots.length > 0) await frame.world.adopt("closedRoots", roots);
     return roots.length;
   });
-  toldTo(world).unexplainedNodes = found.some(Boolean) ? ((await hiddenNodeCount(call, cdp, frames)) ?? 0) : hidden;
+  known.isCountDone = found.some(Boolean) ? false : known.isCountDone;
+  known.unexplainedNodes = found.some(Boolean) ? ((await hiddenNodeCount(call, cdp, frames)) ?? 0) : hidden;
 }
 
 async function answers(call: Call, frame: Frame): Promise<boolean> {
@@ -138,9 +144,12 @@ export async function discover(tab: Tab, call: Call, { listeners }: { listeners:
     const frames = tab.frames.all(root).filter((frame) => frame.cdp === root.cdp);
     const children = frames.flatMap((frame) => tab.frames.childrenOf(frame));
     for (const frame of frames) answering.add(frame);
+    const watched = root.parent ? Promise.resolve(UNWATCHED) : root.world.call(call, "catchUp");
     await Promise.all([
-      findClosedRoots(call, root.cdp, frames),
-      listeners && inEachFrame(frames, findListeners),
+      watched,
+      findClosedRoots(call, root.cdp, frames, watched),
+      listeners &&
+        inEachFrame(frames, async (frame) => (frame === root && (await watched).listeners ? undefined : findListeners(frame))),
       inEachFrame(children, introduce),
       inEachFrame(
         children.filter((child) => child.isRemote),

@@ -101,7 +101,7 @@ export class IsolatedWorld<Host extends WorldHost> {
     const contextId = await this.isolatedContext().finally(stopListening);
     const uniqueContextId = uniqueIds.get(contextId);
     this.requireCurrent();
-    const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${INJECTED_BUNDLE}.install()`;
+    const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${INJECTED_BUNDLE}.install("${WORLD_NAME}")`;
     const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", {
       expression,
       ...(uniqueContextId ? { uniqueContextId } : { contextId }),

@@ -1,27 +1,28 @@
+import { type Listening, PRESS_EVENTS } from "../../lib/listening.js";
 import { styleOf } from "../dom/layout.js";
-import { attr, closest, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
+import { attr, attributeNamesOf, closest, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { always, probe } from "../dom/probes.js";
+import { always, markPath, probe } from "../dom/probes.js";
 import { colourOf } from "../sight/colour.js";
-import type { Listening } from "../wire.js";
 import { GROUP_ROLES, isEditingHost, isWidget, roleOf } from "./roles.js";
 
 const listeners = new WeakMap<Element, Listening>();
 
-/** Only CDP can see listeners, so the gateway hands over the elements that have one for presses. */
-export function adoptListeners(elements: Element[], listening: Listening | null): void {
-  for (const element of elements) {
-    if (listening) listeners.set(element, listening);
-    else listeners.delete(element);
-  }
+/** An isolated world cannot see listeners. It is told by the watcher in the page's own world, or else by CDP. */
+export function noteListening(element: Element, listening: Listening | undefined): void {
+  markPath(element);
+  if (listening) listeners.set(element, listening);
+  else listeners.delete(element);
 }
+
+const PRESS_ATTRIBUTES = new Set(PRESS_EVENTS.map((type) => `on${type}`));
+const isPressAttribute = (name: string): boolean => PRESS_ATTRIBUTES.has(name);
 
 /** What the element itself listens for, as far as is known. */
 export function listeningOf(element: Element): Listening | undefined {
-  if (attr(element, "onclick") !== null) return "click";
-  return (
-    listeners.get(element) ?? ((attr(element, "onmousedown") ?? attr(element, "onpointerdown")) === null ? undefined : "press")
-  );
+  const known = listeners.get(element);
+  if (!attributeNamesOf(element).some(isPressAttribute)) return known;
+  return attr(element, "onclick") !== null ? "click" : (known ?? "press");
 }
 
 const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
@@ -29,7 +30,7 @@ const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
 export const hasPointerCursor = probe((style) => POINTER_CURSORS.has(style.cursor));
 
 /** All that `clickSign` asks of an element's parent. */
-export const signsFrom = (parent: Element): number => (hasPointerCursor(parent) ? 1 : 0) + (listeners.has(parent) ? 2 : 0);
+export const signsFrom = (parent: Element): number => (hasPointerCursor(parent) ? 1 : 0) + (listeningOf(parent) ? 2 : 0);
 
 const isBlank = (element: Element): boolean => !textContentOf(element).trim() && within(element, "img, svg, i").length === 0;
 
@@ -82,13 +83,13 @@ export function clickSign(element: Element, parent: Element | undefined = parent
   if (roleOf(element) === "separator" && attr(element, "aria-valuenow") === null) return undefined;
   if (hasPointerCursor(element) && !hasPointerCursor(parent)) return "strong";
   const tag = tagOf(element);
-  if (tag === "li" && listeners.has(parent)) return isBlank(element) ? undefined : "weak";
-  let signed = listeners.has(element);
+  if (tag === "li" && listeningOf(parent)) return isBlank(element) ? undefined : "weak";
+  let signed = !!listeningOf(element);
   if (hasAttrs(element)) {
     if (attr(element, "role") !== null && takesInputDespiteRole(element)) return "strong";
     if (tagOf(parent) !== "a" && hasPointerCursor(element) && looksLikeLink(element)) return "strong";
     if (attr(element, "draggable") === "true" || attr(element, "controls") !== null) return "strong";
-    signed ||= attr(element, "onclick") !== null || Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
+    signed ||= Number.parseInt(attr(element, "tabindex") ?? "", 10) >= 0;
     signed ||= attr(element, "tabindex") === "-1" && isRovingItem(element);
   }
   if (!signed || DELEGATING_TAGS.test(tag)) return undefined;

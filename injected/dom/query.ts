@@ -1,4 +1,5 @@
 import { Obstacle } from "../obstacle.js";
+import { hearOfRoots, rootsHeardOf, wasHeardOf } from "./discovery.js";
 import { attr, closest, firstChildOf, isElement, matches, nextSiblingOf, parentNodeOf, rootOf, shadowOf } from "./nodes.js";
 import { perPass } from "./pass.js";
 
@@ -9,11 +10,14 @@ let hadShadowRoots = true;
 let counted: { roots: Root[]; at: number } | undefined;
 const SAME_BURST_MS = 20;
 
-const rootsUnder = perPass((top: Root): Root[] => {
+/** Whether the watcher's roots are all that there are. Undefined until a scan after the parser's end has shown it. */
+let isWatcherRight: boolean | undefined;
+
+function scanForRoots(): Root[] {
   const recent = counted;
   counted = undefined;
   if (recent && performance.now() - recent.at < SAME_BURST_MS) return recent.roots;
-  const roots: Root[] = [top];
+  const roots: Root[] = [document];
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
     for (let element = walker.nextNode(); element; element = walker.nextNode()) {
@@ -21,6 +25,19 @@ const rootsUnder = perPass((top: Root): Root[] => {
       if (shadow) roots.push(shadow);
     }
   }
+  return roots;
+}
+
+/** Whether a shadow root can no longer come unannounced. The parser makes its own, also in a template that is cloned later. */
+export function areRootsWatched(): boolean {
+  if (!hearOfRoots() || document.readyState === "loading") return false;
+  if (isWatcherRight === undefined) counted = undefined;
+  isWatcherRight ??= document.getElementsByTagName("template").length === 0 && scanForRoots().slice(1).every(wasHeardOf);
+  return isWatcherRight;
+}
+
+const rootsUnder = perPass((_: Document): Root[] => {
+  const roots = areRootsWatched() ? [document, ...rootsHeardOf()] : scanForRoots();
   hadShadowRoots = roots.length > 1;
   return roots;
 });
@@ -45,7 +62,7 @@ export function countNodes(): number {
   for (const root of allRoots().slice(1)) {
     for (const walker = document.createTreeWalker(root); walker.nextNode(); ) count++;
   }
-  counted = seemedFlat() ? { roots: allRoots(), at: performance.now() } : undefined;
+  counted = seemedFlat() && !areRootsWatched() ? { roots: allRoots(), at: performance.now() } : undefined;
   return count;
 }
 

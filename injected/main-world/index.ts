@@ -1,6 +1,7 @@
 // Bundled on its own, and run in the page's own world before its scripts, for what an isolated world cannot see or replace.
 // It leaves no global, and hears from the gateway through events on `performance` whose names start with the channel.
 import { keepClipboard } from "./clipboard.js";
+import { watchListenersAndRoots } from "./discovery.js";
 import { offerFilePicker } from "./file-picker.js";
 import { declinePasskeyPrompts } from "./passkeys.js";
 import { replace } from "./replace.js";
@@ -24,6 +25,8 @@ export function install(channel: string, bindingName: string, isUsersOwn: boolea
   offerFilePicker(channel);
   if (binding) keepClipboard(channel, binding, isUsersOwn);
   if (isUsersOwn) return;
+  // In a user's browser, an extension adds listeners from a world of its own, which only CDP sees.
+  watchListenersAndRoots(channel);
   skipPrintPreview();
   saveAsDownload();
   declinePasskeyPrompts();

@@ -3,7 +3,7 @@ import type { Locator } from "../../rpc/flow.js";
 import type { FindTarget, Hit, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
 import type { Identified, Subject } from "./identity.js";
 import type { Box, ReadingApi, SnapshotOptions, SnapshotPart } from "./reading.js";
-import type { Matched, PageTarget } from "./request.js";
+import type { Matched, PageTarget, Watched } from "./request.js";
 
 export interface KnownSecret {
   value: string;
@@ -22,6 +22,8 @@ export interface SecretEdit {
 
 /** The calls that keep nothing between one and the next. */
 export interface PageApi extends ReadingApi {
+  /** Takes in the listeners and shadow roots that the page has made since the last time. */
+  catchUp(): Watched;
   countNodes(): number;
   snapshot(options: SnapshotOptions): Matched<SnapshotPart>;
   /** The same as a snapshot's while the page cannot have changed. */

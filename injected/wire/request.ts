@@ -1,4 +1,5 @@
 // A request to the page script, and its reply.
+import type { Listening } from "../../lib/listening.js";
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Hint } from "../../rpc/hint.js";
 import type { FindTarget, MatchLevel, RefMatch } from "../../rpc/shapes.js";
@@ -40,8 +41,12 @@ export interface PageRequest {
 export type Reply<T> = { value: T } | { obstacle: ObstacleReport };
 export type Matched<T> = T & { match?: RefMatch };
 
-/** Whether an element listens for the click itself, or only for the press or release. */
-export type Listening = "click" | "press";
+/** What the document's own watcher knows in full, so that CDP need not be asked. */
+export interface Watched {
+  listeners: boolean;
+  /** Each shadow root that is made from now on. Closed ones that the parser made must still be looked for once. */
+  roots: boolean;
+}
 
 /** Nodes that only CDP can find, handed to the page's isolated world. */
 export type Adoption = { listening: Listening | null } | "closedRoots" | { chooserOf: number } | { frame: string };
