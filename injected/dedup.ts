@@ -4,7 +4,7 @@ import { FIELD_ROLES, isWidget, roleOf } from "./aria/roles.js";
 import { area, displayOf, intersect, isFrame, rectOf, surfaceOf } from "./dom/layout.js";
 import { attr, childrenOf, tagOf } from "./dom/nodes.js";
 import { perPass } from "./dom/pass.js";
-import { probe } from "./dom/probes.js";
+import { styleProbe } from "./dom/probes.js";
 import { TEST_ID_ATTRIBUTES } from "./dom/selector.js";
 
 /** The share of a child's box that must lie inside a propagator for the child to fold into it. */
@@ -27,7 +27,7 @@ export function isDistinctive(element: Element): boolean {
 
 const boxOf = perPass((element: Element): Rect => rectOf(element));
 
-const isInFlow = probe((style) => style.position === "static");
+const isInFlow = styleProbe((style) => style.position === "static");
 
 function shareInside(child: Element, propagator: Element): number {
   // In-flow inline content cannot leave its parent's lines, which spares most of the measuring.

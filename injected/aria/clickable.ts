@@ -2,7 +2,7 @@ import { type Listening, PRESS_EVENTS } from "../../lib/listening.js";
 import { styleOf } from "../dom/layout.js";
 import { attr, attributeNamesOf, closest, hasAttrs, is, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { always, markPath, probe } from "../dom/probes.js";
+import { always, markPath, probe, styleProbe } from "../dom/probes.js";
 import { colourOf } from "../sight/colour.js";
 import { GROUP_ROLES, isEditingHost, isWidget, roleOf } from "./roles.js";
 
@@ -27,7 +27,7 @@ export function listeningOf(element: Element): Listening | undefined {
 
 const POINTER_CURSORS = new Set(["pointer", "grab", "move"]);
 
-export const hasPointerCursor = probe((style) => POINTER_CURSORS.has(style.cursor));
+export const hasPointerCursor = styleProbe((style) => POINTER_CURSORS.has(style.cursor));
 
 /** All that `clickSign` asks of an element's parent. */
 export const signsFrom = (parent: Element): number => (hasPointerCursor(parent) ? 1 : 0) + (listeningOf(parent) ? 2 : 0);

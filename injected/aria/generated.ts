@@ -2,8 +2,9 @@
 
 import { TokenType, tokenize } from "@csstools/css-tokenizer";
 import { perPass } from "../dom/pass.js";
-import { always, probe } from "../dom/probes.js";
+import { always, styleProbe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
+import { sheetsOf } from "../styles/sheets.js";
 
 const GENERATES_TEXT = /^@import|[^-]content: (?!"(\p{Co}| )?";|none|normal)/u;
 const sheetFacts = new WeakMap<CSSStyleSheet, { count: number; rules: CSSRule[] }>();
@@ -26,8 +27,6 @@ const generatingAmong = (rules: CSSRuleList): CSSRule[] =>
     .flatMap((rule) =>
       rule instanceof CSSConditionRule || rule instanceof CSSLayerBlockRule ? generatingAmong(rule.cssRules) : rule,
     );
-
-const sheetsOf = (root: Document | ShadowRoot): CSSStyleSheet[] => [...root.styleSheets, ...root.adoptedStyleSheets];
 
 /** Selects the elements that a rule gives text to. Undefined where that takes more than dropping the pseudo-element. */
 function hostSelector(rule: CSSRule | undefined): string | undefined {
@@ -76,13 +75,13 @@ export function generatedText(style: CSSStyleDeclaration): string {
 }
 
 const [textBefore, textAfter] = ["::before", "::after"].map((pseudo) =>
-  probe((_, element) => ((generatesText ?? lookForGeneratedText()) ? generatedText(getComputedStyle(element, pseudo)) : "")),
+  styleProbe((_, element) => ((generatesText ?? lookForGeneratedText()) ? generatedText(getComputedStyle(element, pseudo)) : "")),
 ) as [(element: Element) => string, (element: Element) => string];
 
 export const withGeneratedText = (element: Element, text: string): string => textBefore(element) + text + textAfter(element);
 
 /** It searches the document once in a pass, which only a read of much of the page repays. */
-export const mayGenerateText = probe(
+export const mayGenerateText = styleProbe(
   (_, element) => (generatesText ?? lookForGeneratedText()) && (hostsIn(document)?.has(element) ?? true),
   always,
 );

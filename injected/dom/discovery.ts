@@ -26,6 +26,9 @@ export const hearOfListeners = (): boolean => ask("listeners");
 
 export const hearOfRoots = (): boolean => ask("roots");
 
+/** Since this was last asked (injected/main-world/style-edits.ts). */
+export const areRulesUnedited = (): boolean => ask("rules");
+
 export const wasHeardOf = (root: Node): boolean => knownRoots.has(root);
 
 /** Those that are in the document now. */

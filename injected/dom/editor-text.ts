@@ -1,10 +1,10 @@
 // The text of an editor, with the spaces and blank lines that its user put there.
 import { editorAround, rectOf, styleOf } from "./layout.js";
 import { attr, childrenOf, is, textContentOf, within } from "./nodes.js";
-import { probe } from "./probes.js";
+import { styleProbe } from "./probes.js";
 import { isInline, isRendered, walk } from "./walk.js";
 
-export const keepsSpaces = probe((style) => /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace));
+export const keepsSpaces = styleProbe((style) => /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace));
 
 /** A line for each block and each break. Editors draw a space as a no-break space, so that it is not collapsed. */
 export function keptText(root: Element): string {

@@ -37,8 +37,12 @@ export interface Facts {
   answered: number;
   /** A bit for each probe that has been asked in this pass. */
   asked: number;
+  /** A bit for each probe whose answer may change though the element is neither restyled nor moved. */
+  unsure: number;
   /** The snapshot that last asked its probes again. */
   probedAt: number;
+  /** Where it was then, if it was measured. */
+  box: string | undefined;
   /** What memos keep for it, and the snapshot that each is from. */
   kept: ({ value: unknown; time: number } | undefined)[] | undefined;
 }
@@ -104,7 +108,9 @@ function newFacts(element: Node): Facts {
     answers: new Array(MAX_PROBES),
     answered: 0,
     asked: 0,
+    unsure: 0,
     probedAt: 0,
+    box: undefined,
     kept: undefined,
   };
   known.set(element, facts);

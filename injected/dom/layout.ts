@@ -15,7 +15,7 @@ import {
   textContentOf,
   within,
 } from "./nodes.js";
-import { probe } from "./probes.js";
+import { probe, styleProbe } from "./probes.js";
 import { labelsOf } from "./query.js";
 import { noteVolatileRead } from "./volatile.js";
 
@@ -26,9 +26,9 @@ export function styleOf(element: Element): CSSStyleDeclaration {
   return facts.style;
 }
 
-export const displayOf = probe((style) => style.display);
-export const hasVisibility = probe((style) => style.visibility === "visible");
-const hasOverflowRule = probe((style) => style.overflow !== "visible");
+export const displayOf = styleProbe((style) => style.display);
+export const hasVisibility = styleProbe((style) => style.visibility === "visible");
+const hasOverflowRule = styleProbe((style) => style.overflow !== "visible");
 
 const { getBoundingClientRect, getClientRects, checkVisibility } = Element.prototype;
 const toRect = (box: DOMRect): Rect => ({ x: box.x, y: box.y, w: box.width, h: box.height });

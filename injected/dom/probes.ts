@@ -1,13 +1,22 @@
 // A probe is a question about an element whose answer can change with no mutation, such as its computed display.
-// Nothing tells of such a change, so a snapshot asks every probe again. That is far quicker than walking again.
-import { current, type Facts, factsOf, latestSnapshot, MAX_PROBES, markChanged, snapshotTime } from "./facts.js";
-import { closest, is, parentOf, renderedElements } from "./nodes.js";
+// Nothing tells of such a change, so a snapshot asks again, wherever the page may have been restyled or may have moved.
+// That is far quicker than walking again.
+import { type Facts, factsOf, latestSnapshot, MAX_PROBES, markChanged, snapshotTime } from "./facts.js";
+import { parentOf } from "./nodes.js";
 import { forgetVolatileReadsSince, volatileReads } from "./volatile.js";
 
 type Read<T> = (style: CSSStyleDeclaration, element: Element) => T;
 
 const reads: Read<unknown>[] = [];
 const mayRest: (((answer: unknown) => boolean) | undefined)[] = [];
+/** A bit for each probe that goes by the element's own style alone. */
+let styleProbes = 0;
+let readsOfOthers = 0;
+
+/** Says that the answer being worked out depends on elements elsewhere in the page, and so must be asked for every time. */
+export function noteReadOfOthers(): void {
+  readsOfOthers++;
+}
 
 /** Marks the element and all round it as changed. */
 export function markPath(start: Element, time: number = latestSnapshot): void {
@@ -18,22 +27,27 @@ export function markPath(start: Element, time: number = latestSnapshot): void {
 
 function ask(facts: Facts, index: number, time: number): unknown {
   const { element, answers } = facts;
+  const bit = 1 << index;
   const count = volatileReads();
+  const others = readsOfOthers;
   facts.style ??= getComputedStyle(element);
   const answer = (reads[index] as Read<unknown>)(facts.style, element);
+  if (snapshotTime > 0) facts.unsure &= ~bit;
+  // What is seen between snapshots may have passed by the next, as a hover does, and leave no sign.
+  if (readsOfOthers !== others || (snapshotTime === 0 && answers[index] !== answer)) facts.unsure |= bit;
   if (answers[index] !== answer) {
     if (answers[index] !== undefined) markPath(element, Math.max(time, facts.mark.changedAt));
     answers[index] = answer;
-    facts.answered |= 1 << index;
+    facts.answered |= bit;
   }
   forgetVolatileReadsSince(count);
-  facts.asked |= 1 << index;
+  facts.asked |= bit;
   return answer;
 }
 
 /**
- * The answer lasts for the pass. A costly one gives `rests`: an answer that passes it is not asked
- * for again while its element is far from the screen and nothing round it has been restyled.
+ * The answer lasts for the pass. A costly one gives `rests`: an answer that passes it is not asked for again while
+ * nothing in or round its element has been restyled, and the element is far from the screen or has not moved.
  */
 export function probe<T extends string | boolean>(read: Read<T>, rests?: (answer: T) => boolean): (element: Element) => T {
   const index = reads.push(read) - 1;
@@ -42,52 +56,33 @@ export function probe<T extends string | boolean>(read: Read<T>, rests?: (answer
   const bit = 1 << index;
   return (element) => {
     const facts = factsOf(element);
-    return (facts.asked & bit ? facts.answers[index] : ask(facts, index, latestSnapshot)) as T;
+    if (!(facts.asked & bit)) return ask(facts, index, latestSnapshot) as T;
+    if (facts.unsure & bit) readsOfOthers++;
+    return facts.answers[index] as T;
   };
+}
+
+/** For an answer that no layout bears on. It holds for as long as its element is known not to have been restyled. */
+export function styleProbe<T extends string | boolean>(read: Read<T>, rests?: (answer: T) => boolean): (element: Element) => T {
+  styleProbes |= 1 << reads.length;
+  return probe(read, rests);
 }
 
 export const always = (): boolean => true;
 
-/** A slot's children change with no mutation of the slot. */
-function childFactsOf(facts: Facts): Facts[] {
-  const { element } = facts;
-  const children = facts.childFacts ?? renderedElements(element).map(factsOf);
-  if (!facts.childFacts && !is(element, "slot")) facts.childFacts = children;
-  return children;
+/** Takes the answers of the element's style probes from the last snapshot for this one's. */
+export function keepStyleAnswers(facts: Facts): void {
+  facts.asked |= facts.answered & styleProbes & ~facts.unsure;
 }
 
-/** In screens. */
-const NEAR = 2;
-
-function isFarOff(element: Element): boolean {
-  const { top, bottom, height } = Element.prototype.getBoundingClientRect.call(element);
-  return height > 0 && (top > innerHeight * (NEAR + 1) || bottom < -innerHeight * NEAR);
-}
-
-type Zone = "near" | "far" | "restyled";
-
-/** Asks again all that was ever asked under the root, and marks what differs. Only a snapshot has any use for that. */
-export function probeAgain(root: Element, isEntered: (element: Element) => boolean, restyled: Set<Node> | undefined): void {
-  const stack = snapshotTime > 0 ? [factsOf(root)] : [];
-  const zones: Zone[] = [restyled && !closest(root, (each) => restyled.has(each)) ? "near" : "restyled"];
-  for (let facts = stack.pop(); facts; facts = stack.pop()) {
-    const { answers, element } = current(facts);
-    let zone = zones.pop() as Zone;
-    if (facts.answered === 0) continue;
-    if (restyled?.has(element)) zone = "restyled";
-    else if (zone === "near" && isFarOff(element)) zone = "far";
-    for (let left = facts.answered; left !== 0; left &= left - 1) {
-      const bit = left & -left;
-      const index = 31 - Math.clz32(bit);
-      if (facts.asked & bit || (zone === "far" && mayRest[index]?.(answers[index]))) continue;
-      // The change came before this snapshot, so what this one works out may be kept.
-      ask(facts, index, snapshotTime - 1);
-    }
-    facts.probedAt = snapshotTime;
-    const children = isEntered(element) ? childFactsOf(facts) : [];
-    for (let index = children.length - 1; index >= 0; index--) {
-      stack.push(children[index] as Facts);
-      zones.push(zone);
-    }
+/** Asks again what was ever asked of the element. An answer that may rest is passed over if `far`, and kept if `still`. */
+export function askAgain(facts: Facts, resting: "far" | "still" | undefined): void {
+  for (let left = facts.answered & ~facts.asked; left !== 0; left &= left - 1) {
+    const bit = left & -left;
+    const index = 31 - Math.clz32(bit);
+    const rests = resting && !(facts.unsure & bit) && mayRest[index]?.(facts.answers[index]);
+    if (rests && resting === "still") facts.asked |= bit;
+    // The change came before this snapshot, so what this one works out may be kept.
+    else if (!rests && !(facts.asked & bit)) ask(facts, index, snapshotTime - 1);
   }
 }

@@ -1,4 +1,5 @@
 import { Obstacle } from "../obstacle.js";
+import { type Step, splitChains } from "./css-selector.js";
 import { hearOfRoots, rootsHeardOf, wasHeardOf } from "./discovery.js";
 import { attr, closest, firstChildOf, isElement, matches, nextSiblingOf, parentNodeOf, rootOf, shadowOf } from "./nodes.js";
 import { perPass } from "./pass.js";
@@ -75,7 +76,7 @@ export const select = perPass((selector: string): Element[] => {
     throw new Obstacle("INVALID_SELECTOR", `${JSON.stringify(selector.slice(0, 200))} is not a valid CSS selector.`);
   }
   if (allRoots().length === 1) return plain;
-  const chains = splitChains(selector);
+  const chains = splitChains(selector).filter((chain) => chain.length > 1);
   const found = new Set(plain);
   return openElements().filter(
     (element) =>
@@ -98,27 +99,6 @@ function openElements(): Element[] {
     if (shadow?.mode === "open") stack.push(shadow.firstChild);
   }
   return elements;
-}
-
-type Step = { selector: string; child: boolean };
-
-/** Splits at top-level commas, then at descendant and child combinators. Sibling combinators stay inside a step. */
-function splitChains(selector: string): Step[][] {
-  const tokens = selector.trim().match(/\\[\da-f]{1,6}\s?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\s*[>+~,]\s*|\s+|./gis) ?? [];
-  let step: Step = { selector: "", child: false };
-  const chains = [[step]];
-  let depth = 0;
-  for (const token of tokens) {
-    if (token === "(" || token === "[") depth++;
-    if (token === ")" || token === "]") depth--;
-    const mark = token.trim();
-    if (depth === 0 && (mark === "" || mark === ">" || mark === ",")) {
-      step = { selector: "", child: mark === ">" };
-      if (mark === ",") chains.push([step]);
-      else chains.at(-1)?.push(step);
-    } else step.selector += token;
-  }
-  return chains.filter((chain) => chain.length > 1);
 }
 
 function matchesChain(element: Element, chain: Step[], index: number = chain.length - 1): boolean {

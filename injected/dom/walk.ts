@@ -1,7 +1,7 @@
 import { clips, displayOf, editorAround, hasVisibility, isVisible, metric, styleOf } from "./layout.js";
 import { attr, ELEMENT, is, isElement, renderedChildren, squash, TEXT, tagOf, typeOf } from "./nodes.js";
 import { perPass } from "./pass.js";
-import { probe } from "./probes.js";
+import { probe, styleProbe } from "./probes.js";
 import { noteVolatileRead } from "./volatile.js";
 
 export interface Visitor<State> {
@@ -21,7 +21,7 @@ export function isInline(element: Element): boolean {
   return display.startsWith("inline") || display === "contents" || display.startsWith("ruby");
 }
 
-const skipsContent = probe((style) => style.contentVisibility === "hidden");
+const skipsContent = styleProbe((style) => style.contentVisibility === "hidden");
 const hasNoRoom = probe((_, element) => metric(element, "clientHeight") === 0 || metric(element, "clientWidth") === 0);
 
 /** A closed accordion, or the empty box round a positioned application: it clips its content to nothing. */

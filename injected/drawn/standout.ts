@@ -13,7 +13,7 @@ import {
   textContentOf,
   within,
 } from "../dom/nodes.js";
-import { always, probe } from "../dom/probes.js";
+import { always, probe, styleProbe } from "../dom/probes.js";
 import { isRendered } from "../dom/walk.js";
 import { hasMorePaint, hasStrongerInk, isBolder, type Look, lookOf } from "./look.js";
 
@@ -51,7 +51,7 @@ const familyOf = memoised((item): string | undefined => {
 });
 
 /** The mutation observer passes over the style attribute, which animations change all the time. */
-const inlinePaint = probe(
+const inlinePaint = styleProbe(
   (_, element) =>
     Element.prototype.getAttribute
       .call(element, "style")

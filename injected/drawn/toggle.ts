@@ -3,11 +3,13 @@ import { hasPointerCursor, isInteractive } from "../aria/clickable.js";
 import { isWidget, roleOf } from "../aria/roles.js";
 import { area, rectOf, styleOf } from "../dom/layout.js";
 import { attr, byTag, childrenOf, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
+import { perPass } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
 import { type Colour, chroma, colourOf, distance, over } from "../sight/colour.js";
 import { surroundingsOf, WHITE } from "../sight/surroundings.js";
 
 type Drawn = "on" | "off" | undefined;
+type Square = { isFilled: boolean; hasMark: boolean };
 
 /** A control with more parts than this is a card or a pane, which is not checked as a whole. */
 const MAX_PARTS = 12;
@@ -64,7 +66,7 @@ const isShownMark = (style: CSSStyleDeclaration): boolean =>
   style.opacity !== "0" && style.visibility === "visible" && !style.transform.startsWith("matrix(0, 0, 0,");
 
 /** What is in a small square with a border or a fill, or undefined for anything else. */
-function squareOf(box: Element): { isFilled: boolean; hasMark: boolean } | undefined {
+const squareOf = perPass((box: Element): Square | undefined => {
   const { w, h } = rectOf(box);
   if (h < BOX_SIDE.min || h > BOX_SIDE.max || Math.abs(w - h) > 2 || /[\p{L}\p{N}]/u.test(textContentOf(box))) return undefined;
   const style = styleOf(box);
@@ -75,7 +77,16 @@ function squareOf(box: Element): { isFilled: boolean; hasMark: boolean } | undef
   const marks = [...[...childrenOf(box)].filter((part) => area(rectOf(part)) > 0).map(styleOf), ...pseudoStyles(box)];
   const hasGlyph = childrenOf(box).length === 0 && textContentOf(box).trim() !== "";
   return { isFilled, hasMark: hasGlyph || style.backgroundImage !== "none" || marks.some(isShownMark) };
-}
+});
+
+const isEmpty = (square: Square | undefined): boolean => !!square && !square.isFilled && !square.hasMark;
+
+/** Of the squares that have this class. The swatches of a palette each have a colour of their own, where ticked boxes share one. */
+const familyOf = perPass((design: string): { isPalette: boolean; hasEmpty: boolean } => {
+  const alike = design ? within(document.documentElement, `.${CSS.escape(design)}`).slice(0, MAX_LOOK_ALIKES) : [];
+  const fills = alike.filter((each) => squareOf(each)?.isFilled).map((each) => styleOf(each).backgroundColor);
+  return { isPalette: new Set(fills).size > 1, hasEmpty: alike.some((each) => isEmpty(squareOf(each))) };
+});
 
 /** The squares that were seen empty. One that was never empty, and has no empty look-alike, may be an icon or a swatch. */
 const wasEmpty = new WeakSet<Element>();
@@ -85,28 +96,27 @@ const TICKS = /^[✓✔☑]/;
 function asTickBox(box: Element): Drawn {
   const square = squareOf(box);
   if (!square) return undefined;
-  const isEmpty = (each: typeof square | undefined): boolean => !!each && !each.isFilled && !each.hasMark;
-  const design = attr(box, "class")?.trim().split(/\s+/)[0];
-  const alike = design ? within(document.documentElement, `.${CSS.escape(design)}`).slice(0, MAX_LOOK_ALIKES) : [];
-  const squares = alike.map((each) => ({ square: squareOf(each), fill: styleOf(each).backgroundColor }));
-  // The swatches of a palette each have a colour of their own, where ticked boxes share one.
-  if (new Set(squares.filter((each) => each.square?.isFilled).map(({ fill }) => fill)).size > 1) return undefined;
+  const { isPalette, hasEmpty } = familyOf(attr(box, "class")?.trim().split(/\s+/)[0] ?? "");
+  if (isPalette) return undefined;
   if (isEmpty(square)) {
     wasEmpty.add(box);
     return "off";
   }
-  const isTicked = TICKS.test(textContentOf(box).trim()) || wasEmpty.has(box) || squares.some((each) => isEmpty(each.square));
+  const isTicked = TICKS.test(textContentOf(box).trim()) || wasEmpty.has(box) || hasEmpty;
   return isTicked ? "on" : undefined;
 }
 
-const drawnState = probe((_, control): "on" | "off" | "" => {
-  const parts = within(control, "*").filter((part) => !(part instanceof SVGElement));
-  // A real field in it says its own state, and a control in it has its own line.
-  if (parts.some((part) => isWidget(part) || (isInteractive(part) && !hasPointerCursor(control)))) return "";
-  const states = [control, ...parts].flatMap((part) => asSwitch(part) ?? []);
-  const [state, another] = states.length > 0 ? states : [control, ...parts].flatMap((part) => asTickBox(part) ?? []);
-  return (another ? undefined : state) ?? "";
-});
+const drawnState = probe(
+  (_, control): "on" | "off" | "" => {
+    const parts = within(control, "*").filter((part) => !(part instanceof SVGElement));
+    // A real field in it says its own state, and a control in it has its own line.
+    if (parts.some((part) => isWidget(part) || (isInteractive(part) && !hasPointerCursor(control)))) return "";
+    const states = [control, ...parts].flatMap((part) => asSwitch(part) ?? []);
+    const [state, another] = states.length > 0 ? states : [control, ...parts].flatMap((part) => asTickBox(part) ?? []);
+    return (another ? undefined : state) ?? "";
+  },
+  (state) => state !== "on",
+);
 
 /** Whether the switch or tick box that the control draws is on. Undefined where it draws none, or says its state itself. */
 export function drawnChecked(control: Element): boolean | undefined {

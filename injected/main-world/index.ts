@@ -6,6 +6,7 @@ import { offerFilePicker } from "./file-picker.js";
 import { declinePasskeyPrompts } from "./passkeys.js";
 import { replace } from "./replace.js";
 import { saveAsDownload } from "./save-picker.js";
+import { watchStyleEdits } from "./style-edits.js";
 import { watchTimers } from "./timers.js";
 
 /** A full browser would block the page behind a print preview that no client can see. `page.pdf` prints instead. */
@@ -25,8 +26,9 @@ export function install(channel: string, bindingName: string, isUsersOwn: boolea
   offerFilePicker(channel);
   if (binding) keepClipboard(channel, binding, isUsersOwn);
   if (isUsersOwn) return;
-  // In a user's browser, an extension adds listeners from a world of its own, which only CDP sees.
+  // In a user's browser, an extension works from a world of its own, where these would not see it.
   watchListenersAndRoots(channel);
+  watchStyleEdits(channel);
   skipPrintPreview();
   saveAsDownload();
   declinePasskeyPrompts();

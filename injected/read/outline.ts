@@ -7,7 +7,6 @@ import { tooltipBeyond } from "../aria/hint.js";
 import { roleOf, WIDGET_ROLES } from "../aria/roles.js";
 import { sortOf } from "../aria/states.js";
 import { keepsSpaces } from "../dom/editor-text.js";
-import { snapshotTime } from "../dom/facts.js";
 import {
   area,
   clips,
@@ -21,13 +20,12 @@ import {
   viewportRect,
 } from "../dom/layout.js";
 import { attr, cut, hasAttrs, is, tagOf, textContentOf } from "../dom/nodes.js";
-import { probeAgain } from "../dom/probes.js";
-import { takeRestyled } from "../dom/restyled.js";
 import { isInline } from "../dom/walk.js";
 import { findDrawnDialog, isMuted, isShutOut } from "../drawn/overlay.js";
 import { findStandouts, type Standing } from "../drawn/standout.js";
 import { readText, seenText, type TextVisitor } from "../sight/reader.js";
 import { hasInk, type Sight } from "../sight/sight.js";
+import { probeAgain } from "../styles/reprobe.js";
 import type { SightOptions } from "../wire.js";
 import { Blocks } from "./blocks.js";
 import { classify, type Open, onlyDelegates, type Place } from "./classify.js";
@@ -205,9 +203,7 @@ export function outline(root: Element, clip?: Rect, options: SightOptions = {}):
   const top = newItem(root, "row", "", 0);
   const outliner = new Outliner(options);
   lookForGeneratedText();
-  // What was restyled is told only once, so only a snapshot of the whole page may ask.
-  const isWhole = snapshotTime > 0 && root === document.body;
-  probeAgain(root, (element) => displayOf(element) !== "none", isWhole ? takeRestyled() : undefined);
+  probeAgain(root);
   readText(root, { item: top, clip }, outliner, options);
   outliner.lines.flush();
   return top;

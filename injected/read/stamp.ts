@@ -4,7 +4,7 @@
 import { domVersion } from "../changes/mutations.js";
 import { focusedElement } from "../dom/nodes.js";
 import { allRoots, seemedFlat } from "../dom/query.js";
-import { ruleCount } from "../dom/restyled.js";
+import { ruleCount, sheetsOf } from "../styles/sheets.js";
 
 const ids = new WeakMap<object, number>();
 let lastId = 0;
@@ -40,7 +40,7 @@ function digest(): number {
   const text = JSON.stringify([
     [innerWidth, innerHeight, location.href, document.documentElement?.scrollHeight, document.getAnimations().length],
     [idOf(focusedElement()), idOf(hovered()), roots.length],
-    roots.map((root) => [...root.styleSheets, ...root.adoptedStyleSheets].map(ruleCount)),
+    roots.map((root) => sheetsOf(root).map(ruleCount)),
     roots.map((root) => fieldsIn(root).map((field) => stateOf(field as HTMLInputElement & HTMLSelectElement))),
   ]);
   let hash = 0;

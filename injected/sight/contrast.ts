@@ -3,6 +3,7 @@ import type { Rect } from "../../rpc/shapes.js";
 import { area, clips, holds, intersect, rectOf, styleOf } from "../dom/layout.js";
 import { closest, isElement, parentOf, renderedChildren, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import { noteReadOfOthers } from "../dom/probes.js";
 import { isRendered } from "../dom/walk.js";
 import { type Colour, colourOf, distance, over } from "./colour.js";
 
@@ -33,6 +34,7 @@ function pseudoPaintsBehind(element: Element, ink: Colour): boolean {
 
 /** Whether something that is no ancestor lies where the text does, as a photograph does under a headline. */
 function liesOn(holder: Element, { x, y, w, h }: Rect, isGround: (element: Element) => boolean): boolean {
+  noteReadOfOthers();
   const centre = { x: x + w / 2, y: y + h / 2 };
   let budget = MAX_LOOKED_AT;
   for (let inner = holder, outer = parentOf(holder); outer; inner = outer, outer = parentOf(outer)) {

@@ -16,7 +16,7 @@ import {
   tagOf,
   textContentOf,
 } from "../dom/nodes.js";
-import { always, probe } from "../dom/probes.js";
+import { always, probe, styleProbe } from "../dom/probes.js";
 import { isInline, type Visitor, walk } from "../dom/walk.js";
 import type { SightOptions } from "../wire.js";
 import { colourOf } from "./colour.js";
@@ -54,7 +54,7 @@ const isUnderStroke = inherited(false, (element, above: boolean): boolean => {
     /^(del|s|strike)$/.test(tagOf(element)) || attributeNamesOf(element).some((name) => /^(class|style|data-)/.test(name));
   return above || (mayBeStyled && styleOf(element).textDecorationLine.includes("line-through"));
 });
-const isStruck = probe((_, holder) => isUnderStroke(holder), always);
+const isStruck = styleProbe((_, holder) => isUnderStroke(holder), always);
 
 const MAX_BESIDE_ICON = 200;
 

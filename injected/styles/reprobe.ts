@@ -1,0 +1,97 @@
+// Before a walk, asks the probes again wherever their answers may have changed.
+import { current, type Facts, factsOf, isUnchangedSince, snapshotTime } from "../dom/facts.js";
+import { clips, displayOf, metric } from "../dom/layout.js";
+import { closest, is, isElement, parentOf, renderedElements } from "../dom/nodes.js";
+import { askAgain, keepStyleAnswers } from "../dom/probes.js";
+import { isInline } from "../dom/walk.js";
+import { notePartialSnapshot, type Restyled, takeRestyled } from "./restyled.js";
+
+/** A slot's children change with no mutation of the slot. */
+function childFactsOf(facts: Facts): Facts[] {
+  const { element } = facts;
+  const children = facts.childFacts ?? renderedElements(element).map(factsOf);
+  if (!facts.childFacts && !is(element, "slot")) facts.childFacts = children;
+  return children;
+}
+
+/** How far an element that clips its content is scrolled, and how much it holds. Empty for any other. */
+const scrollingOf = (element: Element): string =>
+  clips(element)
+    ? (["scrollTop", "scrollLeft", "scrollHeight", "scrollWidth"] as const).map((name) => metric(element, name)).join()
+    : "";
+
+/** In screens. */
+const NEAR = 2;
+
+/**
+ * - `restyled`: anything may differ.
+ * - `moved`: a box that clips it has moved, or was scrolled.
+ * - `open`: it may have moved. Each block is measured to find out.
+ * - `still`: it is in a block that has not moved, and in which nothing has changed.
+ * - `far`: it is far from the screen.
+ */
+type Zone = "restyled" | "moved" | "open" | "still" | "far";
+
+class Reprobing {
+  readonly #screen = innerHeight;
+  /** The elements that hold a restyled one. */
+  readonly #holders = new Set<Node>();
+
+  constructor(private readonly restyled: Restyled | undefined) {
+    for (const element of restyled?.elements ?? []) {
+      const start = isElement(element) ? parentOf(element) : undefined;
+      for (let above = start; above && !this.#holders.has(above); above = parentOf(above)) this.#holders.add(above);
+    }
+  }
+
+  #zoneOf(facts: Facts, outer: Zone, hasChanged: boolean): Zone {
+    const { element, box: before } = facts;
+    const { restyled } = this;
+    if (!restyled || outer === "restyled" || restyled.elements.has(element)) {
+      facts.box = undefined;
+      return "restyled";
+    }
+    const scrolling = outer === "far" || !restyled.isComplete ? "" : scrollingOf(element);
+    if (outer === "still" && !scrolling) return outer;
+    facts.box = undefined;
+    if (outer === "far" || (!scrolling && isInline(element))) return outer;
+    const { x, top, bottom, width, height } = Element.prototype.getBoundingClientRect.call(element);
+    if (height > 0 && (top > this.#screen * (NEAR + 1) || bottom < -this.#screen * NEAR)) return "far";
+    if (!restyled.isComplete) return "open";
+    facts.box = `${x} ${top} ${width} ${height} ${scrolling}`;
+    if (outer === "moved" || (scrolling && facts.box !== before)) return "moved";
+    return facts.box === before && !hasChanged && height > 0 ? "still" : "open";
+  }
+
+  run(root: Element): void {
+    const { restyled } = this;
+    const stack = [factsOf(root)];
+    const zones: Zone[] = [restyled && !closest(root, (each) => restyled.elements.has(each)) ? "open" : "restyled"];
+    for (let facts = stack.pop(); facts; facts = stack.pop()) {
+      const { element } = current(facts);
+      const outer = zones.pop() as Zone;
+      if (facts.answered === 0) continue;
+      const isMutated = !isUnchangedSince(snapshotTime - 1, facts.mark);
+      const wasProbed = facts.probedAt === snapshotTime - 1;
+      if (!wasProbed) facts.box = undefined;
+      if (restyled?.isComplete && wasProbed && outer !== "restyled" && !isMutated && !restyled.elements.has(element))
+        keepStyleAnswers(facts);
+      const hasChanged = isMutated || this.#holders.has(element);
+      const zone = this.#zoneOf(facts, outer, hasChanged);
+      askAgain(facts, !hasChanged && (zone === "far" || zone === "still") ? zone : undefined);
+      facts.probedAt = snapshotTime;
+      const children = displayOf(element) !== "none" ? childFactsOf(facts) : [];
+      for (let index = children.length - 1; index >= 0; index--) {
+        stack.push(children[index] as Facts);
+        zones.push(zone);
+      }
+    }
+  }
+}
+
+/** Asks again all that was ever asked under the root and may differ now, and marks what does. Only a snapshot has any use for that. */
+export function probeAgain(root: Element): void {
+  if (snapshotTime === 0) return;
+  // What was restyled is told only once, so only a snapshot of the whole page may ask.
+  new Reprobing(root === document.body ? takeRestyled() : notePartialSnapshot()).run(root);
+}
