@@ -1,6 +1,7 @@
 // Text that CSS puts before or after an element, which is part of its name and of the page's text.
 
 import { TokenType, tokenize } from "@csstools/css-tokenizer";
+import { matches, rootOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { always, styleProbe } from "../dom/probes.js";
 import { allRoots } from "../dom/query.js";
@@ -35,17 +36,27 @@ function hostSelector(rule: CSSRule | undefined): string | undefined {
   return rule.selectorText.replace(/(^|[\s>+~,])(?=::)/g, "$1*").replace(/::[\w-]+/g, "");
 }
 
-/** Undefined where any element may be one. */
-const hostsIn = perPass((_: Document): Set<Element> | undefined => {
-  const hosts = new Set<Element>();
-  for (const root of allRoots()) {
-    const selectors = sheetsOf(root).flatMap((sheet) => (generatingRules(sheet) ?? [undefined]).map(hostSelector));
-    if (selectors.includes(undefined)) return undefined;
-    // Within :is, a selector that the browser does not know is no error.
-    if (selectors.length > 0) for (const host of root.querySelectorAll(`:is(${selectors.join()})`)) hosts.add(host);
-  }
-  return hosts;
+/** Undefined where any element may be one. Within :is, a selector that the browser does not know is no error. */
+const hostSelectorIn = perPass((root: Document | ShadowRoot): string | undefined => {
+  const selectors = sheetsOf(root).flatMap((sheet) => (generatingRules(sheet) ?? [undefined]).map(hostSelector));
+  return selectors.includes(undefined) ? undefined : `:is(${selectors.join()})`;
 });
+
+const mayAnyBeHost = perPass((_: Document): boolean => allRoots().some((root) => hostSelectorIn(root) === undefined));
+
+/** A pass that asks about this many elements is better off with one search of the page. */
+const MANY = 100;
+const asked = perPass((_: Document) => ({ count: 0 }));
+const hostsIn = perPass(
+  (_: Document): Set<Element> => new Set(allRoots().flatMap((root) => [...root.querySelectorAll(hostSelectorIn(root) ?? "*")])),
+);
+
+function mayBeHost(element: Element): boolean {
+  if (mayAnyBeHost(document)) return true;
+  return ++asked(document).count > MANY
+    ? hostsIn(document).has(element)
+    : matches(element, hostSelectorIn(rootOf(element)) ?? "*");
+}
 
 /** Asking every element for its pseudo-elements is a quarter of a snapshot, and needless where no style puts text in one. */
 let generatesText: boolean | undefined;
@@ -80,8 +91,7 @@ const [textBefore, textAfter] = ["::before", "::after"].map((pseudo) =>
 
 export const withGeneratedText = (element: Element, text: string): string => textBefore(element) + text + textAfter(element);
 
-/** It searches the document once in a pass, which only a read of much of the page repays. */
 export const mayGenerateText = styleProbe(
-  (_, element) => (generatesText ?? lookForGeneratedText()) && (hostsIn(document)?.has(element) ?? true),
+  (_, element) => (generatesText ?? lookForGeneratedText()) && mayBeHost(element),
   always,
 );

@@ -40,7 +40,7 @@ function isDrawn(style: CSSStyleDeclaration): boolean {
 }
 
 const [drawnBefore, drawnAfter] = ["::before", "::after"].map((pseudo) =>
-  probe((_, element) => {
+  styleProbe((_, element) => {
     const style = getComputedStyle(element, pseudo);
     const text = generatedText(style);
     if (!hasInk(text) || !isDrawn(style)) return "";
@@ -65,8 +65,8 @@ export function hasWords(text: string, part: string): boolean {
 }
 
 export const iconName = probe((_, element) => {
-  if (sightOf(element) !== "seen") return "";
   const name = nameOf(element);
+  if (!name || sightOf(element) !== "seen") return "";
   const parent = parentOf(element);
   const isSaid = parent && textContentOf(parent).length < MAX_BESIDE_ICON && hasWords(seenText(parent), name);
   return isSaid ? "" : name;

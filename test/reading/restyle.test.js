@@ -59,7 +59,9 @@ test("a rule that the page has held since before is followed", async () => {
 });
 
 test("a state that came and went round a look at a part leaves no trace", async () => {
-  const page = await lookedAt(`<style>#more:checked ~ div p { display: none }</style><div role=button aria-label=Order>${PAGE}</div>`);
+  const page = await lookedAt(
+    `<style>#more:checked ~ div p { display: none }</style><div role=button aria-label=Order>${PAGE}</div>`,
+  );
   const ref = Number(/\[(\d+)\]/.exec(await page.text())[1]);
   await page.run("more.checked = true");
   expect(await page.text({ ref })).not.toContain("Paid");
