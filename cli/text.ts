@@ -161,6 +161,8 @@ const logsText = (logs: string[] = []): string => lines(...logs.map((line) => `l
 
 function scriptText(result: Result<"tab.script">): string {
   const { steps, logs, value } = result;
+  // As where the source only defines a function.
+  if (steps?.length === 0 && logs.length === 0 && value === null) return "The script took no step, and returned nothing.";
   // The diff comes last, since MCP cuts a long result.
   return lines(scriptStepsText(steps), logsText(logs), value !== null && `Returned: ${json(value)}`, unitEndText(result)) || "ok";
 }

@@ -68,7 +68,17 @@ export function install(json: string, log: (line: string) => void): Runner {
   function use(id: unknown): object {
     if (typeof id !== "string") throw new TypeError("use takes a tab's id, such as effects.popup.tab.");
     const calls = Object.entries(methods).map(([name, method]) => [name, (params: unknown) => take(id, method, params)]);
-    return { id, ...Object.fromEntries(calls) };
+    const unknown = (name: string) => (): never => {
+      throw new TypeError(`A tab has no method ${stringify(name)}. It has: ${Object.keys(methods).join(", ")}.`);
+    };
+    // QuickJS would say only "not a function". The language itself asks any object for `then` and `toJSON`.
+    return new Proxy(
+      { id, ...Object.fromEntries(calls) },
+      {
+        get: (handle, name) =>
+          handle[name] ?? (typeof name !== "string" || /^(then|toJSON)$/.test(name) ? undefined : unknown(name)),
+      },
+    );
   }
 
   const write = (...values: unknown[]): void => log(values.map(textOf).join(" "));

@@ -23,6 +23,8 @@ export interface ScriptHost {
 /** An older error that a script throws again is reported by its text alone. */
 const KEPT_ERRORS = 50;
 
+const GLOBALS = "A script runs outside the page. Its globals are tab, args, console and use. The steps that ran are not undone.";
+
 const HANDLE = Object.fromEntries(METHOD_NAMES.filter(isTabMethod).map((method) => [shortNameOf(method), method]));
 const SETTLING = new Set<string>(METHOD_NAMES.filter((method) => "settle" in METHODS[method].params.entries));
 
@@ -58,7 +60,10 @@ export async function runScript(
   const logs: string[] = [];
   const errors = new LRUCache<number, TabwireError>({ max: KEPT_ERRORS });
   const errorOf = ({ limit, step = -1, message }: Failure): TabwireError =>
-    limit ? overLimit(limit, limits) : (errors.get(step) ?? new TabwireError("SCRIPT_FAILED", message));
+    limit
+      ? overLimit(limit, limits)
+      : (errors.get(step) ??
+        new TabwireError("SCRIPT_FAILED", message, { hint: /^ReferenceError/.test(message) ? GLOBALS : undefined }));
   const bounds = {
     cpuMs: limits.maxScriptCpuMs,
     memoryBytes: limits.maxScriptMemoryBytes,

@@ -17,7 +17,7 @@ import { textBeyond, wordingOf } from "./wording.js";
 const MAX_HEADING = 1000;
 
 /** A closed drawer or dialog often stays in the page, off screen or faded out. */
-function isPutAway(dialog: Element): boolean {
+export function isPutAway(dialog: Element): boolean {
   const { opacity, pointerEvents } = styleOf(dialog);
   const box = rectOf(dialog);
   const isOff = area(box) > 0 && area(intersect(box, { ...viewportRect(), y: box.y, h: box.h })) === 0;

@@ -4,11 +4,13 @@ import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
-import { contains, cut, fold } from "../dom/nodes.js";
+import { isModal } from "../aria/states.js";
+import { closest, contains, cut, fold } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
-import { everywhere } from "../dom/query.js";
+import { blockingDialog, everywhere } from "../dom/query.js";
 import { isInRecordsWith, isInShownRow, isShown } from "../identity/find.js";
 import { Obstacle } from "../obstacle.js";
+import { isPutAway } from "../read/entry.js";
 import { actionableItems, outline } from "../read/outline.js";
 import { wordingOf } from "../read/wording.js";
 import { isUnseen } from "../sight/controls.js";
@@ -49,6 +51,21 @@ function withoutEchoes(elements: Element[]): Element[] {
   return elements.filter((element) => !elements.some((other) => isEchoOf(element, other)));
 }
 
+/** What a modal dialog covers is no rival to what is in it. A list that opens from the dialog may stand after it, and is one. */
+function withoutCovered(elements: Element[]): Element[] {
+  const modalAround = (element: Element): Element | undefined =>
+    closest(element, (each) => roleOf(each).endsWith("dialog") && isModal(each));
+  const native = blockingDialog();
+  if (native)
+    return elements.some((each) => contains(native, each)) ? elements.filter((each) => contains(native, each)) : elements;
+  const [modal, ...others] = new Set(elements.flatMap((element) => modalAround(element) ?? []));
+  if (!modal || others.length > 0) return elements;
+  const isCovered = (element: Element): boolean => modal.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_PRECEDING;
+  return elements.filter((element) => !isCovered(element));
+}
+
+const isClosedDialog = (element: Element): boolean => roleOf(element).endsWith("dialog") && isPutAway(element);
+
 function named({ role, name }: FindTarget): Element[] {
   const wanted = name === undefined ? undefined : fold(name);
   return withRole(role).filter((element) => wanted === undefined || namesOf(element).some((each) => fold(each) === wanted));
@@ -59,9 +76,9 @@ function elementsDescribed(find: FindTarget): Element[] {
   lookForGeneratedText();
   const texts = [find.record ?? []].flat();
   const all = named(find).filter((element) => texts.length === 0 || isInRecordsWith(element, texts));
-  const seen = all.filter((element) => isShown(element) && !isUnseen(element));
+  const seen = all.filter((element) => isShown(element) && !isUnseen(element) && !closest(element, isClosedDialog));
   // A row's buttons may show only under the pointer, which an action brings there.
-  const fitting = seen.length === 0 && texts.length > 0 ? all.filter(isInShownRow) : seen;
+  const fitting = seen.length === 0 && texts.length > 0 ? all.filter(isInShownRow) : withoutCovered(seen);
   return find.role === undefined ? withoutEchoes(fitting) : fitting;
 }
 

@@ -40,6 +40,15 @@ test("it waits for an element to come, and passes over those that no person sees
   expect(await page.seen()).toEqual(["Confirm"]);
 });
 
+test("what a modal dialog covers is no rival to its own button", async () => {
+  const modal = `<div role=dialog aria-modal=true style="position: fixed; inset: 0; background: #fff">${button("Delete", "aria")}</div>`;
+  const page = await world.open(`${button("Delete", "page")}${modal}<dialog id=d>${button("Delete", "native")}</dialog>`);
+  await page.call("input.click", { find: { name: "Delete" } });
+  await page.run("d.showModal()");
+  await page.call("input.click", { find: { name: "Delete" } });
+  expect(await page.seen()).toEqual(["aria", "native"]);
+});
+
 test("a hint, a listener's box, a link in a cell and a row's hidden button are all found", async () => {
   const page = await world.open(`<style>li button { visibility: hidden } li:hover button { visibility: visible }</style>
     <div><span>City</span><input oninput="saw(value)"></div><div id=b>Archive</div><table><tr><td><a href=# onclick="saw('link')">Edit</a><td>x</table>

@@ -81,6 +81,7 @@ test.for([
   ["\nnull.x", /TypeError/, 2],
   ['throw new Error("No such payee")', /No such payee/, 1],
   ["await tab.click(7)", /one object of params/, 1],
+  ['await tab.goto("x")', /no method "goto".*navigate/, 1],
   ["await new Promise(() => {})", /nothing will settle/],
   ["const a = {}; a.a = a; return a", /circular/],
   ["const f = () => f() + 1; f()", /stack/i],

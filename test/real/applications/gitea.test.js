@@ -50,6 +50,17 @@ job("sign up, after mistyping the password once", {
     expect(await submit(typo)).toContain("The passwords do not match");
     expect(await submit(password)).toContain("Account was successfully created");
   },
+  async script({ tab, the }, { site, user, password, typo }) {
+    await tab.navigate({ url: site });
+    await tab.click(the("link", "Register"));
+    await tab.fill({ ...the("textbox", "Username*"), value: user });
+    await tab.fill({ ...the("textbox", "Email Address*"), value: `${user}@example.com` });
+    for (const again of [typo, password]) {
+      await tab.fill({ ...the("textbox", "Password*"), value: password });
+      await tab.fill({ ...the("textbox", "Confirm Password*"), value: again });
+      await tab.click(the("button", "Register Account"));
+    }
+  },
   async check({ apiAs }, { user, password }) {
     expect(await apiAs({ name: user, password })("/user")).toMatchObject({ login: user, email: `${user}@example.com` });
   },
@@ -69,6 +80,15 @@ job("make a private repository with two .gitignore templates and a licence", {
     await agent.select(templates, ["Node", template]);
     await agent.select(licence, "MIT");
     await agent.click(create);
+  },
+  async script({ tab, the }, { site, name, template }) {
+    await tab.navigate({ url: site });
+    await tab.click(the("link", "New Repository"));
+    await tab.fill({ ...the("textbox", "Repository Name*"), value: name });
+    await tab.check({ ...the("checkbox", "Make repository private"), checked: true });
+    await tab.select({ ...the("combobox", ".gitignore"), options: ["Node", template] });
+    await tab.select({ ...the("combobox", "License"), options: ["MIT"] });
+    await tab.click(the("button", "Create Repository"));
   },
   async check({ api }, { user, name, template }) {
     const repo = `/repos/${user}/${name}`;
@@ -94,6 +114,15 @@ job("file an issue with two labels", {
     await agent.fill('textbox "Leave a comment"', values.body);
     await agent.select(/combobox .*Labels/, ["bug", values.label]);
     await agent.click(create);
+  },
+  async script({ tab, the, listed }, { site, user, title, body, label }) {
+    await tab.navigate({ url: `${site}/${user}/shop` });
+    await tab.click((await listed('link "Issues', 'link "shop"'))[0]);
+    await tab.click(the("link", "New Issue"));
+    await tab.fill({ ...the("textbox", "Title"), value: title });
+    await tab.fill({ ...the("textbox", "Leave a comment"), value: body });
+    await tab.select({ ...(await listed('value="Labels"'))[0], options: ["bug", label] });
+    await tab.click(the("button", "Create Issue"));
   },
   async check({ repo }, { title, body, label }) {
     const issue = await repo("/issues/1");
@@ -130,6 +159,18 @@ job("close an issue with a comment, and label it by clicking", {
     // The choice is saved when the list closes.
     await agent.click(labels);
   },
+  async script({ tab, the, listed }, { site, user, title, comment, label }) {
+    await tab.navigate({ url: `${site}/${user}/shop` });
+    await tab.click(the("link", "Issues 2"));
+    await tab.click(the("link", title));
+    await tab.fill({ ...the("textbox", "Leave a comment"), value: comment });
+    await tab.click(the("button", "Close with Comment"));
+    await tab.wait({ text: "Reopen" });
+    const [labels] = await listed('value="Labels"');
+    await tab.click(labels);
+    await tab.click(the("link", label));
+    await tab.click(labels);
+  },
   async check({ repo }, { title, comment, label }) {
     const number = TITLES.indexOf(title) + 1;
     await eventually(async () => labelsOf(await repo(`/issues/${number}`))).toEqual([label]);
@@ -157,6 +198,15 @@ job("commit an indented file through the web editor", {
     await agent.fill('textbox "Editor content', code);
     await agent.fill(summary, message);
     await agent.click(commit);
+  },
+  async script({ tab, the }, { site, user, file, code, message }) {
+    await tab.navigate({ url: `${site}/${user}/shop` });
+    await tab.click(the("menu", "Add File"));
+    await tab.click(the("menuitem", "New File"));
+    await tab.fill({ ...the("textbox", "Name your file…"), value: file });
+    await tab.fill({ ...the("textbox", "Editor content"), value: code });
+    await tab.fill({ selector: "[name=commit_summary]", value: message });
+    await tab.click(the("button", "Commit Changes"));
   },
   async check({ repo }, { file, code, message }) {
     await eventually(() => repo(`/raw/${file}`)).toBe(code);

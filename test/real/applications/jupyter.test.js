@@ -48,6 +48,21 @@ job("make a notebook, run two cells, read their output and save", {
     await agent.fill('textbox "File name"', file);
     await agent.click('button "Rename and Save"');
   },
+  args: (values) => ({ cells: cellsOf(values) }),
+  async script({ tab, the, listed }, { site, token, word, result, file, cells }) {
+    await tab.navigate({ url: `${site}/lab?token=${token}` });
+    await tab.wait({ text: "Markdown File", timeoutMs: 60_000 });
+    await tab.click(the("button", "Python 3 (ipykernel)", "Notebook"));
+    await tab.wait({ text: "| Idle", timeoutMs: 60_000 });
+    for (const [index, text] of [`${word} 2`, `${result} 42`].entries()) {
+      await tab.fill({ ...(await listed("textbox")).at(-1), value: cells[index] });
+      await tab.click(the("button", "Run this cell and advance (Shift+Enter)"));
+      await tab.wait({ text });
+    }
+    await tab.click(the("button", "Save and create checkpoint (Ctrl+S)"));
+    await tab.fill({ ...the("textbox", "File name"), value: file });
+    await tab.click(the("button", "Rename and Save"));
+  },
   async check({ root }, values) {
     const [{ word, result, file }, cells] = [values, cellsOf(values)];
     const saved = () =>
@@ -84,6 +99,22 @@ job("make a folder, rename it through the context menu, and make another inside"
     await agent.click(newFolder);
     await nameIt(values.inner);
   },
+  async script({ tab, the }, { site, token, outer, inner }) {
+    async function nameIt(value) {
+      await tab.fill({ ...the("textbox", ""), value });
+      await tab.press({ key: "Enter" });
+    }
+    await tab.navigate({ url: `${site}/lab?token=${token}` });
+    await tab.wait({ text: "Markdown File", timeoutMs: 60_000 });
+    await tab.click(the("button", "New Folder"));
+    await tab.press({ ...the("textbox", ""), key: "Enter" });
+    await tab.click({ ...the("button", "Untitled Folder"), button: "right" });
+    await tab.click(the("menuitem", "Rename F2"));
+    await nameIt(outer);
+    await tab.click({ ...the("button", outer), count: 2 });
+    await tab.click(the("button", "New Folder"));
+    await nameIt(inner);
+  },
   async check({ root }, { outer, inner }) {
     const folders = () => readdirSync(root, { recursive: true }).filter((path) => !path.includes(".ipynb_checkpoints"));
     await eventually(folders).toEqual([outer, join(outer, inner)]);
@@ -109,6 +140,17 @@ job("open the second of two files, change one line of what it shows, and save", 
     await agent.fill(await agent.find("textbox", { after: `tabpanel "${values.file}` }), settingsWith(values.port));
     await agent.click(fileMenu);
     await agent.click('menuitem "Save YAML File');
+  },
+  async script({ tab, the, listed }, { site, token, file, port }) {
+    await tab.navigate({ url: `${site}/lab?token=${token}` });
+    await tab.wait({ text: "Markdown File", timeoutMs: 60_000 });
+    await tab.click({ ...the("clickable", file), count: 2 });
+    await tab.wait({ text: "8080" });
+    const [editor] = await listed("textbox", `tabpanel "${file}`);
+    const { value } = await tab.get({ ...editor, what: "value" });
+    await tab.fill({ ...editor, value: `${value.trimEnd().replace("8080", port)}\n` });
+    await tab.click(the("menuitem", "File"));
+    await tab.click(the("menuitem", "Save YAML File Ctrl+S"));
   },
   async check({ root }, { file, port }) {
     await eventually(() => read(root, file)).toBe(settingsWith(port));

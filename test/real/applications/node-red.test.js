@@ -57,7 +57,7 @@ job("drag three nodes from the palette, wire them and deploy", {
       { x: 540, y: 300 },
     ];
     for (const [index, { ref }] of palette.entries()) {
-      const { changes } = await agent.page.call("input.drag", { from: { ref }, to: spots[index], settle: true });
+      const { changes } = await agent.call("input.drag", { from: { ref }, to: spots[index], settle: true });
       expect(changes).not.toBe("");
     }
     const [inject, func, debug] = [
@@ -68,6 +68,19 @@ job("drag three nodes from the palette, wire them and deploy", {
     await agent.drag(inject.at(-1), func.at(-2));
     await agent.drag(func.at(-1), debug.at(-1));
     await agent.click(deploy);
+  },
+  async script({ tab, the, listed }, { site }) {
+    await tab.navigate({ url: site });
+    await tab.wait({ text: "Global Configuration Nodes", timeoutMs: 60_000 });
+    // The first "function" is the heading of its category.
+    const palette = [(await listed('"inject"'))[0], (await listed('"debug"', '"inject"'))[0], (await listed('"function"'))[1]];
+    for (const [index, from] of palette.entries())
+      await tab.drag({ from, to: { x: [320, 760, 540][index], y: [200, 200, 300][index] } });
+    const ports = (node) => listed("flow-port", `"${node}"`);
+    const [[inject], [input, output], [debug]] = [await ports("timestamp"), await ports("function 1"), await ports("debug 1")];
+    await tab.drag({ from: inject, to: input });
+    await tab.drag({ from: output, to: debug });
+    await tab.click(the("link", "Deploy"));
   },
   check: ({ api }) => eventually(() => wiring(api)).toEqual(CHAIN),
 });
@@ -89,6 +102,15 @@ job("edit a function node's code and deploy", {
     await agent.click(done);
     await agent.click(deploy);
   },
+  async script({ tab, the }, { site, node, name, code }) {
+    await tab.navigate({ url: site });
+    await tab.wait({ text: "Global Configuration Nodes", timeoutMs: 60_000 });
+    await tab.click({ ...the("clickable", node), count: 2 });
+    await tab.fill({ ...the("textbox", "Name"), value: name });
+    await tab.fill({ ...the("textbox", "Editor content"), value: code });
+    await tab.click(the("button", "Done"));
+    await tab.click(the("link", "Deploy"));
+  },
   check: ({ api }, { name, code }) =>
     eventually(async () => (await deployed(api)).find(({ id }) => id === "count")).toMatchObject({ name, func: code }),
 });
@@ -103,6 +125,16 @@ job("click an inject button twice and read the debug output", {
     for (const output of ["run 1", "run 2"]) {
       await agent.click(button);
       expect(await agent.waitFor(output)).toContain(output);
+    }
+  },
+  async script({ tab, the, listed }, { site, starter }) {
+    await tab.navigate({ url: site });
+    await tab.wait({ text: "Global Configuration Nodes", timeoutMs: 60_000 });
+    await tab.click(the("link", "red-ui-tab-debug-link-button"));
+    const [button] = await listed("node-button", `"${starter}"`);
+    for (const text of ["run 1", "run 2"]) {
+      await tab.click(button);
+      await tab.wait({ text });
     }
   },
   check: async ({ api }) => expect(await api("/context/flow/main/runs")).toMatchObject({ msg: "2" }),
@@ -125,6 +157,18 @@ job("import a flow through the menu and deploy", {
     // The new nodes follow the pointer until a click on the canvas puts them down.
     await agent.click(undefined, { x: 560, y: 400 });
     await agent.click(deploy);
+  },
+  args: (values) => ({ nodes: counter(values) }),
+  async script({ tab, the }, { site, nodes }) {
+    await tab.navigate({ url: site });
+    await tab.wait({ text: "Global Configuration Nodes", timeoutMs: 60_000 });
+    await tab.click(the("link", "red-ui-header-button-sidemenu"));
+    await tab.click(the("link", "Import ctrl-i"));
+    await tab.paste({ ...the("textbox", "red-ui-clipboard-dialog-import-text"), text: JSON.stringify(nodes, null, 2) });
+    await tab.click(the("link", "new flow"));
+    await tab.click(the("button", "Import"));
+    await tab.click({ x: 560, y: 400 });
+    await tab.click(the("link", "Deploy"));
   },
   async check({ api }, { node }) {
     await eventually(() => wiring(api)).toEqual(CHAIN);

@@ -38,6 +38,20 @@ job("write a note with two tags and a field", {
     await agent.click(await agent.find('button "add"', { after: 'textbox "field value' }));
     await agent.click('button "Confirm changes');
   },
+  async script({ tab, the, listed }, { site, title, text, tag, height }) {
+    await tab.navigate({ url: site });
+    await tab.click(the("button", "new tiddler"));
+    await tab.fill({ ...the("textbox", "Draft of 'New Tiddler'"), value: title });
+    await tab.fill({ ...the("textbox", "Type the text for this tiddler"), value: text });
+    await tab.click(the("textbox", "tag name"));
+    await tab.click((await listed('"Herbs"', '"tag name"'))[0]);
+    await tab.fill({ ...the("textbox", "tag name"), value: tag });
+    await tab.press({ ...the("textbox", "tag name"), key: "Enter" });
+    await tab.fill({ ...the("textbox", "field name"), value: "height" });
+    await tab.fill({ ...the("textbox", "field value"), value: height });
+    await tab.click((await listed('button "add"', '"field value"'))[0]);
+    await tab.click(the("button", "Confirm changes to this tiddler"));
+  },
   check: ({ tiddler }, { title, text, tag, height }) =>
     eventually(() => tiddler(title)).toMatchObject({ text, tags: `Herbs ${tag}`, fields: { height } }),
 });
@@ -67,6 +81,17 @@ job("find a note by its text, then rename it and add to it", {
     await agent.type(text, more);
     await agent.click('button "Confirm changes');
   },
+  async script({ tab, the }, { site, word, note, title, more }) {
+    await tab.navigate({ url: site });
+    await tab.fill({ ...the("searchbox"), value: word });
+    await tab.click(the("link", note));
+    await tab.click(the("button", "Edit this tiddler", note));
+    await tab.fill({ ...the("textbox", `Draft of '${note}'`), value: title });
+    const text = the("textbox", "Type the text for this tiddler");
+    await tab.press({ ...text, key: "Control+End" });
+    await tab.type({ ...text, text: more });
+    await tab.click(the("button", "Confirm changes to this tiddler"));
+  },
   async check({ tiddler, titles }, { word, note, title, more }) {
     await eventually(() => tiddler(title)).toMatchObject({ text: `Spread ${word}.${more}` });
     await eventually(titles).not.toContain(note);
@@ -83,6 +108,12 @@ job("delete one of three open notes through its menu", {
     const { effects } = await agent.click(/button "delete/i);
     expect(effects.dialog.message).toContain(plant);
     await agent.act("dialog.answer", undefined, { accept: true });
+  },
+  async script({ tab, the }, { site, plant }) {
+    await tab.navigate({ url: site });
+    await tab.click(the("button", "more", plant));
+    const { effects } = await tab.click(the("button", "Delete this tiddler"));
+    await tab.answerDialog({ accept: effects.dialog.message.includes(plant) });
   },
   check: ({ titles }, { plant }) => eventually(titles).toEqual(PLANTS.filter((each) => each !== plant)),
 });
@@ -101,6 +132,12 @@ job("tick off a task, and drag another to the top of its list", {
     await agent.start(site, TASKS[0]);
     await agent.check(await agent.find("checkbox", { nth: TASKS.indexOf(done) }));
     await agent.drag(`link "${urgent}"`, `link "${TASKS[0]}"`);
+  },
+  args: () => ({ top: TASKS[0] }),
+  async script({ tab, the }, { site, done, urgent, top }) {
+    await tab.navigate({ url: site });
+    await tab.check({ ...the("checkbox", done), checked: true });
+    await tab.drag({ from: { find: { role: "link", name: urgent } }, to: { find: { role: "link", name: top } } });
   },
   async check({ tiddler }, { done, urgent }) {
     await eventually(async () => (await tiddler("Tasks")).fields?.list).toBe(`[[${urgent}]] [[${TASKS[0]}]] [[${done}]]`);

@@ -72,6 +72,21 @@ job("write a post in the block editor, and publish it in a category", {
     await agent.click(await agent.find('button "Publish"', { after: 'region "Editor publish"' }));
     await agent.waitFor("is now live");
   },
+  async script({ tab, the, listed }, { site, title, text, heading, category }) {
+    await tab.navigate({ url: `${site}/wp-admin/post-new.php` });
+    await tab.click(the("button", "Close dialog"));
+    await tab.click(the("button", "Categories"));
+    await tab.check({ ...the("checkbox", category), checked: true });
+    await tab.fill({ ...the("textbox", "Add title"), value: title });
+    await tab.press({ ...the("textbox", "Add title"), key: "Enter" });
+    await tab.type({ ...(await listed('"Empty block'))[0], text });
+    await tab.click(the("button", "Toggle block inserter"));
+    await tab.click(the("option", "Heading"));
+    await tab.fill({ ...(await listed('"Block: Heading'))[0], value: heading });
+    await tab.click(the("button", "Publish"));
+    await tab.click((await listed('button "Publish"', 'region "Editor publish"'))[0]);
+    await tab.wait({ text: "is now live" });
+  },
   async check({ sql }, { title, text, heading, category }) {
     const [post] = await postsCalled(sql, title);
     expect(post).toMatchObject({
@@ -93,6 +108,14 @@ job("start a draft by clicking the editor's empty page", {
     await agent.click('button "Add default block"');
     await agent.type(/(document|textbox) "Empty block/, text);
     await agent.click('button "Save draft"');
+  },
+  async script({ tab, the, listed }, { site, title, text }) {
+    await tab.navigate({ url: `${site}/wp-admin/post-new.php` });
+    await tab.click(the("button", "Close dialog"));
+    await tab.fill({ ...the("textbox", "Add title"), value: title });
+    await tab.click(the("button", "Add default block"));
+    await tab.type({ ...(await listed('"Empty block'))[0], text });
+    await tab.click(the("button", "Save draft"));
   },
   check: ({ sql }, { title, text }) =>
     eventually(() => postsCalled(sql, title)).toMatchObject([{ post_status: "draft", post_content: paragraph(text) }]),
@@ -118,6 +141,16 @@ job("rewrite a paragraph in the block editor, make it bold and move it", {
     await agent.click('button "Move down"');
     await agent.click('button "Update"');
     await agent.waitFor("Post updated.");
+  },
+  async script({ tab, the, listed }, { site, title, text }) {
+    await tab.navigate({ url: `${site}/wp-admin/edit.php` });
+    await tab.click(the("link", `“${title}” (Edit)`));
+    await tab.click(the("button", "Close dialog"));
+    const [, second] = await listed('"Paragraph block');
+    await tab.fill({ ...second, value: text });
+    await tab.press({ ...second, key: "Control+a" });
+    for (const name of ["Bold", "Move down", "Update"]) await tab.click(the("button", name));
+    await tab.wait({ text: "Post updated." });
   },
   check: async ({ sql }, { title, text }) =>
     expect(await postsCalled(sql, title)).toMatchObject([
@@ -152,6 +185,23 @@ job("sign in, change one post with Quick Edit, and move two to the trash", {
     await agent.select('combobox "Select bulk action"', "Move to Trash");
     expect((await agent.click('button "Apply"')).changes).toContain("2 posts moved to the Trash");
   },
+  args: () => ({ user: ADMIN.name, trashed: TITLES.slice(2) }),
+  async script({ tab, the, listed }, { site, user, password, post, title, tag, trashed }) {
+    await tab.navigate({ url: `${site}/wp-admin/edit.php` });
+    await tab.fill({ ...the("textbox", "Username or Email Address"), value: user });
+    await tab.fill({ ...the("textbox", "Password"), value: password });
+    await tab.click(the("button", "Log In"));
+    await tab.click(the("button", `Quick edit “${post}” inline`, post));
+    await tab.fill({ ...the("textbox", "Title"), value: title });
+    await tab.check({ ...the("checkbox", "Fruit"), checked: true });
+    await tab.check({ ...the("checkbox", "Uncategorized"), checked: false });
+    await tab.fill({ ...(await listed('box "Tags"'))[0], value: tag });
+    await tab.click(the("button", "Update"));
+    await tab.wait({ text: title });
+    for (const each of trashed) await tab.check({ ...the("checkbox", `Select ${each}`), checked: true });
+    await tab.select({ ...(await listed('"Select bulk action"'))[0], options: ["Move to Trash"] });
+    await tab.click((await listed('button "Apply"'))[0]);
+  },
   async check({ sql }, { post, title, tag }) {
     const [changed] = await postsCalled(sql, title);
     expect(changed).toMatchObject({ post_status: "publish", post_content: `On ${post.toLowerCase()}.` });
@@ -184,6 +234,12 @@ job("approve one of three waiting comments by replying to it", {
     await agent.click(await agent.find('button "Reply', { after: question }));
     await agent.fill('textbox "Comment"', reply);
     await agent.click('button "Approve and Reply"');
+  },
+  async script({ tab, the }, { site, question, reply }) {
+    await tab.navigate({ url: `${site}/wp-admin/edit-comments.php?comment_status=moderated` });
+    await tab.click(the("button", "Reply to this comment", question));
+    await tab.fill({ ...the("textbox", "Comment"), value: reply });
+    await tab.click(the("button", "Approve and Reply"));
   },
   async check({ sql }, { question, reply }) {
     const approved = `SELECT c.comment_content AS text, parent.comment_content AS answers FROM wp_comments c
@@ -218,6 +274,19 @@ job("build a menu from three pages, and drag the last to the top", {
     await agent.drag(await item(PAGES[2]), await item(PAGES[0]));
     expect((await agent.click('button "Save Menu"')).changes).toContain("has been updated");
   },
+  args: () => ({ pages: PAGES }),
+  async script({ tab, the, listed }, { site, menu, pages }) {
+    await tab.navigate({ url: `${site}/wp-admin/nav-menus.php` });
+    await tab.fill({ ...the("textbox", "Menu Name"), value: menu });
+    await tab.check({ ...the("checkbox", "Primary menu"), checked: true });
+    await tab.click((await listed('button "Create Menu"'))[0]);
+    for (const page of pages) await tab.check({ ...the("checkbox", page), checked: true });
+    await tab.click(the("button", "Add to Menu"));
+    await tab.wait({ text: "Bulk Select" });
+    const item = async (page) => (await listed(page, 'heading "Menu structure"'))[0];
+    await tab.drag({ from: await item(pages[2]), to: await item(pages[0]) });
+    await tab.click((await listed('button "Save Menu"'))[0]);
+  },
   async check({ api }, { menu }) {
     expect(await api("/menus")).toMatchObject([{ name: menu, locations: ["primary"] }]);
     const items = (await api("/menu-items")).map(({ title, parent }) => [title.rendered, parent]);
@@ -243,6 +312,16 @@ job("add a category under another, and delete a third", {
     await agent.hover(await agent.find(/link "“?Tools/, { after: 'checkbox "Select Tools"' }));
     await agent.click('button "Delete “Tools”');
     await agent.act("dialog.answer", undefined, { accept: true });
+  },
+  async script({ tab, the }, { site, name, parent, about }) {
+    await tab.navigate({ url: `${site}/wp-admin/edit-tags.php?taxonomy=category` });
+    await tab.fill({ ...the("textbox", "Name"), value: name });
+    await tab.select({ ...the("combobox", "Parent Category"), options: [parent] });
+    await tab.fill({ ...the("textbox", "Description"), value: about });
+    await tab.click(the("button", "Add New Category"));
+    await tab.wait({ text: name });
+    await tab.click(the("button", "Delete “Tools”", "Tools"));
+    await tab.answerDialog({ accept: true });
   },
   async check({ sql }, { name, parent, about }) {
     const categories = `SELECT t.name, p.name AS parent, description FROM wp_terms t JOIN wp_term_taxonomy x USING (term_id)

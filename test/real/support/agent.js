@@ -1,8 +1,8 @@
 // Drives a tab as a model does: it knows only the text that it was shown, and acts on the refs in that text.
-import { appendFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { errorText, resultText } from "../../../cli/text.ts";
 import { TabwireError } from "../../../rpc/errors.ts";
+import { addToTally } from "./tally.js";
 
 export const errorTextOf = (error) => errorText(new TabwireError(error.kind, error.message, error));
 
@@ -26,16 +26,22 @@ export class Agent {
   /** Each snapshot and diff since the last snapshot, newest first, as lines. */
   #shown = [];
   #gone = new Set();
-  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0, repeated: 0, looks: 0 };
+  #tally = { actions: 0, refused: [], unsettled: [], silent: [], chars: 0, repeated: 0, looks: 0, calls: 0, shown: 0 };
   /** Every line that the agent has been shown. */
   #seen = new Set();
 
-  /** `page` is a driver from the main suite's fixture. A job that is run again only to record it is not counted twice. */
-  constructor(page, { counts = true } = {}) {
+  /**
+   * `page` is a driver from the main suite's fixture. A job that is run again only to record it is not counted twice. What is
+   * done in a popup counts for its `opener`.
+   */
+  constructor(page, { counts = true, opener } = {}) {
     this.page = page;
+    if (opener) {
+      this.#tally = opener.#tally;
+      return;
+    }
     onTestFinished(({ task }) => {
-      const record = { flow: task.name, suite: task.file.name, ...this.#tally };
-      if (process.env.TEST_TALLY && counts) appendFileSync(process.env.TEST_TALLY, `${JSON.stringify(record)}\n`);
+      if (counts) addToTally({ flow: task.name, suite: task.file.name, ...this.#tally });
       const { refused, unsettled, silent } = this.#tally;
       expect({ refused, unsettled, silent }).toEqual({ refused: [], unsettled: [], silent: [] });
     });
@@ -60,12 +66,26 @@ export class Agent {
 
   /** For an application that takes longer to start than a page is given to settle. `text` shows once it has. */
   async start(url, text) {
-    await this.page.call("page.navigate", { url, settle: true });
+    await this.call("page.navigate", { url, settle: true });
     return this.waitFor(text);
   }
 
+  /** A call that needs no ref from what was shown. */
+  async call(method, params) {
+    const result = await this.page.call(method, params);
+    this.#count(resultText(method, result));
+    return result;
+  }
+
+  #count(text) {
+    this.#tally.calls++;
+    this.#tally.shown += text.length;
+  }
+
+  /** With the navigation or the wait before it, this is one call of the CLI. */
   async look() {
     const text = await this.page.text();
+    this.#count(text);
     this.#log(`> snapshot\n${text}`);
     this.#shown = [text.split("\n")];
     for (const line of this.#shown[0]) this.#seen.add(bare(line));
@@ -107,6 +127,7 @@ export class Agent {
     });
     const text = resultText(method, result);
     this.#log(text);
+    this.#count(text);
     this.#tally.chars += text.length;
     // A line that says what went is news, though its text was shown before.
     const printed = [result.meanwhile, result.changes]
