@@ -4,6 +4,7 @@ import type { Tab } from "../../browser/tab/tab.js";
 import type { Approval } from "../../browser/writes/approval.js";
 import type { WriteGate } from "../../browser/writes/gate.js";
 import { covers } from "../../browser/writes/patterns.js";
+import { clipped } from "../../lib/ring.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
 import { TabwireError } from "../../rpc/errors.js";
@@ -14,6 +15,7 @@ import type { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Lease } from "../sharing/lease.js";
 import { bindingOf, isLooser, isLooserMode, NO_RULE, type Writer } from "./binding.js";
 
+const MAX_URL = 100_000;
 const NOT_READY = 'The session was opened with writes "allow", so it cannot hold or deny any.';
 const OPEN_ANOTHER = ["Close it or name another, and ", { give: "writes", to: "session.open" }, "."];
 
@@ -108,6 +110,7 @@ export class SessionWrites {
       approval: id,
       tab: tab?.id,
       ...write,
+      ...(write.url.length > MAX_URL && { url: clipped(write.url, MAX_URL), truncated: true }),
       body: write.body && this.secrets.withoutPasswordValues(write.body),
       by,
       hit,

@@ -18,7 +18,7 @@ export const approvalMethods = {
           tab: optional(v.string(), "Missing for a worker's write that followed no call."),
           body: optional(v.string(), "As text, with secrets and passwords redacted."),
           contentType: v.optional(v.string()),
-          truncated: optional(v.literal(true), "Present where body is only a part of what would be sent."),
+          truncated: optional(v.literal(true), "Present where body or url is only a part of what would be sent."),
           by: optional(v.string(), "The client whose call it followed. Missing where the page wrote by itself."),
           hit: optional(hitInRecord, "What that call acted on."),
           expiresAt: described(v.number(), "Milliseconds since 1970."),
