@@ -1,9 +1,9 @@
 import { open, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { stringify } from "csv-stringify/sync";
 import type { Client } from "../client/node.js";
 import type { Result } from "../rpc/methods/index.js";
 import { MAX_UPLOAD_FILES, type Upload } from "../rpc/shapes.js";
+import { BYTE_ORDER_MARK, csvLines } from "./csv.js";
 
 /** A folder stands for the files in it. Links within it are not followed, since they may lead out of it. */
 async function uploadsAt(path: string, name: string): Promise<Upload[]> {
@@ -21,9 +21,8 @@ export async function readUploads(paths: string[]): Promise<Upload[]> {
   return (await Promise.all(paths.map((path) => uploadsAt(path, basename(resolve(path)))))).flat();
 }
 
-/** A spreadsheet runs a cell that starts like a formula, so such a cell gets a leading apostrophe. It reads UTF-8 by its mark. */
 export function saveCsv({ columns, rows }: Result<"page.table">, file: string): Promise<void> {
-  return writeFile(file, stringify(columns.length > 0 ? [columns, ...rows] : rows, { escape_formulas: true, bom: true }));
+  return writeFile(file, BYTE_ORDER_MARK + csvLines(columns.length > 0 ? [columns, ...rows] : rows));
 }
 
 /** `placeOf` gets the name that the page suggested. A file that already exists is replaced only with `overwrite`. */

@@ -17,7 +17,7 @@ export interface Templating {
   isFill: boolean;
 }
 
-export const namedIn = (template: string): string[] => variablesIn(template).filter((name) => name !== "*");
+export const namedIn = (template: string): string[] => variablesIn(template).filter((name) => !name.startsWith("*"));
 const hasVariable = (template: string): boolean => namedIn(template).length > 0;
 const hasLetters = (text: string): boolean => /\p{L}/u.test(text);
 const unlessEmpty = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);

@@ -7,6 +7,7 @@ import { invalidParams } from "../rpc/validate.js";
 import { composeRecords, namedIn } from "./compose-records.js";
 import type { Described } from "./describe-target.js";
 import { MIN_SOUGHT_PASSWORD, passwordsIn } from "./passwords.js";
+import { addProofs, markCommit } from "./proof/place.js";
 import { defined, type Taken, TEXT_PARAMS } from "./steps.js";
 import { templater, variablesIn } from "./template.js";
 import { targetText } from "./text.js";
@@ -35,6 +36,8 @@ class Composer {
   readonly #text: (text: string) => string;
   readonly #varies = { edit: false, field: false };
   readonly #url: (text: string) => string;
+  /** For a proof, where the page may show a variable in capitals. */
+  readonly said: (text: string) => string;
 
   constructor(steps: Taken[], given: Record<string, string>) {
     const names = new Map<string, string>();
@@ -61,6 +64,10 @@ class Composer {
       .map((url) => [new URL(url).host, "*"] as const);
     this.#typed = templater(names);
     this.#shown = templater(new Map([...hosts, ...names]));
+    const cased = [...names].flatMap(([text, name]) =>
+      [text.toUpperCase(), text.toLowerCase()].map((form) => [form, name] as const),
+    );
+    this.said = templater(new Map([...hosts, ...cased, ...names]));
     this.#text = templater(new Map([...hosts, ...naming]));
     this.#url = templater(new Map([...naming].flatMap(([text, name]) => inUrl(text).map((form) => [form, name] as const))));
   }
@@ -138,7 +145,6 @@ export function composeFlow(taken: Taken[], url: string, given: Record<string, s
   const composer = new Composer(taken, given);
   const steps = taken.map((step) => composer.step(step));
   const startUrl = url === "about:blank" || steps[0]?.method === "page.navigate" ? undefined : composer.url(url);
-  const flow = defined<Flow>({ version: FLOW_VERSION, startUrl, variables: composer.variables, steps });
   const used = new Set<string>();
   mapTexts([startUrl, steps], (text) => {
     for (const name of variablesIn(text)) used.add(name);
@@ -158,12 +164,16 @@ export function composeFlow(taken: Taken[], url: string, given: Record<string, s
       each?.ambiguous ? `Step ${index} will stop: nothing tells its ${targetText(each)} from another.` : [],
     ),
   );
+  const texts = Object.entries(given).filter(([name]) => composer.variables[name]?.type !== "password");
+  addProofs(steps, taken, { template: composer.said, texts: Object.fromEntries(texts) });
+  const marked = markCommit(steps, taken);
   return {
-    flow,
+    flow: defined<Flow>({ version: FLOW_VERSION, startUrl, variables: composer.variables, steps }),
     warnings: [
       ...unused.map((name) => `The text of ${quoted(name)} is in no step, so that variable changes nothing.`),
       ...inDoubt,
       ...reused,
+      ...marked,
     ],
   };
 }

@@ -10,11 +10,15 @@ import { hasElement, type Target } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
 import { composeFlow } from "./compose.js";
 import { type Described, identify } from "./describe-target.js";
+import { popupsOf } from "./popups.js";
+import { Outcomes } from "./proof/outcomes.js";
 import { type Gesture, keyGesture, PointerGestures } from "./raw-input.js";
 import { keepSecretsByName } from "./secrets.js";
 import { KEY_METHODS, STEP_PARAMS, type Taken } from "./steps.js";
 
 const MAX_CHARS = 10_000_000;
+/** A replay gives a wait only `waitMs`, so one that took longer than this keeps a time of its own. */
+const SLOW_WAIT_MS = 1500;
 const DEFAULTS: Record<string, unknown> = { button: "left", count: 1, timeoutMs: DEFAULT_TIMEOUT_MS };
 
 /** Stands for an element that could not be described, so that a replay stops there. */
@@ -27,13 +31,6 @@ const UNKNOWN: Described = {
   isPassword: true,
   hasPasswords: true,
 };
-
-/** The tab's open popups, theirs too, newest first. */
-export function popupsOf(tab: Tab): Tab[] {
-  const family = [tab];
-  for (const other of tab.owner.tabs) if (family.some(({ id }) => id === other.opener)) family.push(other);
-  return family.slice(1).reverse();
-}
 
 /** A character that is pressed as a key in a password field is a part of the password, and a space in any field a part of its text. */
 function asText(step: Taken): Taken {
@@ -63,12 +60,14 @@ export class Recording {
   readonly #warnings = new Set<string>();
   readonly #pointer = new PointerGestures();
   readonly #startUrl: string;
+  readonly #outcomes: Outcomes;
   #chars = 0;
   #isFull = false;
   #running = 0;
 
   constructor(readonly root: Tab) {
     this.#startUrl = root.url;
+    this.#outcomes = new Outcomes(root);
   }
 
   covers(tab: Tab): boolean {
@@ -128,6 +127,8 @@ export class Recording {
     const [dialog, popup] = [tab.dialog, popupsOf(this.root).indexOf(tab) + 1 || undefined];
     const gestures = await this.#gesturesOf(tab, call, request);
     const isAction = request.policy.action ? 1 : 0;
+    const kept = await this.#outcomes.before(tab, call, request, gestures.length > 0);
+    const began = performance.now();
     this.#running += isAction;
     try {
       const result = await run();
@@ -135,11 +136,15 @@ export class Recording {
       const answered = request.name === "dialog.answer" && dialog ? { type: dialog.type, message: dialog.message } : undefined;
       // What the person then picks is the step.
       const opensPicker = !!(result as Result<"input.pointer">).picker;
+      const tookMs = performance.now() - began;
+      if (request.name === "page.wait" && tookMs > SLOW_WAIT_MS)
+        for (const { params } of gestures) params.timeoutMs ??= Math.ceil(tookMs / 1000) * 3000;
       if (opensPicker) this.#pointer.cancel();
       for (const gesture of call.reason || opensPicker ? [] : gestures)
         this.#add({ ...withLabelsPinned(gesture, result as object), popup, dialog: answered, effects: new Set() });
       const seen = EFFECTS.filter((effect) => (effect === "download" && download) || effects[effect]);
       for (const effect of this.#isFull ? [] : seen) this.#steps.at(-1)?.effects.add(effect);
+      if (!call.reason && !opensPicker && !this.#isFull) await kept?.(this.#steps.at(-1));
       return result;
     } finally {
       this.#running -= isAction;
@@ -170,8 +175,14 @@ export class Recording {
     else this.#steps.push(step);
   }
 
+  /** Call before `finish`, to see what the last action led to. */
+  conclude(call: Call): Promise<void> {
+    return this.#isFull ? Promise.resolve() : this.#outcomes.conclude(call);
+  }
+
   finish(variables: Record<string, string>): Result<"recording.stop"> {
     const { flow, warnings } = composeFlow(this.#steps, this.#startUrl, variables);
+    this.#outcomes.end();
     const all = [...this.#warnings, ...warnings, ...keepSecretsByName(flow, this.root.settings.secrets.redact)];
     return { flow, warnings: all.length > 0 ? all : undefined };
   }

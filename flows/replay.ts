@@ -3,18 +3,22 @@ import type { Tab } from "../browser/tab/tab.js";
 import { popupLoaded } from "../browser/tab/wait.js";
 import { fitsText } from "../lib/pattern.js";
 import { type Call, withDeadline } from "../rpc/call.js";
-import { isKind, quoted, TabwireError } from "../rpc/errors.js";
+import { type Happenings, isKind, quoted, TabwireError } from "../rpc/errors.js";
 import type { Effect, FlowTarget, Step } from "../rpc/flow.js";
 import { METHODS, type MethodName, type ParsedParams } from "../rpc/methods/index.js";
 import type { Effects, Target } from "../rpc/shapes.js";
 import { Unit } from "../rpc/unit.js";
 import type { Request } from "../rpc/validate.js";
+import { commitStep, isInput, presses } from "./commit.js";
 import { Expander } from "./expand.js";
 import { awaitTarget } from "./find-target.js";
+import { popupsOf } from "./popups.js";
+import { ProofCheck } from "./proof/check.js";
 import { badFlow, readFlow } from "./read.js";
-import { popupsOf } from "./recording.js";
 
 const POLL_MS = 25;
+/** With a `waitMs` of 0, a wait must still have time to look. */
+const MIN_WAIT_MS = 500;
 const MAX_REDRAWS = 3;
 const MISSING: Record<Effect, string> = {
   navigated: "the page did not navigate",
@@ -51,12 +55,16 @@ export interface ReplayHost {
 
 class Replay {
   readonly #root: Tab;
+  readonly #proof: ProofCheck;
+  /** Whether the step that is running, or a wait that follows it, has a proof. */
+  #awaitsProof = false;
 
   constructor(
     private readonly host: ReplayHost,
     private readonly waitMs: number,
   ) {
     this.#root = host.tab;
+    this.#proof = new ProofCheck(host.tab);
   }
 
   request({ method, params }: Step, tab: Tab, { target, to, dialog }: Aims): Request {
@@ -98,6 +106,7 @@ class Replay {
         to: await find(step.to),
         dialog: step.dialog && (await this.#dialogFor(call, tab, step.dialog)),
       };
+      if (!step.dialog && (presses(step) || (this.#awaitsProof && isInput(step)))) await this.#proof.begin(call);
       const watches = [...new Set([tab, this.#root, ...popupsOf(this.#root)])].map((each) => new EffectsWatch(each, false));
       try {
         return await this.#withEffects(call, step, await host.run(this.request(step, tab, aims), call), () => effectsOf(watches));
@@ -151,6 +160,29 @@ class Replay {
       throw new TabwireError("ELEMENT_NOT_FOUND", "The step is for a popup, and that is not open.", { candidates: [] });
     return acting;
   }
+
+  /** A wait for the text of success is how a refused form shows, so it must not take all the time that the flow has. */
+  #limitOf({ method, params = {} }: Step): number | undefined {
+    const own = params.timeoutMs as number | undefined;
+    return method !== "page.wait" || params.networkIdle ? own : Math.max(own ?? MIN_WAIT_MS, this.waitMs);
+  }
+
+  /** Runs the first of the steps, and checks its proof. */
+  async prove(call: Call, steps: Step[]): Promise<unknown> {
+    const step = steps[0] as Step;
+    const end = steps.findIndex(({ method }, index) => index > 0 && method !== "page.wait");
+    this.#awaitsProof = steps.slice(0, end < 0 ? undefined : end).some(({ proof }) => proof);
+    try {
+      const result = await withDeadline(this.#limitOf(step), (part) => this.run(part, step), call);
+      const { flashed } = result as Happenings;
+      if (step.proof) await this.#proof.require(call, step.proof, this.waitMs, flashed);
+      else if (this.#awaitsProof) await this.#proof.look(call, flashed);
+      return result;
+    } catch (error) {
+      const mayBeRefusal = isKind(error, "EFFECT_MISSING", "TIMEOUT", "ELEMENT_NOT_FOUND", "NO_DIALOG") && !call.reason;
+      throw mayBeRefusal ? await this.#proof.explained(call, error) : error;
+    }
+  }
 }
 
 /** The steps of `tab.replay`, within its turn. All are checked before the first runs. */
@@ -179,19 +211,24 @@ export async function replay(host: ReplayHost, call: Call, params: ParsedParams<
     const arrival = unit.check(0, () => checked({ method: "page.navigate", params: { url: startUrl } }));
     await withDeadline(undefined, (part) => player.run(part, arrival), call);
   }
-  for (const [offset, step] of steps.entries()) {
+  const commit = commitStep(flow.steps);
+  for (const offset of steps.keys()) {
     const index = from + offset;
     host.stepBegins(index);
-    await unit.run(index, step.params?.timeoutMs as number | undefined, (stepCall) =>
-      player.run(stepCall, step).catch((error: unknown) => {
+    await unit.run(index, undefined, (stepCall) => {
+      stepCall.progress.commits = index >= commit;
+      return player.prove(stepCall, steps.slice(offset)).catch((error: unknown) => {
         if (!(error instanceof TabwireError)) throw error;
         const { inputSent } = stepCall.progress;
         const hint = error.data.candidates
           ? ["Do this step yourself, then replay, and ", { give: "from", value: index + 1 }, "."]
-          : error.hintParts;
+          : error.kind === "TIMEOUT" && steps[offset]?.method === "page.wait"
+            ? ["If the page was only slow, ", { raise: "waitMs" }, "."]
+            : error.hintParts;
         throw error.with({ hint, stepInputSent: inputSent });
-      }),
-    );
+      });
+    });
+    if (index === commit) call.progress.commit();
   }
   return unit.results;
 }

@@ -2,6 +2,7 @@
 
 import type { Effect, Step } from "../rpc/flow.js";
 import type { Described } from "./describe-target.js";
+import type { Outcome } from "./proof/outcome.js";
 
 /** For each method that can be a step, the params that a recording keeps. */
 export const STEP_PARAMS: Record<string, string[] | undefined> = {
@@ -39,6 +40,7 @@ export interface Taken extends Omit<Step, "target" | "to" | "effects" | "params"
   to?: Described;
   params: Record<string, unknown>;
   effects: Set<Effect>;
+  outcome?: Outcome;
 }
 
 /** A copy with no field that is undefined. */

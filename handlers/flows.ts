@@ -8,7 +8,12 @@ export const flowHandlers: Handlers<typeof flowMethods> = {
     return {};
   },
 
-  "recording.stop": ({ variables = {} }, { tab, services }) => services.sessionOf(tab).stopRecording(tab, variables),
+  async "recording.stop"({ variables = {} }, { tab, call, services }) {
+    const session = services.sessionOf(tab);
+    await session.recordingOf(tab)?.conclude(call);
+    call.throwIfAborted();
+    return session.stopRecording(tab, variables);
+  },
 
   async "session.trace"({ session }, { services }) {
     const { trace, context } = await services.session(session);

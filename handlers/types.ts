@@ -27,6 +27,7 @@ export interface SharedSession {
   extendToOpener(tab: Tab): void;
   askForHelp(call: Call, tab: Tab, client: string, message: string): Promise<Result<"tab.help">>;
   startRecording(tab: Tab): void;
+  recordingOf(tab: Tab): { conclude(call: Call): Promise<void> } | undefined;
   stopRecording(tab: Tab, variables: Record<string, string>): Result<"recording.stop">;
 }
 

@@ -1,8 +1,9 @@
 // One holder at a time for a file, among processes and machines that share its folder.
 import fs from "node:fs";
-import { stat } from "node:fs/promises";
+import { rm, stat } from "node:fs/promises";
+import { type Holder, hasDied, noteHolder, readHolder } from "./lock-holder.js";
 
-/** A holder is known to be dead by its silence: a live one touches its lock every second. */
+/** A holder on another machine is known to be dead by its silence: a live one touches its lock every second. */
 const STALE_MS = 6000;
 const POLL_MS = 100;
 
@@ -37,6 +38,26 @@ async function tryLocking(lockfilePath: string): Promise<Lock | undefined> {
   }
 }
 
+/** Only while it is this process's turn. */
+async function lockAndSign(lockPath: string): Promise<Lock | undefined> {
+  const notePath = `${lockPath}.holder`;
+  if (hasDied(await readHolder(notePath))) await rm(lockPath, { recursive: true, force: true });
+  const lock = await tryLocking(lockPath);
+  if (!lock) return undefined;
+  await noteHolder(notePath).catch((error: unknown) => lock.release().then(() => Promise.reject(error)));
+  const release = async (): Promise<void> => {
+    if (await lock.isHeld().catch(() => false)) await rm(notePath, { force: true }).catch(() => {});
+    await lock.release();
+  };
+  return { ...lock, release };
+}
+
+/** Such as "process 4711 on alpha", where the holder has said so. */
+export async function holderOf(path: string): Promise<string | undefined> {
+  const holder: Holder | undefined = await readHolder(`${path}.lock.holder`);
+  return holder && `process ${holder.pid} on ${holder.host}`;
+}
+
 /** Undefined where a live process holds it. It waits only for as long as it takes to see that. `sleep` may throw to give up. */
 export async function takeLock(path: string, sleep: (ms: number) => Promise<unknown>): Promise<Lock | undefined> {
   const lockPath = `${path}.lock`;
@@ -46,7 +67,7 @@ export async function takeLock(path: string, sleep: (ms: number) => Promise<unkn
     // Two that both found the lock stale would each remove it, the later one after the earlier has made it anew.
     // So only the holder of a second, brief lock may try.
     const turn = await tryLocking(`${lockPath}.turn`);
-    const lock = turn && (await tryLocking(lockPath).finally(turn.release));
+    const lock = turn && (await lockAndSign(lockPath).finally(turn.release));
     if (lock) return lock;
     const found = await stat(lockPath).catch(() => undefined);
     if (found) touches.add(found.mtimeMs);

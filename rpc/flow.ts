@@ -47,6 +47,14 @@ export type FlowTarget = v.InferOutput<typeof flowTarget>;
 export const EFFECTS = ["navigated", "popup", "download", "dialog"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
+const proof = v.strictObject({
+  texts: optional(texts, "Lines that the page must show, one of them anew. {{*#}} is any number, id or date."),
+  gone: optional(texts, "Lines that it must have lost."),
+  path: optional(text, "The path of the address that the tab must be at."),
+  quiet: optional(v.boolean(), "No other message may have come."),
+});
+export type Proof = v.InferOutput<typeof proof>;
+
 const step = v.strictObject({
   method: v.string(),
   target: v.optional(flowTarget),
@@ -56,7 +64,8 @@ const step = v.strictObject({
   popup: optional(integer(1), "It runs in a popup: 1 is the newest that is open."),
   effects: optional(v.array(v.picklist(EFFECTS)), "What must follow from it."),
   selected: optional(texts, "The labels that options, given by value, must turn out to have."),
-  commits: optional(v.boolean(), "Once this step's input is sent, the job may be done. Default: the last input."),
+  commits: optional(v.boolean(), "Once this step's input is sent, the job may be done. Default: the first press."),
+  proof: optional(proof, "What the page must show after this step, as against before the last action."),
   note: v.optional(v.string()),
 });
 export type Step = v.InferOutput<typeof step>;

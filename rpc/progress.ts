@@ -66,8 +66,9 @@ export class Progress {
     this.whole?.commit();
   }
 
-  sending(commits: boolean | undefined = this.commits ?? this.isPress): Delivery {
-    const counts = [this.#input.add(), commits ? this.#committing.add() : undefined, this.whole?.sending(!!commits)];
+  sending(isPress: boolean | undefined = this.isPress): Delivery {
+    const commits = this.commits ?? !!isPress;
+    const counts = [this.#input.add(), commits ? this.#committing.add() : undefined, this.whole?.sending(commits)];
     return {
       arrived: () => {
         for (const count of counts) count?.arrived();

@@ -1,5 +1,7 @@
 import { Argument, type Command } from "commander";
 import type { Params } from "../../rpc/methods/index.js";
+import { addBatchOptions } from "../batch/options.js";
+import { addPlaceOptions } from "../batch/place.js";
 import { saveDownload } from "../files.js";
 import { parseNumber } from "../flags.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "../remote.js";
@@ -44,15 +46,12 @@ export function addFlowCommands(program: Command): void {
     .argument("<file>")
     .option("--var <name=value>", "A variable's text, or for an upload a path. May be repeated.", parseVariable)
     .option("--from <step>", "The step to start at, from 0.", parseNumber)
-    .option("--wait-ms <number>", "How long each step waits for its target. Default: 5000.", parseNumber)
+    .option("--wait-ms <number>", "How long each step waits for its target and its proof. Default: 5000.", parseNumber)
     .option("--timeout-ms <number>", "The deadline of one run. Default: 30 seconds for each step.", parseNumber)
-    .option("--fresh", "Run in a new session, and close it afterwards.")
-    .option("--profile <name>", "The same, with this profile's logins.")
-    .option("--downloads <folder>", "Where downloads are saved.", ".")
-    .option("--data <file.csv>", "Run once for each row. The header names the variables. Rows that are done are skipped.")
-    .option("--restart", "With --data: forget which rows are done.")
-    .option("--retry-unsure", "With --data: also run the rows that may have been done.");
-  addWhereOptions(replay).action((file: string, options: ReplayOptions) => withClient(options, prepareReplay(file, options)));
+    .option("--downloads <folder>", "Where downloads are saved.", ".");
+  addWhereOptions(addBatchOptions(addPlaceOptions(replay))).action((file: string, options: ReplayOptions) =>
+    withClient(options, prepareReplay(file, options)),
+  );
 
   const trace = program
     .command("trace")

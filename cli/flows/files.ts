@@ -1,6 +1,7 @@
 // A flow's file, and its variables as a command line or a tool call gives them.
 import { existsSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
+import { hasProof, NO_PROOF } from "../../flows/commit.js";
 import { readFlow } from "../../flows/read.js";
 import { readJson } from "../../lib/json-file.js";
 import { quoted } from "../../rpc/errors.js";
@@ -32,7 +33,7 @@ export function savedText(file: string, { flow, warnings = [] }: Result<"recordi
     text === undefined ? `${name} (must be given)` : name,
   );
   const summary = `Saved ${file}: ${flow.steps.length} steps${variables.length > 0 ? `, with the variables ${variables.join(", ")}` : ""}`;
-  return [summary, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
+  return [summary, ...[...warnings, ...(hasProof(flow) ? [] : [NO_PROOF])].map((warning) => `Warning: ${warning}`)].join("\n");
 }
 
 export function parseVariable(written: string, earlier: [string, string][] = []): [string, string][] {
@@ -59,5 +60,5 @@ export async function valuesFor(
 }
 
 /** A deadline that a flow which is going well does not meet. */
-export const timeoutFor = ({ steps }: Flow): number =>
-  steps.reduce((sum, { params }) => sum + Number(params?.timeoutMs ?? 30_000), 30_000);
+export const timeoutFor = ({ steps }: Flow, waitMs = 0): number =>
+  steps.reduce((sum, { params }) => sum + Number(params?.timeoutMs ?? 30_000) + 2 * waitMs, 30_000);

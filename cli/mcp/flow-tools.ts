@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { hasProof, NO_PROOF } from "../../flows/commit.js";
 import { loadFlow, savedText, saveFlow, timeoutFor, valuesFor } from "../flows/files.js";
 import { downloadsIn, unconfirmedText } from "../flows/replay.js";
 import type { Folder } from "./folder.js";
@@ -36,6 +37,7 @@ const replay: Run = async ({ flow: name, variables = {}, from }, workspace, sign
   return [
     `ok: ${results.length} steps`,
     ...unconfirmedText(results, from as number | undefined),
+    ...(hasProof(flow) ? [] : [NO_PROOF]),
     ...downloads,
     await pageText(workspace, signal).catch((error: Error) => error.message),
   ].join("\n");

@@ -91,7 +91,7 @@ export class Sessions {
   async #keepInProfile(session: Session, call: Call, name: string): Promise<string[]> {
     const { context } = session;
     await call.race(Promise.resolve(this.#closing.get(name)));
-    const profile = await this.own.profiles.hold(call, name);
+    const profile = await this.own.profiles.hold(call, name, session.name);
     const mirror = new StorageMirror(context, profile.saved, profile.save);
     context.events.on(
       ({ type, data }) =>

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { ignore } from "../../browser/cdp/errors.js";
 import { checked, readJson } from "../../lib/json-file.js";
-import { type Lock, takeLock } from "../../lib/lock.js";
+import { holderOf, type Lock, takeLock } from "../../lib/lock.js";
 import type { Call } from "../../rpc/call.js";
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import { type StorageState, storageState } from "../../rpc/storage-state.js";
@@ -58,7 +58,8 @@ function withoutRedactedHosts(state: StorageState): Pick<HeldProfile, "saved" | 
 }
 
 export class Profiles {
-  readonly #held = new Set<string>();
+  /** By the file's path: the name of the session that holds it, or none while it is being deleted. */
+  readonly #held = new Map<string, string | undefined>();
 
   constructor(private readonly folder: string) {}
 
@@ -67,17 +68,19 @@ export class Profiles {
     return join(this.folder, `${fileNameOf(name)}.json`);
   }
 
-  async #lock(call: Call, name: string): Promise<Lock> {
+  async #lock(call: Call, name: string, session?: string): Promise<Lock> {
     const path = this.#pathOf(name);
-    const inUse = (holder: string): TabwireError =>
-      new TabwireError("PROFILE_IN_USE", `The profile ${quoted(name)} is held by ${holder}.`);
-    if (this.#held.has(path)) throw inUse("another session");
-    this.#held.add(path);
+    const inUse = (holder: string, diagnostics?: { session?: string }): TabwireError =>
+      new TabwireError("PROFILE_IN_USE", `The profile ${quoted(name)} is held by ${holder}.`, { diagnostics });
+    const other = this.#held.get(path);
+    if (other !== undefined) throw inUse(`the session ${quoted(other)}`, { session: other });
+    if (this.#held.has(path)) throw inUse("a call that is deleting it");
+    this.#held.set(path, session);
     try {
       await mkdir(this.folder, { recursive: true, mode: 0o700 });
       call.progress.waitingFor = "the profile's holder to show whether it is alive";
       const lock = await takeLock(path, (ms) => call.sleep(ms));
-      if (!lock) throw inUse("another gateway");
+      if (!lock) throw inUse(["another gateway", await holderOf(path)].filter(Boolean).join(", "));
       if (call.reason) await lock.release();
       call.throwIfAborted();
       await this.#removeDrafts(path);
@@ -98,8 +101,8 @@ export class Profiles {
     await Promise.allSettled(drafts.map((draft) => rm(draft)));
   }
 
-  async hold(call: Call, name: string): Promise<HeldProfile> {
-    const [path, lock] = [this.#pathOf(name), await this.#lock(call, name)];
+  async hold(call: Call, name: string, session: string): Promise<HeldProfile> {
+    const [path, lock] = [this.#pathOf(name), await this.#lock(call, name, session)];
     try {
       return {
         ...withoutRedactedHosts(read(path)),

@@ -1,0 +1,132 @@
+// A recording keeps what its last action led to, and which press commits the job.
+import { expect, test } from "vitest";
+import { WebSocketServer } from "ws";
+import { button, failure, useGateway } from "../support/fixture.js";
+
+const world = useGateway();
+
+const FIELD = "<input id=f name=payee aria-label=Payee>";
+const isRefused = (payee) => payee === "Nobody";
+
+/** A form that posts to its own address. `answer` gets the payee, and the payees who have been paid. */
+function posting(answer, field = FIELD) {
+  const paid = ["Yew", "Oak", "Fir"];
+  const form = `<form method=post>${field}<button>Pay</button></form>`;
+  return world.site.page(async (request, response) => {
+    const payee = new URLSearchParams((await request.toArray()).join("")).get("payee");
+    if (payee && !isRefused(payee)) paid.unshift(payee);
+    response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(payee ? answer(payee, paid, form) : form);
+  });
+}
+
+const inPage = (script, more = "") =>
+  world.site.page(`${more}<div id=box>${FIELD}<button onclick="pay(f.value, f.value == 'Nobody')">Pay</button></div>
+    <div id=out></div><script>function pay(payee, refused) { ${script} }</script>`);
+
+async function record(url, { settle = true, more } = {}) {
+  const page = await world.open();
+  await page.go(url);
+  await page.call("recording.start");
+  await page.call("input.fill", { selector: "#f", value: "Acme" });
+  await page.call("input.click", { ref: await page.ref("Pay"), settle });
+  await more?.(page);
+  return page.call("recording.stop", { variables: { payee: "Acme" } });
+}
+
+const replay = async (flow, payee, waitMs) =>
+  (await world.open()).call("tab.replay", { flow, variables: { payee }, waitMs, timeoutMs: 50_000 });
+
+const WHY = "No such payee";
+const items = (texts) => `<ul>${texts.map((text) => `<li>${text}`).join("")}</ul>`;
+
+test.each([
+  [
+    "a message with an id and a date, over a list that moves on",
+    () =>
+      posting((payee, paid, form) =>
+        isRefused(payee)
+          ? `<p>${WHY}</p>${form}`
+          : `<p>Payment x${paid.length}f to ${payee.toUpperCase()} was added on ${new Date(2031, paid.length, 9).toDateString()}.</p>${items(paid.slice(0, 3))}`,
+      ),
+  ],
+  [
+    "one word on a page that is otherwise the same",
+    () => posting((payee) => `<h1>Result</h1><p>Thank you for calling.<p>${isRefused(payee) ? WHY : "Accepted"}`),
+  ],
+  [
+    "a row in a list, and no message",
+    () => posting((payee, paid) => `<h1>Payments</h1>${isRefused(payee) ? `<p>${WHY}` : ""}${items(paid)}`),
+  ],
+  [
+    "a toast that comes late",
+    () => inPage(`out.role = 'status'; out.textContent = 'Saving…'; setTimeout(() => out.textContent = refused ? '${WHY}' : 'Saved', 300)`),
+  ],
+  ["a form that closes either way", () => inPage(`box.remove(); if (refused) out.textContent = '${WHY}'`)],
+  ["an alert", () => inPage(`alert(refused ? '${WHY}' : 'Paid ' + payee)`)],
+  [
+    "a count that goes up",
+    () => inPage(`refused ? out.textContent = '${WHY}' : n.textContent = payee.length + ' paid'`, "<p id=n>2 paid</p>"),
+  ],
+])("%s tells an accepted run from a refused one", async (_, site) => {
+  const { flow } = await record(site());
+  await replay(flow, "Bolt and Co", 10_000);
+  expect(await failure(replay(flow, "Nobody", 600))).toMatchObject({
+    kind: "EFFECT_MISSING",
+    message: expect.stringContaining(WHY),
+    committed: "yes",
+  });
+});
+
+const saved = (payee, _, form) => `<p>${isRefused(payee) ? WHY : "It was added."}</p>${form}${button("Log out")}`;
+
+test("a recording that is stopped right after its click still has a proof", async () => {
+  const { flow } = await record(posting(saved), { settle: false });
+  expect(flow.steps.at(-1).proof).toEqual({ texts: ["It was added."] });
+});
+
+test("a form that is refused before the flow's last step stops it there", async () => {
+  const more = async (page) => page.call("input.click", { ref: await page.ref("Log out") });
+  const { flow } = await record(posting(saved), { more });
+  expect(await failure(replay(flow, "Nobody", 300))).toMatchObject({ step: 1, message: expect.stringContaining(WHY) });
+});
+
+test("a wait for a text that never comes ends after waitMs, with the page's message", async () => {
+  const { flow } = await record(posting(saved), { more: (page) => page.call("page.wait", { text: "It was added" }) });
+  expect(await failure(replay(flow, "Nobody", 600))).toMatchObject({ kind: "TIMEOUT", message: expect.stringMatching(/after 600 ms.*No such/) });
+});
+
+test("a field's own complaint is the page's message", async () => {
+  const { flow } = await record(posting(saved, FIELD.replace(">", " pattern=[A-M].*>")));
+  expect((await failure(replay(flow, "Nobody", 300))).message).toMatch(/The page says: "Payee: .*format/);
+});
+
+test.each(["fetch(location.href)", "socket.send(1)"])("the first press that leads to %s commits", async (sends) => {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  await new Promise((listening) => server.on("listening", listening));
+  try {
+    const html = (last) => `<link rel=icon href=data:,>${button("More")}<button onclick="${sends}">Pay</button>
+      <button onclick="${sends}">${last}</button><script>socket = new WebSocket("ws://127.0.0.1:${server.address().port}")</script>`;
+    const open = async (content) => {
+      const page = await world.open(content, { recordNetwork: false });
+      await page.call("page.wait", { expression: "socket.readyState == 1" });
+      return page;
+    };
+    const page = await open(html("Close"));
+    await page.call("recording.start");
+    for (const nth of [0, 1, 2]) await page.call("input.click", { selector: "button", nth, settle: true });
+    const { flow, warnings } = await page.call("recording.stop");
+    expect([flow.steps.map(({ commits }) => commits), warnings]).toEqual([
+      [undefined, true, undefined],
+      [expect.stringMatching(/Step 1 .*"Pay".* "commits"/)],
+    ]);
+    const stop = async (content, steps) => failure((await open(content)).call("tab.replay", { flow: { ...flow, steps }, waitMs: 0 }));
+    const noPay = html("Close").replace(">Pay<", ">Wait<");
+    expect(await stop(html("Dismiss"), flow.steps)).toMatchObject({ step: 2, committed: "yes" });
+    expect(await stop(noPay, flow.steps)).toMatchObject({ step: 1, inputSent: "yes", committed: "no" });
+    const unmarked = flow.steps.map(({ commits: _, ...step }) => step);
+    expect(await stop(noPay, unmarked)).toMatchObject({ step: 1, committed: "yes" });
+  } finally {
+    for (const socket of server.clients) socket.terminate();
+    server.close();
+  }
+});
