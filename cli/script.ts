@@ -46,7 +46,9 @@ async function runScript(client: Client, source: string, options: ScriptOptions)
 
 /** The names in `args.payee`, `args["Due date"]` and `{ payee, sum } = args`. They find a table's header, in any case. */
 function argNamesIn(source: string): string[] {
-  const read = [...source.matchAll(/\bargs\??(?:\.([\p{L}_$][\p{L}\p{N}_$]*)|\[["'](.*?)["']\])/gu)].map(([, name, key]) => name ?? key);
+  const read = [...source.matchAll(/\bargs\??(?:\.([\p{L}_$][\p{L}\p{N}_$]*)|\[["'](.*?)["']\])/gu)].map(
+    ([, name, key]) => name ?? key,
+  );
   const taken = [...source.matchAll(/\{([^{}]*)\}\s*=\s*args\b/g)].flatMap(([, list = ""]) =>
     list.split(",").map((part) => /^\s*([\p{L}_$][\p{L}\p{N}_$]*)/u.exec(part)?.[1]),
   );

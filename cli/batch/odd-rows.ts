@@ -50,8 +50,7 @@ export function findOddRow({ header, records }: Table): { number: number; looksL
     const hasGaps = index > 0 && named.some((column) => !isFilled(cells[column]));
     const isLabelled = index > 0 && TOTAL.test(fold(cells.find(isFilled) ?? ""));
     const isTotal = isLabelled ? isLast || addsUp || hasGaps : addsUp && (isNameless || (isLast && hasGaps && index > 2));
-    if (isTotal || (isNameless && cells.some((cell) => cell.startsWith("="))))
-      return { number, looksLike: "a total" };
+    if (isTotal || (isNameless && cells.some((cell) => cell.startsWith("=")))) return { number, looksLike: "a total" };
     if (columns.every((column) => fold(cells[column] ?? "") === fold(header.cells[column] ?? "")))
       return { number, looksLike: "the header again" };
     const isApart = index > 0 && number > (records[index - 1]?.number ?? 0) + 1;

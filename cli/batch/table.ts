@@ -60,7 +60,13 @@ function findHeader(text: string, delimiters: string[], names: string[]): { deli
       return filled.length > 0 ? { header, named, width: filled.length } : [];
     });
     const most = (count: "named" | "width"): number => Math.max(0, ...records.map((record) => record[count]));
-    return { delimiter, records, named: most("named"), width: most("width"), split: records.filter(({ width }) => width > 1).length };
+    return {
+      delimiter,
+      records,
+      named: most("named"),
+      width: most("width"),
+      split: records.filter(({ width }) => width > 1).length,
+    };
   });
   // A cell may hold another delimiter, as "12,50" does, but only the real one splits the header too.
   const best = readings.toSorted((a, b) => b.named - a.named || b.split - a.split)[0] as (typeof readings)[number];

@@ -24,7 +24,9 @@ function bank() {
     if (payee) paid.push(payee);
     const answer = payee === "Nobody" ? "No such payee" : "Paid";
     if (payee !== "Slow")
-      response.writeHead(200, { "content-type": "text/html" }).end(payee ? answer : "<form><input name=payee aria-label=To><button>Pay</button></form>");
+      response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(payee ? answer : "<form><input name=payee aria-label=To><button>Pay</button></form>");
   });
   const steps = [
     { method: "input.fill", target: { role: "textbox", name: "To" }, params: { value: "{{payee}}" } },

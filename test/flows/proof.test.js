@@ -59,7 +59,10 @@ test.each([
   ],
   [
     "a toast that comes late",
-    () => inPage(`out.role = 'status'; out.textContent = 'Saving…'; setTimeout(() => out.textContent = refused ? '${WHY}' : 'Saved', 300)`),
+    () =>
+      inPage(
+        `out.role = 'status'; out.textContent = 'Saving…'; setTimeout(() => out.textContent = refused ? '${WHY}' : 'Saved', 300)`,
+      ),
   ],
   ["a form that closes either way", () => inPage(`box.remove(); if (refused) out.textContent = '${WHY}'`)],
   ["an alert", () => inPage(`alert(refused ? '${WHY}' : 'Paid ' + payee)`)],
@@ -92,7 +95,10 @@ test("a form that is refused before the flow's last step stops it there", async 
 
 test("a wait for a text that never comes ends after waitMs, with the page's message", async () => {
   const { flow } = await record(posting(saved), { more: (page) => page.call("page.wait", { text: "It was added" }) });
-  expect(await failure(replay(flow, "Nobody", 600))).toMatchObject({ kind: "TIMEOUT", message: expect.stringMatching(/after 600 ms.*No such/) });
+  expect(await failure(replay(flow, "Nobody", 600))).toMatchObject({
+    kind: "TIMEOUT",
+    message: expect.stringMatching(/after 600 ms.*No such/),
+  });
 });
 
 test("a field's own complaint is the page's message", async () => {
@@ -119,7 +125,8 @@ test.each(["fetch(location.href)", "socket.send(1)"])("the first press that lead
       [undefined, true, undefined],
       [expect.stringMatching(/Step 1 .*"Pay".* "commits"/)],
     ]);
-    const stop = async (content, steps) => failure((await open(content)).call("tab.replay", { flow: { ...flow, steps }, waitMs: 0 }));
+    const stop = async (content, steps) =>
+      failure((await open(content)).call("tab.replay", { flow: { ...flow, steps }, waitMs: 0 }));
     const noPay = html("Close").replace(">Pay<", ">Wait<");
     expect(await stop(html("Dismiss"), flow.steps)).toMatchObject({ step: 2, committed: "yes" });
     expect(await stop(noPay, flow.steps)).toMatchObject({ step: 1, inputSent: "yes", committed: "no" });

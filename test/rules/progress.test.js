@@ -21,7 +21,9 @@ function ledger() {
     const journal = await Journal.open(path);
     try {
       journal.load(false);
-      const entries = matchRows(readRows(job, { data, ...options }), job, journal, { data, ...options }).map(({ entry }) => entry);
+      const entries = matchRows(readRows(job, { data, ...options }), job, journal, { data, ...options }).map(
+        ({ entry }) => entry,
+      );
       journal.note(entries.filter(({ state }) => /pending|failed/.test(state)).map((entry) => ({ ...entry, state: ends })));
       return entries.map(({ state }) => state);
     } finally {
@@ -33,7 +35,10 @@ function ledger() {
 
 const [DONE, NEW] = ["done", "pending"];
 const FIRST = "id,payee,sum\n007,Ash,10.50\n8,Elm,1200\n";
-const GIVEN = [["site", "staging"], ["password", "old"]];
+const GIVEN = [
+  ["site", "staging"],
+  ["password", "old"],
+];
 const site = (name) => ({ given: [["site", name]] });
 
 test.each([
@@ -47,7 +52,9 @@ test.each([
 ])("a table that %s", async (_, csv, options, states) => {
   const { run } = ledger();
   await run(FIRST, { given: GIVEN });
-  expect(await run(csv, { ...options, given: Object.entries({ ...Object.fromEntries(GIVEN), ...options.vars }) })).toEqual(states);
+  expect(await run(csv, { ...options, given: Object.entries({ ...Object.fromEntries(GIVEN), ...options.vars }) })).toEqual(
+    states,
+  );
 });
 
 const table = (...rows) => `payee,sum\n${rows.join("\n")}\n`;
