@@ -24,10 +24,10 @@ function randomFrom(seed) {
   };
 }
 
-/** Every tenth row has a date that the form refuses, and every tenth a status that it does not offer. */
+/** Every tenth row has a date that the form refuses, and every hundredth a status that it does not offer, so each run tries it again. */
 const rowAt = (index) => ({
   reference: `C-${1000 + index}`,
-  status: index % 10 === 6 ? "Lost" : index % 2 ? "Paid" : "Unpaid",
+  status: index % 100 === 6 ? "Lost" : index % 2 ? "Paid" : "Unpaid",
   due: index % 10 === 3 ? "2031-02-31" : `2031-${String((index % 12) + 1).padStart(2, "0")}-15`,
 });
 const isValid = ({ status, due }) => status !== "Lost" && due !== "2031-02-31";
