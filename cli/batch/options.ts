@@ -22,7 +22,7 @@ export const addBatchOptions = (command: Command): Command =>
     .option("--restart", "With --data: forget which rows are done.")
     .option("--retry-unsure", "With --data: also run the rows that may have been done.");
 
-export function isBatch(options: BatchOptions): options is BatchOptions & { data: string } {
+export function isBatch<T extends BatchOptions>(options: T): options is T & { data: string } {
   if (options.data !== undefined) return true;
   const stray = (["key", "encoding", "out", "allRows"] as const).find((name) => options[name] !== undefined);
   if (stray) throw new Error(`--${kebab(stray)} goes with --data.`);
