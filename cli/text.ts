@@ -37,7 +37,9 @@ function happeningsText({ changes, flashed, visual, settled, pending }: Happenin
     changes === "" ? !hasEffects && unchanged : changes,
     flashed && `Shown for a moment: ${flashed.map(json).join(", ")}`,
     settled === false &&
-      (running ? `Still running: ${running}. Do not repeat the action; wait for its outcome.` : "The page was still busy."),
+      (running
+        ? `Still running: ${running}. Do not repeat the action; wait for its outcome.`
+        : "The page was still busy. Look again before you repeat the action."),
   );
 }
 

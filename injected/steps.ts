@@ -39,7 +39,7 @@ export const steps: Steps<States> = {
     action.watch ??= new Watch(channel, true, action.signal);
     return action.watch.rest(options);
   },
-  findings: (action) => action.watch?.findings() ?? { flashes: [], visual: false },
+  findings: (action) => action.watch?.findings() ?? { flashes: [], visual: false, hasWorkLeft: false },
   readAgain: (action) => action.readAgain?.(),
   aim,
   pointToReveal,

@@ -71,7 +71,7 @@ export interface Happenings {
   flashed?: string[];
   visual?: true;
   settled?: false;
-  pending?: { request: string; method: string; url: string }[];
+  pending?: { request?: string; method: string; url: string }[];
 }
 
 /** A failed action with `settle`, whose input was or may have been sent, also tells what happened. */

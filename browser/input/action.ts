@@ -111,7 +111,6 @@ export class Action {
     if (first) return first().then(() => this.#beforeInput());
     if (this.writes?.hasBegun === false)
       return this.writes.begin(this.call.progress.target ?? this.result.hit).then(() => this.#beforeInput());
-    tab.network.noteInput();
     this.#pageAnswered = false;
     this.watch.moreInput();
     return settling && !tab.dialog ? settling.watch(this.frame) : undefined;
@@ -184,7 +183,7 @@ export class Action {
 
   async #settle(settling: Settling): Promise<Happenings> {
     const settled = await this.#withWrites(() => settling.wait(() => this.#follow()));
-    return settling.report(settled, () => this.watch.newDocument);
+    return settling.report(settled, this.watch);
   }
 
   /** The page saw some input, so the caller must hear what that did. */

@@ -1,10 +1,9 @@
 import type { Protocol } from "devtools-protocol";
-import { LOOP_AFTER_MS, Loops, type Run } from "../../lib/loops.js";
 import { type Budget, clipped, Ring } from "../../lib/ring.js";
 import type { Call } from "../../rpc/call.js";
 import { withoutLogin } from "../../rpc/errors.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
-import type { Signal } from "../../rpc/signal.js";
+import { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
 import type { Frame } from "../frames/frame.js";
@@ -14,17 +13,8 @@ import { charsIn, keptHeaders } from "./kept-headers.js";
 const MAX_URL = 2000;
 const MAX_WORD = 100;
 const BODY_BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 20_000_000, maxPostDataSize: 1 };
-/** These stay open by design, so nothing waits for them. */
+/** These stay open by design, so the network is idle in spite of them. */
 const ENDLESS_TYPES = /^(eventsource|websocket|media|ping)$/;
-
-const SOCKET_REPLY_MS = 400;
-const WORKER_START_MS = 150;
-
-/** A poll and a Refresh button may ask for the same address, but not from the same code. */
-function signatureOf({ request, initiator }: Protocol.Network.RequestWillBeSentEvent): string {
-  const stack = initiator.stack?.callFrames.slice(0, 12).map((frame) => `${frame.lineNumber}:${frame.columnNumber}`);
-  return `${clipped(request.method, MAX_WORD)} ${clipped(request.url, 300).split("?")[0]} ${stack}`;
-}
 
 export interface Exchange {
   seq: number;
@@ -38,9 +28,6 @@ export interface Exchange {
   startedAt: number;
   endedAt?: number;
   redirected?: boolean;
-  run: Run;
-  /** It is no repeat of a poll, and no stream that stays open. */
-  isAwaited: boolean;
 }
 
 interface LogOptions {
@@ -49,8 +36,6 @@ interface LogOptions {
   logBudget: Budget;
   explainFailure(url: string, errorText: string): string;
   redact(text: string): string;
-  /** Whether the request waits for an approval. */
-  isHeld(cdpId: string): boolean;
 }
 
 const charsOf = ({ entry, request, response }: Exchange): number =>
@@ -68,15 +53,14 @@ export class NetworkLog {
   socketMessages = 0;
   /** When a request last began or ended. */
   lastActivity = 0;
-  /** How many requests that an action would wait for have begun or ended. */
-  awaitedCount = 0;
   lastDocument: NetworkEntry | undefined;
+  readonly began = new Signal<{ exchange: Exchange; initiator: Protocol.Network.Initiator; redirectedFrom?: Exchange }>();
+  readonly finished = new Signal<Exchange>();
+  /** A page's or a worker's session, before its first event. */
+  readonly watched = new Signal<{ session: CdpSession; isWorker: boolean }>();
   readonly #log: Ring<Exchange>;
   readonly #inFlight = new Map<string, Exchange>();
-  readonly #loops = new Loops();
   readonly #workers = new Set<CdpSession>();
-  /** What may answer outside any request: a socket that has just sent, or a worker that has just started. */
-  readonly #expected = new Map<string, ReturnType<typeof setTimeout>>();
   #holds: number;
   #isKeptOn = false;
 
@@ -129,9 +113,7 @@ export class NetworkLog {
       }
       this.finish(requestId);
     });
-    session.on("Network.webSocketFrameSent", ({ requestId }) => this.#socketSent(requestId));
-    session.on("Network.webSocketFrameReceived", ({ requestId }) => this.#stopExpecting(requestId));
-    session.on("Network.webSocketFrameSent", () => this.socketMessages++);
+    this.watched.emit({ session, isWorker: this.#workers.has(session) });
     if (this.#holds > 0) await session.send("Network.enable", BODY_BUFFERS);
   }
 
@@ -139,41 +121,13 @@ export class NetworkLog {
   async watchWorker(session: CdpSession, targetId: string): Promise<void> {
     for (const worker of this.#workers) if (worker.ended) this.#workers.delete(worker);
     this.#workers.add(session);
-    this.#expect(targetId, WORKER_START_MS);
     // A worker's script is requested by the page, but finishes in the worker.
     this.finish(targetId);
     await this.watch(session);
   }
 
-  noteInput(): void {
-    this.#loops.inputAt = performance.now();
-  }
-
-  get expectsNews(): boolean {
-    return this.#expected.size > 0;
-  }
-
-  #expect(id: string, ms: number): void {
-    if (!this.#expected.has(id))
-      this.#expected.set(
-        id,
-        setTimeout(() => this.#stopExpecting(id), ms),
-      );
-  }
-
-  #stopExpecting(id: string): void {
-    clearTimeout(this.#expected.get(id));
-    if (!this.#expected.delete(id)) return;
-    this.awaitedCount++;
-    this.changed.emit();
-  }
-
-  #socketSent(id: string): void {
-    if (performance.now() - this.#loops.inputAt < SOCKET_REPLY_MS) this.#expect(id, SOCKET_REPLY_MS);
-  }
-
   #begin(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
-    const { requestId: cdpId, request, redirectResponse, frameId, loaderId } = event;
+    const { requestId: cdpId, request, redirectResponse, frameId, loaderId, initiator } = event;
     const previous = this.#inFlight.get(cdpId);
     if (previous && redirectResponse) {
       previous.redirected = true;
@@ -191,11 +145,6 @@ export class NetworkLog {
       url,
       type,
     };
-    const now = performance.now();
-    const run = (redirectResponse && previous?.run) || this.#loops.begin(signatureOf(event), now);
-    const isEarly = redirectResponse
-      ? !!previous?.isAwaited
-      : run.since >= this.#loops.inputAt && now - run.since <= LOOP_AFTER_MS;
     const exchange = {
       seq,
       entry,
@@ -203,12 +152,9 @@ export class NetworkLog {
       cdpId,
       frameId,
       loaderId,
-      run,
       request: { headers: keptHeaders(request.headers), hasPostData: request.hasPostData },
-      startedAt: now,
-      isAwaited: isEarly && !ENDLESS_TYPES.test(type),
+      startedAt: performance.now(),
     };
-    if (exchange.isAwaited) this.awaitedCount++;
     // A shared worker's script is requested under the worker's own id, and its end is never reported to the page.
     if (!loaderId && /^[\dA-F]{32}$/.test(cdpId)) this.#finishIfShared(session, cdpId);
     if (type === "document" && frameId === this.frames.main.id) this.lastDocument = entry;
@@ -216,6 +162,7 @@ export class NetworkLog {
     this.#inFlight.set(cdpId, exchange);
     if (this.#inFlight.size > this.options.capacity) this.#inFlight.delete(this.#inFlight.keys().next().value as string);
     this.lastActivity = performance.now();
+    this.began.emit({ exchange, initiator, redirectedFrom: redirectResponse && previous });
   }
 
   async #finishIfShared(session: CdpSession, targetId: string): Promise<void> {
@@ -237,10 +184,7 @@ export class NetworkLog {
       protocol,
     };
     if (!this.#log.reweigh(exchange)) dropHeaders(exchange);
-    if (mimeType === "text/event-stream") {
-      exchange.isAwaited = false;
-      this.changed.emit();
-    }
+    this.changed.emit();
     this.onAnswer({ ...exchange.entry });
   }
 
@@ -250,8 +194,7 @@ export class NetworkLog {
     this.#inFlight.delete(cdpId);
     this.lastActivity = performance.now();
     exchange.endedAt = this.lastActivity;
-    this.#loops.end(exchange.run, this.lastActivity);
-    if (exchange.isAwaited) this.awaitedCount++;
+    this.finished.emit(exchange);
     this.changed.emit();
   }
 
@@ -262,22 +205,14 @@ export class NetworkLog {
     }
   }
 
-  #running(): Exchange[] {
+  get running(): Exchange[] {
     return [...this.#inFlight.values()].filter(
-      ({ entry, session, frameId }) =>
-        !ENDLESS_TYPES.test(entry.type) && !session.ended && (!frameId || this.frames.has(frameId) || this.#workers.has(session)),
+      ({ session, frameId }) => !session.ended && (!frameId || this.frames.has(frameId) || this.#workers.has(session)),
     );
   }
 
   busy(): boolean {
-    return this.#running().length > 0;
-  }
-
-  /** The running requests after that seq that an action waits for. */
-  awaited(since: number): NetworkEntry[] {
-    return this.#running().flatMap(({ seq, isAwaited, entry, cdpId }) =>
-      seq > since && isAwaited && !this.options.isHeld(cdpId) ? [entry] : [],
-    );
+    return this.running.some(({ entry }) => !ENDLESS_TYPES.test(entry.type));
   }
 
   list(filter = "", since = 0): NetworkEntry[] {

@@ -1,3 +1,5 @@
+// Work is the action's if it descends from the input, and background only if it is shown to have been going on before.
+// All else is doubt, which is waited for like the action's own, and reported if it outlasts the cap.
 import type { Findings, Rest } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Happenings } from "../../rpc/errors.js";
@@ -11,9 +13,18 @@ import type { View } from "../snapshot/snapshot.js";
 import { type Arrival, arrive } from "../tab/navigation.js";
 import type { Tab } from "../tab/tab.js";
 import { changesBetween, flashedTexts, lastLook, look, lookAgain, remember } from "./changes.js";
+import type { EffectsWatch } from "./effects.js";
 
 const CAP_MS = 5000;
 const FRAME_ANSWER_MS = 200;
+const MAX_PENDING = 20;
+const MAX_PENDING_URL = 120;
+
+/** `page.network` has the whole address. */
+function shortened(url: string): string {
+  const kept = url.length > MAX_PENDING_URL ? url.slice(0, MAX_PENDING_URL - 1).replace(/\?.*/s, "?") : url;
+  return kept === url ? url : `${kept}…`;
+}
 
 /** No snapshot can be taken under a dialog, so its answer's changes count from before the action that opened it. */
 const beforeDialog = new WeakMap<Tab, View>();
@@ -23,12 +34,12 @@ export class Settling {
   #before: View | undefined;
   #after: View | undefined;
   #meanwhile: string | undefined;
-  #requestsBefore: number;
   #frame: Frame;
   #isWatching = false;
+  #isFollowing = false;
   #handledAt: number | undefined;
   /** How things stood just before the input. */
-  #beforeInput: { requests: number; document: number } | undefined;
+  #beforeInput: { activity: number; document: number } | undefined;
   /** Child frames that did not answer when the input went in. They are not waited for. */
   readonly #silent = new Set<World>();
   readonly #releaseNetwork: () => void;
@@ -40,7 +51,6 @@ export class Settling {
     private readonly reader: { shown: ShownTexts; brief?: boolean },
   ) {
     this.#frame = tab.frames.main;
-    this.#requestsBefore = tab.network.seq;
     this.#releaseNetwork = tab.network.hold();
   }
 
@@ -48,9 +58,16 @@ export class Settling {
   async begin(): Promise<string | undefined> {
     const { tab, call, reader } = this;
     const last = lastLook(tab, call, reader.shown);
+    // A page under a dialog cannot be watched, but its requests can.
+    if (tab.dialog) this.followTraffic();
     this.#before = tab.dialog ? (beforeDialog.get(tab) ?? last) : await lookAgain(tab, call, last);
     if (last && this.#before && !tab.dialog) this.#meanwhile = changesBetween(last, this.#before, reader.brief) || undefined;
     return this.#meanwhile;
+  }
+
+  followTraffic(): void {
+    this.#isFollowing = true;
+    this.tab.traffic.follow();
   }
 
   #frames(): Frame[] {
@@ -62,8 +79,6 @@ export class Settling {
     if (this.#isWatching) return;
     this.#isWatching = true;
     this.#frame = inputFrame ?? this.#frame;
-    this.#requestsBefore = this.tab.network.seq;
-    this.#beforeInput = { requests: this.tab.network.awaitedCount, document: this.tab.frames.main.documents };
     await inEachFrame(this.#frames(), async (frame) => {
       const { world } = frame;
       const watching = this.pages
@@ -73,27 +88,33 @@ export class Settling {
       if (!frame.parent || frame === this.#frame) await watching;
       else if (!(await this.call.within(FRAME_ANSWER_MS, watching))) this.#silent.add(world);
     });
+    // Only now, since what the page sent up to its answer was not the input's doing.
+    this.followTraffic();
+    this.#beforeInput = { activity: this.tab.traffic.activity, document: this.tab.frames.main.documents };
   }
 
   /** The frame that took the input is always given time to react. Another is waited for only if it has begun to. */
-  async #rest(capMs: number, sinceInputMs: number): Promise<Rest | undefined> {
+  async #rest(capMs: number, sinceInputMs: number): Promise<Rest["state"] | undefined> {
     const acting = this.tab.frames.has(this.#frame.id) ? this.#frame : this.tab.frames.main;
-    const rest = ({ world }: Frame, onlyIfActive: boolean): Promise<Rest | undefined> =>
-      this.call.within(
-        capMs + FRAME_ANSWER_MS,
-        this.pages.in(world).run("rest", SELF, WORLD_NAME, { capMs, onlyIfActive, sinceInputMs }).catch(unlessNavigated),
-      );
+    const deadline = performance.now() + capMs;
+    const rest = async ({ world }: Frame, onlyIfActive: boolean): Promise<Rest["state"] | undefined> => {
+      const options = { capMs: Math.max(0, deadline - performance.now()), onlyIfActive, sinceInputMs };
+      const resting = this.pages.in(world).run("rest", SELF, WORLD_NAME, options).catch(unlessNavigated);
+      const answer = await this.call.within(options.capMs + FRAME_ANSWER_MS, resting);
+      if (answer) this.tab.traffic.asked(answer.sockets);
+      return answer?.state;
+    };
     const own = await rest(acting, false);
     if (own === undefined || own === "restless") return own;
     const others = await inEachFrame(
       this.#frames().filter((frame) => frame !== acting),
       async (frame) => {
         const state = await rest(frame, true);
-        if (state === "restless" || state === undefined) this.#silent.add(frame.world);
+        if (state === undefined) this.#silent.add(frame.world);
         return state;
       },
     );
-    return others.includes("active") ? "active" : "calm";
+    return (["restless", "active"] as const).find((state) => others.includes(state)) ?? "calm";
   }
 
   inputHandled(): void {
@@ -105,23 +126,28 @@ export class Settling {
     const { tab, call } = this;
     const deadline = performance.now() + Math.min(CAP_MS, call.remainingMs * 0.7);
     const left = (): number => Math.max(0, deadline - performance.now());
-    const isBusy = (): boolean => tab.network.awaited(this.#requestsBefore).length > 0 || tab.network.expectsNews;
+    const { traffic } = tab;
+    // An action that needed no input has no share in what an earlier one left running.
+    if (!this.#isFollowing) await this.watch(undefined);
     call.progress.waitingFor = "the page to settle";
     while (left() > 0) {
-      await tab.changed.until(call, () => !isBusy(), left());
+      for (let ms = traffic.busyMs(); ms > 0 && left() > 0; ms = traffic.busyMs()) {
+        const { activity } = traffic;
+        await tab.changed.until(call, () => traffic.activity !== activity || traffic.busyMs() === 0, Math.min(ms, left()));
+      }
       if (tab.frames.main.navigation || !tab.frames.main.hasReached("domcontentloaded")) await followNavigation();
-      const activity = tab.network.awaitedCount;
-      const wasQuiet = this.#beforeInput?.requests === activity && this.#beforeInput.document === tab.frames.main.documents;
+      const { activity } = traffic;
+      const wasQuiet = this.#beforeInput?.activity === activity && this.#beforeInput.document === tab.frames.main.documents;
       const rest = await this.#rest(left(), wasQuiet && this.#handledAt ? performance.now() - this.#handledAt : 0);
       this.#handledAt = undefined;
-      if (isBusy() || tab.frames.main.navigation) continue;
+      if (traffic.busyMs() > 0 || tab.frames.main.navigation) continue;
       if (rest === "restless") return false;
-      if (rest === "calm" && activity === tab.network.awaitedCount) return true;
+      if (rest === "calm" && activity === traffic.activity) return true;
     }
     return false;
   }
 
-  async report(settled: boolean, isNewDocument: () => boolean): Promise<Happenings> {
+  async report(settled: boolean, effects: EffectsWatch): Promise<Happenings> {
     const { tab, call, reader } = this;
     // Asked first, since the page goes on to fingerprint new refs after it has sent a snapshot.
     const finding = inEachFrame(
@@ -133,18 +159,21 @@ export class Settling {
     const [findings, seen] = await Promise.all([finding, looking]);
     const after = seen ?? (await look(tab, call));
     // Under a dialog that this client's action did not open, what the page showed before is not known.
-    const before = this.#before ?? (isNewDocument() ? undefined : after);
+    const before = this.#before ?? (effects.newDocument ? undefined : after);
     const changes = changesBetween(before, after, reader.brief);
     const flashed = flashedTexts(
       findings.flatMap((each) => each?.flashes ?? []),
       [before, after],
     );
-    const pending = settled
-      ? []
-      : tab.network
-          .awaited(this.#requestsBefore)
-          .slice(0, 20)
-          .map(({ request, method, url }) => ({ request, method, url }));
+    const running = tab.traffic.pending();
+    // Work that is not waited for may yet bring the outcome, so it must not look as if nothing came of the input.
+    const isSilent = changes === "" && Object.keys(effects.effects()).length === 0;
+    const isOver = settled && !(isSilent && (running.length > 0 || findings.some((each) => each?.hasWorkLeft)));
+    // A secret that was cut in two would no longer be found.
+    const pending = (isOver ? [] : running.slice(0, MAX_PENDING)).map((each) => ({
+      ...each,
+      url: shortened(tab.settings.secrets.redact(each.url)),
+    }));
     this.#after = after;
     this.delivered();
     return {
@@ -152,7 +181,7 @@ export class Settling {
       changes,
       flashed: flashed.length > 0 ? flashed : undefined,
       visual: (changes === "" && findings.some((each) => each?.visual)) || undefined,
-      settled: settled ? undefined : false,
+      settled: isOver ? undefined : false,
       pending: pending.length > 0 ? pending : undefined,
     };
   }
@@ -166,6 +195,7 @@ export class Settling {
   stop(): void {
     if (this.tab.dialog && this.#before) beforeDialog.set(this.tab, this.#before);
     else beforeDialog.delete(this.tab);
+    this.tab.traffic.stop();
     this.#releaseNetwork();
   }
 }
@@ -178,7 +208,7 @@ export async function arriving(
 ): Promise<Arrival> {
   const pages = new ActionPages(call);
   const settling = settle ? new Settling(tab, call, pages, { shown }) : undefined;
-  tab.network.noteInput();
+  settling?.followTraffic();
   try {
     const arrival = await go();
     // The client has seen nothing of this page, so there is nothing for it to have missed.

@@ -21,6 +21,7 @@ import { Mouse } from "../input/devices/mouse.js";
 import { Challenges } from "../network/challenges.js";
 import { NetworkLog } from "../network/log.js";
 import type { TabSettings } from "../settings.js";
+import { Traffic } from "../settle/traffic.js";
 import type { CookieBytes } from "../storage/cookie-bytes.js";
 import type { SessionStorage } from "../storage/session-storage.js";
 import type { Writes } from "../writes/writes.js";
@@ -91,6 +92,7 @@ export class Tab {
   readonly frames: FrameTree;
   readonly refs: RefMap<World>;
   readonly network: NetworkLog;
+  readonly traffic: Traffic;
   readonly console: ConsoleLog;
   readonly screencast = new Screencast((event) => this.emit(event));
   readonly challenges = new Challenges();
@@ -155,13 +157,13 @@ export class Tab {
     const recording = {
       capacity: limits.logBuffer,
       alwaysOn: recordNetwork || !!owner.writes,
-      isHeld: (id: string): boolean => !!owner.writes?.gate.holds(id),
       logBudget,
       explainFailure,
       redact: secrets.redact,
     };
     this.network = new NetworkLog(this.frames, recording, this.changed, (data) => this.emit({ type: "network", data }));
     this.console = new ConsoleLog(recording, (data) => this.emit({ type: "console", data }));
+    this.traffic = new Traffic(this.network, this.frames, this.changed, (id) => !!owner.writes?.gate.holds(id));
     this.bind(session, "live");
   }
 

@@ -80,6 +80,11 @@ function noteAll(mutations: MutationRecord[]): void {
 
 const observer = new MutationObserver(noteAll);
 
+/** A popover opens and closes with no mutation. */
+function noteToggle(): void {
+  version++;
+}
+
 /** Says that input is on its way into the page, or has just been handled. */
 export function noteInput(isOngoing = false): void {
   inputUntil = isOngoing ? Number.POSITIVE_INFINITY : performance.now() + AFTER_INPUT_MS;
@@ -115,6 +120,7 @@ export function tick(): number {
     if (!knownRoots.has(root)) allChangedAt = clock;
     knownRoots.add(root);
     observer.observe(root, OPTIONS);
+    root.addEventListener("beforetoggle", noteToggle, true);
   }
   trustMarks(++clock, allChangedAt);
   return clock;

@@ -1,5 +1,7 @@
 // Bundled on its own, and run in the page's own world before its scripts, for what an isolated world cannot see or replace.
 // It leaves no global, and hears from the gateway through events on `performance` whose names start with the channel.
+
+import { followWork } from "../settle/lineage/index.js";
 import { keepClipboard } from "./clipboard.js";
 import { watchListenersAndRoots } from "./discovery.js";
 import { offerFilePicker } from "./file-picker.js";
@@ -7,7 +9,6 @@ import { declinePasskeyPrompts } from "./passkeys.js";
 import { replace } from "./replace.js";
 import { saveAsDownload } from "./save-picker.js";
 import { watchStyleEdits } from "./style-edits.js";
-import { watchTimers } from "./timers.js";
 
 /** A full browser would block the page behind a print preview that no client can see. `page.pdf` prints instead. */
 function skipPrintPreview(): void {
@@ -22,7 +23,7 @@ export function install(channel: string, bindingName: string, isUsersOwn: boolea
   Reflect.deleteProperty(window, bindingName);
   // After a reconnect this runs again in a document that already has it.
   if (!performance.dispatchEvent(new Event(`${channel} installed`, { cancelable: true }))) return;
-  watchTimers(channel);
+  followWork(channel);
   offerFilePicker(channel);
   if (binding) keepClipboard(channel, binding, isUsersOwn);
   if (isUsersOwn) return;

@@ -1,14 +1,17 @@
 // Notices texts that appear while an action settles, in case they are gone again before it ends.
 import { roleOf } from "../aria/roles.js";
 import { isVisible, rectOf } from "../dom/layout.js";
-import { attr, closest, isElement, isLive, isText, parentNodeOf, squash, textContentOf } from "../dom/nodes.js";
+import { attr, closest, isElement, isLive, isText, parentNodeOf, parentOf, squash, tagOf, textContentOf } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { seenText } from "../sight/reader.js";
 import type { Findings } from "../wire.js";
 
 const MAX_TEXT = 300;
+const MAX_NOTED = 5000;
 const MAX_PER_FRAME = 40;
-const MAX_KEPT = 60;
+const MAX_KEPT = 120;
+/** Elements that change together with more of their kind than this are a list being drawn. They get half of the room. */
+const CROWD = 5;
 
 /** A list that opens and closes, or a field's own text, is no message. */
 const isNoMessage = (element: Element): boolean =>
@@ -28,6 +31,21 @@ function textComingIn(element: Element): string {
   return seenText(element, (sight) => sight === "seen" || !!moves);
 }
 
+const markupOf = (element: Element | undefined): string =>
+  element ? `${tagOf(element)} ${attr(element, "role")} ${attr(element, "class")}` : "";
+
+/** A message stands alone, so the rarest kinds of element come first. */
+function byKind(elements: Set<Element>): Element[][] {
+  const kinds = new Map<string, Element[]>();
+  for (const element of elements) {
+    const key = `${markupOf(parentOf(element))} ${markupOf(element)}`;
+    const kind = kinds.get(key) ?? [];
+    kinds.set(key, kind);
+    kind.push(element);
+  }
+  return [...kinds.values()].sort((a, b) => a.length - b.length);
+}
+
 export class Flashes {
   readonly #touched = new Set<Element>();
   readonly #seen = new Map<string, { element: Element; parts: string[] }>();
@@ -37,7 +55,8 @@ export class Flashes {
     for (const { type, target, addedNodes } of mutations) {
       for (const node of type === "childList" ? addedNodes : [target]) {
         const holder = isText(node) ? parentNodeOf(node) : node;
-        if (holder && isElement(holder) && this.#touched.size < MAX_PER_FRAME) this.#touched.add(holder);
+        if (!holder || !isElement(holder)) continue;
+        if (this.#touched.size < MAX_NOTED || attr(holder, "role") === "alert") this.#touched.add(holder);
       }
     }
     // What is gone before the next frame was never seen.
@@ -45,12 +64,11 @@ export class Flashes {
   }
 
   #look(): void {
-    for (const element of this.#touched) {
-      if (
-        this.#seen.size >= MAX_KEPT ||
-        !isLive(element) ||
-        squash(textContentOf(element).slice(0, MAX_TEXT * 10)).length > MAX_TEXT
-      )
+    const chosen = byKind(this.#touched).flatMap((kind) =>
+      kind.slice(0, MAX_PER_FRAME).map((element) => ({ element, room: kind.length > CROWD ? MAX_KEPT / 2 : MAX_KEPT })),
+    );
+    for (const { element, room } of chosen.slice(0, MAX_PER_FRAME)) {
+      if (this.#seen.size >= room || !isLive(element) || squash(textContentOf(element).slice(0, MAX_TEXT * 10)).length > MAX_TEXT)
         continue;
       const text = isVisible(element) && rectOf(element).h > 1 && !closest(element, isNoMessage) ? textComingIn(element) : "";
       if (text && !element.querySelector("[role=option]"))

@@ -51,10 +51,10 @@ export const actionResult = {
   meanwhile: optional(v.string(), "The diff from what this client was last shown to the page just before the action."),
   flashed: optional(v.array(v.string()), "Texts that appeared and went again while it settled."),
   visual: optional(v.literal(true), "Present where changes is empty, but a class, a style or a drawing changed."),
-  settled: optional(v.literal(false), "Present where the page was still busy when settle gave up."),
+  settled: optional(v.literal(false), "Present where the action's work may still be going on."),
   pending: optional(
-    v.array(v.object({ request: v.string(), method: v.string(), url: v.string() })),
-    "With settled false: the requests that are still running. Do not repeat the action.",
+    v.array(v.object({ request: v.optional(v.string()), method: v.string(), url: v.string() })),
+    "With settled false: the requests and sockets that may yet answer. Do not repeat the action.",
   ),
 };
 export type ActionResult = v.InferOutput<v.ObjectSchema<typeof actionResult, undefined>>;

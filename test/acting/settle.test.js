@@ -55,6 +55,20 @@ test("a toast that came and went is in flashed", async () => {
   expect(await click(page)).toMatchObject({ changes: "", flashed: ["Saved"] });
 });
 
+test("a toast is in flashed although many rows were drawn with it", async () => {
+  const draw = "rows.innerHTML = Array.from({ length: 200 }, (_, n) => '<div>Row ' + n + '</div>').join('')";
+  const toast = "out.innerHTML = '<div>Not saved</div>'; setTimeout(() => out.replaceChildren(), 600)";
+  const page = await world.open(`<div id=rows></div>${go(`${draw}; ${toast}`, draw)}`);
+  expect(await click(page)).toMatchObject({ changes: "", flashed: ["Not saved"] });
+});
+
+test("a popover that opened before the click is in meanwhile", async () => {
+  const page = await world.open(`${go("")}<div popover=manual id=note>Sent</div>`);
+  await page.text();
+  await page.run("note.showPopover()");
+  expect(await click(page)).toMatchObject({ meanwhile: "+ Sent", changes: "" });
+});
+
 test("what came between two calls is in meanwhile", async () => {
   const page = await world.open(go(DONE));
   await page.text();
