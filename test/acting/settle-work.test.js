@@ -23,7 +23,10 @@ const stream = (words, { ends = true } = {}) =>
   world.site.page((_, response) => {
     const left = [...words];
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
-    const timer = setInterval(() => (left.length > 0 ? response.write(`data: ${left.shift()}\n\n`) : ends && response.end()), 150);
+    const timer = setInterval(
+      () => (left.length > 0 ? response.write(`data: ${left.shift()}\n\n`) : ends && response.end()),
+      150,
+    );
     response.on("close", () => clearInterval(timer));
   });
 
@@ -60,7 +63,10 @@ test.each([
   ["a chain of requests and pauses", () => [`for (let n = 0; n < 6; n++) { await gql(100); await sleep(150) } ${DONE}`, gql()]],
   [
     "a job that it polls for",
-    () => [`let n = 0; const id = setInterval(() => gql(0).then(() => { if (++n > 4) { clearInterval(id); ${DONE} } }), 300)`, gql()],
+    () => [
+      `let n = 0; const id = setInterval(() => gql(0).then(() => { if (++n > 4) { clearInterval(id); ${DONE} } }), 300)`,
+      gql(),
+    ],
   ],
   ["a request with the code and address of a poll", () => [`await gql(700); ${DONE}`, `${gql()}; ${POLL}`]],
   ["the same, behind a scheduler", () => [`schedule(() => gql(700).then(() => ${DONE}))`, `${SCHEDULER}; ${gql()}; ${POLL}`]],
