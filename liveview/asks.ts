@@ -1,4 +1,5 @@
 // All that waits for the person, whichever tab or session it is in.
+import { drawApprovals } from "./approvals.js";
 import { byId, keyed, make, setText } from "./dom.js";
 import { changed, inControl, nameOf, state, type TabInfo } from "./state.js";
 import { choose } from "./tabs.js";
@@ -35,7 +36,7 @@ function fillHelpCard(card: HTMLElement, asking: TabInfo): void {
   show.hidden = isShown;
 }
 
-function drawAsks(): void {
+function drawHelp(): void {
   const asking = state.tabs.filter(({ help }) => help);
   const cards = keyed(
     byId("help"),
@@ -43,7 +44,12 @@ function drawAsks(): void {
     helpCard,
   );
   for (const [index, tab] of asking.entries()) fillHelpCard(cards[index] as HTMLElement, tab);
-  document.title = asking.length > 0 ? "Help wanted · Tabwire" : "Tabwire";
+}
+
+function drawAsks(): void {
+  drawApprovals(drawHelp);
+  const wanted = state.approvals.length > 0 ? "Approval" : state.tabs.some(({ help }) => help) && "Help";
+  document.title = wanted ? `${wanted} wanted · Tabwire` : "Tabwire";
 }
 
 export function showAsks(): void {

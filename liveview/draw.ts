@@ -23,11 +23,17 @@ function statusText(): string {
   return `${role === "observer" ? "Watching, with a token that cannot take control." : "Watching."}${holder}`;
 }
 
+const holdsWrite = ({ tab }: TabInfo): boolean => state.approvals.some((write) => write.tab === tab);
+
 function labelOf(tab: TabInfo): string {
   const { leasedBy, crashed, help, dialog } = tab;
-  const notes = [help && "needs help", crashed && "crashed", dialog && "dialog", leasedBy && `${leasedBy} has control`].filter(
-    Boolean,
-  );
+  const notes = [
+    help && "needs help",
+    holdsWrite(tab) && "needs approval",
+    crashed && "crashed",
+    dialog && "dialog",
+    leasedBy && `${leasedBy} has control`,
+  ].filter(Boolean);
   return `${nameOf(tab)}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`;
 }
 
@@ -40,16 +46,16 @@ function tabButton(id: string): HTMLElement {
 function drawTabs(): void {
   const names = state.sessions.map(({ session }) => session);
   const sections = keyed(byId("sessions"), names, (name) => make("section", make("h2", name), make("p"), make("div")));
-  for (const [index, { session, clients }] of state.sessions.entries()) {
+  for (const [index, { session, clients, writes }] of state.sessions.entries()) {
     const [, connected, list] = (sections[index] as HTMLElement).children as unknown as [HTMLElement, HTMLElement, HTMLElement];
     const tabs = state.tabs.filter((tab) => tab.session === session);
-    setText(connected, `Connected: ${clients.join(", ") || "nobody"}`);
+    setText(connected, `Connected: ${clients.join(", ") || "nobody"}${writes ? `. Writes: ${writes}` : ""}`);
     const ids = tabs.map(({ tab }) => tab);
     for (const [place, button] of keyed(list, ids, tabButton).entries()) {
       const tab = tabs[place] as TabInfo;
       setText(button, labelOf(tab));
       button.ariaCurrent = String(tab.tab === state.shown?.tab);
-      button.classList.toggle("wanting", !!tab.help);
+      button.classList.toggle("wanting", !!tab.help || holdsWrite(tab));
     }
   }
 }

@@ -34,6 +34,21 @@ function actionText({ method, ok, kind, message, hit }: EventData<"action">): st
   return `could not ${doing ? `${doing} ${subject}` : (OTHER_FAILURES[method] ?? `do ${method}`)}: ${message ?? ""} (${kind})`;
 }
 
+function approvalText({ state: end, method, url, answeredBy }: EventData<"approval">): string {
+  const request = `${method} ${url}`;
+  if (end === "pending") return `waits for approval: ${request}`;
+  if (end === "expired") return `Nobody answered, so it was not sent: ${request}`;
+  if (end === "withdrawn") return `Withdrawn, and not sent: ${request}`;
+  return answeredBy ? `${end} ${request}` : `${request} was ${end}`;
+}
+
+/** The end of an approval is the doing of whoever answered it. */
+function subjectOf({ type, by, data }: TabwireEvent): string | undefined {
+  if (type !== "approval" && type !== "write.denied") return by;
+  if (type === "write.denied" || data.state === "pending") return by ?? "The page";
+  return data.state === "allowed" || data.state === "denied" ? data.answeredBy : undefined;
+}
+
 const NEWS: Partial<Record<TabwireEvent["type"], string>> = {
   "tab.closed": "closed a tab",
   "tab.crashed": "A tab crashed.",
@@ -64,6 +79,8 @@ export class Feed {
     if (type === "dialog") return `got a dialog: ${data.message || "Leave this page?"}`;
     if (type === "download") return `download ${data.state}: ${data.filename}`;
     if (type === "help") return `asks for help: ${data.message}`;
+    if (type === "approval") return approvalText(data);
+    if (type === "write.denied") return `was denied ${data.method} ${data.url}`;
     if (type === "warning") return data.message;
     if (type !== "lease") return NEWS[type];
     const isRenewal = this.#holders.get(tab) === data.holder;
@@ -79,7 +96,8 @@ export class Feed {
   }
 
   add(event: TabwireEvent): void {
-    const { type, tab, by, time, data } = event;
+    const { type, tab, time, data } = event;
+    const by = subjectOf(event);
     if (type === "navigated") this.#addresses.set(tab, data.url);
     const text = this.#textOf(event);
     if (!text) return;
@@ -91,6 +109,7 @@ export class Feed {
     const where = make("small", make("time", new Date(time).toLocaleTimeString()), ...(tab ? [" · ", this.#labelFor(tab)] : []));
     const item = make("li", where, make("b", by ?? ""), " ", text, count > 1 ? ` (${count} times)` : "");
     if (type === "action") item.className = data.ok ? "ok" : "failed";
+    if (type === "approval" && data.state === "pending") item.className = "held";
     if (type === "tab.closed") this.#addresses.delete(tab);
     if (count > 1) list.firstElementChild?.remove();
     list.prepend(item);

@@ -8,6 +8,7 @@ import { Signal } from "../rpc/signal.js";
 const NOTICE_MS = 8000;
 
 export type TabInfo = Result<"tab.list">["tabs"][number] & { session: string };
+export type HeldWrite = Result<"approval.list">["approvals"][number] & { session: string };
 
 /** One lease, over a tab and the popups that it has opened since. With no id yet, it has only been asked for. */
 export interface Hold {
@@ -25,6 +26,9 @@ interface State {
   sessions: Result<"session.list">["sessions"];
   tabs: TabInfo[];
   shown?: TabInfo;
+  /** Of every session, oldest first. */
+  approvals: HeldWrite[];
+  chosenApproval?: string;
   hold?: Hold;
   /** The viewport of the shown tab, once its picture has come. */
   size?: { width: number; height: number };
@@ -40,7 +44,7 @@ interface State {
 export const query = new URLSearchParams(location.search);
 export const me: string = query.get("client") ?? `viewer-${Math.random().toString(36).slice(2, 6)}`;
 
-const current: State = { wasConnected: false, role: "observer", sessions: [], tabs: [] };
+const current: State = { wasConnected: false, role: "observer", sessions: [], tabs: [], approvals: [] };
 export const state: Readonly<State> = current;
 export const changed = new Signal();
 

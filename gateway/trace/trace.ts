@@ -38,6 +38,9 @@ const SHOWN_PARAMS = [
   "for",
   "message",
   "origin",
+  "approval",
+  "allow",
+  "remember",
   "modifiers",
 ];
 
@@ -111,11 +114,13 @@ export class Trace {
     try {
       const result = await work;
       const { hit, point, changes, effects = {} } = (result ?? {}) as Partial<ActionResult>;
-      const { navigated, dialog, download } = effects;
+      const { navigated, dialog, download, approvals = [], deniedWrites = [] } = effects;
       const happened = [
         navigated && `Navigated to ${navigated.url}`,
         dialog && `Dialog: ${dialog.message}`,
         download && `Download: ${download.filename}`,
+        ...approvals.map(({ approval, method, url }) => `Held for approval ${approval}: ${method} ${url}`),
+        ...deniedWrites.map(({ method, url }) => `Denied: ${method} ${url}`),
       ];
       Object.assign(entry, { outcome: "ok", point, changes: this.#kept([...happened, changes].filter(Boolean).join("\n")) });
       if (entry.method === "tab.help") Object.assign(entry, unanswered(result as Result<"tab.help">));

@@ -171,3 +171,12 @@ test("a password stays hidden after the session has forgotten it", async () => {
   for (let count = 0; count < 51; count++) await page.call("input.fill", { selector: "input", value: `${count}-other` });
   expect(await traceOf(page)).not.toContain("Tr0ub4dor");
 });
+
+test("a write that was denied is told with its action", async () => {
+  const page = await world.open(`<button onclick="fetch('/pay', { method: 'POST' })">Pay</button>`, {
+    trace: true,
+    writes: "deny",
+  });
+  await page.call("input.click", { selector: "button", settle: true });
+  expect(await traceOf(page)).toContain(`Denied: POST ${world.site.origin}/pay`);
+});
