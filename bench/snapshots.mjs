@@ -22,16 +22,26 @@ function snapshotting(tool, before) {
   };
 }
 
-/** The least that a snapshot can do: wait for the page's own layout, and read what may hide an element or make it clickable. */
+/** The least that a first snapshot must ask the browser: what hides, clips, fades or colours each element, and where each text is. */
 const READ_STYLES = `{
-  document.body.offsetHeight;
-  for (const element of document.body.querySelectorAll("*")) {
-    const { display, visibility, cursor } = getComputedStyle(element);
+  const [range, stack] = [new Range(), [document.body]];
+  for (let element; (element = stack.pop()); ) {
+    const style = getComputedStyle(element);
+    if (style.display === "none") continue;
+    const { visibility, cursor, overflow, opacity, clipPath, backgroundColor } = style;
+    let isMeasured = false;
+    for (let child = element.firstChild; child; child = child.nextSibling) {
+      if (child.nodeType === 1) stack.push(child);
+      else if (!isMeasured && child.nodeType === 3 && child.data.trim()) {
+        range.selectNodeContents(child);
+        isMeasured = !!(range.getBoundingClientRect() && style.webkitTextFillColor);
+      }
+    }
   }
   document.body.firstChild.textContent;
 }`;
 
-const FLOOR = "three styles of each element, and no more";
+const FLOOR = "the styles and boxes that say what is seen, and no more";
 
 function readingStyles(tool, before) {
   const { after, ...contestant } = snapshotting(tool, before);

@@ -33,6 +33,8 @@ const MAX_ITEM_PARTS = 150;
 const SAYS_STATE = /^aria-(selected|current|pressed|checked)$/;
 const isNumber = (item: Element): boolean => /^\s*\d+\s*$/.test(textContentOf(item));
 const isRow = (item: Element): boolean => /^(row|listitem|article)$/.test(roleOf(item));
+/** Several of these can stand out at once. Among any other items, only one can. */
+const hasColumns = (item: Element): boolean => isRow(item) || renderedElements(item).length > 1;
 const isControl = (item: Element): boolean =>
   isWidget(item) || tagOf(item) === "a" || hasPointerCursor(item) || !!listeningOf(item);
 
@@ -100,7 +102,8 @@ function kindsAmong(items: Element[]): Kind[] {
     if (group) group.items.push(item);
     else groups.set(key, { markup, items: [item] });
   }
-  if (groups.size < 2) return [];
+  const mayHaveOne = [...groups.values()].some((group) => group.items.length === 1);
+  if (groups.size < 2 || !(mayHaveOne || items.some(hasColumns))) return [];
   const kinds = new Map<string, Kind>();
   for (const { markup, items: alike } of groups.values()) {
     const [first, second] = alike as [Element, Element?];
@@ -153,7 +156,7 @@ function judge(kinds: Kind[], into: Map<Element, Standing>): void {
   const [plain, ...others] = kinds;
   if (!plain || others.length === 0) return;
   const [sample] = plain.items as [Element];
-  if (isRow(sample) || renderedElements(sample).length > 1) judgeRows(kinds, into);
+  if (hasColumns(sample)) judgeRows(kinds, into);
   const singles = others.filter(({ items }) => items.length === 1);
   const page = singles.find(({ items }) => isPageShown(items[0] as Element, plain));
   // Labels that each have a colour of their own are all loud, and none stands out.

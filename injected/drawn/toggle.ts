@@ -1,7 +1,7 @@
 // Switches and tick boxes that only their looks tell of.
 import { hasPointerCursor, isInteractive } from "../aria/clickable.js";
 import { isWidget, roleOf } from "../aria/roles.js";
-import { area, rectOf, styleOf } from "../dom/layout.js";
+import { area, intersect, rectOf, styleOf } from "../dom/layout.js";
 import { attr, byTag, childrenOf, parentOf, tagOf, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { probe } from "../dom/probes.js";
@@ -93,9 +93,15 @@ const wasEmpty = new WeakSet<Element>();
 const MAX_LOOK_ALIKES = 30;
 const TICKS = /^[✓✔☑]/;
 
-function asTickBox(box: Element): Drawn {
+/** As a handle does, or a port on a node of a diagram. */
+function sitsOnEdge(box: Element, control: Element): boolean {
+  const inside = area(intersect(rectOf(box), rectOf(control))) / area(rectOf(box));
+  return inside > 0.1 && inside < 0.7 && styleOf(box).position !== "static";
+}
+
+function asTickBox(box: Element, control: Element): Drawn {
   const square = squareOf(box);
-  if (!square) return undefined;
+  if (!square || sitsOnEdge(box, control)) return undefined;
   const { isPalette, hasEmpty } = familyOf(attr(box, "class")?.trim().split(/\s+/)[0] ?? "");
   if (isPalette) return undefined;
   if (isEmpty(square)) {
@@ -112,7 +118,7 @@ const drawnState = probe(
     // A real field in it says its own state, and a control in it has its own line.
     if (parts.some((part) => isWidget(part) || (isInteractive(part) && !hasPointerCursor(control)))) return "";
     const states = [control, ...parts].flatMap((part) => asSwitch(part) ?? []);
-    const [state, another] = states.length > 0 ? states : [control, ...parts].flatMap((part) => asTickBox(part) ?? []);
+    const [state, another] = states.length > 0 ? states : [control, ...parts].flatMap((part) => asTickBox(part, control) ?? []);
     return (another ? undefined : state) ?? "";
   },
   (state) => state !== "on",

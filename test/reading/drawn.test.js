@@ -69,3 +69,10 @@ test("check turns a drawn switch on, and leaves one that is on alone", async () 
   for (const name of ["Backups", "Updates"]) await page.call("input.check", { ref: await page.ref(name), checked: true });
   expect(await page.eval("document.querySelectorAll('.k').length")).toBe(2);
 });
+
+test("a square on the edge of a control, such as a diagram's port, is no tick box", async () => {
+  const port = "position:absolute;left:-5px;top:8px;width:10px;height:10px;border:1px solid";
+  expect(await textOf(`<div style="position:relative;margin:20px;cursor:pointer">Inject<i style="${port}"></i></div>`)).toBe(
+    'clickable "Inject"',
+  );
+});

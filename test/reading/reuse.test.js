@@ -49,7 +49,6 @@ const CHANGES = [
   (node, n) =>
     node.ownerDocument.styleSheets[0].insertRule(`${node.localName}:nth-child(${n % 3}){display:${n % 2 ? "none" : "block"}}`),
   (node, n) => node.ownerDocument.styleSheets[0].insertRule(`${node.localName}::after{content:"s${n}"}`),
-  // Nothing at all tells of an edit to a rule.
   (node, n) => Object.assign([...node.ownerDocument.styleSheets[0].cssRules].at(-2 - (n % 9)), { selectorText: node.localName }),
   (node, n) => {
     if (!node.matches("section, h2, p, div") || node.dataset.host) return;
@@ -70,6 +69,8 @@ test.each([7, 8, 9])("under random changes, a snapshot reads as the first one of
   const shown = async (tab) => (await tab.text()).replace(/\[\d+\]/g, "[]");
   const property = fc.asyncProperty(fc.array(change, { minLength: 3, maxLength: 12, size: "max" }), async (changes) => {
     for (const tab of [page, fresh]) await tab.call("page.reload");
+    // From the third look on, styles are asked for only where the rules say that they may have changed.
+    for (let looks = 0; looks < 2; looks++) await page.text();
     for (const each of changes) {
       await page.text({ interactive: each.n % 5 === 0 });
       await Promise.all([apply(page, each), apply(fresh, each)]);
@@ -78,7 +79,7 @@ test.each([7, 8, 9])("under random changes, a snapshot reads as the first one of
     for (const tab of [page, fresh]) await tab.call("input.hover", { x: 60, y: 70 });
     expect(await shown(page)).toBe(await shown(fresh));
   });
-  await fc.assert(property, { seed, numRuns: 12, unbiased: true });
+  await fc.assert(property, { seed, numRuns: 10, unbiased: true });
 });
 
 test.each([

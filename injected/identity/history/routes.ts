@@ -1,5 +1,5 @@
 // What each landmark last read on each route, which tells text that changed with the route from text that changed earlier.
-import { markOf } from "../../changes/mutations.js";
+import { domVersion, markOf } from "../../changes/mutations.js";
 import { isUnchangedSince, latestSnapshot } from "../../dom/facts.js";
 import { isLive } from "../../dom/nodes.js";
 import { textOf } from "../fingerprint.js";
@@ -11,6 +11,9 @@ const MAX_ROUTES = 20;
 
 const texts = new WeakMap<Element, Map<string, string>>();
 let landmarks: WeakRef<Element>[] = [];
+/** The DOM's version, and the route, when they were last read. */
+let notedAt = -1;
+let notedRoute = "";
 
 export function followLandmark(root: Element): void {
   if (texts.has(root)) return;
@@ -20,13 +23,17 @@ export function followLandmark(root: Element): void {
 
 /** Call before any input, which may change the route, and at each snapshot. */
 export function noteLandmarks(trustsMarks = false): void {
+  const before = notedAt;
+  notedAt = domVersion();
   const { route } = pageOf(document);
   for (const root of landmarks.flatMap((each) => each.deref() ?? [])) {
     const byRoute = texts.get(root) as Map<string, string>;
-    const isKnown = trustsMarks && byRoute.has(route) && isUnchangedSince(latestSnapshot - 1, markOf(root));
+    const isUnchanged = before === notedAt || (trustsMarks && isUnchangedSince(latestSnapshot - 1, markOf(root)));
+    const isKnown = isUnchanged && route === notedRoute && byRoute.has(route);
     if (!isKnown) byRoute.set(route, textOf(piecesOf(root, "landmark")));
     if (byRoute.size > MAX_ROUTES) byRoute.delete(byRoute.keys().next().value as string);
   }
+  notedRoute = route;
 }
 
 export const keptTextWithRoute = (root: Element, route: string): boolean =>
