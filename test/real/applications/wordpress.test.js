@@ -3,7 +3,7 @@ import { eventually, useGateway } from "../../support/fixture.js";
 import { jobsOn } from "../support/job.js";
 import { ADMIN, startWordPress } from "../support/wordpress.js";
 
-const job = jobsOn(useGateway(), startWordPress);
+const job = jobsOn(useGateway(), startWordPress, { asks: true });
 
 const pick = (round, ...choices) => choices[round % choices.length];
 

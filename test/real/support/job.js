@@ -1,6 +1,7 @@
 // A whole job on an application: done as an agent would, as one script, and then recorded and replayed on fresh instances.
 import { onTestFinished, test } from "vitest";
 import { resultText } from "../../../cli/text.ts";
+import { answerAll } from "../../support/writes.js";
 import { Agent, errorTextOf } from "./agent.js";
 import { addToTally } from "./tally.js";
 
@@ -43,20 +44,23 @@ const REPLAYS = Number(process.env.TEST_REPLAYS ?? 1);
  * `values(round)` are the job's texts, which become its variables. `prepare` readies an instance, and returns more of
  * them and the session's options. `work` does the job by single steps, and `script` in one call, with the values and any more `args`.
  * `check` asks the application what came of it, and gets what the job returned. One that only `reads` is not recorded.
+ * With `asks`, the script runs where each write must be approved, and a program allows and counts them.
  */
 export const jobsOn =
-  (world, start) =>
+  (world, start, { asks = false } = {}) =>
   (name, { values = () => ({}), args, prepare, work, script, check, reads }) => {
-    async function onFreshInstance(round, use) {
+    async function onFreshInstance(round, use, writes) {
       const app = await start();
       onTestFinished(app.stop);
       const own = { site: new URL(app.url).origin, ...values(round) };
       const { more, session, ...context } = (await prepare?.(app, own)) ?? {};
-      const [page, all] = [await world.open(undefined, session), { ...own, ...more }];
+      const [page, all] = [await world.open(undefined, { ...session, writes }), { ...own, ...more }];
+      const asked = writes && (await answerAll(await world.connect(), page.session));
       const started = performance.now();
       const result = await use(page, all);
       const ms = Math.round(performance.now() - started);
       await check({ ...app, ...context }, all, result);
+      if (asked) console.log(`${name}: ${asked.length} approvals`);
       await page.peer.call("session.close", { session: page.session });
       await app.stop();
       return { result, ms };
@@ -64,7 +68,8 @@ export const jobsOn =
 
     test(name, () => onFreshInstance(0, (page, all) => work(new Agent(page), all)));
 
-    test(`script: ${name}`, () => onFreshInstance(0, (page, all) => runScript(name, page, script, { ...all, ...args?.(all) })));
+    test(`script: ${name}`, () =>
+      onFreshInstance(0, (page, all) => runScript(name, page, script, { ...all, ...args?.(all) }), asks ? "ask" : undefined));
 
     if (reads) return;
     test(`replay: ${name}`, { timeout: 240_000 * REPLAYS }, async () => {
