@@ -9,8 +9,8 @@ export interface Conditions extends Dependencies {
   contained: Set<string>;
 }
 
-/** What the browser's own style sheet goes by. */
-const BUILT_IN_RULES = "button:hover, input:hover, input:checked, dialog:modal, :open, :popover-open, :fullscreen";
+/** The states by which the browser's own style sheet shows and hides, and which set no attribute. */
+const BUILT_IN_RULES = ":popover-open, :fullscreen";
 
 export const sheetsOf = (root: Root): CSSStyleSheet[] => [...root.styleSheets, ...root.adoptedStyleSheets];
 
