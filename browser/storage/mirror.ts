@@ -8,7 +8,7 @@ import type { BrowserContext } from "../context.js";
 import type { Frame } from "../frames/frame.js";
 import { originOf } from "../network/url-policy.js";
 import { StorageCopy } from "./copy.js";
-import { type Part, type Place, readPart, visiting } from "./origins.js";
+import { type FrameHandle, type Part, readPart, visiting } from "./origins.js";
 import { loadStorage, readCookies, titleOf } from "./state.js";
 
 const POLL_MS = 700;
@@ -90,7 +90,7 @@ export class StorageMirror {
     return this.#syncing;
   }
 
-  async #read(place: Place, origin: string, part: Part): Promise<void> {
+  async #read(place: FrameHandle, origin: string, part: Part): Promise<void> {
     const loadedInto = this.#loadedInto;
     const reading = await readPart(place, part, this.#copy.roomFor(part, origin));
     // The frame may have moved on meanwhile.

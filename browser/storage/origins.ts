@@ -17,9 +17,9 @@ const RUN = `function (name, argument) { return ${STORAGE_BUNDLE}[name](argument
 
 export type Part = "localStorage" | "indexedDB";
 /** A document, in a tab or in the hidden one. */
-export type Place = Pick<Frame, "cdp" | "id">;
+export type FrameHandle = Pick<Frame, "cdp" | "id">;
 
-async function run({ cdp, id }: Place, name: `${Part}Of` | "write", argument: unknown): Promise<Reading> {
+async function run({ cdp, id }: FrameHandle, name: `${Part}Of` | "write", argument: unknown): Promise<Reading> {
   const { executionContextId } = await cdp.send("Page.createIsolatedWorld", { frameId: id, worldName: STORAGE_WORLD });
   const { result, exceptionDetails } = await cdp.send("Runtime.callFunctionOn", {
     executionContextId,
@@ -32,14 +32,14 @@ async function run({ cdp, id }: Place, name: `${Part}Of` | "write", argument: un
   return result.value;
 }
 
-export const readPart = (place: Place, part: Part, maxChars: number): Promise<Reading> => run(place, `${part}Of`, maxChars);
+export const readPart = (place: FrameHandle, part: Part, maxChars: number): Promise<Reading> => run(place, `${part}Of`, maxChars);
 
 /** A hidden tab visits each origin, and is served an empty page there. */
 export async function visiting<T extends { origin: string; rawHeaders?: Buffer }, R>(
   context: BrowserContext,
   call: Call,
   visits: T[],
-  work: (place: Place, visit: T) => Promise<R>,
+  work: (place: FrameHandle, visit: T) => Promise<R>,
 ): Promise<R[]> {
   if (visits.length === 0) return [];
   const { session, targetId } = await context.createPage((session, targetId) => ({ session, targetId }));

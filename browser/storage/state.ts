@@ -7,7 +7,7 @@ import { invalidParams } from "../../rpc/validate.js";
 import { hasFault } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
 import { hasLostBytes, setCookieHeader } from "./cookie-bytes.js";
-import { holdsAnything, type Part, type Place, readPart, visiting, writeOrigins } from "./origins.js";
+import { type FrameHandle, holdsAnything, type Part, readPart, visiting, writeOrigins } from "./origins.js";
 
 function toPlaywright({
   name,
@@ -58,7 +58,7 @@ export async function saveStorage(context: BrowserContext, call: Call, withDatab
   const { policy, limits } = context.settings;
   const { cookies } = await readCookies(context);
   let room = limits.maxResultBytes;
-  const read = async <T>(place: Place, part: Part): Promise<T> => {
+  const read = async <T>(place: FrameHandle, part: Part): Promise<T> => {
     const { json, tooLarge } = await readPart(place, part, room);
     room -= json.length;
     if (room >= 0 && tooLarge.length === 0) return JSON.parse(json);

@@ -17,7 +17,7 @@ import { always, probe, styleProbe } from "../dom/probes.js";
 import { isRendered } from "../dom/walk.js";
 import { hasMorePaint, hasStrongerInk, isBolder, type Look, lookOf } from "./look.js";
 
-export type Standing = "current" | "selected" | "bold" | "highlighted";
+export type Emphasis = "current" | "selected" | "bold" | "highlighted";
 
 /** Items that look the same. */
 interface Kind {
@@ -137,7 +137,7 @@ function isMarkedOut({ markups: [own = []] }: Kind, plain: Kind): boolean {
 const isLouder = (look: Look, other: Look): boolean => hasMorePaint(look, other) || hasStrongerInk(look, other);
 
 /** Any number of rows can be bold, as unread mail is, and a few can be painted, as chosen files are. */
-function judgeRows(kinds: Kind[], into: Map<Element, Standing>): void {
+function judgeRows(kinds: Kind[], into: Map<Element, Emphasis>): void {
   const [plain, second] = kinds as [Kind, Kind];
   for (const kind of kinds)
     if (kinds.some((other) => isBolder(kind.look, other.look))) for (const item of kind.items) into.set(item, "bold");
@@ -145,14 +145,14 @@ function judgeRows(kinds: Kind[], into: Map<Element, Standing>): void {
   if (isFew && hasMorePaint(second.look, plain.look)) for (const item of second.items) into.set(item, "highlighted");
 }
 
-function standingOf({ items: [item], look }: Kind, plain: Kind): Standing {
+function emphasisOf({ items: [item], look }: Kind, plain: Kind): Emphasis {
   const link = linkIn(item as Element);
   if (link && leadsHere(link)) return "current";
   if (link && roleOf(link) === "tab") return "selected";
   return hasMorePaint(look, plain.look) || !isBolder(look, plain.look) ? "highlighted" : "bold";
 }
 
-function judge(kinds: Kind[], into: Map<Element, Standing>): void {
+function judge(kinds: Kind[], into: Map<Element, Emphasis>): void {
   const [plain, ...others] = kinds;
   if (!plain || others.length === 0) return;
   const [sample] = plain.items as [Element];
@@ -162,11 +162,11 @@ function judge(kinds: Kind[], into: Map<Element, Standing>): void {
   // Labels that each have a colour of their own are all loud, and none stands out.
   const [odd, another] = singles.filter(({ look }) => isLouder(look, plain.look) || isBolder(look, plain.look));
   if (page) into.set(page.items[0] as Element, "current");
-  else if (odd && !another && isMarkedOut(odd, plain)) into.set(odd.items[0] as Element, standingOf(odd, plain));
+  else if (odd && !another && isMarkedOut(odd, plain)) into.set(odd.items[0] as Element, emphasisOf(odd, plain));
 }
 
 /** Adds the children that stand out. The links in a sentence are not compared. */
-export function findStandouts(parent: Element, into: Map<Element, Standing>): void {
+export function findStandouts(parent: Element, into: Map<Element, Emphasis>): void {
   const items = renderedElements(parent);
   if (items.length < 2 || hasOwnWords(parent)) return;
   for (const [family, alike] of Map.groupBy(items, familyOf)) if (family && alike.length > 1) judge(kindsAmong(alike), into);

@@ -16,7 +16,7 @@ import { isEmbed } from "./frame.js";
 import { contentOf, type Item } from "./item.js";
 
 /** Where in the outline the walk is, and how it reads the text there. */
-export interface Place {
+export interface WalkState {
   item: Item;
   /** The item that takes the text here for its own, in place of a line. */
   owner?: Item;
@@ -33,7 +33,7 @@ export interface Place {
 }
 
 /** Adds an item for the element to the place's own. */
-export type Open = (element: Element, kind: Item["kind"], role: string, place: Place) => Item;
+export type Open = (element: Element, kind: Item["kind"], role: string, place: WalkState) => Item;
 
 const MAX_NESTING = 40;
 const MIN_CANVAS_AREA = 2500;
@@ -42,7 +42,7 @@ const takesPointer = probe(
   (style, element) => style.pointerEvents !== "none" && sightOf(element) === "seen" && !isInert(element),
 );
 
-function inLabel(label: Element, control: Element, place: Place, open: Open): Place {
+function inLabel(label: Element, control: Element, place: WalkState, open: Open): WalkState {
   const surface = surfaceOf(control);
   if (surface === label && (!place.isMuted || takesPointer(label))) {
     open(control, "control", roleOf(control), place);
@@ -58,7 +58,7 @@ function inLabel(label: Element, control: Element, place: Place, open: Open): Pl
 /** The most of a control's visible words that goes on its line, beside a name that differs. */
 export const MAX_SHOWN_TEXT = 80;
 
-function inWidget(element: Element, role: string, place: Place, open: Open): Place | undefined {
+function inWidget(element: Element, role: string, place: WalkState, open: Open): WalkState | undefined {
   if ((is(element, "input") && is(surfaceOf(element), "label")) || frontOf(element)) return undefined;
   const { clip, isMuted } = place;
   const item = open(element, "control", role, place);
@@ -68,7 +68,7 @@ function inWidget(element: Element, role: string, place: Place, open: Open): Pla
   return { item, clip, isMuted, owner, propagator: isPropagator(element) ? element : undefined };
 }
 
-function inStructure(element: Element, role: string, place: Place, open: Open): Place {
+function inStructure(element: Element, role: string, place: WalkState, open: Open): WalkState {
   const { clip, silent, keepsLines, keepsSpaces, isMuted } = place;
   const outside = place.propagator ? { item: place.item, clip, isMuted } : place;
   if (isMuted) return role === "row" ? { item: open(element, "row", role, place), clip, silent, isMuted } : outside;
@@ -87,7 +87,7 @@ function inStructure(element: Element, role: string, place: Place, open: Open): 
 }
 
 /** Opens the element's item, if it is worth one. Returns the place of its children, or undefined to pass over them. */
-export function classify(element: Element, place: Place, above: Element | undefined, open: Open): Place | undefined {
+export function classify(element: Element, place: WalkState, above: Element | undefined, open: Open): WalkState | undefined {
   if (is(element, "label") && element.control) return inLabel(element, element.control, place, open);
   if (isFrame(element) || frameIdOf(element) || isEmbed(element)) {
     if (area(rectOf(element)) > 1) open(element, "frame", "iframe", place).clip = place.clip;

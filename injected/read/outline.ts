@@ -22,13 +22,13 @@ import {
 import { attr, cut, hasAttrs, is, tagOf, textContentOf } from "../dom/nodes.js";
 import { isInline } from "../dom/walk.js";
 import { findDrawnDialog, isMuted, isShutOut } from "../drawn/overlay.js";
-import { findStandouts, type Standing } from "../drawn/standout.js";
+import { type Emphasis, findStandouts } from "../drawn/standout.js";
 import { readText, seenText, type TextVisitor } from "../sight/reader.js";
 import { hasInk, type Sight } from "../sight/sight.js";
 import { probeAgain } from "../styles/reprobe.js";
 import type { SightOptions } from "../wire.js";
 import { Blocks } from "./blocks.js";
-import { classify, type Open, onlyDelegates, type Place } from "./classify.js";
+import { classify, type Open, onlyDelegates, type WalkState } from "./classify.js";
 import { type Item, isActionable, newItem, type Part, withStates } from "./item.js";
 import { Lines } from "./lines.js";
 import { columnsOf, spansIn } from "./spans.js";
@@ -42,11 +42,11 @@ const SPACES_THAT_MATTER = /^[ \t]+\S|\S( {2,}|\t)\S/m;
 const isDrawnAsCell = (element: Element): boolean =>
   displayOf(element) === "table-cell" || (hasAttrs(element) && attr(element, "role") !== null && isCell(element));
 
-class Outliner implements TextVisitor<Place> {
+class Outliner implements TextVisitor<WalkState> {
   readonly marksStruck = true;
   readonly lines = new Lines();
   readonly #blocks = new Blocks<Part>((element, children) => ({ ...newItem(element, "card", "record", 0), children }));
-  readonly #standouts = new Map<Element, Standing>();
+  readonly #standouts = new Map<Element, Emphasis>();
   /** For each element that stands out and is being walked, where its parts start in their holder. */
   readonly #starts = new Map<Element, number>();
   /** The open tables that have cells which span rows. */
@@ -55,7 +55,7 @@ class Outliner implements TextVisitor<Place> {
 
   constructor(private readonly options: SightOptions) {}
 
-  text(text: string, place: Place, sight: Sight, node?: Text): void {
+  text(text: string, place: WalkState, sight: Sight, node?: Text): void {
     if (place.silent) return;
     const { clip, owner, item } = place;
     if (owner) owner[sight === "seen" ? "ownText" : "unseenText"] += text;
@@ -75,14 +75,14 @@ class Outliner implements TextVisitor<Place> {
   }
 
   /** A control's icons are in its name. */
-  icon(name: string, place: Place, element: Element): void {
+  icon(name: string, place: WalkState, element: Element): void {
     const { owner, silent, item, propagator, inCell } = place;
     if (!owner && !silent && !propagator && item.element !== element && (item.kind !== "control" || inCell))
       this.lines.append(` (${name}) `, item);
   }
 
   /** All that a block's part of the outline takes from outside the block. Undefined where its text runs on into that round it. */
-  #settingOf(element: Element, place: Place, above: Element): string | undefined {
+  #settingOf(element: Element, place: WalkState, above: Element): string | undefined {
     const { item, owner, propagator, clip, inCell, silent, keepsLines, keepsSpaces, isMuted } = place;
     if (owner || propagator || clip || inCell || isInline(element) || isDrawnAsCell(element)) return undefined;
     // A row may repeat a cell from another row. What is within a cell takes nothing from the table.
@@ -92,7 +92,7 @@ class Outliner implements TextVisitor<Place> {
   }
 
   /** A cell that spans rows is repeated in each, so that a row can be read alone. */
-  #startCell(cell: Element, { item }: Place): void {
+  #startCell(cell: Element, { item }: WalkState): void {
     for (const above of this.#spanning.at(-1)?.spans.get(cell) ?? []) {
       this.lines.addCells(1, item);
       this.lines.append(cut(seenText(above), MAX_SPANNED_TEXT), item);
@@ -101,7 +101,7 @@ class Outliner implements TextVisitor<Place> {
     this.lines.addCells(1, item);
   }
 
-  #boundary(element: Element, place: Place, isStart: boolean): void {
+  #boundary(element: Element, place: WalkState, isStart: boolean): void {
     const display = displayOf(element);
     const isCell = isDrawnAsCell(element);
     if (display === "inline" && !is(element, "br") && !isCell) return;
@@ -121,7 +121,7 @@ class Outliner implements TextVisitor<Place> {
   };
 
   /** How the text within the element is read. */
-  #placeIn(element: Element, parent: Place): Place {
+  #placeIn(element: Element, parent: WalkState): WalkState {
     const place = isMuted(element) ? { ...parent, isMuted: true } : parent;
     if (is(element, "pre") || (is(element, "code") && !isInline(element) && keepsSpaces(element)))
       return { ...place, keepsLines: true, keepsSpaces: keepsSpaces(element) && SPACES_THAT_MATTER.test(textContentOf(element)) };
@@ -129,7 +129,7 @@ class Outliner implements TextVisitor<Place> {
     return isShortCell ? { ...place, inCell: true } : place;
   }
 
-  enter(element: Element, parent: Place, visible: boolean, above: Element | undefined): Place | undefined {
+  enter(element: Element, parent: WalkState, visible: boolean, above: Element | undefined): WalkState | undefined {
     if (isShutOut(element)) return undefined;
     this.#boundary(element, parent, true);
     if (this.#standouts.has(element)) {
@@ -150,7 +150,7 @@ class Outliner implements TextVisitor<Place> {
     return inner;
   }
 
-  #placeOfChildren(element: Element, parent: Place, visible: boolean, above: Element | undefined): Place | undefined {
+  #placeOfChildren(element: Element, parent: WalkState, visible: boolean, above: Element | undefined): WalkState | undefined {
     let place = this.#placeIn(element, parent);
     if (parent.clip) {
       const outer = styleOf(element).position === "fixed" ? viewportRect() : parent.clip;
@@ -172,10 +172,10 @@ class Outliner implements TextVisitor<Place> {
     this.lines.flush();
     const first = holder.children[start];
     if (first !== undefined)
-      holder.children[start] = withStates(first, holder, { [this.#standouts.get(element) as Standing]: { inferred: true } });
+      holder.children[start] = withStates(first, holder, { [this.#standouts.get(element) as Emphasis]: { inferred: true } });
   }
 
-  leave(element: Element, place: Place, parent: Place): void {
+  leave(element: Element, place: WalkState, parent: WalkState): void {
     const { item } = place;
     this.#blocks.groupCardsIn(element);
     if (this.#spanning.at(-1)?.table === element) this.#spanning.pop();
