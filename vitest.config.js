@@ -9,9 +9,17 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("node", ["test/{gateway,reading,acting,sharing,accounts,writes,flows,clients,project,rules}/*.test.js"]),
-      project("deno", ["test/{gateway,reading,acting,sharing,accounts,writes,flows}/*.test.js", "test/clients/cli.test.js"], {
-        env: { TEST_RUNTIME: "deno" },
-      }),
+      // Reading, and what a verb does to a control, are the page script's work, which is the same on either runtime.
+      project(
+        "deno",
+        [
+          "test/{gateway,sharing,accounts,writes,flows}/*.test.js",
+          "test/acting/{aborts,click,clipboard,drag-and-drop,effects,pointer,settle,settle-work}.test.js",
+          "test/reading/{evaluate,navigation,reads,snapshot}.test.js",
+          "test/clients/cli.test.js",
+        ],
+        { env: { TEST_RUNTIME: "deno" } },
+      ),
       project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000 }),
       project("real", ["test/real/*.test.js", "test/real/{libraries,applications}/*.test.js"], {
         testTimeout: 240_000,

@@ -1,7 +1,9 @@
-// Runs the suite on a full Chromium, and then the part that windows could change with the browser headed.
+// Runs the tests that meet the browser on a full Chromium, and then the part that windows could change with the browser headed.
 import { execFileSync } from "node:child_process";
 import { run } from "./install.mjs";
 
+/** The rest tests rules, flows and clients, which are no different there. */
+const FULL = ["gateway", "accounts", "sharing", "writes", "acting", "reading", "clients/live-view"].map((part) => `test/${part}`);
 const HEADED = [
   "gateway/full-browser",
   "acting/click",
@@ -18,5 +20,5 @@ const needsDisplay = process.platform === "linux" && !env.DISPLAY;
 // The display's own pointer rests at its centre. On so large a one that is clear of the windows, where it would disturb drags.
 const [program, ...args] = [...(needsDisplay ? ["xvfb-run", "-a", "-s", "-screen 0 3840x2400x24"] : []), ...vitest, ...HEADED];
 
-run(`On ${env.TABWIRE_BROWSER}:`, vitest[0], vitest.slice(1), { env });
+run(`On ${env.TABWIRE_BROWSER}:`, vitest[0], [...vitest.slice(1), ...FULL], { env });
 run("Headed:", program, args, { env: { ...env, TEST_HEADED: "1" } });

@@ -66,18 +66,23 @@ export const jobsOn =
       return { result, ms };
     }
 
-    test(name, () => onFreshInstance(0, (page, all) => work(new Agent(page), all)));
+    // The run by single steps is also the recording, which spares each job an instance.
+    let recording;
+    const record = () =>
+      (recording ??= onFreshInstance(0, async (page, variables) => {
+        await page.call("recording.start");
+        await work(new Agent(page), variables);
+        return (await page.call("recording.stop", { variables })).flow;
+      }));
+
+    test(name, () => (reads ? onFreshInstance(0, (page, all) => work(new Agent(page), all)) : record()));
 
     test(`script: ${name}`, () =>
       onFreshInstance(0, (page, all) => runScript(name, page, script, { ...all, ...args?.(all) }), asks ? "ask" : undefined));
 
     if (reads) return;
     test(`replay: ${name}`, { timeout: 240_000 * REPLAYS }, async () => {
-      const { result: flow, ms } = await onFreshInstance(0, async (page, variables) => {
-        await page.call("recording.start");
-        await work(new Agent(page, { counts: false }), variables);
-        return (await page.call("recording.stop", { variables })).flow;
-      });
+      const { result: flow, ms } = await record();
       if (process.env.TEST_FLOWS) console.log(flow.steps.map((step) => JSON.stringify(step)).join("\n"));
       const times = [];
       for (let round = 1; round <= REPLAYS; round++)
