@@ -28,13 +28,16 @@ async function bundled(entry, options) {
 }
 
 /** An expression that evaluates to the entry's exports, and leaves no global behind. */
-const expression = async (entry) => `(()=>{${await bundled(entry, { format: "iife", globalName: "bundle" })};return bundle})()`;
+const expression = async (entry, prelude = "") =>
+  `(()=>{${prelude}${await bundled(entry, { format: "iife", globalName: "bundle" })};return bundle})()`;
+/** In the page's own world, a script may later give these names to things of its own, such as a `function Map`. */
+const BUILT_INS = "const{Map,Set,WeakMap,WeakSet,WeakRef,Math,Number,String,Object,Reflect,Promise}=globalThis;";
 
 const constants = {
   PACKAGE_VERSION: version,
   INJECTED_BUNDLE: await expression("injected/index.ts"),
   STORAGE_BUNDLE: await expression("injected/storage/index.ts"),
-  MAIN_WORLD_BUNDLE: await expression("injected/main-world/index.ts"),
+  MAIN_WORLD_BUNDLE: await expression("injected/main-world/index.ts", BUILT_INS),
 };
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 define.LIVE_VIEW_HTML = JSON.stringify(readFileSync("liveview/index.html", "utf8"));

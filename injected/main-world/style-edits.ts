@@ -34,10 +34,11 @@ export function watchStyleEdits(channel: string): void {
   const prototypeOf = (name: string): object | undefined => Reflect.get(window, name)?.prototype;
   for (const owner of ["CSSStyleSheet", "CSSGroupingRule", "CSSStyleRule"])
     for (const name of LIST_EDITS) wrap(prototypeOf(owner), name, "value", edit);
-  for (const owner of ["CSSStyleRule", "CSSNestedDeclarations", "CSSMediaRule"]) {
+  for (const owner of ["CSSStyleRule", "CSSNestedDeclarations", "CSSMediaRule", "CSSImportRule"]) {
     for (const name of ["style", "styleMap", "media"]) wrap(prototypeOf(owner), name, "get", hold);
     for (const name of ["style", "media", "selectorText"]) wrap(prototypeOf(owner), name, "set", edit);
   }
+  wrap(CSS, "registerProperty", "value", edit);
 
   performance.addEventListener(`${channel} rules`, (event) => {
     for (const [rule, text] of held) {

@@ -14,6 +14,16 @@ function childFactsOf(facts: Facts): Facts[] {
   return children;
 }
 
+const lastSlots = new WeakMap<Element, Element>();
+
+/** What falls to another slot inherits from there, though neither it nor the slot was mutated. */
+function addReslotted(slot: Element, children: Facts[], into: Set<Node>): void {
+  for (const { element } of children) {
+    if (lastSlots.get(element) !== slot) into.add(element);
+    lastSlots.set(element, slot);
+  }
+}
+
 /** How far an element that clips its content is scrolled, and how much it holds. Empty for any other. */
 const scrollingOf = (element: Element): string =>
   clips(element)
@@ -81,6 +91,7 @@ class Reprobing {
       askAgain(facts, !hasChanged && (zone === "far" || zone === "still") ? zone : undefined);
       facts.probedAt = snapshotTime;
       const children = displayOf(element) !== "none" ? childFactsOf(facts) : [];
+      if (restyled && facts.tag === "slot") addReslotted(element, children, restyled.elements);
       for (let index = children.length - 1; index >= 0; index--) {
         stack.push(children[index] as Facts);
         zones.push(zone);

@@ -86,16 +86,19 @@ class Follower {
   }
 }
 
-let last: { sheets: WeakRef<CSSStyleSheet>[]; setting: string } | undefined;
+let last: { parts: WeakRef<Root | CSSStyleSheet>[]; setting: string } | undefined;
 /** Null where the sheets cannot be followed. They are read only once they have lasted from one snapshot to the next. */
 let follower: Follower | null | undefined;
 let isAfterPart = false;
 
-function haveRulesLasted(sheets: CSSStyleSheet[]): boolean {
+/** A sheet that moves to another root styles other elements, so each root is listed before its sheets. */
+function haveRulesLasted(roots: Root[], sheetsByRoot: CSSStyleSheet[][]): boolean {
+  const sheets = sheetsByRoot.flat();
+  const parts = sheetsByRoot.flatMap((own, index) => (own.length > 0 ? [roots[index] as Root, ...own] : []));
   const before = last;
   const setting = JSON.stringify([innerWidth, innerHeight, sheets.map((sheet) => [ruleCount(sheet), sheet.media.mediaText])]);
-  last = { sheets: sheets.map((sheet) => new WeakRef(sheet)), setting };
-  return before?.setting === setting && before.sheets.every((sheet, index) => sheet.deref() === sheets[index]);
+  last = { parts: parts.map((part) => new WeakRef(part)), setting };
+  return before?.setting === setting && before.parts.every((part, index) => part.deref() === parts[index]);
 }
 
 /** A snapshot of a part keeps what it saw at its own time, of which a state that has come and gone since leaves no sign. */
@@ -115,11 +118,11 @@ export function takeRestyled(): Restyled | undefined {
   for (const element of animated) elements.add(element);
   [changed, parents, isAfterPart] = [new Set(animated), new Set(), false];
   for (const root of roots) observer.observe(root, { subtree: true, attributes: true, childList: true });
-  const sheets = roots.flatMap(sheetsOf);
-  const [haveLasted, areUnedited] = [haveRulesLasted(sheets), areRulesUnedited()];
+  const sheets = roots.map(sheetsOf);
+  const [haveLasted, areUnedited] = [haveRulesLasted(roots, sheets), areRulesUnedited()];
   if (!haveLasted || !areUnedited) follower = undefined;
   else if (follower === undefined) {
-    const conditions = conditionsOf(sheets);
+    const conditions = conditionsOf(sheets.flat());
     follower = conditions ? new Follower(conditions) : null;
   }
   const isComplete = !!follower?.complete(roots, elements, withNewChildren) && !wasAfterPart;

@@ -58,6 +58,7 @@ async function open(script, before = "", rounds = before.includes("saw(") ? 1 : 
 
 const gql = () => `const gql = async (ms) => { await 0; await (await fetch("${api()}?" + ms, { method: "POST" })).text() }`;
 const POLL = "let n = 0; setInterval(() => gql(150).then(() => ++n > 2 && saw(n)), 100)";
+const FOREVER = (body) => `(async () => { for (let n = 0; ; n++) { ${body}; if (n > 1) saw(n) } })()`;
 
 test.each([
   ["a chain of requests and pauses", () => [`for (let n = 0; n < 6; n++) { await gql(100); await sleep(150) } ${DONE}`, gql()]],
@@ -79,6 +80,38 @@ test.each([
     () => [
       "queue.push(1); await sleep(200)",
       `const queue = []; setInterval(() => queue.pop() && fetch("${api()}?600").then(() => ${DONE}), 20)`,
+    ],
+  ],
+  [
+    "its request in a queue behind a poll of the same address",
+    () => [
+      `await queued("pay", 600); ${DONE}`,
+      `const url = "${api()}"; let last = Promise.resolve();
+      const queued = (body, ms) => (last = last.then(() => fetch(url + "?" + ms, { method: "POST", body })));
+      ${FOREVER('await queued("poll " + n, 100)')}`,
+    ],
+  ],
+  [
+    "a database in the browser",
+    () => [
+      `indexedDB.open("shop").onupgradeneeded = ({ target }) => {
+        const [store, until] = [target.result.createObjectStore("orders"), performance.now() + 200];
+        (function put() { if (performance.now() < until) store.put(1, 1).onsuccess = put })();
+        target.onsuccess = () => ${DONE} }`,
+    ],
+  ],
+  [
+    "a key that it derives",
+    () => [
+      `const salt = new Uint8Array(8), key = await crypto.subtle.importKey("raw", salt, "PBKDF2", false, ["deriveBits"]);
+      await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-256", salt, iterations: 300000 }, key, 256); ${DONE}`,
+    ],
+  ],
+  [
+    "a timer on a page that has a Map of its own",
+    () => [
+      `document.body.addEventListener("keyup", () => {}); await sleep(100); ${DONE}`,
+      "function Map() {}; function WeakRef() {}",
     ],
   ],
   [
@@ -107,8 +140,6 @@ test.each([
   const result = await click(await open(...page()));
   expect([result.changes, result.settled]).toEqual([expect.stringContaining("Done"), undefined]);
 });
-
-const FOREVER = (body) => `(async () => { for (let n = 0; ; n++) { ${body}; if (n > 1) saw(n) } })()`;
 
 test.each([
   ["a poll with no pause", () => `${gql()}; ${FOREVER("await gql(100)")}`],
@@ -140,6 +171,13 @@ test.each([
 ])("%s that the click begins is not waited out", async (_, script) => {
   const { changes, settled } = await click(await open(`${DONE}; ${script()}`));
   expect([changes, settled]).toEqual([expect.stringContaining("Done"), undefined]);
+});
+
+test("a poll that goes through a scheduler in each round does not hold up a click", async () => {
+  const poll =
+    "let n = 0; (function poll() { gql(0).then(() => setTimeout(() => { if (++n > 4) saw(n); schedule(poll) }, 300)) })()";
+  const { changes, settled } = await click(await open(`await sleep(500); ${DONE}`, `${SCHEDULER}; ${gql()}; ${poll}`));
+  expect([changes, settled]).toEqual(["+ Done", undefined]);
 });
 
 test("a new page is settled beside its own poll, stream and clock", async () => {

@@ -29,6 +29,16 @@ test.each([
   ["an edit to a rule", "p { color: red }", "document.styleSheets[0].cssRules[0].style.opacity = 0"],
   ["a replaced rule", "p { color: red }", "s = document.styleSheets[0]; s.deleteRule(0); s.insertRule('p { opacity: 0 }')"],
   ["a new text in its style element", "p { color: red }", "document.querySelector('style').textContent = 'p { opacity: 0 }'"],
+  [
+    "a newly registered property",
+    "p { opacity: var(--shown, 1) }",
+    "CSS.registerProperty({ name: '--shown', syntax: '*', inherits: false, initialValue: '0' })",
+  ],
+  [
+    "the media of an import",
+    '@import url("data:text/css,p{opacity:0}") print;',
+    "document.styleSheets[0].cssRules[0].media.mediaText = 'all'",
+  ],
   ["an animation that has ended", "", "note.animate({ opacity: 0 }, { fill: 'forwards' }).finish()"],
   [
     "the size of a container",
@@ -45,6 +55,24 @@ test.each([
   const page = await lookedAt(
     `<style>${style}</style>${PAGE.replace(NOTE, style.includes("i:not") ? `<i id=mark></i>${NOTE}` : NOTE)}`,
   );
+  expect(await page.text()).toContain("Paid");
+  await page.run(script);
+  expect(await page.text()).not.toContain("Paid");
+});
+
+test.each([
+  [
+    "a sheet that moves to its shadow root",
+    "s = new CSSStyleSheet(); s.replaceSync('p { opacity: 0 }'); root.innerHTML = '<p>Paid'; document.adoptedStyleSheets = [s]",
+    "document.adoptedStyleSheets = []; root.adoptedStyleSheets = [s]",
+  ],
+  [
+    "the slot that it falls to",
+    "root.innerHTML = '<b><slot></slot></b><div style=visibility:hidden><slot></slot></div>'",
+    "root.firstChild.remove()",
+  ],
+])("a text is hidden by %s", async (_, before, script) => {
+  const page = await lookedAt(`${NOTE}<script>root = box.attachShadow({ mode: "open" }); ${before}</script>`);
   expect(await page.text()).toContain("Paid");
   await page.run(script);
   expect(await page.text()).not.toContain("Paid");

@@ -1,6 +1,7 @@
 // Answers the page script's questions about the page's work. They come as events, and cancelling one says yes.
 import type { WorkQuestion } from "../../wire.js";
 import { Causes, now } from "./causes.js";
+import { Jobs } from "./jobs.js";
 import { followRequests, followSockets, Workers } from "./messages.js";
 import { Timers } from "./timers.js";
 
@@ -10,6 +11,7 @@ export function followWork(channel: string): void {
   const causes = new Causes();
   const timers = new Timers(causes);
   const workers = new Workers(causes);
+  const jobs = new Jobs(causes);
   followRequests(causes, timers);
   followSockets(causes, (url) => tell(new Notice(`${channel} asked`, { detail: url })));
 
@@ -19,6 +21,7 @@ export function followWork(channel: string): void {
       causes.inputAt = now();
       timers.noteInput();
       workers.noteInput();
+      jobs.noteInput();
     },
     progress: () => timers.noteProgress(),
     drawnByEarlierWork() {
@@ -29,8 +32,8 @@ export function followWork(channel: string): void {
     inSpentLoop: () => causes.current.isSpent,
     inOwnWork: () => causes.current.isSure,
     hasTimers: () => timers.isAny,
-    isDue: () => timers.isDue || workers.isDue,
-    isLeft: () => causes.inputAt > 0 && (timers.isLeft || workers.isLeft),
+    isDue: () => timers.isDue || workers.isDue || jobs.isDue,
+    isLeft: () => causes.inputAt > 0 && (timers.isLeft || workers.isLeft || jobs.isLeft),
   };
   for (const [question, answer] of Object.entries(answers))
     performance.addEventListener(`${channel} ${question}`, (event) => answer() && apply(preventDefault, event, []));

@@ -2,6 +2,7 @@
 import { type Callback, replace } from "../../main-world/replace.js";
 import type { RequestMark } from "../../wire.js";
 import { type Cause, type Causes, now, runningEvent } from "./causes.js";
+import { Operations } from "./operations.js";
 import { SHORT_MS, type Timers } from "./timers.js";
 
 const { apply } = Reflect;
@@ -14,12 +15,21 @@ const senders: Record<RequestMark, (real: Callback, self: unknown, args: unknown
   sentByEarlierWork: (real, self, args) => apply(real, self, args),
 };
 
+const { getOwnPropertyDescriptor } = Object;
+/** A getter is not run, since the page could tell. */
+const bodyOf = (options: unknown): unknown => (options ? getOwnPropertyDescriptor(options, "body")?.value : undefined);
+
 export function followRequests(causes: Causes, timers: Timers): void {
   const noteProgress = (cause: Cause): unknown => causes.isEarlier(cause) || timers.noteProgress();
 
-  function send(real: Callback, self: unknown, args: unknown[]): unknown {
+  const operations = new Operations();
+
+  function send(real: Callback, self: unknown, args: unknown[], url: unknown, body: unknown): unknown {
     const cause = causes.current;
     noteProgress(cause);
+    const standsOut = typeof body === "string" && operations.standsOut(typeof url === "string" ? url : "", body, causes.inputAt);
+    // A queue sends the action's request when a poll's answer or an old timer lets it, and so under their cause.
+    if (standsOut && causes.isEarlier(cause)) return senders.sentByInput(real, self, args);
     const isPagesOwnLoop = cause.isSpent && causes.inputAt === 0;
     if (causes.isEarlier(cause) || isPagesOwnLoop) return senders.sentByEarlierWork(real, self, args);
     return cause.isSure ? senders.sentByInput(real, self, args) : apply(real, self, args);
@@ -38,15 +48,20 @@ export function followRequests(causes: Causes, timers: Timers): void {
     return apply(then, promise, [(value: unknown) => resume(() => value), (error: unknown) => resume(() => fail(error))]);
   }
 
-  replace(window, "fetch", (real, self, args) => continued(send(real, self, args)));
+  replace(window, "fetch", (real, self, args) => continued(send(real, self, args, args[0], bodyOf(args[1]))));
   for (const name of ["json", "text", "blob", "arrayBuffer"])
     replace(Response.prototype, name, (real, self, args) => continued(apply(real, self, args)));
 
   function answered(): void {
     noteProgress(causes.current);
   }
+  const urls = new WeakMap<object, unknown>();
+  replace(XMLHttpRequest.prototype, "open", (real, self, args) => {
+    apply(real, self, args);
+    urls.set(self as XMLHttpRequest, args[1]);
+  });
   replace(XMLHttpRequest.prototype, "send", (real, self, args) => {
-    const result = send(real, self, args);
+    const result = send(real, self, args, urls.get(self as XMLHttpRequest), args[0]);
     causes.handTo(self as XMLHttpRequest);
     apply(listen, self, ["load", answered]);
     return result;

@@ -78,7 +78,9 @@ export class Timers {
     if (causes.isEarlier(cause)) return timer;
     // A clock that corrects its drift never sets quite the same delay.
     timer.signature = `${Math.round(2 * Math.log2(delay + 1))} ${(apply(sourceOf, callback, []) as string).slice(0, 200)}`;
-    if (!isDirect) timer.loop = this.#loopOf(timer.signature, !causes.inherited, at);
+    // A poll that goes through a scheduler loses its descent in each round, also where it sets its timer on the answer.
+    const isOrphan = !cause.isSure && !this.#firing.has(cause);
+    if (!isDirect) timer.loop = this.#loopOf(timer.signature, isOrphan, at);
     this.#nextRound(timer.loop, at);
     if (timer.loop.since < causes.inputAt) timer.cause = EARLIER;
     else if (delay <= LONG_MS) this.#pending.add(timer);
