@@ -33,7 +33,7 @@ export function followWork(channel: string): void {
     inOwnWork: () => causes.current.isSure,
     hasTimers: () => timers.isAny,
     isDue: () => timers.isDue || workers.isDue || jobs.isDue,
-    isLeft: () => causes.inputAt > 0 && (timers.isLeft || workers.isLeft || jobs.isLeft),
+    isLeft: () => causes.inputAt > 0 && (timers.isLeft || workers.isLeft),
   };
   for (const [question, answer] of Object.entries(answers))
     performance.addEventListener(`${channel} ${question}`, (event) => answer() && apply(preventDefault, event, []));

@@ -1,7 +1,6 @@
 // Work that the browser does for the page on another thread, with no request or timer to show for it.
 import { type Callback, replace } from "../../main-world/replace.js";
-import { type Causes, now } from "./causes.js";
-import { SHORT_MS } from "./timers.js";
+import type { Causes } from "./causes.js";
 
 const { apply } = Reflect;
 const { then } = Promise.prototype;
@@ -21,9 +20,9 @@ const ANNOUNCING: [owner: string, methods: string[], ends: string[]][] = [
   ["FileReader", ["readAsText", "readAsDataURL", "readAsArrayBuffer"], ["loadend"]],
 ];
 
-/** A job counts as a timer: it is waited for for a second, and after that is work that is left. */
+/** A job has an end, and so is waited for as a request is. */
 export class Jobs {
-  readonly #running = new Set<{ startedAt: number }>();
+  readonly #running = new Set<object>();
 
   constructor(causes: Causes) {
     const follow = (
@@ -34,7 +33,7 @@ export class Jobs {
       const call = (real: Callback, self: unknown, args: unknown[]): unknown => {
         const [result, cause] = [apply(real, self, args), causes.current];
         if (causes.inputAt === 0 || causes.isEarlier(cause) || cause.isSpent || this.#running.size >= MAX_JOBS) return result;
-        const job = { startedAt: now() };
+        const job = {};
         this.#running.add(job);
         return until(() => this.#running.delete(job), result, self);
       };
@@ -66,10 +65,6 @@ export class Jobs {
   }
 
   get isDue(): boolean {
-    return [...this.#running].some(({ startedAt }) => now() < startedAt + SHORT_MS);
-  }
-
-  get isLeft(): boolean {
     return this.#running.size > 0;
   }
 }
