@@ -65,8 +65,8 @@ function jobOf(file: string, source: string, { arg: given = [], timeoutMs }: Scr
     prepare:
       async (client, values) =>
       async ({ tab }, signal) => {
-        const params: object = { tab, source, args: Object.fromEntries([...given, ...values]), timeoutMs };
-        const { value, logs } = await client.call("tab.script", params as Params<"tab.script">, { signal });
+        const args = Object.fromEntries([...given, ...values]);
+        const { value, logs } = await client.call("tab.script", { tab, source, args, timeoutMs }, { signal });
         return { value: value ?? undefined, logs };
       },
   };

@@ -165,8 +165,9 @@ export function composeFlow(taken: Taken[], url: string, given: Record<string, s
     ),
   );
   const texts = Object.entries(given).filter(([name]) => composer.variables[name]?.type !== "password");
-  addProofs(steps, taken, { template: composer.said, texts: Object.fromEntries(texts) });
-  const marked = markCommit(steps, taken);
+  const said = { template: composer.said, texts: Object.fromEntries(texts) };
+  addProofs(steps, taken, said);
+  const marked = markCommit({ startUrl, steps }, taken, said);
   return {
     flow: defined<Flow>({ version: FLOW_VERSION, startUrl, variables: composer.variables, steps }),
     warnings: [

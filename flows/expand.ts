@@ -5,7 +5,7 @@ import { mapTexts } from "../lib/map-texts.js";
 import { WILDCARD } from "../lib/pattern.js";
 import { quoted } from "../rpc/errors.js";
 import type { Flow, FlowTarget, Step, VariableValues } from "../rpc/flow.js";
-import { ANY_NUMBER } from "./proof/wording.js";
+import { ANY_NUMBER, SOME_NUMBER } from "./proof/wording.js";
 import { badFlow } from "./read.js";
 import { defined, KEY_METHODS, STEP_PARAMS, TEXT_PARAMS } from "./steps.js";
 import { fill, variablesIn } from "./template.js";
@@ -125,7 +125,7 @@ export class Expander {
       ...step,
       target: this.#target(target),
       to: this.#target(to),
-      proof: mapTexts(step.proof, (text) => fill(text, (name) => (name === ANY_NUMBER ? "1" : this.#patternOf(name)))),
+      proof: mapTexts(step.proof, (text) => fill(text, (name) => (name === ANY_NUMBER ? SOME_NUMBER : this.#patternOf(name)))),
       dialog: mapTexts(dialog, (text) => fill(text, this.#patternOf)),
       params: Object.fromEntries(Object.entries(params).map(([name, value]) => [name, this.#param(step, name, value)])),
     });

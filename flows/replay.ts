@@ -9,7 +9,9 @@ import { METHODS, type MethodName, type ParsedParams } from "../rpc/methods/inde
 import type { Effects, Target } from "../rpc/shapes.js";
 import { Unit } from "../rpc/unit.js";
 import type { Request } from "../rpc/validate.js";
+import { asTyped } from "./as-typed.js";
 import { commitStep, isInput, presses } from "./commit.js";
+import { EarlyCommit } from "./early-commit.js";
 import { Expander } from "./expand.js";
 import { awaitTarget } from "./find-target.js";
 import { popupsOf } from "./popups.js";
@@ -58,10 +60,12 @@ class Replay {
   readonly #proof: ProofCheck;
   /** Whether the step that is running, or a wait that follows it, has a proof. */
   #awaitsProof = false;
+  readonly #typed: string[] = [];
 
   constructor(
     private readonly host: ReplayHost,
     private readonly waitMs: number,
+    private readonly early: EarlyCommit,
   ) {
     this.#root = host.tab;
     this.#proof = new ProofCheck(host.tab);
@@ -88,7 +92,9 @@ class Replay {
 
   async #dialogFor(call: Call, tab: Tab, { type, message }: NonNullable<Step["dialog"]>): Promise<string> {
     const dialog = await this.#until(call, () => tab.dialog);
-    if (dialog?.type === type && fitsText(message, tab.settings.secrets.redact(dialog.message))) return dialog.dialog;
+    const asked = tab.settings.secrets.redact(dialog?.message ?? "");
+    if (dialog?.type === type && [asked, asTyped(asked, this.#typed)].some((text) => fitsText(message, text)))
+      return dialog.dialog;
     const found = dialog ? `the open one is (${dialog.type}): ${quoted(dialog.message)}` : "none is open";
     throw new TabwireError("NO_DIALOG", `The step answers the ${type} ${quoted(message)}, and ${found}.`, {
       diagnostics: { dialog },
@@ -107,6 +113,8 @@ class Replay {
         dialog: step.dialog && (await this.#dialogFor(call, tab, step.dialog)),
       };
       if (!step.dialog && (presses(step) || (this.#awaitsProof && isInput(step)))) await this.#proof.begin(call);
+      if (step.method !== "page.wait") this.early.end();
+      if (step.sendsNothing) this.early.watch();
       const watches = [...new Set([tab, this.#root, ...popupsOf(this.#root)])].map((each) => new EffectsWatch(each, false));
       try {
         return await this.#withEffects(call, step, await host.run(this.request(step, tab, aims), call), () => effectsOf(watches));
@@ -175,6 +183,8 @@ class Replay {
     try {
       const result = await withDeadline(this.#limitOf(step), (part) => this.run(part, step), call);
       const { flashed } = result as Happenings;
+      if (/^input\.(fill|type|paste)$/.test(step.method))
+        this.#typed.push(String(step.params?.value ?? step.params?.text).trim());
       if (step.proof) await this.#proof.require(call, step.proof, this.waitMs, flashed);
       else if (this.#awaitsProof) await this.#proof.look(call, flashed);
       return result;
@@ -192,9 +202,10 @@ export async function replay(host: ReplayHost, call: Call, params: ParsedParams<
   const flow = readFlow(params.flow, "the flow");
   if (from > flow.steps.length)
     throw badFlow(`Param "from" is past the flow's ${flow.steps.length} steps.`, "Steps count from 0.");
+  const early = new EarlyCommit(tab, call);
   const [expander, player, unit] = [
     new Expander(flow, variables),
-    new Replay(host, waitMs),
+    new Replay(host, waitMs, early),
     new Unit(call, tab.settings.limits.maxResultBytes),
   ];
   const checked = (written: Step): Step => {
@@ -212,23 +223,27 @@ export async function replay(host: ReplayHost, call: Call, params: ParsedParams<
     await withDeadline(undefined, (part) => player.run(part, arrival), call);
   }
   const commit = commitStep(flow.steps);
-  for (const offset of steps.keys()) {
-    const index = from + offset;
-    host.stepBegins(index);
-    await unit.run(index, undefined, (stepCall) => {
-      stepCall.progress.commits = index >= commit;
-      return player.prove(stepCall, steps.slice(offset)).catch((error: unknown) => {
-        if (!(error instanceof TabwireError)) throw error;
-        const { inputSent } = stepCall.progress;
-        const hint = error.data.candidates
-          ? ["Do this step yourself, then replay, and ", { give: "from", value: index + 1 }, "."]
-          : error.kind === "TIMEOUT" && steps[offset]?.method === "page.wait"
-            ? ["If the page was only slow, ", { raise: "waitMs" }, "."]
-            : error.hintParts;
-        throw error.with({ hint, stepInputSent: inputSent });
+  try {
+    for (const offset of steps.keys()) {
+      const index = from + offset;
+      host.stepBegins(index);
+      await unit.run(index, undefined, (stepCall) => {
+        stepCall.progress.commits = index >= commit;
+        return player.prove(stepCall, steps.slice(offset)).catch((error: unknown) => {
+          if (!(error instanceof TabwireError)) throw error;
+          const { inputSent } = stepCall.progress;
+          const hint = error.data.candidates
+            ? ["Do this step yourself, then replay, and ", { give: "from", value: index + 1 }, "."]
+            : error.kind === "TIMEOUT" && steps[offset]?.method === "page.wait"
+              ? ["If the page was only slow, ", { raise: "waitMs" }, "."]
+              : error.hintParts;
+          throw error.with({ hint, stepInputSent: inputSent });
+        });
       });
-    });
-    if (index === commit) call.progress.commit();
+      if (index === commit) call.progress.commit();
+    }
+  } finally {
+    early.end();
   }
   return unit.results;
 }

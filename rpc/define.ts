@@ -62,7 +62,7 @@ export const repeatable = {
 const everyChange = { ...everyCall, ...repeatable };
 
 type ParamsSchema<E extends v.ObjectEntries, P extends Policy> = v.StrictObjectSchema<
-  E & (P extends { changes: true } ? typeof everyChange : typeof everyCall),
+  E & Omit<P extends { changes: true } ? typeof everyChange : typeof everyCall, keyof E>,
   undefined
 >;
 
@@ -95,7 +95,7 @@ export function method<E extends v.ObjectEntries, R extends v.ObjectEntries, con
   return {
     ...definition,
     errors: definition.errors ?? [],
-    params: v.strictObject({ ...definition.params, ...common, ...definition.params }) as ParamsSchema<E, P>,
+    params: v.strictObject({ ...definition.params, ...common, ...definition.params }) as unknown as ParamsSchema<E, P>,
     result: v.object(definition.result),
   };
 }

@@ -65,6 +65,7 @@ const step = v.strictObject({
   effects: optional(v.array(v.picklist(EFFECTS)), "What must follow from it."),
   selected: optional(texts, "The labels that options, given by value, must turn out to have."),
   commits: optional(v.boolean(), "Once this step's input is sent, the job may be done. Default: the first press."),
+  sendsNothing: optional(v.boolean(), "This press sent nothing when it was recorded. If it does in a replay, it commits."),
   proof: optional(proof, "What the page must show after this step, as against before the last action."),
   note: v.optional(v.string()),
 });

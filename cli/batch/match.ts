@@ -1,7 +1,9 @@
 // Tells which of a table's rows the progress file already knows, and stops where that cannot be told.
+import { quoted } from "../../rpc/errors.js";
 import type { Job } from "./job.js";
 import type { Entry, Journal, RowState } from "./journal.js";
 import type { BatchOptions } from "./options.js";
+import { mayBeRewritten } from "./rewritten.js";
 import type { Column, Row, Rows } from "./rows.js";
 
 type Hashes = Record<string, string>;
@@ -41,6 +43,7 @@ function scopeOf({ given, variables }: Job, columns: Column[], journal: Journal)
 function goneError(gone: Entry[], fresh: Row[], { data }: BatchOptions, journal: Journal): Error {
   const numbers = fresh.slice(0, 10).map(({ number }) => number);
   const ways = [
+    "put the finished rows back as they were",
     gone.every(({ cells }) => cells) && "name the column that identifies a row with --key",
     gone.every(({ state }) => state === "unsure") && "add --retry-unsure if the unsure rows were not done",
     "remove every row that is finished and add --restart",
@@ -49,6 +52,14 @@ function goneError(gone: Entry[], fresh: Row[], { data }: BatchOptions, journal:
     `${journal.path} has ${gone.length} finished ${gone.length === 1 ? "row that is" : "rows that are"} no longer in ${data}, ` +
       `and these rows are new: ${numbers.join(", ")}${fresh.length > 10 ? " and more" : ""}. They may be the same rows, saved ` +
       `in another form, so nothing ran. To go on, ${ways.filter(Boolean).join(", or ")}.`,
+  );
+}
+
+function rewrittenError(row: Row, key: string, { data }: BatchOptions): Error {
+  return new Error(
+    `The key ${quoted(key)} in row ${row.number} of ${data} is new, and the key of a finished row has gone. A spreadsheet may ` +
+      "have rewritten it, so nothing ran. To go on, write the keys as they were, or name another column with --key, or " +
+      "remove every row that is finished and add --restart.",
   );
 }
 
@@ -103,6 +114,16 @@ export function matchRows(
     (index) => oldKeys[index],
   );
 
+  const goneKeys = [...left].filter((entry) => hasKey(entry) && isFinished(entry));
+  if (key !== undefined && goneKeys.length > 0) {
+    const others = used.filter((id) => id !== key && goneKeys.every(({ cells = {} }) => id in cells));
+    const restOf = (cells: Hashes = {}): string => others.map((id) => cells[id]).join();
+    const rests = new Set(goneKeys.map(({ cells }) => restOf(cells)));
+    for (const [index, row] of rows.entries()) {
+      const text = (row.cells[key] ?? "").trim();
+      if (!found[index] && mayBeRewritten(text, rests.has(restOf(hashes[index])))) throw rewrittenError(row, text, options);
+    }
+  }
   const gone = keyless().filter(isFinished);
   const fresh = rows.filter((_, index) => !found[index]);
   if (gone.length > 0 && fresh.length > 0) {

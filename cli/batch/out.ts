@@ -3,6 +3,7 @@ import { appendFileSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { BYTE_ORDER_MARK, csvLines } from "../csv.js";
 import type { Entry } from "./journal.js";
+import { OUTCOME } from "./outcome-columns.js";
 import type { Column, Row } from "./rows.js";
 import { fold } from "./table.js";
 
@@ -23,7 +24,7 @@ export class OutFile {
   ) {
     const names = columns.map(({ name }) => name);
     const free = (name: string): string => (names.map(fold).includes(name) ? free(`run ${name}`) : name);
-    writeFileSync(path, BYTE_ORDER_MARK + csvLines([[...names, ...["state", "error", "result"].map(free)]]));
+    writeFileSync(path, BYTE_ORDER_MARK + csvLines([[...names, ...OUTCOME.map(free)]]));
   }
 
   add({ cells }: Row, { state, error = "", result = "" }: Entry): void {

@@ -4,10 +4,11 @@ import { quoted } from "../../rpc/errors.js";
 import type { Job, Values } from "./job.js";
 import { findOddRow } from "./odd-rows.js";
 import type { BatchOptions } from "./options.js";
+import { requireNoFinishedRow } from "./outcome-columns.js";
 import { fold, isFilled, readTable, type Table } from "./table.js";
 
 /** What a spreadsheet makes of a long number, such as an account's, whose last digits are then lost. */
-const ROUNDED = /^\d[.,]\d+E\+\d\d$/;
+const ROUNDED = /^\d(?:[.,]\d+)?E\+\d\d$/i;
 
 export interface Row {
   /** As a spreadsheet numbers it. */
@@ -34,9 +35,9 @@ export interface Rows {
   keysInVersion1(): string[];
 }
 
-/** The same for a cell that a spreadsheet has saved again, which drops the zeros of "10.50" and "007". */
+/** The same for a cell that a spreadsheet has saved again, which drops the zeros of "10.50" and "007", and the sign of "+47". */
 export function canonical(text: string): string {
-  const [, sign, whole, mark = "", part = ""] = /^(-?)0*(\d+)(?:([.,])(\d*?)0*)?$/.exec(text.trim()) ?? [];
+  const [, sign = "", whole, mark = "", part = ""] = /^(?:\+|(-))?0*(\d+)(?:([.,])(\d*?)0*)?$/.exec(text.trim()) ?? [];
   // In "1,000" the zeros may be no decimals.
   if (whole === undefined || /[.,]\d{3}$/.test(text.trim())) return text.trim().replace(/\r\n?/g, "\n").normalize();
   return `${sign}${whole}${part && mark + part}`;
@@ -92,6 +93,7 @@ export function readRows(job: Job, options: BatchOptions & { data: string }): Ro
   const { data: file, encoding, key, allRows } = options;
   const table = readTable(file, encoding, [...Object.keys(job.variables), ...(key ? [key] : [])]);
   const { header, records } = table;
+  requireNoFinishedRow(table, file);
   const names = variablesOf(table, job, options);
   const odd = allRows ? undefined : findOddRow(table);
   if (odd)

@@ -71,7 +71,7 @@ class Batch {
     }
   }
 
-  #report({ row, entry: { state, result }, hasChanged }: Matched, attempt: Attempt | undefined): void {
+  #report({ row, entry: { state, result, error: earlier }, hasChanged }: Matched, attempt: Attempt | undefined): void {
     const { error, value, logs, saved = [], warnings = [] } = attempt ?? {};
     const told = !attempt && hasChanged ? ["Its cells have been edited since."] : warnings;
     const exact = {
@@ -87,6 +87,7 @@ class Batch {
     print(this.options, exact, () =>
       [
         `Row ${row.number}: ${state}${attempt ? "" : " in an earlier run, so skipped"}`,
+        !attempt && earlier,
         ...(logs ?? []),
         ...told,
         ...saved.map((file) => `Saved ${file}`),

@@ -7,6 +7,7 @@ import { unguarded } from "../csv.js";
 const MAX_BYTES = 50_000_000;
 /** How far down a header is looked for, under a title. */
 const MAX_TITLE_ROWS = 30;
+const HEAD_CHARS = 2000;
 /** Spreadsheets in many countries save with semicolons. */
 const DELIMITERS = [",", ";", "\t", "|"];
 const MARKS: Record<string, string | undefined> = { fffe: "utf-16le", feff: "utf-16be", efbb: "utf-8" };
@@ -41,7 +42,11 @@ function textOf(file: string, encoding = "utf-8"): string {
   } catch (error) {
     throw new Error(error instanceof RangeError ? `--encoding ${quoted(name)} is unknown. Try one such as windows-1252.` : wrong);
   }
-  if (text.includes("\0")) throw new Error(wrong);
+  // UTF-16 with no mark may pass for UTF-8, but its line breaks and delimiters then have a NUL on each side.
+  if (/\0[\r\n,;\t|]\0.\0/s.test(text.slice(0, HEAD_CHARS)))
+    throw new Error(
+      `${file} looks like UTF-16 with no mark. Add --encoding utf-16${text.indexOf("\0") % 2 ? "le" : "be"}, or save it as UTF-8.`,
+    );
   return text;
 }
 
@@ -94,6 +99,11 @@ export function readTable(file: string, encoding: string | undefined, names: str
     // Its own message may quote a cell, which may be a password.
     const { lines } = error as { lines?: number };
     throw new Error(`${file} is not valid CSV at line ${lines}: ${messageOf(error).split(":")[0]}.`);
+  }
+  const damaged = all.find(({ cells }) => cells.some((cell) => cell.includes("\0")));
+  if (damaged) {
+    const column = damaged.cells.findIndex((cell) => cell.includes("\0")) + 1;
+    throw new Error(`Row ${damaged.number} of ${file} has a NUL character in column ${column}. Take it out.`);
   }
   const [header, ...records] = all
     .filter(({ number, cells }) => number >= (found?.number ?? 1) && cells.some(isFilled))

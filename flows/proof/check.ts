@@ -7,12 +7,12 @@ import type { Proof } from "../../rpc/flow.js";
 import { beyond, isSentence, isWords, type Line, type PageLines } from "./lines.js";
 import { tryReading } from "./outcome.js";
 import { readLines } from "./read.js";
-import { gistOf, saying } from "./wording.js";
+import { ANY_NUMBER, gistOf, SOME_NUMBER, saying } from "./wording.js";
 
 const POLL_MS = 50;
 const MAX_QUOTED = 4;
 
-const shown = (text: string): string => quoted(text.replaceAll(WILDCARD, "{{*}}"));
+const shown = (text: string): string => quoted(text.replaceAll(WILDCARD, "{{*}}").replaceAll(SOME_NUMBER, `{{${ANY_NUMBER}}}`));
 const countOf = (lines: Line[], wanted: string): number => lines.map(({ text }) => text).filter(saying(wanted)).length;
 
 export class ProofCheck {

@@ -111,7 +111,20 @@ export function lastProof(outcome: Outcome, variables: Variables): Proof | undef
   const { texts: kept = [], gone = [], ...rest } = (texts.length > 0 ? { texts } : withoutWords(outcome, came, variables)) ?? {};
   const path = outcome.path && pathTemplate(outcome.path, variables);
   if (kept.length + gone.length === 0 && !path) return undefined;
-  return { texts: kept.length > 0 ? kept : undefined, gone: gone.length > 0 ? gone : undefined, path, ...rest };
+  // A list may show the payee from an earlier day, so the page must also have nothing else to say. That can be asked only
+  // where the proof has all its words, and a replay would take a plain list's items for words.
+  const isOnlyARow =
+    dataAmong(came).length > 0 &&
+    words.length <= FEW &&
+    words.length === outcome.came.filter(isWords).length &&
+    outcome.came.every(({ record = 0 }) => record >= 0);
+  return {
+    texts: kept.length > 0 ? kept : undefined,
+    gone: gone.length > 0 ? gone : undefined,
+    path,
+    quiet: isOnlyARow || undefined,
+    ...rest,
+  };
 }
 
 /** For a form that is saved before the flow's end. A search also sends what was typed, so only a plain answer is kept. */

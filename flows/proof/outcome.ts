@@ -1,7 +1,7 @@
 // While recording: what each action sent, and what the page said after it, up to the next action.
 import type { Tab } from "../../browser/tab/tab.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
-import { popupsOf } from "../popups.js";
+import { type Traffic, trafficFromNow } from "../traffic.js";
 import { beyond, type Line, type PageLines } from "./lines.js";
 import { readLines, withListsAsData } from "./read.js";
 import { gistOf } from "./wording.js";
@@ -9,10 +9,7 @@ import { gistOf } from "./wording.js";
 const READ_MS = 5000;
 const MAX_LINES = 300;
 
-export interface Outcome {
-  /** It was followed by a request or a socket message; and by a request other than GET. */
-  sent: boolean;
-  wrote: boolean;
+export interface Outcome extends Traffic {
   /** Lines in new words; and lines in which only a number is new. */
   came: Line[];
   renumbered: Line[];
@@ -36,32 +33,22 @@ export const lastReading = (root: Tab, call: Call): Promise<PageLines | undefine
 
 /** Made just before an action's input. */
 export class OutcomeWatch {
-  readonly #counts: Map<Tab, { requests: number; messages: number }>;
+  /** What has been sent so far. Ask before the next action's input. */
+  readonly traffic: () => Traffic;
   #between: Line[] = [];
 
   constructor(
-    private readonly root: Tab,
+    root: Tab,
     readonly before: PageLines | undefined,
   ) {
-    const tabs = [root, ...popupsOf(root)];
-    this.#counts = new Map(tabs.map((tab) => [tab, { requests: tab.network.seq, messages: tab.network.socketMessages }]));
-  }
-
-  /** What has been sent so far. Ask before the next action's input. */
-  traffic(): Pick<Outcome, "sent" | "wrote"> {
-    const counts = [...this.#counts];
-    const sent =
-      popupsOf(this.root).some((popup) => !this.#counts.has(popup)) ||
-      counts.some(([{ network }, { requests, messages }]) => network.seq > requests || network.socketMessages > messages);
-    const requests = counts.flatMap(([{ network }, { requests: since }]) => network.list("", since));
-    return { sent, wrote: requests.some(({ method }) => !/^(GET|HEAD|OPTIONS)$/.test(method)) };
+    this.traffic = trafficFromNow(root);
   }
 
   saw(page: PageLines | undefined): void {
     if (page && this.before) this.#between = beyond(page.lines, this.before.lines, gistOf).slice(0, MAX_LINES);
   }
 
-  outcome(traffic: Pick<Outcome, "sent" | "wrote">, after: PageLines | undefined): Outcome {
+  outcome(traffic: Traffic, after: PageLines | undefined): Outcome {
     const { before } = this;
     if (!before || !after) return { ...traffic, came: [], renumbered: [], passed: [], went: [] };
     const came = beyond(after.lines, before.lines, gistOf);

@@ -1,21 +1,42 @@
 // Puts the mark `commits`, and the proofs, on a new flow's steps.
-import type { Step } from "../../rpc/flow.js";
+import type { Flow, Step } from "../../rpc/flow.js";
 import { isInput, presses } from "../commit.js";
 import { namedIn } from "../compose-records.js";
 import type { Taken } from "../steps.js";
 import { stepText } from "../text.js";
 import { earlierProof, lastProof, type Variables } from "./choose.js";
 
-/** Returns what to tell of the mark. A choice that submits its form counts as a press. */
-export function markCommit(steps: Step[], taken: Taken[]): string[] {
+const isOrigin = (text: string): boolean => /^https?:\/\/[^/?#]+\/?$/.test(text);
+
+/** The first step that a variable reaches, other than the site's address. It is -1 where the start has one, or no step has. */
+function firstVaried({ startUrl, steps }: Pick<Flow, "startUrl" | "steps">, { texts }: Variables): number {
+  const isVaried = (part: unknown): boolean => namedIn(JSON.stringify(part ?? "")).some((name) => !isOrigin(texts[name] ?? ""));
+  return isVaried(startUrl) ? -1 : steps.findIndex(({ target, to, params, dialog }) => isVaried([target, to, params, dialog]));
+}
+
+const onlyFollowsLink = ({ target, effects, outcome }: Taken): boolean =>
+  target?.locator.role === "link" && effects.has("navigated") && !outcome?.wrote && !outcome?.messaged;
+
+/**
+ * Returns what to tell of the mark. A choice that submits its form counts as a press. A link may do a job too, as with
+ * /pay?invoice=7, but not while the flow is still the same for every row.
+ */
+export function markCommit(flow: Pick<Flow, "startUrl" | "steps">, taken: Taken[], variables: Variables): string[] {
+  const { steps } = flow;
+  const varied = firstVaried(flow, variables);
   const index = taken.findIndex(
-    (step) => step.outcome?.sent && (presses(step) || (isInput(step) && step.effects.has("navigated"))),
+    (step, at) =>
+      step.outcome?.sent &&
+      (presses(step) || (isInput(step) && step.effects.has("navigated"))) &&
+      !(at < varied && onlyFollowsLink(step)),
   );
   const step = steps[index];
   if (!step) return [];
   step.commits = true;
+  for (const [at, earlier] of steps.slice(0, index).entries())
+    if (presses(earlier) && !taken[at]?.outcome?.sent) earlier.sendsNothing = true;
   return [
-    `Step ${index} (${stepText(step)}) is marked "commits", as the first press that sent something. A row of --data that stops after it is not run again. If only a later step saves, move the mark there.`,
+    `Step ${index} (${stepText(step)}) is marked "commits", as the first press that may have saved. A row of --data that stops after it is not run again. If only a later step saves, move the mark there.`,
   ];
 }
 

@@ -4,6 +4,8 @@ import { fitsText } from "../../lib/pattern.js";
 
 /** In a proof, {{*#}} is any number, id or date. Unlike {{*}}, it cannot stand for a word such as "not". */
 export const ANY_NUMBER = "*#";
+/** What it is filled in with: a digit, so that it reads as a number, and a rare one, so that a message can show it as it was. */
+export const SOME_NUMBER = "\u{1d7d9}";
 
 const LOCALES = ["en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "nb", "pl", "ru"];
 /** Letters and digits in one word, as in "b-500" or a hash. Only Latin letters, since other scripts may have no spaces. */

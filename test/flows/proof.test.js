@@ -137,3 +137,55 @@ test.each(["fetch(location.href)", "socket.send(1)"])("the first press that lead
     server.close();
   }
 });
+
+const failureOf = (flow, variables) =>
+  world.open().then((page) => failure(page.call("tab.replay", { flow, variables, waitMs: 300, timeoutMs: 50_000 })));
+
+test.each([
+  ["that is the same for every row does not commit", "", "New", 2],
+  ["that a variable picks commits", "", "Acme", 0],
+  ["that also writes commits", "onclick=\"navigator.sendBeacon('')\"", "New", 0],
+])("a link %s", async (_, more, name, marked) => {
+  const page = await world.open(`<a href="${posting(saved)}" ${more}>${name}</a>`);
+  await page.call("recording.start");
+  await page.call("input.click", { selector: "a", settle: true });
+  await page.call("input.fill", { selector: "#f", value: "Acme" });
+  await page.call("input.click", { selector: "button", settle: true });
+  const { flow } = await page.call("recording.stop", { variables: { payee: "Acme" } });
+  expect(flow.steps.findIndex(({ commits }) => commits)).toBe(marked);
+});
+
+const accept = (page) => page.call("dialog.answer", { accept: true, settle: true });
+
+test("a press that asked first when it was recorded commits only where it sends at once", async () => {
+  const site = inPage(`if (refused) return; if (payee == "Elm" || confirm("Pay?")) fetch("").then(() => out.append("Paid."))`);
+  const { flow } = await record(site, { more: accept });
+  expect(await failureOf(flow, { payee: "Elm" })).toMatchObject({ step: 1, committed: "yes" });
+  expect(await failureOf(flow, { payee: "Nobody" })).toMatchObject({ step: 1, committed: "no" });
+});
+
+test("a dialog may show a typed sum in its own form, but not another sum", async () => {
+  const sum = `(payee == "7" ? 70 : +payee).toLocaleString("en", { minimumFractionDigits: 2 })`;
+  const page = await world.open();
+  await page.go(inPage(`if (confirm("Pay " + ${sum} + "?")) out.append("Paid.")`));
+  await page.call("recording.start");
+  await page.call("input.fill", { selector: "#f", value: "12.50" });
+  await page.call("input.click", { selector: "button", settle: true });
+  await accept(page);
+  const { flow } = await page.call("recording.stop", { variables: { payee: "12.50" } });
+  expect((await replay(flow, "1250.5", 10_000)).results).toHaveLength(3);
+  expect(await failureOf(flow, { payee: "7" })).toMatchObject({ kind: "NO_DIALOG" });
+});
+
+test("an older row with the same name does not prove a run that the page refuses", async () => {
+  const rows = (paid) => paid.map((payee) => `<tr><td>${payee}<td>12.50`).join("");
+  const list = (payee, paid) => `<h1>Payments</h1>${payee === "Oak" ? "<p>Over the limit" : ""}<table>${rows(paid)}</table>`;
+  const { flow } = await record(posting(list));
+  await replay(flow, "Yew", 10_000);
+  expect((await failureOf(flow, { payee: "Oak" })).message).toContain("Over the limit");
+});
+
+test("a proof that is missing is quoted with no number that the page never showed", async () => {
+  const { flow } = await record(inPage(`out.append(refused ? "${WHY}" : "Payment 204 was added.")`));
+  expect((await failureOf(flow, { payee: "Nobody" })).message).toContain('"Payment {{*#}} was added."');
+});

@@ -43,6 +43,13 @@ test("spaces in a cell are kept", () =>
 test.each([
   ["another encoding", ANSI, /--encoding/],
   ["UTF-16 with no mark", Buffer.from("payee,sum\nBolt,3\n", "utf16le"), /--encoding/],
+  ["big-endian UTF-16 with no mark", Buffer.from("payee,sum\nBolt,3\n", "utf16le").swap16(), /--encoding utf-16be/],
+  ["a NUL in a cell", `${CLEAN}Elm,4\0\n`, /Row 4 .* NUL character in column 2/],
+  [
+    "rows that --out says are finished",
+    "payee,sum,state,error,result\nAsh,1,failed,No,\nElm,2,done,,\n",
+    /--out.* row 3 is done/,
+  ],
   ["an unknown encoding", CLEAN, /--encoding "ansi" is unknown/, { encoding: "ansi" }],
   ["a total", `${CLEAN}Total,15.50\n`, /Row 4 .* a total/],
   ["a total that is out of date", `${CLEAN}\nTOTAL:,9\n`, /Row 5 .* a total/],
@@ -61,6 +68,7 @@ test.each([
 test.each([
   ["sums that happen to add up", "payee,sum\nAsh,1\nElm,2\nFir,3\nOak,6\n"],
   ["a payee called Total", "payee,sum\nAsh,1\nTotal,5\nFir,3\nOak,6\n"],
+  ["a state of its own", "payee,sum,state\nAsh,1,done\nElm,2,done\nFir,3,done\nOak,4,done\n"],
   ["a bad first sum", "payee,sum\nAsh,many\nElm,2\nFir,3\nOak,4\n"],
   ["a total, with --all-rows", "payee,sum\nAsh,1\nElm,2\nFir,3\nTotal,6\n", { allRows: true }],
 ])("a table with %s is read whole", (_, content, options) => expect(read(content, options)).toHaveLength(4));
