@@ -27,12 +27,18 @@ export class Summary {
     call.progress.soFar.steps = this.steps;
   }
 
-  async note({ name: method, policy }: Request, step: Promise<unknown>): Promise<unknown> {
+  async note({ name: method, policy }: Request, { progress }: Call, step: Promise<unknown>): Promise<unknown> {
     try {
       const result = (await step) as Partial<Result<"page.navigate">>;
       const kept = policy.action ? Object.entries(result).filter(([key]) => key in stepOutcome.entries) : [];
       const { download } = policy.action ? result : {};
-      this.steps.push({ method, ...Object.fromEntries(kept), ...(download && { effects: { download, downloads: [download] } }) });
+      this.steps.push({
+        method,
+        // The result of a fill or a select does not say which field it was.
+        hit: progress.target,
+        ...Object.fromEntries(kept.filter(([, value]) => value !== undefined)),
+        ...(download && { effects: { download, downloads: [download] } }),
+      });
       return result;
     } catch (error) {
       this.steps.push({ method, error: error instanceof TabwireError ? error.kind : "INTERNAL_ERROR" });

@@ -31,7 +31,7 @@ function runStep(tabCall: TabCall, session: Session, request: Request, call: Cal
   call.awaitsApprovals = true;
   const run = (): Promise<unknown> => inTurn(tabCall, request, call, unitHandler(request.name, session));
   const step = audited(auditeeOf(tabCall), request, call, run);
-  return summary ? summary.note(request, step) : step;
+  return summary ? summary.note(request, call, step) : step;
 }
 
 /** `tab.run`, within its turn. All steps are checked before the first runs. */

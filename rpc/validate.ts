@@ -67,6 +67,7 @@ function explain(issue: v.GenericIssue | string, method: Method): string {
   if (issue.expected === "never") return `Unknown param ${param}.`;
   if (issue.input === undefined) return `Missing param ${param}.`;
   if (issue.kind === "schema") return `Param ${param} must be ${issue.expected}.`;
+  if (issue.expected === "/\\S/") return `Param ${param} must not be blank.`;
   if (issue.type.endsWith("_length")) return `Param ${param} must have a length ${issue.expected}.`;
   return `Param ${param} must be ${issue.expected ?? `a valid ${issue.type}`}.`;
 }

@@ -2,7 +2,7 @@ import type { SightOptions } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Frame } from "../frames/frame.js";
 
-async function isUnseen(frame: Frame, call: Call): Promise<boolean> {
+export async function isUnseen(frame: Frame, call: Call): Promise<boolean> {
   const { parent, name } = frame;
   return !!parent && ((await parent.world.call(call, "hidesFrame", name)) || isUnseen(parent, call));
 }

@@ -6,6 +6,7 @@ import { discover, inEachFrame } from "../frames/discover.js";
 import type { Frame, World } from "../frames/frame.js";
 import { isShown, placedInTop } from "../frames/geometry.js";
 import { TransientObstacle } from "../frames/world.js";
+import { isUnseen } from "../snapshot/sight.js";
 import type { Tab } from "./tab.js";
 
 const POLL_MS = 30;
@@ -22,7 +23,11 @@ async function frameFitting(tab: Tab, call: Call, find: FindTarget, only: string
   const frames = await discover(tab, call, { listeners: (find.role ?? "clickable").trim().toLowerCase() === "clickable" });
   if (only !== undefined || frames.size < 2) return tab.frames.named(only);
   const fittingIn = async (frame: Frame): Promise<Frame[]> =>
-    (await frame.world.call(call, "described", find, 0)).total > 0 && (await isShown(frame, call)) ? [frame] : [];
+    (await frame.world.call(call, "described", find, 0)).total > 0 &&
+    (await isShown(frame, call)) &&
+    !(await isUnseen(frame, call))
+      ? [frame]
+      : [];
   const fitting = (await inEachFrame([...frames], fittingIn)).flat();
   if (fitting.length < 2) return fitting[0] ?? tab.frames.main;
   const candidates = await inEachFrame(fitting, async (frame) =>

@@ -1,11 +1,10 @@
 // This runs inside QuickJS, and gives a script its globals. It is bundled to a string. A script can tamper with all of it,
 // so nothing here keeps a promise: the gateway checks each step as it would any client's.
 import type { Answer, Failure, Pause, Setup, Step } from "./messages.js";
+import { unheardErrors, watched, watchPromises } from "./rejections.js";
 
 interface Pending {
   step: Step;
-  /** Whether the script has asked for its outcome, and so will hear if it fails. */
-  isAwaited: boolean;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -28,6 +27,11 @@ function plain(_: string, value: unknown): unknown {
   if (value instanceof Promise) throw new TypeError("A promise stands where a value should. Put await before it.");
   if (value instanceof Error) return { ...value, message: value.message };
   return value instanceof Map ? Object.fromEntries(value) : value instanceof Set ? [...value] : value;
+}
+
+function plainParam(name: string, value: unknown): unknown {
+  if (typeof value === "function") throw new TypeError(`The param ${stringify(name)} is a function. Give its code as a text.`);
+  return plain(name, value);
 }
 
 function textOf(value: unknown): string {
@@ -53,16 +57,8 @@ export function install(json: string, log: (line: string) => void): Runner {
     if (typeof params !== "object" || !params || Array.isArray(params))
       throw new TypeError(`${method} takes one object of params, such as {ref: 7} or {url: "…"}.`);
     // Copied now, since a loop may change the object before the step's turn.
-    const step = { tab: id, method, params: parse(stringify(params, plain)), line: lineOf(new Error()) };
-    const pending = { step, isAwaited: false } as Pending;
-    const promise = new Promise((resolve, reject) => queue.push(Object.assign(pending, { resolve, reject })));
-    // Both `await` and `then` read a promise's constructor.
-    return Object.defineProperty(promise, "constructor", {
-      get() {
-        pending.isAwaited = true;
-        return Promise;
-      },
-    });
+    const step = { tab: id, method, params: parse(stringify(params, plainParam)), line: lineOf(new Error()) };
+    return watched(new Promise((resolve, reject) => queue.push({ step, resolve, reject })));
   }
 
   function use(id: unknown): object {
@@ -82,7 +78,8 @@ export function install(json: string, log: (line: string) => void): Runner {
   }
 
   const write = (...values: unknown[]): void => log(values.map(textOf).join(" "));
-  const console = { log: write, info: write, warn: write, error: write, debug: write };
+  const console = { log: write, info: write, warn: write, error: write, debug: write, table: write, dir: write };
+  watchPromises();
   Object.assign(globalThis, { tab: use(tab), args, use, console });
 
   return {
@@ -95,15 +92,15 @@ export function install(json: string, log: (line: string) => void): Runner {
     },
     answer(json) {
       const answer: Answer = parse(json);
-      const { step, isAwaited, resolve, reject } = queue.shift() as Pending;
+      const { step, resolve, reject } = queue.shift() as Pending;
       if ("result" in answer) return resolve(answer.result);
       const error = Object.assign(new Error(answer.error.message), answer.error, { name: "TabwireError" });
       stepErrors.set(error, { message: textOf(error), line: step.line, step: answer.step });
-      // Nothing would hear of it, and the script would go on as if the step had worked.
-      if (!isAwaited || returned) fail(error);
-      else reject(error);
+      reject(error);
     },
     pause() {
+      // Or the script would go on as if all had worked.
+      for (const error of unheardErrors()) fail(error);
       const step = queue[0]?.step;
       const stalled = { failure: { message: "The script waits for a promise that nothing will settle." } };
       return stringify((failure ? { failure } : step ? { step } : (returned ?? stalled)) satisfies Pause);

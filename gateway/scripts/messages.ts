@@ -32,7 +32,7 @@ export interface Failure {
 /** How a stretch of computing ends. */
 export type Pause = { step: Step } | { value: unknown } | { failure: Failure };
 
-export type FromThread = Pause | { log: string } | { ready: true };
+export type FromThread = Pause | { log: string } | { cpuLeftMs: number };
 
 /** The answer to a step. */
 export type Answer = { result: unknown } | { error: { message: string; kind: string; code: number; data: object }; step: number };

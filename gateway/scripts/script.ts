@@ -25,7 +25,8 @@ const KEPT_ERRORS = 50;
 
 const GLOBALS = "A script runs outside the page. Its globals are tab, args, console and use. The steps that ran are not undone.";
 
-const HANDLE = Object.fromEntries(METHOD_NAMES.filter(isTabMethod).map((method) => [shortNameOf(method), method]));
+const STEPS = METHOD_NAMES.filter((method) => isTabMethod(method) && method !== "tab.script");
+const HANDLE = Object.fromEntries(STEPS.map((method) => [shortNameOf(method), method]));
 const SETTLING = new Set<string>(METHOD_NAMES.filter((method) => "settle" in METHODS[method].params.entries));
 
 const line = v.fallback(v.optional(v.number()), undefined);

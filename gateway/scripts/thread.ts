@@ -10,6 +10,8 @@ import {
 } from "quickjs-emscripten-core";
 import type { Runner } from "./globals.js";
 import type { FromThread, Limit, Pause, Setup } from "./messages.js";
+import { withWatchedPromises } from "./rewrite.js";
+import { threadUsage, workMeter } from "./work.js";
 
 /** Put in by the build. */
 declare const SCRIPT_GLOBALS_BUNDLE: string;
@@ -22,6 +24,7 @@ const STACK_BYTES = 256 * 1024;
 /** What a log line costs beside its text, which bounds their count. */
 const LINE_BYTES = 100;
 const MAX_MESSAGE = 2000;
+const TELL_EVERY_MS = 100;
 
 const port = parentPort as MessagePort;
 const post = (message: FromThread): void => port.postMessage(message);
@@ -44,12 +47,22 @@ wasmMemory.grow = (pages) => {
 const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant as unknown as QuickJSSyncVariant, { wasmMemory }));
 const vm = quickJs.newContext();
 let [cpuLeftMs, outputLeft] = [cpuMs, outputBytes];
-let stopAt = Number.POSITIVE_INFINITY;
+let cpuToldMs = cpuMs;
+const workDone = workMeter(threadUsage);
+let isComputing = false;
 let exceeded: Limit | undefined;
+
+function countWork(): void {
+  cpuLeftMs -= workDone();
+  if (cpuLeftMs < 0) exceeded ??= "maxScriptCpuMs";
+  if (cpuToldMs - cpuLeftMs < TELL_EVERY_MS) return;
+  cpuToldMs = cpuLeftMs;
+  post({ cpuLeftMs });
+}
 
 vm.runtime.setMaxStackSize(STACK_BYTES);
 vm.runtime.setInterruptHandler(() => {
-  if (performance.now() > stopAt) exceeded ??= "maxScriptCpuMs";
+  if (isComputing) countWork();
   return exceeded !== undefined;
 });
 
@@ -78,27 +91,29 @@ function nextPause(): Pause {
 
 /** Lets the script run until it waits for a step, or ends. */
 function compute(resume: () => void): void {
-  stopAt = performance.now() + cpuLeftMs;
+  isComputing = true;
+  workDone();
   let pause: Pause;
   try {
     resume();
     pause = nextPause();
   } catch (error) {
-    pause = { failure: { message: String(error) } };
+    // Only the parser's errors have a place.
+    const line = (error as { loc?: { line: number } }).loc?.line;
+    pause = { failure: { message: String(error), line } };
   }
-  cpuLeftMs = stopAt - performance.now();
-  if (cpuLeftMs < 0) exceeded ??= "maxScriptCpuMs";
+  countWork();
   const failure = "failure" in pause ? pause.failure : undefined;
   const limit = exceeded ?? (failure && isMemoryFull ? "maxScriptMemoryBytes" : undefined);
   post(failure || limit ? { failure: { ...failure, message: String(failure?.message).slice(0, MAX_MESSAGE), limit } } : pause);
 }
 
 port.on("message", (json: string) => compute(() => vm.newString(json).consume((answer) => call("answer", answer))));
-post({ ready: true });
+post({ cpuLeftMs });
 compute(() => {
   runner = vm.unwrapResult(vm.callFunction(install, vm.undefined, vm.newString(JSON.stringify(setup)), log));
   // On the source's own first line, so that its lines keep their numbers.
-  const body = vm.evalCode(`(async function () {${source}\n})`, "script", { type: "global", strict: true });
+  const body = vm.evalCode(`(async function () {${withWatchedPromises(source)}\n})`, "script", { type: "global", strict: true });
   if (body.error) call("fail", body.error);
   else call("run", body.value);
 });

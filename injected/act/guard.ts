@@ -6,6 +6,7 @@ import { listenForGood } from "../dom/listeners.js";
 import { closest, isElement, isLive } from "../dom/nodes.js";
 import { endPass } from "../dom/pass.js";
 import { shortSelector } from "../dom/selector.js";
+import { isInRecordsWith } from "../identity/record-words.js";
 import { Obstacle } from "../obstacle.js";
 import { lookUp } from "../refs/table.js";
 import { driftText } from "../refs/target.js";
@@ -187,6 +188,9 @@ export class Guard extends StepState {
       const now = lookUp(target.ref, target.written.client);
       const change = now.element ? refusedChange(target) : now.drift ? driftText(now.drift) : "it changed";
       if (!now.element || change) return `${change} as the pointer arrived`;
+      // A ref lets a number tick, but a description may have named that very number.
+      const words = [target.written.find?.record ?? []].flat();
+      if (!isInRecordsWith(now.element, words)) return "its record changed as the pointer arrived";
       if (now.element !== target.element) this.target = { ...target, element: now.element, surface: surfaceOf(now.element) };
     }
     const { element, surface } = this.target as GestureTarget;

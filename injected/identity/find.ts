@@ -1,23 +1,20 @@
 // Finds the live elements that could be the one meant: by a ref whose node is gone, by a flow's target, or by `find`.
 import { WILDCARD } from "../../lib/pattern.js";
-import { hasWholeWords } from "../../lib/words.js";
 import type { Locator } from "../../rpc/flow.js";
 import { shownRole } from "../aria/clickable.js";
 import { lookForGeneratedText } from "../aria/generated.js";
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { isVisible, surfaceOf } from "../dom/layout.js";
-import { closest, contains, fold, isElement, parentOf } from "../dom/nodes.js";
+import { closest, contains, isElement, parentOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { everywhere, isInert } from "../dom/query.js";
 import { shownChildren } from "../dom/walk.js";
-import { sightOf } from "../sight/sight.js";
 import { compare, type Question } from "./compare.js";
-import { type Fingerprint, isRow, type Piece } from "./fingerprint.js";
+import { type Fingerprint, isRow } from "./fingerprint.js";
 import type { Verdict } from "./judge.js";
 import { fingerprintOf, marksOf, pageOf } from "./read/element.js";
 import { elementsByTag, idsOf } from "./read/look-alikes.js";
-import { holderOf } from "./read/pieces.js";
 import { rootOf } from "./read/record-text.js";
 import { descriptionOf, judgeSaved, plain } from "./saved.js";
 
@@ -73,29 +70,6 @@ function shownRowOf(element: Element): Element | undefined {
 }
 
 export const isInShownRow = (element: Element): boolean => !!shownRowOf(element);
-
-/** Whether each text stands as whole words in one of the element's records, where a person can read it. */
-export function isInRecordsWith(element: Element, wanted: string[]): boolean {
-  const { records, names, print } = descriptionOf(element);
-  const isRead = (piece: Piece): boolean => {
-    const holder = holderOf(piece);
-    return (
-      !/^(key|address)$/.test(piece.kind) && (!holder || sightOf(holder) !== "unseen") && holder?.checkVisibility() !== false
-    );
-  };
-  // A description leaves out what repeats the element's own name, as the text of a row's link does.
-  const row = print.records.find(isRow)?.pieces ?? [];
-  const own = row.filter(({ text }) => names.includes(plain(text)));
-  const texts = [...records.map(({ name, details }) => [...name, ...details]), own].map((pieces) =>
-    fold(
-      pieces
-        .filter(isRead)
-        .map(({ text }) => text)
-        .join(" "),
-    ),
-  );
-  return wanted.every((words) => texts.some((text) => hasWholeWords(text, fold(words))));
-}
 
 /** A row's buttons may show only under the pointer, so a hidden one counts where its row is shown and has no other. */
 export function elementsFitting(saved: Locator): Element[] {

@@ -8,7 +8,8 @@ import { isModal } from "../aria/states.js";
 import { closest, contains, cut, fold } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { blockingDialog, everywhere } from "../dom/query.js";
-import { isInRecordsWith, isInShownRow, isShown } from "../identity/find.js";
+import { isInShownRow, isShown } from "../identity/find.js";
+import { isInRecordsWith, wordsOfAnotherRow } from "../identity/record-words.js";
 import { Obstacle } from "../obstacle.js";
 import { isPutAway } from "../read/entry.js";
 import { actionableItems, outline } from "../read/outline.js";
@@ -109,8 +110,13 @@ function nearestTo(find: FindTarget): Element[] {
 export function byDescription(find: FindTarget): Element {
   const elements = elementsDescribed(find);
   const [only] = elements;
-  if (only && elements.length === 1) return only;
   const what = descriptionText(find);
+  if (only && elements.length === 1) {
+    const words = wordsOfAnotherRow(only, [find.record ?? []].flat());
+    if (words === undefined) return only;
+    const message = `There is no visible ${what}: ${JSON.stringify(cut(words, 80))} stands above the nearest one, and not in its row.`;
+    throw new Obstacle("ELEMENT_NOT_FOUND", message, () => ({ similarElements: [suggest(only)] })).transient();
+  }
   if (!only) {
     const similar = (): Record<string, unknown> => ({ similarElements: nearestTo(find).map(suggest) });
     throw new Obstacle("ELEMENT_NOT_FOUND", `There is no visible ${what}.`, similar).transient();

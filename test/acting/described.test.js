@@ -83,3 +83,46 @@ test("reads take a description too, and one with no role or name is refused", as
   for (const params of [{ find: { record: "Bo" } }, { find: { name: "Pay" }, nth: 1 }, { find: { name: "Pay", record: " " } }])
     expect((await failure(page.call("input.click", params))).kind).toBe("INVALID_PARAMS");
 });
+
+const rows = (...texts) =>
+  `<table>${texts.map((text, at) => `<tr><td>${text}<td>${button("Pay", `row ${at}`)}`).join("")}</table>`;
+const pay = (page, record) => page.call("input.click", { find: { name: "Pay", record }, waitMs: 0 });
+
+test.for([
+  ["a word that markup splits", rows("<mark>INV-1</mark>1", "INV-2"), "INV-1"],
+  ["a part of an address", rows("ann@example.com.au", "Bo"), "ann@example.com"],
+  ["a part of a code", rows("INV/26/7/2", "Bo"), "INV/26/7"],
+  ["a number without its sign", rows("Ann -12.50", "Bo"), "12.50"],
+  ["a heading over a longer word", `<h1>Results for INV-10</h1>${rows("INV-104")}`, "INV-10"],
+  ["a heading that means another row", `<h1>Results for Ann</h1><ul><li>Ann, paid<li>Bo ${button("Pay")}</ul>`, "Ann"],
+  [
+    "the heading of another card",
+    `<div class=card><h3>Ann</h3><p>Paid</div><div class=card><h3>Bo</h3><p>Due</p>${button("Pay")}</div>`,
+    "Ann",
+  ],
+])("%s picks no record", async ([, html, record]) => {
+  const page = await world.open(html);
+  expect([(await failure(pay(page, record))).kind, await page.seen()]).toEqual(["ELEMENT_NOT_FOUND", []]);
+});
+
+test("words are read as they are drawn, and a heading picks among like rows", async () => {
+  const badge = '<span>Cy</span><span style="margin-left: 4px">new</span>';
+  const page = await world.open(
+    `<div><h2>Open</h2></div><div>${rows("INV-<b>10</b>4", "Ann<br>Lee", badge, "Rent")}</div><section><h2>Late</h2>${rows("Rent")}</section>`,
+  );
+  for (const record of ["INV-104", "Lee", "Cy", ["Open", "Rent"]]) await pay(page, record);
+  expect(await page.seen()).toEqual(["row 0", "row 1", "row 2", "row 3"]);
+});
+
+test("nothing fits in a frame that no person sees", async () => {
+  const page = await world.open(`<iframe style="opacity: 0" src="${world.site.page(button("Pay"))}"></iframe>`);
+  await page.call("page.reload", { waitUntil: "load" });
+  expect((await failure(pay(page))).kind).toBe("ELEMENT_NOT_FOUND");
+});
+
+test("a number that it named and that changes as the pointer arrives stops the click", async () => {
+  const page =
+    await world.open(`<table><tr><td>Ann<td id=sum>10.00<td>${button("Pay", "Ann", `onmouseover="sum.textContent = '99.00'"`)}
+    <tr><td>Bo<td>11.00<td>${button("Pay")}</table>`);
+  expect([(await failure(pay(page, ["Ann", "10.00"]))).kind, await page.seen()]).toEqual(["CLICK_MISSED", []]);
+});

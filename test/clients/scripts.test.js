@@ -42,6 +42,17 @@ test("tab-run prints the same way, with what it read, and up to the step that fa
   );
 });
 
+test("a step that sets a field names it", async () => {
+  await tabwire("open", world.site.page(`${TREES}<select aria-label=Size><option>S<option>M</select>`));
+  const steps = [
+    { method: "input.fill", params: { selector: "input", value: "3" } },
+    { method: "input.select", params: { selector: "select", options: ["M"] } },
+  ];
+  expect((await tabwire("tab-run", JSON.stringify(steps))).stdout).toMatch(
+    /^ok fill textbox "Count"\nok select combobox "Size"\n/,
+  );
+});
+
 test("the MCP tool runs a script, and says where one failed and what it had done", async () => {
   const { use, attempt } = await startMcp(envFor(world.gateway));
   await use("navigate", { url: world.site.page(TREES) });

@@ -84,6 +84,9 @@ test.for([
   ['await tab.goto("x")', /no method "goto".*navigate/, 1],
   ["await new Promise(() => {})", /nothing will settle/],
   ["const a = {}; a.a = a; return a", /circular/],
+  ["if (true) {\n1", /SyntaxError/, 2],
+  ['import fs from "fs"', /'import' and 'export'/, 1],
+  ["await tab.evaluate({ expression: () => 1 })", /"expression" is a function/, 1],
   ["const f = () => f() + 1; f()", /stack/i],
 ])("the script's own fault is SCRIPT_FAILED: %j", async ([source, message, line]) => {
   const error = await failure(run(await world.open(), source));
@@ -105,7 +108,45 @@ test("a step that is not awaited still runs in order, and its failure stops the 
   expect(await page.seen()).toEqual(["Save", "Save"]);
 });
 
+const MISS = 'tab.click({ selector: "a", waitMs: 0 })';
+
 test.for([
+  [`(async () => { await tab.frames();\nnull.x })()`, "SCRIPT_FAILED"],
+  [`async function main() {\nthrow new Error("No payee") } main()`, "SCRIPT_FAILED"],
+  [`[1].forEach(async () =>\nawait ${MISS}); ${SAVE}`, "ELEMENT_NOT_FOUND"],
+  [`class Job { static async run() {\nawait ${MISS} } } Job.run(); ${SAVE}`, "ELEMENT_NOT_FOUND"],
+  [`\n${MISS}.then(() => 1); ${SAVE}`, "ELEMENT_NOT_FOUND"],
+  [`\nPromise.all([${MISS}]); ${SAVE}`, "ELEMENT_NOT_FOUND"],
+])("a failure that nothing awaits stops the script: %j", async ([source, kind]) => {
+  const page = await world.open(button("Save"));
+  expect(await failure(run(page, source))).toMatchObject({ kind, line: 2 });
+  expect(await page.seen()).toEqual([]);
+});
+
+test("async functions keep their meaning, and may catch a failure though nothing awaits them", async () => {
+  const page = await world.open(button("Save"));
+  const source = `const job = { by: 2, async times(n) { return n * this.by + arguments.length }, async *all() { yield 4 } };
+    const add = async a => async (b) => ({ sum: a + b }), async = "async () => 1";
+    (async () => { try { await ${MISS} } catch { ${SAVE} } })();
+    return [await job.times(3), await (await add(1))(2), (await job.all().next()).value, async,
+      await (async () => { throw 5 })().finally(() => {}).catch((error) => error),
+      (await tab.evaluate({ expression: \`(\${async () => await 6})()\` })).value]`;
+  expect((await run(page, source)).value).toEqual([7, { sum: 3 }, 4, "async () => 1", 5, 6]);
+  expect(await page.seen()).toEqual(["Save"]);
+});
+
+test("time in which the machine does not run it is not counted as computing", async () => {
+  const { page, paused } = await pausable();
+  const running = run(page, 'const end = Date.now() + 2600; console.log("waiting"); while (Date.now() < end); return "done"');
+  await paused();
+  world.gateway.signal("SIGSTOP");
+  await new Promise((done) => setTimeout(done, 2600));
+  world.gateway.signal("SIGCONT");
+  expect((await running).value).toBe("done");
+});
+
+test.for([
+  ["maxScriptCpuMs", "Array.prototype.indexOf.call({ length: 2 ** 50 }, 1)"],
   ["maxScriptMemoryBytes", "const all = []; for (;;) all.push(new ArrayBuffer(1e6))"],
   ["maxScriptSteps", "for (;;) await tab.console().catch(() => {})"],
   ["maxScriptOutputBytes", 'for (;;) console.log("x")'],

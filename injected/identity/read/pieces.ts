@@ -5,6 +5,7 @@ import {
   attr,
   attributeNamesOf,
   cut,
+  firstChildOf,
   hasAttrs,
   is,
   isElement,
@@ -46,6 +47,11 @@ const holders = passMap<Piece, Element>();
 
 /** The element that a piece was read from, in this pass. */
 export const holderOf = (piece: Piece): Element | undefined => holders().get(piece);
+
+/** The pieces that follow another with no space or line break between them in the markup. */
+const forerunners = passMap<Piece, Piece>();
+
+export const runsOn = (left: Piece, right: Piece): boolean => forerunners().get(right) === left;
 
 export const isHeading = (element: Element): boolean =>
   /^(h[1-6]|legend)$/.test(tagOf(element)) || attr(element, "role") === "heading";
@@ -99,6 +105,7 @@ function read(root: Element, mode: Mode): Piece[] {
   let visits = 0;
   let isNamed = false;
   let belowField: true | undefined;
+  let unfinished: Piece | undefined;
   const add = (raw: string, kind: Piece["kind"], holder: Element): void => {
     // An editor's text is being worked on, while a short field of a pane may hold the name of its record.
     const keepsValue =
@@ -106,7 +113,12 @@ function read(root: Element, mode: Mode): Piece[] {
     const isDropped = kind === "control" ? !keepsControls : kind === "value" && !keepsValue;
     if (kind === "value" && mode === "pane" && holdsValue(holder)) belowField = true;
     if (!raw || isDropped || pieces.length >= maxPieces) return;
-    pieces.push(...pieceOf(raw, kind, holder, belowField));
+    const [piece] = pieceOf(raw, kind, holder, belowField);
+    if (piece) pieces.push(piece);
+    if (kind !== "key" && kind !== "address") {
+      if (piece && unfinished && /^\S/.test(raw)) forerunners().set(piece, unfinished);
+      unfinished = /\S/.test(raw.slice(-1)) ? piece : undefined;
+    }
     isNamed ||= (kind === "text" || kind === "heading") && hasLetters(raw);
   };
   const isPassedOver = (element: Element): boolean => {
@@ -151,6 +163,8 @@ function read(root: Element, mode: Mode): Piece[] {
       visits++;
       // A pane drops its buttons' labels, and is read twice for each action in it, so skipping them early saves time.
       if (keepsControls || kind === "heading" || !isPlainButton(child)) enter(child, kind, depth);
+      // What has no text of its own, such as a line break, an icon or a field, stands between words.
+      if (!firstChildOf(child) || is(child, "button") || tagOf(child) === "svg") unfinished = undefined;
     }
     add(run, kind, element);
   };
