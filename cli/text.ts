@@ -159,7 +159,8 @@ function unitEndText({ steps = [], changes }: UnitSummary): string | undefined {
   return changes === "" && last ? "The text is as it was." : changes;
 }
 
-const logsText = (logs: string[] = []): string => lines(...logs.map((line) => `log: ${line}`));
+/** Each line is marked, so that a page's text in a log cannot pass for a step's outcome. */
+const logsText = (logs: string[] = []): string => lines(...logs.map((text) => text.replace(/^/gm, "log: ")));
 
 function scriptText(result: Result<"tab.script">): string {
   const { steps, logs, value } = result;

@@ -74,7 +74,8 @@ function fitsOutput(text: string): boolean {
 
 const log = vm.newFunction("log", (handle) => {
   const line = vm.getString(handle);
-  if (fitsOutput(line)) post({ log: line });
+  // Told at once, since QuickJS may take many more lines to ask whether it should stop.
+  post(fitsOutput(line) ? { log: line } : { failure: { message: "", limit: exceeded } });
 });
 const install = vm.getProp(vm.unwrapResult(vm.evalCode(SCRIPT_GLOBALS_BUNDLE, "globals", { type: "global" })), "install");
 let runner: QuickJSHandle;

@@ -47,10 +47,21 @@ function isOtherCards(element: Element, record: RecordPrint, piece: Piece): bool
   return !!box && buildOf(box) === buildOf(ancestor.child) && squash(textContentOf(box)) !== squash(textContentOf(heading));
 }
 
+const rankOf = (piece: Piece): number => Number(/^h([1-6])$/.exec(tagOf(holderOf(piece) ?? document.documentElement))?.[1]);
+
+/** A heading ends at the next one of its rank, even where that stands in a box further in. */
+const hasEnded = (element: Element, record: RecordPrint, piece: Piece): boolean =>
+  record.kind === "heading" &&
+  descriptionOf(element).print.records.some(
+    ({ kind, hops, pieces }) => kind === "heading" && hops < record.hops && pieces.some((each) => rankOf(each) <= rankOf(piece)),
+  );
+
 const recordTextsOf = perPass((element: Element): { record: RecordPrint; text: string }[] => {
   const { records, names } = descriptionOf(element);
   return records.map(({ record, name, details }) => {
-    const counted = [...name, ...details].filter((piece) => !isOtherCards(element, record, piece));
+    const counted = [...name, ...details].filter(
+      (piece) => !isOtherCards(element, record, piece) && !hasEnded(element, record, piece),
+    );
     // A description leaves out what repeats the element's own name, as the text of a row's link does.
     const isWanted = (piece: Piece): boolean => counted.includes(piece) || (isRow(record) && names.includes(plain(piece.text)));
     return { record, text: textOf(record.pieces.length > 0 ? record.pieces : counted, isWanted) };

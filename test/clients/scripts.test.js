@@ -23,9 +23,9 @@ test("open prints the page, options describe a target, and type takes a number",
 test("a script prints a line for each action, and one diff", async () => {
   await tabwire("open", world.site.page(TREES));
   const file = join(scratchFolder(), "fell.js");
-  writeFileSync(file, `\ufeff${FELL}\r\nconsole.log("done");\r\nreturn args`);
+  writeFileSync(file, `\ufeff${FELL}\r\nconsole.log("done\\nok");\r\nreturn args`);
   const { stdout } = await tabwire("script", file, "--arg", "who=a=b");
-  expect(stdout).toMatch(/^ok click button "Fell"\nok click button "Fell"\nlog: done\nReturned: {"who":"a=b"}\n/);
+  expect(stdout).toMatch(/^ok click button "Fell"\nok click button "Fell"\nlog: done\nlog: ok\nReturned: {"who":"a=b"}\n/);
   expect(stdout).toContain("Felled Elm");
   expect(stdout).not.toContain("Felled Ash");
 });

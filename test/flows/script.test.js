@@ -150,6 +150,7 @@ test.for([
   ["maxScriptMemoryBytes", "const all = []; for (;;) all.push(new ArrayBuffer(1e6))"],
   ["maxScriptSteps", "for (;;) await tab.console().catch(() => {})"],
   ["maxScriptOutputBytes", 'for (;;) console.log("x")'],
+  ["maxScriptOutputBytes", 'for (;;) console.log("x".repeat(1e6))'],
   ["maxScriptOutputBytes", 'return "x".repeat(30000)'],
 ])("a script stops at %s", async ([limit, source]) => {
   expect(await failure(run(await world.open(), source))).toMatchObject({
