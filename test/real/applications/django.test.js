@@ -4,7 +4,7 @@ import { Agent } from "../support/agent.js";
 import { ADMIN, startDjango } from "../support/django.js";
 import { jobsOn } from "../support/job.js";
 
-const job = jobsOn(useGateway(), startDjango);
+const job = jobsOn(useGateway(), startDjango, { asks: true });
 
 const pick = (round, ...choices) => choices[round % choices.length];
 const signedIn = async ({ signIn }) => ({ session: { storageState: await signIn() } });

@@ -8,7 +8,7 @@ const job = jobsOn(useGateway(), async () => {
   // The first account is the administrator, whose pages differ.
   await gitea.register("keeper");
   return gitea;
-});
+}, { asks: true });
 
 const pick = (round, ...choices) => choices[round % choices.length];
 const userOf = (round) => (round ? `ben${round}` : "ann");
