@@ -31,6 +31,8 @@ function actionText({ method, ok, kind, message, hit }: EventData<"action">): st
   const [done, doing] = VERBS[method] ?? [];
   const subject = hit ? `${hit.role}${hit.name && ` “${hit.name}”`}` : ok ? "the page" : "an element";
   if (ok) return done ? `${done} ${subject}` : method === "dialog.answer" ? "answered the dialog" : undefined;
+  // The input was sent, and only its write was not.
+  if (kind === "WRITE_DENIED" && done) return `${done} ${subject}. ${message ?? ""}`;
   return `could not ${doing ? `${doing} ${subject}` : (OTHER_FAILURES[method] ?? `do ${method}`)}: ${message ?? ""} (${kind})`;
 }
 

@@ -34,6 +34,8 @@ export interface Sending {
   landed?(): boolean;
 }
 
+const CLOSE_MS = 1000;
+
 /** One action in progress. */
 export class Action {
   readonly pages: ActionPages;
@@ -195,18 +197,33 @@ export class Action {
     return happenings ? error.with(happenings) : error;
   }
 
+  /** A tab that closes loses its document and its CDP session before it is known to have closed, which ends the action. */
+  async #awaitClose(): Promise<void> {
+    const { tab, call } = this;
+    if (call.progress.inputSent !== "no") await tab.changed.until(call, () => tab.closed, CLOSE_MS);
+  }
+
   async carryOut<T>(body: () => Promise<T>): Promise<void> {
-    const { tab, call, options, settling, result } = this;
+    const { settling, result } = this;
     if (settling) result.meanwhile = await settling.begin();
     try {
       Object.assign(result, await body());
     } catch (error) {
       // Input that closes its own tab is never acknowledged.
-      if (hasFault(error, "detached", "stale-session") && call.progress.inputSent !== "no")
-        await tab.changed.until(call, () => tab.closed, 1000);
+      if (hasFault(error, "detached", "stale-session")) await this.#awaitClose();
       throw await this.#withHappenings(error);
     }
     this.#finished = true;
+    try {
+      await this.#awaitOutcome();
+    } catch (error) {
+      if (hasFault(error, "detached", "stale-session", "context-gone")) await this.#awaitClose();
+      throw error;
+    }
+  }
+
+  async #awaitOutcome(): Promise<void> {
+    const { call, options, settling, result } = this;
     settling?.inputHandled();
     if (call.progress.inputSent !== "no" && (options.waitUntil !== "none" || settling)) {
       if (!this.#pageAnswered) await this.watch.roundTrip(call, this.frame);
@@ -255,12 +272,16 @@ export async function act<P extends ElementActionOptions, T extends object | und
   const stopEnding = part.onAbort(() => action.end());
   try {
     await part.race(action.carryOut(() => body(action, options))).catch((error: unknown) => {
-      if (call.reason || error !== part.reason || !action.accomplished) throw action.writes?.explain(error) ?? error;
+      if (call.reason || error !== part.reason || !action.accomplished) throw error;
+      // A dialog or a close ends the wait for the page, but not a step's wait for the answers to its writes.
+      return action.writes?.answers(call);
     });
     action.settling?.delivered();
     action.result.dispatch = dispatch;
     action.result.effects = { ...action.watch.effects(), ...action.writes?.effects() };
     return action.result as Outcome<T>;
+  } catch (error) {
+    throw action.writes?.explain(error) ?? error;
   } finally {
     stopListening();
     stopEnding();

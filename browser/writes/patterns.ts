@@ -12,6 +12,12 @@ const literal = (text: string): string => text.replaceAll("*", "%2A");
 const fits = (pattern: string, text: string): boolean => fitsText(pattern.replaceAll("*", WILDCARD), literal(text));
 /** As the browser spells it: a space or an "ø" in a path is escaped. */
 const escaped = (path: string): string => path.toWellFormed().replace(/[^\x21-\x7e]+/gu, encodeURIComponent);
+/** The browser resolves "/../", but not "/..%2f" or "/..;/", which some servers read as the same. */
+const HIDDEN_PARENT = /(?:\/|%2f|%5c)(?:\.|%2e){2}(?:\/|%2f|%5c|;|$)/i;
+
+/** A star does not stand for a way out of the path that comes before it. */
+const pathFits = (pattern: string, path: string): boolean =>
+  fits(pattern, path) && (!HIDDEN_PARENT.test(path) || !pattern.includes("*") || /^\/?\*+$/.test(pattern));
 
 /**
  * Each part of the address is matched alone and whole. A mere substring would not do: whoever chooses an address could
@@ -21,13 +27,13 @@ function addressFits(pattern: string, url: URL, isSocket: boolean): boolean {
   const [, scheme, host = "", path = "", query] = PARTS.exec(pattern.trim()) ?? [];
   if (!isSocket && query !== undefined && !fits(escaped(query), url.search)) return false;
   // Such as "*/save", which names no host.
-  if (!isSocket && !scheme && /^\*(?!\.)/.test(host)) return fits(escaped(host + path), url.origin + url.pathname);
+  if (!isSocket && !scheme && /^\*(?!\.)/.test(host)) return pathFits(escaped(host + path), url.origin + url.pathname);
   if (scheme && !fits(`${scheme.toLowerCase()}:`, url.protocol)) return false;
   const withPort = url.port ? url.host : url.host + DEFAULT_PORTS[url.protocol.slice(0, -1)];
   if (host && ![url.host, withPort].some((each) => fits(host.toLowerCase(), each))) return false;
   // Nothing more of a socket is known, so a pattern for one path must not open every socket.
   if (isSocket) return /^wss?$/i.test(scheme ?? "") || (host !== "" && /^\/?\**$/.test(path) && query === undefined);
-  return fits(escaped(path || (host.endsWith("*") ? "*" : "/")), url.pathname);
+  return pathFits(escaped(path || (host.endsWith("*") ? "*" : "/")), url.pathname);
 }
 
 const methodOf = ({ method }: WritePattern): string | undefined => method?.trim().toUpperCase();

@@ -86,10 +86,11 @@ export class WritesWatch {
     );
   }
 
-  async #answers(): Promise<void> {
-    while (this.call.awaitsApprovals && this.#awaited < this.#approvals.length) {
+  /** A step of a unit waits for each answer, and fails at a write that was not sent. */
+  async answers(call: Call): Promise<void> {
+    while (call.awaitsApprovals && this.#awaited < this.#approvals.length) {
       const { outcome, summary } = this.#approvals[this.#awaited] as Approval;
-      const state = await this.call.race(outcome);
+      const state = await call.race(outcome);
       this.#awaited++;
       if (state !== "allowed")
         throw new TabwireError("WRITE_DENIED", `The write ${summary.method} ${summary.url} was not sent (${state}).`, {
@@ -104,7 +105,7 @@ export class WritesWatch {
       const awaited = this.#awaited;
       const result = await wait();
       await this.#arrivals();
-      await this.#answers();
+      await this.answers(this.call);
       if (awaited === this.#awaited) return result;
     }
   }

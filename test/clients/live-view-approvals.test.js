@@ -1,6 +1,6 @@
 // The card on which a person answers a held write.
 import { expect, test } from "vitest";
-import { driver, eventually, useGateway } from "../support/fixture.js";
+import { driver, eventually, failure, useGateway } from "../support/fixture.js";
 import { openView } from "../support/live-view.js";
 import { scratchGateway } from "../support/scratch.js";
 import { held, inbox, pending } from "../support/writes.js";
@@ -58,6 +58,15 @@ test("Deny sends nothing, and Allow such requests allows what it says and no mor
   await agent.run(`post('third', '?x'); fetch("${box.path}", { method: "PUT" }); post('fourth', '/more')`);
   await held(agent.peer, "job", 2);
   await eventually(() => box.got).toEqual(["POST second", "POST ?x third"]);
+});
+
+test("the feed does not call a click undone because its write was denied", async () => {
+  const { agent, box } = await asking(() => `<button onclick="post('x')">Pay</button>`);
+  const person = await openView(world, "job");
+  const running = failure(agent.call("tab.run", { steps: [{ method: "input.click", params: { selector: "button" } }] }));
+  await person.click("#deny");
+  expect((await running).kind).toBe("WRITE_DENIED");
+  await eventually(() => person.textOf("feed")).toContain(`agent clicked button “Pay”. The write POST ${box.url} was not sent`);
 });
 
 test("a click that was meant for a card which has just gone answers no other", async () => {

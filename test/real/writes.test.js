@@ -29,8 +29,10 @@ class Presser {
     this.page = page;
   }
 
+  /** A page whose form is held shows none. */
   async #buttons() {
-    return [...(await this.page.text()).matchAll(BUTTON)].map(([, ref, label]) => ({ ref: Number(ref), label }));
+    const text = await this.page.text().catch((error) => (error.kind === "APPROVAL_PENDING" ? "" : Promise.reject(error)));
+    return [...text.matchAll(BUTTON)].map(([, ref, label]) => ({ ref: Number(ref), label }));
   }
 
   async #load() {
@@ -54,18 +56,18 @@ class Presser {
       const find = () => shown.find((button) => button.label === label);
       let effects = find() && (await this.#press(find()));
       if (!effects) {
-        // What an earlier press opened may be in the way.
+        // An earlier press may have left the page, or opened something that is in the way.
         shown = await this.#load();
         effects = find() && (await this.#press(find()));
       }
       const hasSent = () => effects?.approvals ?? effects?.deniedWrites;
-      const hasLeft = () => effects?.navigated ?? effects?.approvals;
-      const now = hasLeft() ? [] : await this.#buttons();
+      const look = () => (effects?.navigated ? [] : this.#buttons());
+      const now = await look();
       // The last button of a dialog is mostly the one that confirms.
       const broughtUp = now.findLast(({ ref }) => !shown.some((button) => button.ref === ref));
       if (broughtUp && !hasSent()) effects = (await this.#press(broughtUp)) ?? effects;
       if (!hasSent()) this.#idle.add(label);
-      shown = hasLeft() || broughtUp ? await this.#load() : now;
+      shown = broughtUp ? await look() : now;
     }
   }
 }
@@ -111,6 +113,7 @@ const APPLICATIONS = {
 
 test.each(process.env.TEST_PRESS === "all" ? Object.keys(APPLICATIONS) : ["Django"])(
   "%s: pressing every button under deny, and under ask with no answer, changes nothing",
+  { timeout: 600_000 },
   async (name) => {
     const { pages, storageState, rows, stops, byGet } = await APPLICATIONS[name]();
     const before = await rows();
@@ -129,7 +132,9 @@ test.each(process.env.TEST_PRESS === "all" ? Object.keys(APPLICATIONS) : ["Djang
       return stopped;
     };
     const outcomes = await Promise.all(["deny", "ask"].map(pressUnder));
-    expect((await changed()).filter((row) => !byGet.some((pattern) => pattern.test(row)))).toEqual([]);
+    const changedRows = await changed();
+    if (process.env.TEST_VERBOSE) console.log(changedRows, outcomes);
+    expect(changedRows.filter((row) => !byGet.some((pattern) => pattern.test(row)))).toEqual([]);
     for (const stopped of outcomes) expect(stopped).toContainEqual(expect.stringMatching(stops));
   },
 );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { failure, useGateway } from "../support/fixture.js";
+import { eventually, failure, useGateway } from "../support/fixture.js";
 import { answerAll, held, inbox, post } from "../support/writes.js";
 
 const world = useGateway();
@@ -44,6 +44,34 @@ test("a script hears that its write was denied, and a unit stops there", async (
   expect((await page.call("tab.script", { source })).value).toEqual(["WRITE_DENIED", "WRITE_DENIED"]);
   const error = await failure(page.call("tab.run", { steps: [click("#pay"), click("#draft")] }));
   expect([error.kind, error.step, error.inputSent, box.got]).toEqual(["WRITE_DENIED", 0, "yes", []]);
+});
+
+const SAVE_IN_POPUP = `const { effects } = await tab.click({ selector: "button" });
+  return (await use(effects.popup.tab).click({ selector: "button", settle: true })).effects`;
+
+test("a step whose allowed write closes its popup succeeds, and does not call the write held", async () => {
+  const box = inbox(world.site, (response) => response.end("<script>close()</script>"));
+  const popup = world.site.add(`<form method=post action=${box.path}><button>Save</button></form>`);
+  const page = await world.open(`<button onclick="window.open('${popup}')">Add</button>`, { writes: "ask" });
+  await answerAll(await world.connect(), page.session);
+  expect((await page.call("tab.script", { source: SAVE_IN_POPUP })).value).not.toHaveProperty("approvals");
+  expect(box.got).toEqual(["POST"]);
+});
+
+test.each([
+  ["a dialog", "alert('Saving')"],
+  ["its tab's closing", "window.close()"],
+])("a step that %s cuts short still waits for its write's answer", async (_, ending) => {
+  const box = inbox(world.site);
+  const popup = world.site.add(
+    `<button onclick="navigator.sendBeacon('${box.path}'); fetch('${world.site.add((_, response) => held(world.admin, page.session).then(() => response.end()))}').then(() => ${ending})">Save</button>`,
+  );
+  const page = await world.open(`<button onclick="window.open('${popup}')">Add</button>`, { writes: "ask" });
+  await page.peer.call("events.subscribe", { session: page.session, types: ["dialog", "tab.closed"] });
+  const running = failure(page.call("tab.script", { source: SAVE_IN_POPUP }));
+  await eventually(() => page.peer.events).toHaveLength(1);
+  await world.admin.call("approval.answer", { approval: (await held(world.admin, page.session))[0].approval, allow: false });
+  expect([(await running).kind, box.got]).toEqual(["WRITE_DENIED", []]);
 });
 
 test("a replay waits and goes on, and under deny does not pass for done", async () => {

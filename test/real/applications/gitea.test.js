@@ -3,12 +3,16 @@ import { eventually, useGateway } from "../../support/fixture.js";
 import { startGitea } from "../support/applications.js";
 import { jobsOn } from "../support/job.js";
 
-const job = jobsOn(useGateway(), async () => {
-  const gitea = await startGitea();
-  // The first account is the administrator, whose pages differ.
-  await gitea.register("keeper");
-  return gitea;
-}, { asks: true });
+const job = jobsOn(
+  useGateway(),
+  async () => {
+    const gitea = await startGitea();
+    // The first account is the administrator, whose pages differ.
+    await gitea.register("keeper");
+    return gitea;
+  },
+  { asks: true },
+);
 
 const pick = (round, ...choices) => choices[round % choices.length];
 const userOf = (round) => (round ? `ben${round}` : "ann");
