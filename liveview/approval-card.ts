@@ -25,7 +25,7 @@ const table = (className: string, rows: [string, string | Node][]): HTMLElement 
   );
 
 function causeOf({ by, hit }: HeldWrite, place: HTMLElement): HTMLElement {
-  const rows: [string, string | Node][] = [["Who", by ?? "No client: the page sent it by itself"]];
+  const rows: [string, string | Node][] = [["Who", by ?? "Not known: no call came just before it"]];
   if (hit) rows.push(["Acted on", `${hit.role}${hit.name && ` “${hit.name}”`}`]);
   if (hit?.record) rows.push(["In", hit.record]);
   return table("cause", [...rows, ["Tab", place]]);
