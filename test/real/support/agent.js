@@ -30,15 +30,15 @@ export class Agent {
   /** Every line that the agent has been shown. */
   #seen = new Set();
 
-  /** `page` is a driver from the main suite's fixture. What is done in a popup counts for its `opener`. */
-  constructor(page, { opener } = {}) {
+  /** `page` is a driver from the main suite's fixture. A visit that is no job is not counted. A popup's work counts for its `opener`. */
+  constructor(page, { counts = true, opener } = {}) {
     this.page = page;
     if (opener) {
       this.#tally = opener.#tally;
       return;
     }
     onTestFinished(({ task }) => {
-      addToTally({ flow: task.name, suite: task.file.name, ...this.#tally });
+      if (counts) addToTally({ flow: task.name, suite: task.file.name, ...this.#tally });
       const { refused, unsettled, silent } = this.#tally;
       expect({ refused, unsettled, silent }).toEqual({ refused: [], unsettled: [], silent: [] });
     });
