@@ -91,7 +91,9 @@ function install() {
       };
       for (const each of batches[index]) each.isVisible = each.boxes.some(differs);
     },
-    verdicts: () => texts.map(({ text, isVisible }) => ({ text, isVisible })),
+    // A text that was redrawn between its two pictures, as a clock's is, looks the same in both.
+    verdicts: () =>
+      texts.map(({ node, text, isVisible }) => ({ text, isVisible: isVisible || node.isConnected ? isVisible : undefined })),
   };
 }
 
