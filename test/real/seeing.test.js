@@ -17,8 +17,7 @@ async function judge(name, visits, session) {
   const agent = new Agent(page, { counts: false });
   const sum = { visible: 0, invisible: 0, unjudged: 0, lost: [], leaked: [] };
   for (const [url, ready] of visits) {
-    await agent.open(url);
-    if (ready) await agent.waitFor(ready);
+    await (ready ? agent.start(url, ready) : agent.open(url));
     const { lost, leaked, ...counts } = await judgeSnapshot(page);
     for (const [key, count] of Object.entries(counts)) sum[key] += count;
     sum.lost.push(...lost);
