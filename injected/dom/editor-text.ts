@@ -1,7 +1,9 @@
 // The text of an editor, with the spaces and blank lines that its user put there.
 import { editorAround, rectOf, styleOf } from "./layout.js";
-import { attr, childrenOf, is, textContentOf, within } from "./nodes.js";
+import { attr, childrenOf, contains, is, textContentOf, within } from "./nodes.js";
+import { perPass } from "./pass.js";
 import { styleProbe } from "./probes.js";
+import { everywhere } from "./query.js";
 import { isInline, isRendered, walk } from "./walk.js";
 
 export const keepsSpaces = styleProbe((style) => /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace));
@@ -74,3 +76,10 @@ export function drawsOnlyPart(field: Element): boolean {
   const { y, h } = rectOf(last);
   return rectOf(first).y - rectOf(first.parentElement).y > h * 2 || y + h > box.y + box.h + 1;
 }
+
+const editorsIn = perPass((_: Document): Element[] =>
+  everywhere("textarea, [role=textbox]").flatMap((field) => editorAround(field) ?? []),
+);
+
+/** Whether it is a part of an editor that draws its text by itself. */
+export const isInEditor = (element: Element): boolean => editorsIn(document).some((editor) => contains(editor, element));

@@ -1,10 +1,10 @@
 // What lies over the whole page: a dialog that is only drawn as one, and what a modal has shut out.
 import { roleOf } from "../aria/roles.js";
-import { area, editorAround, elementAt, intersect, rectOf, styleOf, viewportRect } from "../dom/layout.js";
+import { isInEditor } from "../dom/editor-text.js";
+import { area, elementAt, intersect, rectOf, styleOf, viewportRect } from "../dom/layout.js";
 import { attr, closest, contains, hasAttrs, parentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { markPath, probe } from "../dom/probes.js";
-import { everywhere } from "../dom/query.js";
 import { colourOf } from "../sight/colour.js";
 
 const INSET = 24;
@@ -65,17 +65,13 @@ export function findDrawnDialog(): Element | undefined {
   return dialog;
 }
 
-const editorsIn = perPass((_: Document): Element[] =>
-  everywhere("textarea, [role=textbox]").flatMap((field) => editorAround(field) ?? []),
-);
-
 const hasLayerOnTop = perPass((_: Document): boolean => {
   const { w, h } = viewportRect();
   return document.elementsFromPoint(w / 2, h / 2).some((each) => fillsScreen(each) && closest(each, isFixed));
 });
 
 const isCoveredOrRepeated = probe((_, element) => {
-  if (editorsIn(document).some((editor) => contains(editor, element))) return true;
+  if (isInEditor(element)) return true;
   if (!hasLayerOnTop(document)) return false;
   const { x, y, w, h } = intersect(rectOf(element), viewportRect());
   const onTop = elementAt(w * h > 0 ? { x: x + w / 2, y: y + h / 2 } : { x: innerWidth / 2, y: innerHeight / 2 });

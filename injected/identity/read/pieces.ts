@@ -1,9 +1,11 @@
 // Reads what a part of the page says about itself, as a list of pieces of text.
 import { isEditingHost, roleOf } from "../../aria/roles.js";
+import { isInEditor } from "../../dom/editor-text.js";
 import { displayOf } from "../../dom/layout.js";
 import {
   attr,
   attributeNamesOf,
+  childrenOf,
   cut,
   firstChildOf,
   hasAttrs,
@@ -144,6 +146,9 @@ function read(root: Element, mode: Mode): Piece[] {
       );
     // "3 minutes ago" changes by itself, and the time that it stands for does not.
     else if (attr(element, "datetime")) add(attr(element, "datetime") ?? "", kind, element);
+    // A code editor splits its lines anew whenever it colours them.
+    else if (attr(element, "aria-hidden") === "true" && childrenOf(element).length > 0 && isInEditor(element))
+      add(textContentOf(element).slice(0, MAX_PIECE * 2), kind, element);
     else if (!showsChoice(element) && depth < MAX_DEPTH) {
       const inner =
         kind !== "text" ? kind : isHeading(element) ? "heading" : CONTROL_ROLES.test(roleOf(element)) ? "control" : kind;
