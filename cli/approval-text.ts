@@ -35,7 +35,7 @@ export function approvalText(listed: Listed): string {
   return [
     `${approval} ${method} ${url}`,
     by === undefined
-      ? "  The page sent it by itself."
+      ? "  No call came just before it."
       : `  After a call by ${JSON.stringify(by)}${element ? ` on ${element}` : ""}.`,
     ...(body || truncated ? [bodyText(listed)] : []),
   ].join("\n");

@@ -31,3 +31,8 @@ test("a click succeeds where its tab closes during the last look at the page", a
   };
   expect((await page.call("input.click", { selector: "button", settle: true })).effects).toEqual({ closed: true });
 });
+
+test("a settled click that empties the document says what went", async () => {
+  const page = await world.open("<button onclick='document.open()'>Clear</button>");
+  expect((await page.call("input.click", { selector: "button", settle: true })).changes).toContain("Clear");
+});

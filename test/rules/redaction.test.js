@@ -39,6 +39,11 @@ test.each([
   expect(redactorOf({ k: KEY }).text(text)).toBe(redacted);
 });
 
+test("a secret with an accent is found as a page's btoa spells it", () => {
+  const secret = "caf\u00e9-au-lait-1984";
+  expect(redactorOf({ k: secret }).text(btoa(secret))).toMatch(/^\[secret k\].{0,3}$/);
+});
+
 test.each(["", "a:", "kim:"])("a secret is found in base64 after %j", (prefix) => {
   expect(redactorOf({ k: KEY }).text(base64(prefix + KEY))).toMatch(/^.{0,6}\[secret k\].{0,3}$/);
 });

@@ -38,7 +38,8 @@ export function marksOf(element: Element): string {
 export const pageOf = perPass(
   ({ location, documentElement }: Document): Pick<Fingerprint, "route" | "language"> => ({
     route: location.pathname + location.search + (/^#[/!]/.test(location.hash) ? location.hash : ""),
-    language: attr(documentElement, "lang"),
+    // A document has no root between document.open() and the first write.
+    language: documentElement && attr(documentElement, "lang"),
   }),
 );
 
