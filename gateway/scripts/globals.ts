@@ -31,6 +31,9 @@ function plain(_: string, value: unknown): unknown {
 
 function plainParam(name: string, value: unknown): unknown {
   if (typeof value === "function") throw new TypeError(`The param ${stringify(name)} is a function. Give its code as a text.`);
+  // JSON would drop it, and the target would then fit more than was meant.
+  const missing = name === "find" && Object.entries(value ?? {}).find(([, text]) => text === undefined);
+  if (missing) throw new TypeError(`The ${missing[0]} of find is undefined. Give it a text, or leave it out.`);
   return plain(name, value);
 }
 

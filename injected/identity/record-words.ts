@@ -1,6 +1,6 @@
 // Whether an element's records show the words of a `find` target.
 import { hasWholeWords } from "../../lib/words.js";
-import { displayOf } from "../dom/layout.js";
+import { displayOf, rectOf } from "../dom/layout.js";
 import { attr, childrenOf, closest, contains, fold, is, parentOf, squash, tagOf, textContentOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
 import { sightOf } from "../sight/sight.js";
@@ -47,6 +47,15 @@ function isOtherCards(element: Element, record: RecordPrint, piece: Piece): bool
   return !!box && buildOf(box) === buildOf(ancestor.child) && squash(textContentOf(box)) !== squash(textContentOf(heading));
 }
 
+/** In a flat list, the texts of an entry that has no button run on into the next one's. Only the nearest, and those on its line, are sure. */
+function belongsToOtherEntry(element: Element, { kind, pieces, span: [before] = [0, 0] }: RecordPrint, piece: Piece): boolean {
+  if (kind !== "beside" || piece === pieces[before - 1] || piece === pieces[before]) return false;
+  const holder = holderOf(piece);
+  if (!holder || contains(holder, element)) return true;
+  const [own, other] = [rectOf(element), rectOf(holder)];
+  return other.y >= own.y + own.h || own.y >= other.y + other.h;
+}
+
 const rankOf = (piece: Piece): number => Number(/^h([1-6])$/.exec(tagOf(holderOf(piece) ?? document.documentElement))?.[1]);
 
 /** A heading ends at the next one of its rank, even where that stands in a box further in. */
@@ -60,7 +69,7 @@ const recordTextsOf = perPass((element: Element): { record: RecordPrint; text: s
   const { records, names } = descriptionOf(element);
   return records.map(({ record, name, details }) => {
     const counted = [...name, ...details].filter(
-      (piece) => !isOtherCards(element, record, piece) && !hasEnded(element, record, piece),
+      (piece) => ![isOtherCards, belongsToOtherEntry, hasEnded].some((rule) => rule(element, record, piece)),
     );
     // A description leaves out what repeats the element's own name, as the text of a row's link does.
     const isWanted = (piece: Piece): boolean => counted.includes(piece) || (isRow(record) && names.includes(plain(piece.text)));

@@ -91,6 +91,11 @@ const pay = (page, record) => page.call("input.click", { find: { name: "Pay", re
 test.for([
   ["a word that markup splits", rows("<mark>INV-1</mark>1", "INV-2"), "INV-1"],
   ["a part of an address", rows("ann@example.com.au", "Bo"), "ann@example.com"],
+  [
+    "an entry of a flat list that has no button",
+    `<div><b>Ann</b> paid<br><b>Bo</b> due ${button("Pay")}<br><b>Cy</b> due ${button("Pay")}</div>`,
+    "Ann",
+  ],
   ["a part of a code", rows("INV/26/7/2", "Bo"), "INV/26/7"],
   ["a number without its sign", rows("Ann -12.50", "Bo"), "12.50"],
   ["a heading over a longer word", `<h1>Results for INV-10</h1>${rows("INV-104")}`, "INV-10"],
@@ -112,6 +117,12 @@ test("words are read as they are drawn, and a heading picks among like rows", as
   );
   for (const record of ["INV-104", "Lee", "Cy", ["Open", "Rent"]]) await pay(page, record);
   expect(await page.seen()).toEqual(["row 0", "row 1", "row 2", "row 3"]);
+});
+
+test("in a flat list, the words on a button's line pick it", async () => {
+  const page = await world.open(`<div><b>Bo</b> due ${button("Pay", "Bo")}<br><b>Cy</b> due ${button("Pay", "Cy")}</div>`);
+  await pay(page, "Cy");
+  expect(await page.seen()).toEqual(["Cy"]);
 });
 
 test("nothing fits in a frame that no person sees", async () => {

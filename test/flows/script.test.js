@@ -86,6 +86,7 @@ test.for([
   ["const a = {}; a.a = a; return a", /circular/],
   ["if (true) {\n1", /SyntaxError/, 2],
   ['import fs from "fs"', /'import' and 'export'/, 1],
+  ["await tab.click({ find: { name: 'Pay', record: args.typo } })", /record of find is undefined/, 1],
   ["await tab.evaluate({ expression: () => 1 })", /"expression" is a function/, 1],
   ["const f = () => f() + 1; f()", /stack/i],
 ])("the script's own fault is SCRIPT_FAILED: %j", async ([source, message, line]) => {

@@ -15,7 +15,10 @@ function explain(error) {
  */
 function helpersFor(tab) {
   return {
-    the: (role, name, record) => ({ find: { role, name, record }, waitMs: 15_000 }),
+    the: (role, name, record) => ({
+      find: Object.fromEntries(Object.entries({ role, name, record }).filter(([, text]) => text !== undefined)),
+      waitMs: 15_000,
+    }),
     async listed(wanted, after = "") {
       const lines = (await tab.snapshot({ maxChars: 1_000_000 })).text.split("\n");
       const below = lines.slice(lines.findIndex((line) => line.includes(after)));
