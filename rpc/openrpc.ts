@@ -1,11 +1,14 @@
 import { type JsonSchema, toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
+import { Components, pascalCase } from "./components.js";
 import { KIND_FACTS, type ProtocolErrorKind } from "./errors.js";
 import { EVENT_TYPES, EVENTS } from "./events.js";
 import { hintText } from "./hint.js";
 import { LIMIT_NAMES, LIMITS } from "./limits.js";
-import { isTabMethod, METHOD_NAMES, METHODS, type MethodName } from "./methods/index.js";
+import { isTabMethod, METHOD_NAMES, METHODS, type MethodName, type Result } from "./methods/index.js";
 import { VERSION } from "./product.js";
+import { NAMED_SCHEMAS } from "./schema-names.js";
+import { shortNameOf } from "./short-names.js";
 
 export interface ParamDescription {
   name: string;
@@ -42,24 +45,41 @@ function errorsOf(name: MethodName): ProtocolErrorKind[] {
   return [...kinds, "TIMEOUT", "CANCELLED", "FORBIDDEN", "LIMIT_EXCEEDED"];
 }
 
-export function openRpcDocument(): { openrpc: string; info: Record<string, unknown>; methods: Record<string, unknown>[] } {
+function methodObject(name: MethodName, components: Components): Record<string, unknown> {
+  const { description, result, policy } = METHODS[name];
+  const place = pascalCase(name);
+  return {
+    name,
+    description,
+    paramStructure: "by-name",
+    // The specification wants the required ones first.
+    params: paramsOf(name)
+      .sort((a, b) => Number(b.required) - Number(a.required))
+      .map((param) => ({ ...param, schema: components.refer(param.schema, place + pascalCase(param.name)) })),
+    result: { name: "result", schema: components.refer(jsonSchemaOf(result), `${place}Result`) },
+    errors: errorsOf(name).map((kind) => ({ code: KIND_FACTS[kind].code, message: kind })),
+    "x-permission": policy.role,
+    "x-changes": policy.changes === true,
+    ...(isTabMethod(name) && { "x-short-name": shortNameOf(name) }),
+  };
+}
+
+export function openRpcDocument(): Result<"rpc.discover"> {
+  const components = new Components(Object.entries(NAMED_SCHEMAS).map(([name, schema]) => [name, jsonSchemaOf(schema)]));
+  const methods = METHOD_NAMES.map((name) => methodObject(name, components));
   const extensions = {
     "x-errors": Object.entries(KIND_FACTS).map(([kind, facts]) => ({ kind, ...facts, hint: hintText(facts.hint) })),
-    "x-events": EVENT_TYPES.map((type) => ({ type, schema: jsonSchemaOf(EVENTS[type]) })),
+    "x-events": EVENT_TYPES.map((type) => ({
+      type,
+      schema: components.refer(jsonSchemaOf(EVENTS[type]), `${pascalCase(type)}EventData`),
+    })),
     "x-limits": LIMIT_NAMES.map((name) => ({ name, default: LIMITS[name][0], description: LIMITS[name][1] })),
   };
   return {
     openrpc: "1.3.2",
     info: { title: "Tabwire", version: VERSION, license: { name: "MIT" } },
-    methods: METHOD_NAMES.map((name) => ({
-      name,
-      description: METHODS[name].description,
-      paramStructure: "by-name",
-      params: paramsOf(name),
-      result: { name: "result", schema: jsonSchemaOf(METHODS[name].result) },
-      errors: errorsOf(name).map((kind) => ({ code: KIND_FACTS[kind].code, message: kind })),
-      "x-permission": METHODS[name].policy.role,
-    })),
+    methods,
+    components: { schemas: components.schemas },
     ...extensions,
   };
 }

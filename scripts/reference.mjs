@@ -1,13 +1,9 @@
 // Writes docs/reference.md from the gateway's own OpenRPC document. With --print, writes it to stdout.
 import { writeFileSync } from "node:fs";
-import { serve } from "tabwire";
-import { connect } from "tabwire/client";
+import { discover } from "./discover.mjs";
+import { inlined } from "./inlined.mjs";
 
-const gateway = await serve({ port: 0, logLevel: "silent" });
-const client = await connect(gateway);
-const api = await client.call("rpc.discover");
-client.close();
-await gateway.close();
+const api = inlined(await discover());
 
 const code = (text) => `\`${text}\``;
 const table = (header, rows) =>

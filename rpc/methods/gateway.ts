@@ -55,7 +55,7 @@ export const gatewayMethods = {
   "rpc.discover": method({
     description: "Return the OpenRPC document for this gateway.",
     params: {},
-    result: { openrpc: v.string(), info: jsonObject, methods: v.array(jsonObject) },
+    result: { openrpc: v.string(), info: jsonObject, methods: v.array(jsonObject), components: jsonObject },
     policy: READ,
   }),
 };

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { inlined } from "../../scripts/inlined.mjs";
 import { driver, failure, useGateway } from "../support/fixture.js";
 import { fileOf } from "../support/scratch.js";
 import { ALSO, sample } from "../support/sweep.js";
@@ -26,7 +27,7 @@ test("every method takes another tenant's ids for ids that do not exist", async 
   const real = { tab: page.tab, session: "ours", download, profile: "ours" };
   const invented = { tab: "tnothing", session: "invented", download: "invented", profile: "invented" };
   const peer = await world.connect({ token: "acme-admin" });
-  const { methods } = await peer.call("rpc.discover");
+  const { methods } = inlined(await peer.call("rpc.discover"));
   const tried = [];
   for (const { name, params } of methods.filter((method) => method.name !== "session.open")) {
     const required = params.filter((param) => param.required);

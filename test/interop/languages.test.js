@@ -4,12 +4,13 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { useGateway } from "../support/fixture.js";
 import { cleanEnv, DENO, ROOT, TOKEN } from "../support/gateway.js";
+import { PYTHON } from "../support/python.js";
 
 const world = useGateway();
 
 test.each([
-  // Debian's python3-websockets is for Debian's own Python.
-  ["Python", ["/usr/bin/python3", "examples/agent.py"], "Assam is on its way to Tromsø."],
+  ["Python", [PYTHON, "examples/agent.py"], "Assam is on its way to Tromsø."],
+  ["Go", ["sh", "-c", 'cd examples/go && go generate && go run . "$1"', "sh"], "Assam is on its way to Bodø."],
   ["curl", ["sh", "examples/curl.sh"], "Assam is on its way to Oslo."],
   [
     "Deno",
@@ -25,5 +26,5 @@ test.each([
 ])("%s orders tea", async (_, [command, ...args], expected) => {
   const shop = world.site.page(readFileSync(`${ROOT}examples/shop.html`, "utf8"));
   const env = cleanEnv({ TABWIRE_URL: world.gateway.url, TABWIRE_TOKEN: TOKEN });
-  expect((await promisify(execFile)(command, [...args, shop], { cwd: ROOT, env, timeout: 60_000 })).stdout).toMatch(expected);
+  expect((await promisify(execFile)(command, [...args, shop], { cwd: ROOT, env, timeout: 300_000 })).stdout).toMatch(expected);
 });

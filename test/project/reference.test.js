@@ -32,13 +32,28 @@ test("rpc.discover is valid by OpenRPC's meta-schema, and real results by its sc
   };
   for (const [method, params] of Object.entries(calls)) {
     const { result } = document.methods.find(({ name }) => name === method);
-    expect(ajv.validate(result.schema, await page.call(method, params)), ajv.errorsText()).toBe(true);
+    expect(
+      ajv.validate({ ...result.schema, components: document.components }, await page.call(method, params)),
+      ajv.errorsText(),
+    ).toBe(true);
   }
+});
+
+test("rpc.discover puts required params first, and has every object and enum under a name", async () => {
+  const { methods, components, "x-events": events } = await world.admin.call("rpc.discover");
+  for (const { name, params } of methods) expect(params.map(({ required }) => Number(required)).join(""), name).toMatch(/^1*0*$/);
+  const uses = JSON.stringify([methods, events, Object.values(components.schemas).map(({ properties }) => properties)]);
+  expect(uses).not.toMatch(/"enum":\[|"properties":\{"/);
+  const referred = new Set([...uses.matchAll(/"#\/components\/schemas\/(\w+)"/g)].map(([, name]) => name));
+  expect([...referred].sort()).toEqual(Object.keys(components.schemas).sort());
+  const resultOf = (method) => methods.find(({ name }) => name === method).result.schema;
+  expect([resultOf("input.click"), resultOf("input.tap")]).toEqual(Array(2).fill({ $ref: "#/components/schemas/ActionResult" }));
 });
 
 test.each([
   ["docs/reference.md", "reference"],
   ["skills/tabwire/SKILL.md", "skill"],
+  ["clients/python/src/tabwire/api.py", "python"],
 ])("%s is up to date (npm run docs)", (file, script) => {
   expect(readFileSync(ROOT + file, "utf8")).toBe(
     execFileSync(process.execPath, [`${ROOT}scripts/${script}.mjs`, "--print"], { encoding: "utf8" }),

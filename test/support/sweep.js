@@ -1,5 +1,6 @@
 // Calls every method that the gateway describes, so that a new one cannot be left out of a sweep.
 import { expect } from "vitest";
+import { inlined } from "../../scripts/inlined.mjs";
 
 /** Rules across params, which the schemas do not show. */
 export const ALSO = [
@@ -42,7 +43,7 @@ const lateness = ({ name }) =>
 
 /** `given` has a value, or a list of values, for params of those names. */
 export async function callEverything(peer, given) {
-  const { methods } = await peer.call("rpc.discover");
+  const { methods } = inlined(await peer.call("rpc.discover"));
   const reads = methods.filter(({ name }) => !name.startsWith("input.") && lateness({ name }) < 0 && name !== "session.open");
   // The reads come before the input changes the page, and again after.
   const order = [

@@ -1,0 +1,2 @@
+/** A Python that has clients/python installed. */
+export const PYTHON = process.env.TEST_PYTHON || "python3";
