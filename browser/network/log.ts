@@ -113,6 +113,7 @@ export class NetworkLog {
       }
       this.finish(requestId);
     });
+    session.on("Network.webSocketFrameSent", () => this.socketMessages++);
     this.watched.emit({ session, isWorker: this.#workers.has(session) });
     if (this.#holds > 0) await session.send("Network.enable", BODY_BUFFERS);
   }

@@ -131,6 +131,8 @@ export function lastProof(outcome: Outcome, variables: Variables): Proof | undef
 export function earlierProof(outcome: Outcome, variables: Variables): Proof | undefined {
   const words = candidatesOf(outcome.came, variables).filter(isWords);
   const plain = words.length <= 2 ? words : messagesAmong(words);
-  const texts = templatesOf(outcome.wrote ? plain : words.filter(({ kind }) => kind === "announcement"), 2);
+  // The words of a panel that opened are the panel's own, such as a tip that differs each time, and no answer.
+  const hasOpened = !outcome.path && outcome.came.filter(({ kind }) => kind === "control").length > FEW;
+  const texts = templatesOf(outcome.wrote && !hasOpened ? plain : words.filter(({ kind }) => kind === "announcement"), 2);
   return texts.length > 0 ? { texts } : undefined;
 }

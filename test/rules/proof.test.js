@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { earlierProof } from "../../flows/proof/choose.ts";
 import { saying } from "../../flows/proof/wording.ts";
 import { isPress } from "../../rpc/press.ts";
 
@@ -28,3 +29,12 @@ test.each([
   ["input.fill", { value: "Elm\n" }, false],
   ["input.pointer", { events: [{ type: "move" }] }, false],
 ])("%s %j is a press: %s", (method, params, presses) => expect(isPress(method, params)).toBe(presses));
+
+test.each([
+  [0, { texts: ["Try the search."] }],
+  [8, undefined],
+])("words that came with %i new controls prove %j of an earlier press", (count, proof) => {
+  const controls = Array.from({ length: count }, (_, at) => ({ kind: "control", text: `Block ${"abcdefgh"[at]}` }));
+  const outcome = { wrote: true, came: [{ kind: "prose", text: "Try the search." }, ...controls] };
+  expect(earlierProof(outcome, { template: (text) => text, texts: {} })).toEqual(proof);
+});
