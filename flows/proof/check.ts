@@ -39,7 +39,9 @@ export class ProofCheck {
   }
 
   #newWords(now: PageLines): Line[] {
-    return beyond(now.lines, this.#before?.lines ?? [], gistOf).filter(isWords);
+    // A line that is only a number or a time says nothing, and one more of those cannot be told from the others.
+    const isMessage = (line: Line): boolean => isWords(line) && /\p{L}/u.test(gistOf(line.text));
+    return beyond(now.lines, this.#before?.lines ?? [], gistOf).filter(isMessage);
   }
 
   /** What is missing, if anything is. */

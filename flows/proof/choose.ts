@@ -83,13 +83,10 @@ function withoutWords(outcome: Outcome, came: Candidate[], variables: Variables)
   const own = went.filter(({ hasVariable }) => hasVariable);
   // An error page lacks the row too, so a heading must stay.
   if (own.length > 0) return { texts: templatesOf(stayed), gone: templatesOf(own, 1) };
-  const texts = [
-    ...templatesOf(
-      came.filter(({ kind }) => kind === "control"),
-      1,
-    ),
-    ...templatesOf(renumbered.filter(isWords), 2),
-  ];
+  const controls = came.filter(({ kind }) => kind === "control");
+  const texts = [...templatesOf(controls, 1), ...templatesOf(renumbered.filter(isWords), 2)];
+  // A control that is named by a variable is the thing that was made. What went beside it may have gone by chance.
+  if (controls[0]?.hasVariable) return { texts, quiet: true };
   const changed = new Set(renumbered.map(({ template }) => template));
   const gone = templatesOf(
     went.filter(({ kind, template }) => kind !== "data" && !changed.has(template)),
