@@ -9,13 +9,15 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("node", ["test/{gateway,reading,acting,sharing,accounts,writes,flows,clients,project,rules}/*.test.js"]),
-      // Reading, and what a verb does to a control, are the page script's work, which is the same on either runtime.
+      // What meets the runtime: sockets, processes, files and threads. `TEST_RUNTIME=deno` runs any other test there too.
       project(
         "deno",
         [
-          "test/{gateway,sharing,accounts,writes,flows}/*.test.js",
-          "test/acting/{aborts,click,clipboard,drag-and-drop,effects,pointer,settle,settle-work}.test.js",
-          "test/reading/{evaluate,navigation,reads,snapshot}.test.js",
+          "test/gateway/*.test.js",
+          "test/sharing/{events,faults,storage}.test.js",
+          "test/accounts/{profiles,requests,secrets,tenants}.test.js",
+          "test/writes/{audit,holding}.test.js",
+          "test/{acting/click,reading/navigation,flows/script}.test.js",
           "test/clients/cli.test.js",
         ],
         { env: { TEST_RUNTIME: "deno" } },

@@ -1,9 +1,20 @@
-// Runs the tests that meet the browser on a full Chromium, and then the part that windows could change with the browser headed.
+// Runs what differs by build on a full Chromium, and then the part that windows could change with the browser headed.
 import { execFileSync } from "node:child_process";
 import { run } from "./install.mjs";
 
-/** The rest tests rules, flows and clients, which are no different there. */
-const FULL = ["gateway", "accounts", "sharing", "writes", "acting", "reading", "clients/live-view"].map((part) => `test/${part}`);
+/** Where the two builds differ: the network, storage, the clipboard and the browser's own prompts. */
+const FULL = [
+  "gateway/full-browser",
+  "gateway/egress",
+  "gateway/committed-frames",
+  "accounts/environment",
+  "accounts/profile-losses",
+  "accounts/secret-fields",
+  "sharing/isolation",
+  "writes/holding",
+  "acting/prompts",
+  "reading/navigation",
+];
 const HEADED = [
   "gateway/full-browser",
   "acting/click",

@@ -17,6 +17,8 @@ import type { EffectsWatch } from "./effects.js";
 
 const CAP_MS = 5000;
 const FRAME_ANSWER_MS = 200;
+/** An action that has shown nothing may have queued its request behind a running one, which is given this long to end. */
+const QUEUE_MS = 300;
 const MAX_PENDING = 20;
 const MAX_PENDING_URL = 120;
 
@@ -130,7 +132,7 @@ export class Settling {
     // An action that needed no input has no share in what an earlier one left running.
     if (!this.#isFollowing) await this.watch(undefined);
     call.progress.waitingFor = "the page to settle";
-    while (left() > 0) {
+    for (let isFirst = true; left() > 0; isFirst = false) {
       for (let ms = traffic.busyMs(); ms > 0 && left() > 0; ms = traffic.busyMs()) {
         const { activity } = traffic;
         await tab.changed.until(call, () => traffic.activity !== activity || traffic.busyMs() === 0, Math.min(ms, left()));
@@ -142,7 +144,10 @@ export class Settling {
       this.#handledAt = undefined;
       if (traffic.busyMs() > 0 || tab.frames.main.navigation) continue;
       if (rest === "restless") return false;
-      if (rest === "calm" && activity === traffic.activity) return true;
+      if (rest !== "calm" || activity !== traffic.activity) continue;
+      const ahead = isFirst && wasQuiet ? traffic.earlierRequests() : [];
+      const hasEnded = (): boolean => ahead.some(({ endedAt }) => endedAt !== undefined);
+      if (ahead.length === 0 || !(await tab.changed.until(call, hasEnded, Math.min(QUEUE_MS, left())))) return true;
     }
     return false;
   }

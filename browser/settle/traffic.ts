@@ -154,6 +154,12 @@ export class Traffic {
     );
   }
 
+  /** A script's requests that were under way at the input, and still are. */
+  earlierRequests(): Exchange[] {
+    const isEarlier = (exchange: Exchange): boolean => (this.#sorted.get(exchange)?.input ?? 0) < this.#sorter.inputs;
+    return this.log.running.filter((each) => /^(fetch|xhr)$/.test(each.entry.type) && isEarlier(each) && !isStream(each));
+  }
+
   /** For how much longer there is something to wait for, if nothing more happens. */
   busyMs(): number {
     if (this.#requests().length > 0) return Number.POSITIVE_INFINITY;

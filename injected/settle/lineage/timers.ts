@@ -10,6 +10,7 @@ const FEW_ROUNDS = 3;
 const LONG_MS = 10_000;
 /** A frame that is off screen draws nothing, so its animation frames never come. */
 const OVERDUE_MS = 250;
+const SCHEDULING_MS = 20;
 const MAX_LOOPS = 500;
 
 /** Timers with the same code and about the same delay, one after another. */
@@ -63,7 +64,10 @@ export class Timers {
     const key = `${isOrphan} ${signature}`;
     const last = this.#loops.get(key);
     const isRecent = last && at - Math.max(last.lastSet, last.lastFired) < 2 * SHORT_MS;
-    const wentOn = (loop: Loop): boolean => loop.lastFired >= inputAt || loop.lastSet - loop.since > SHORT_MS;
+    // The input may have come between a round's timer and the task that sets the next.
+    const wasBetweenRounds = (loop: Loop): boolean => loop.rounds > 1 && loop.lastFired >= inputAt - SCHEDULING_MS;
+    const wentOn = (loop: Loop): boolean =>
+      loop.lastFired >= inputAt || wasBetweenRounds(loop) || loop.lastSet - loop.since > SHORT_MS;
     if (isRecent && (last.since >= inputAt || (isOrphan && wentOn(last)))) return last;
     const loop = newLoop(at);
     this.#loops.delete(key);
