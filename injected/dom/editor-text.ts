@@ -81,5 +81,6 @@ const editorsIn = perPass((_: Document): Element[] =>
   everywhere("textarea, [role=textbox]").flatMap((field) => editorAround(field) ?? []),
 );
 
-/** Whether it is a part of an editor that draws its text by itself. */
-export const isInEditor = (element: Element): boolean => editorsIn(document).some((editor) => contains(editor, element));
+/** The editor that it is a part of, among those that draw their text by themselves. */
+export const editorHolding = (element: Element): Element | undefined =>
+  editorsIn(document).find((editor) => contains(editor, element));

@@ -1,6 +1,6 @@
 // What lies over the whole page: a dialog that is only drawn as one, and what a modal has shut out.
 import { roleOf } from "../aria/roles.js";
-import { isInEditor } from "../dom/editor-text.js";
+import { editorHolding } from "../dom/editor-text.js";
 import { area, elementAt, intersect, rectOf, styleOf, viewportRect } from "../dom/layout.js";
 import { attr, closest, contains, hasAttrs, parentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
@@ -71,7 +71,7 @@ const hasLayerOnTop = perPass((_: Document): boolean => {
 });
 
 const isCoveredOrRepeated = probe((_, element) => {
-  if (isInEditor(element)) return true;
+  if (editorHolding(element)) return true;
   if (!hasLayerOnTop(document)) return false;
   const { x, y, w, h } = intersect(rectOf(element), viewportRect());
   const onTop = elementAt(w * h > 0 ? { x: x + w / 2, y: y + h / 2 } : { x: innerWidth / 2, y: innerHeight / 2 });

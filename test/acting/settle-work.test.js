@@ -158,7 +158,10 @@ test.each([
   ["a long poll", () => `fetch("${api()}?60000")`],
   ["a stream", () => `new EventSource("${stream("abcdefghijklmnopqrstuvwxyz".repeat(9))}").onmessage = () => saw(1)`],
   ["a socket's heartbeat", () => `${socket("/beat")}; setInterval(() => socket.readyState && ask(), 30)`],
-  ["a loop behind a scheduler", () => `${SCHEDULER}; (function beat() { saw(1); setTimeout(() => schedule(beat), 30) })()`],
+  [
+    "a loop behind a scheduler",
+    () => `${SCHEDULER}; let n = 0; (function beat() { if (++n > 40) saw(1); setTimeout(() => schedule(beat), 30) })()`,
+  ],
 ])("a click that does nothing is settled beside %s", async (_, before) => {
   const { changes, settled } = await click(await open("", before()));
   expect([changes, settled]).toEqual(["", undefined]);

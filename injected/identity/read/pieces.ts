@@ -1,7 +1,7 @@
 // Reads what a part of the page says about itself, as a list of pieces of text.
 import { isEditingHost, roleOf } from "../../aria/roles.js";
-import { isInEditor } from "../../dom/editor-text.js";
-import { displayOf } from "../../dom/layout.js";
+import { editorHolding } from "../../dom/editor-text.js";
+import { area, displayOf, rectOf } from "../../dom/layout.js";
 import {
   attr,
   attributeNamesOf,
@@ -100,6 +100,13 @@ const isPlainButton = (element: Element): boolean =>
   element.childElementCount === 0 &&
   !attributeNamesOf(element).some((name) => name === "role" || name === "datetime" || name === "contenteditable");
 
+/** Where a box with a key holds nothing but a code editor, the lines are its value, which is typed in and coloured anew. */
+function isOwnEditorsLines(element: Element, root: Element): boolean {
+  if (attr(element, "aria-hidden") !== "true" || keysOf(root).length === 0 || isRowByRole(root)) return false;
+  const editor = childrenOf(element).length > 0 && editorHolding(element);
+  return !!editor && area(rectOf(root)) <= area(rectOf(editor)) * 1.05;
+}
+
 function read(root: Element, mode: Mode): Piece[] {
   const { maxPieces, maxVisits } = MODES[mode];
   const pieces = [...keysOf(root)];
@@ -126,7 +133,7 @@ function read(root: Element, mode: Mode): Piece[] {
   const isPassedOver = (element: Element): boolean => {
     if (/^(script|style|svg|template|noscript)$/.test(tagOf(element))) return true;
     if (mode === "opening") return isRowByRole(element);
-    if (isFeedback(element, root)) return true;
+    if (isFeedback(element, root) || isOwnEditorsLines(element, root)) return true;
     if (mode === "row") return isNamed && (isRowByRole(element) || SELF_CONTAINED_ROLES.test(roleOf(element)));
     if (SELF_CONTAINED_ROLES.test(roleOf(element)) || attr(element, "aria-hidden") === "true" || displayOf(element) === "none")
       return true;
@@ -146,9 +153,6 @@ function read(root: Element, mode: Mode): Piece[] {
       );
     // "3 minutes ago" changes by itself, and the time that it stands for does not.
     else if (attr(element, "datetime")) add(attr(element, "datetime") ?? "", kind, element);
-    // A code editor splits its lines anew whenever it colours them.
-    else if (attr(element, "aria-hidden") === "true" && childrenOf(element).length > 0 && isInEditor(element))
-      add(textContentOf(element).slice(0, MAX_PIECE * 2), kind, element);
     else if (!showsChoice(element) && depth < MAX_DEPTH) {
       const inner =
         kind !== "text" ? kind : isHeading(element) ? "heading" : CONTROL_ROLES.test(roleOf(element)) ? "control" : kind;
