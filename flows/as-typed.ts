@@ -6,6 +6,16 @@ function amountOf(number: string): string {
   return whole ? `${whole.replace(/\D/g, "")}.${decimals}`.replace(/\.?0*$/, "") : number;
 }
 
+const NUMBERS = /\d+(?:[.,'\u00a0\u202f]\d+)*/g;
+
 /** The page's text, with each number that has the value of a typed text written as that was. */
 export const asTyped = (text: string, typed: string[]): string =>
-  text.replace(/\d+(?:[.,'\u00a0\u202f]\d+)*/g, (number) => typed.find((each) => amountOf(each) === amountOf(number)) ?? number);
+  text.replace(NUMBERS, (number) => typed.find((each) => amountOf(each) === amountOf(number)) ?? number);
+
+/** Whether the page's text has each number of `wanted`, with or without leading zeros and marks between thousands. */
+export function hasNumbersOf(wanted: string, text: string): boolean {
+  const valuesIn = (each: string): string[] =>
+    (each.match(NUMBERS) ?? []).map((number) => amountOf(number).replace(/\D(?=\d{3}\b)|^0+/g, ""));
+  const shown = valuesIn(text);
+  return valuesIn(wanted).every((value) => shown.includes(value));
+}

@@ -49,6 +49,7 @@ export type Effect = (typeof EFFECTS)[number];
 
 const proof = v.strictObject({
   texts: optional(texts, "Lines that the page must show, one of them anew. {{*#}} is any number, id or date."),
+  row: optional(texts, "Cells that one row must show together, with their variables' numbers."),
   gone: optional(texts, "Lines that it must have lost."),
   path: optional(text, "The path of the address that the tab must be at."),
   quiet: optional(v.boolean(), "No other message may have come."),

@@ -4,6 +4,7 @@ import { WILDCARD } from "../../lib/pattern.js";
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { Proof } from "../../rpc/flow.js";
+import { hasNumbersOf } from "../as-typed.js";
 import { beyond, isSentence, isWords, type Line, type PageLines } from "./lines.js";
 import { tryReading } from "./outcome.js";
 import { readLines } from "./read.js";
@@ -14,6 +15,13 @@ const MAX_QUOTED = 4;
 
 const shown = (text: string): string => quoted(text.replaceAll(WILDCARD, "{{*}}").replaceAll(SOME_NUMBER, `{{${ANY_NUMBER}}}`));
 const countOf = (lines: Line[], wanted: string): number => lines.map(({ text }) => text).filter(saying(wanted)).length;
+
+function hasRow(lines: Line[], cells: string[]): boolean {
+  const rows = new Map<unknown, string[]>();
+  for (const line of lines) rows.set(line.record ?? line, [...(rows.get(line.record ?? line) ?? []), line.text]);
+  const isIn = (texts: string[], cell: string): boolean => texts.some((text) => hasNumbersOf(cell, text) && saying(cell)(text));
+  return [...rows.values()].some((texts) => cells.every((cell) => isIn(texts, cell)));
+}
 
 export class ProofCheck {
   #before: PageLines | undefined;
@@ -45,10 +53,11 @@ export class ProofCheck {
   }
 
   /** What is missing, if anything is. */
-  #lack({ texts = [], gone = [], path, quiet }: Proof, now: PageLines): string | undefined {
+  #lack({ texts = [], row, gone = [], path, quiet }: Proof, now: PageLines): string | undefined {
     const [before, came] = [this.#before, [...this.#came.values()]];
     const missing = texts.find((text) => countOf([...came, ...now.lines], text) === 0);
     if (missing !== undefined) return `does not show ${shown(missing)}`;
+    if (row && !hasRow(now.lines, row)) return `has no row with ${row.map(shown).join(" and ")}`;
     const left = gone.find((text) => countOf(now.lines, text) >= (before ? countOf(before.lines, text) : 1));
     if (left !== undefined) return `has not lost ${shown(left)}`;
     if (path !== undefined && !saying(path)(now.path)) return `is at ${quoted(now.path)} and not at ${shown(path)}`;

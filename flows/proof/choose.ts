@@ -64,6 +64,16 @@ function dataAmong(lines: Candidate[]): Candidate[] {
   return new Set(data.map(({ record }) => record)).size === 1 ? data : [];
 }
 
+/** The cells of the new row that show a variable. A number of one or two digits may match a cell by chance, as an id does. */
+function cellsOfRow(outcome: Outcome, came: Candidate[], variables: Variables): string[] | undefined {
+  const own = came.find(({ kind, hasVariable }) => kind === "data" && hasVariable);
+  const cells = [...outcome.came, ...outcome.renumbered]
+    .filter(({ record }) => own && record === own.record)
+    .map(({ text }) => withAnyNumbers(variables.template(text)))
+    .filter((template) => namedIn(template).some((name) => !/^\d{0,2}$/.test(variables.texts[name] ?? "")));
+  return cells.length > 0 ? [...new Set(cells)].slice(0, FEW) : undefined;
+}
+
 function pathTemplate(path: string, { texts }: Variables): string {
   const values = Object.values(texts);
   const base = values.flatMap((text) => (/^https?:/.test(text) && URL.canParse(text) ? new URL(text).pathname : []));
@@ -117,6 +127,7 @@ export function lastProof(outcome: Outcome, variables: Variables): Proof | undef
     outcome.came.every(({ record = 0 }) => record >= 0);
   return {
     texts: kept.length > 0 ? kept : undefined,
+    row: cellsOfRow(outcome, came, variables),
     gone: gone.length > 0 ? gone : undefined,
     path,
     quiet: isOnlyARow || undefined,

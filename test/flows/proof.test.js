@@ -185,6 +185,31 @@ test("an older row with the same name does not prove a run that the page refuses
   expect((await failureOf(flow, { payee: "Oak" })).message).toContain("Over the limit");
 });
 
+test("an older row with the same name and another sum does not prove a run that is refused in silence", async () => {
+  const paid = [
+    ["Yew", 5],
+    ["Oak", 20],
+    ["Fir", 2000],
+  ];
+  const form = `<form method=post>${FIELD}<input id=s name=sum aria-label=Sum><button>Pay</button></form>`;
+  const url = world.site.page(async (request, response) => {
+    const { payee, sum } = Object.fromEntries(new URLSearchParams((await request.toArray()).join("")));
+    if (payee && sum < 2000) paid.unshift([payee, Number(sum)]);
+    const rows = paid.map(([name, each]) => `<tr><td>${name}<td>${each.toLocaleString("en", { minimumFractionDigits: 2 })}`);
+    response.writeHead(200, { "content-type": "text/html" }).end(payee ? `<h1>Payments</h1><table>${rows.join("")}` : form);
+  });
+  const page = await world.open();
+  await page.go(url);
+  await page.call("recording.start");
+  await page.call("input.fill", { selector: "#f", value: "Acme" });
+  await page.call("input.fill", { selector: "#s", value: "12.50" });
+  await page.call("input.click", { ref: await page.ref("Pay"), settle: true });
+  const { flow } = await page.call("recording.stop", { variables: { payee: "Acme", sum: "12.50" } });
+  await (await world.open()).call("tab.replay", { flow, variables: { payee: "Oak", sum: "1250.5" } });
+  expect((await failureOf(flow, { payee: "Oak", sum: "2000" })).message).toContain('has no row with "Oak" and "2000"');
+  expect(paid.map(String).slice(0, 2)).toEqual(["Oak,1250.5", "Acme,12.5"]);
+});
+
 test("a proof that is missing is quoted with no number that the page never showed", async () => {
   const { flow } = await record(inPage(`out.append(refused ? "${WHY}" : "Payment 204 was added.")`));
   expect((await failureOf(flow, { payee: "Nobody" })).message).toContain('"Payment {{*#}} was added."');
