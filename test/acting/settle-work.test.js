@@ -233,3 +233,15 @@ test("a failed request that the page does not handle is still an unhandled rejec
   await click(page);
   await eventually(page.seen).toEqual(["TypeError"]);
 });
+
+test.each([
+  ["is not waited for", `await fetch(location.href, { method: "POST" }); ${DONE}`],
+  ["can still be read later", `const r = await fetch(""); await sleep(200); if ((await r.text()).includes("Go")) ${DONE}`],
+  [
+    "leaves alone a stream that the page holds",
+    `const { body } = await fetch(""); await sleep(200); await body.pipeTo(new WritableStream()); ${DONE}`,
+  ],
+])("a response that may not be stored, and that the page does not read, %s", async (_, script) => {
+  const { changes, settled } = await click(await world.open(go(script)));
+  expect([changes, settled]).toEqual([expect.stringContaining("Done"), undefined]);
+});

@@ -4,6 +4,7 @@ import type { RequestMark } from "../../wire.js";
 import { type Cause, type Causes, now, runningEvent } from "./causes.js";
 import { Operations } from "./operations.js";
 import { SHORT_MS, type Timers } from "./timers.js";
+import { finishUnreadBodies } from "./unread.js";
 
 const { apply } = Reflect;
 const { then } = Promise.prototype;
@@ -36,7 +37,7 @@ export function followRequests(causes: Causes, timers: Timers): void {
   }
 
   /** The page gets a new promise, since a handler on the real one would hide a rejection that the page does not handle. */
-  function continued(promise: unknown): unknown {
+  function continued<T>(promise: unknown, onValue?: (value: T) => void): unknown {
     const cause = causes.current;
     const resume = (outcome: () => unknown): unknown => {
       noteProgress(cause);
@@ -45,10 +46,15 @@ export function followRequests(causes: Causes, timers: Timers): void {
     const fail = (error: unknown): never => {
       throw error;
     };
-    return apply(then, promise, [(value: unknown) => resume(() => value), (error: unknown) => resume(() => fail(error))]);
+    const succeed = (value: T): unknown => {
+      onValue?.(value);
+      return resume(() => value);
+    };
+    return apply(then, promise, [succeed, (error: unknown) => resume(() => fail(error))]);
   }
 
-  replace(window, "fetch", (real, self, args) => continued(send(real, self, args, args[0], bodyOf(args[1]))));
+  const finishIfUnread = finishUnreadBodies();
+  replace(window, "fetch", (real, self, args) => continued(send(real, self, args, args[0], bodyOf(args[1])), finishIfUnread));
   for (const name of ["json", "text", "blob", "arrayBuffer"])
     replace(Response.prototype, name, (real, self, args) => continued(apply(real, self, args)));
 
