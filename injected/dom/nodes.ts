@@ -206,7 +206,8 @@ export function squash(text: string): string {
   return NEEDS_SQUASHING.test(text) ? text.replace(/[\s\u0085]+/g, " ").trim() : text;
 }
 
-export const fold = (text: string): string => squash(text).normalize().toLowerCase();
+/** A page prints curly quotes where a person types straight ones. */
+export const fold = (text: string): string => squash(text).normalize().toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 /** Never cuts between the two halves of a character. */
 export const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;

@@ -14,6 +14,12 @@ test("a record picks one of many look-alikes, by whole words in any case", async
   expect(await page.seen()).toEqual(["INV-1", "INV-1", "INV-7", "INV-1-B"]);
 });
 
+test("a straight apostrophe fits a curly one", async () => {
+  const page = await world.open(`<ul><li>O’Neil ${button("Don’t pay", "first")}<li>Ali ${button("Don’t pay", "second")}</ul>`);
+  await page.call("input.click", { find: { name: "Don't pay", record: "O'Neil" } });
+  expect(await page.seen()).toEqual(["first"]);
+});
+
 test("a part of a word or of a name, and hidden text, fit nothing", async () => {
   const page = await world.open(INVOICES);
   for (const find of [{ record: "12" }, { record: "INV" }, { record: "Overdue" }, { record: ["Lee", "Bo"] }, { name: "Pa" }]) {

@@ -1188,6 +1188,8 @@ FlowStepEffectsItem = Literal[
 class FlowStepProof(TypedDict):
     texts: NotRequired[list[str]]
     """Lines that the page must show, one of them anew. {{*#}} is any number, id or date."""
+    row: NotRequired[list[str]]
+    """Cells that one row must show together, with their variables' numbers."""
     gone: NotRequired[list[str]]
     """Lines that it must have lost."""
     path: NotRequired[str]
