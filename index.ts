@@ -21,5 +21,7 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   const gateway = await import("./gateway/serve.js")
     .then(({ startGateway }) => startGateway(options, sources, routes))
     .finally(stopUnused);
-  return { ...gateway, close: () => gateway.close().finally(async () => (await mcp)?.close()) };
+  const close = (): Promise<void> => gateway.close().finally(async () => (await mcp)?.close());
+  gateway.drained.then(close);
+  return { ...gateway, close };
 }

@@ -41,7 +41,8 @@ async function run(options: ServeOptions, command: Command): Promise<void> {
     process.exit(0);
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  const { url } = await starting;
+  const { url, drained } = await starting;
+  drained.then(stop);
   if (given === undefined) writeFileSync(savedPath("url"), `${url}\n`);
   console.log(`listening ${url}`);
   if (!process.stderr.isTTY) return;

@@ -187,6 +187,7 @@ export const SPECS: Spec[] = [
   { method: "tab.help", name: "ask", args: "<message>", verify: requireHelped },
   { method: "tab.run", args: "<steps>", forReader: { summary: true }, prepare: runArguments },
   { method: "gateway.status", name: "status" },
+  { method: "gateway.drain", name: "drain" },
   { method: "cdp.send", name: "cdp", args: "<method>" },
 ];
 

@@ -186,6 +186,7 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
   "tab.help": helpText,
   "approval.list": ({ approvals }) => listed(approvals.map(approvalText), "No write waits for an answer."),
   "approval.wait": outcomeText,
+  "gateway.drain": ({ sessions }) => `Draining. Sessions left: ${sessions}.`,
   "approval.answer": outcomeText,
   "page.table": tableText,
   "tab.run": (result) => lines(runStepsText(result.steps ?? [], result.results), unitEndText(result)) || "ok",

@@ -50,6 +50,8 @@ export interface Gateway {
   /** `ws://HOST:PORT/rpc` */
   url: string;
   token: string;
+  /** Resolves when a `gateway.drain` is over. The gateway then closes by itself. */
+  drained: Promise<void>;
   /** Lets running calls finish, then closes the sessions and any browser that it launched. */
   close(): Promise<void>;
 }

@@ -10,6 +10,7 @@ import { messageOf } from "../rpc/errors.js";
 import { limitsFrom } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
 import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
+import { Admission } from "./admission.js";
 import { ruleFromOptions } from "./approvals/binding.js";
 import { Audit } from "./audit.js";
 import { Access } from "./edge/access.js";
@@ -19,6 +20,7 @@ import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { Pipeline } from "./pipeline.js";
 import { readSecrets } from "./secrets/secrets.js";
+import type { Session } from "./sharing/session.js";
 import { browsersFrom } from "./tenants/browsers.js";
 import { Pool } from "./tenants/pool.js";
 import { type Caller, type Commons, DEFAULT_TENANT, Tenant } from "./tenants/tenant.js";
@@ -66,12 +68,15 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const names = [...new Set(entries.map(({ tenant }) => tenant))];
   const stray = secrets.find(({ tenant }) => !names.includes(tenant));
   if (stray) throw new Error(`In ${options.secrets}, ${stray.name}.tenant names a tenant that has no token.`);
+  const [sessionPool, allSessions] = [new Pool(limits.maxSessions, names), new Set<Session>()];
+  const admission = new Admission(limits, sessionPool, allSessions);
   const commons: Commons = {
     tenantCount: names.length,
-    sessionPool: new Pool(limits.maxSessions, names),
+    sessionPool,
+    admission,
     policy,
     limits,
-    allSessions: new Set(),
+    allSessions,
     profilesDir: resolve(options.profilesDir ?? join(homeFolder(), "profiles")),
     secrets,
     audit,
@@ -106,10 +111,12 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
       return { name: source.name, connected, product, pid, sessions };
     }),
     counts: tenant.counts,
+    draining: admission.isDraining || undefined,
     limits,
   });
   const pipeline = new Pipeline(status, limits, observer);
-  const isHealthy = (): boolean => upstreams.some((upstream) => upstream.available) && !pipeline.draining;
+  const isHealthy = (): boolean =>
+    upstreams.some((upstream) => upstream.available) && !pipeline.draining && !admission.isDraining;
   const server = new Server(
     { pipeline, limits, observer },
     access,
@@ -132,7 +139,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     const url = `ws://${host.includes(":") ? `[${host}]` : host}:${await server.listen(port, host)}/rpc`;
     await connect(upstreams, observer);
     observer.log.info({ url, runtime: RUNTIME, browsers: upstreams.map((upstream) => upstream.product) }, "ready");
-    return { url, token, close: () => (closing ??= shutDown()) };
+    return { url, token, drained: admission.drained, close: () => (closing ??= shutDown()) };
   } catch (error) {
     await shutDown();
     throw error;

@@ -43,6 +43,10 @@ export class PeerServices implements Services {
     return this.statusOf(this.peer.caller);
   }
 
+  drain(deadlineMs: number | undefined): Result<"gateway.drain"> {
+    return this.peer.caller.tenant.admission.drain(deadlineMs);
+  }
+
   async unleased(name: string): Promise<Session> {
     const session = await this.session(name);
     for (const { lease } of session.tabs.values()) lease.require(this.peer.clientIn(session));

@@ -14,6 +14,7 @@ export const gatewayHandlers: Handlers<typeof gatewayMethods> = {
   },
 
   "gateway.status": (_, { services }) => services.status(),
+  "gateway.drain": ({ deadlineMs }, { services }) => services.drain(deadlineMs),
   "cdp.send": ({ method, params }, { tab, call }) => sendRaw(tab, call, method, params),
 
   "rpc.discover"() {

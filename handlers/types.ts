@@ -53,6 +53,7 @@ export interface Services {
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
   status(): Result<"gateway.status">;
+  drain(deadlineMs: number | undefined): Result<"gateway.drain">;
 }
 
 export interface HandlerContext {

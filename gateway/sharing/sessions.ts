@@ -11,9 +11,9 @@ import { loadStorage } from "../../browser/storage/state.js";
 import type { Budget } from "../../lib/ring.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
-import type { Limits } from "../../rpc/limits.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import type { WriteRule } from "../../rpc/writes.js";
+import type { Admission } from "../admission.js";
 import { Approvals } from "../approvals/approvals.js";
 import type { Audit } from "../audit.js";
 import type { Secrets } from "../secrets/secrets.js";
@@ -53,7 +53,13 @@ export class Sessions {
   readonly #closing = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly commons: { policy: UrlPolicy; sessionPool: Pool; limits: Limits; allSessions: Set<Session>; audit?: Audit },
+    private readonly commons: {
+      policy: UrlPolicy;
+      sessionPool: Pool;
+      admission: Admission;
+      allSessions: Set<Session>;
+      audit?: Audit;
+    },
     private readonly own: Belongings,
   ) {}
 
@@ -76,15 +82,10 @@ export class Sessions {
     );
   }
 
-  #requireRoom(): void {
-    const { limits, sessionPool } = this.commons;
+  /** Why this tenant can have no new session here, if it cannot. */
+  refusal(): TabwireError | undefined {
     const { tenant, maxSessions } = this.own;
-    if (this.byName.size < maxSessions && sessionPool.hasRoomFor(tenant)) return;
-    const message =
-      this.byName.size >= maxSessions
-        ? `There may be ${maxSessions} sessions (maxSessions).`
-        : `There may be ${limits.maxSessions} sessions (maxSessions), and the rest are other tenants'.`;
-    throw new TabwireError("LIMIT_EXCEEDED", message, { hint: "Close a session first." });
+    return this.commons.admission.refusal({ tenant, sessions: this.byName.size, maxSessions });
   }
 
   /** Returns a warning for each thing in the profile that could not be loaded. */
@@ -106,7 +107,8 @@ export class Sessions {
   create(params: ParsedParams<"session.open">, intercepts: boolean, rule: WriteRule): Session {
     const { name = `s${randomBytes(4).toString("hex")}`, attach = false, recordNetwork, profile } = params;
     const storageState = params.storageState === undefined ? undefined : storageStateFrom(params.storageState);
-    this.#requireRoom();
+    const refusal = this.refusal();
+    if (refusal) throw refusal;
     // The user's own tabs keep their size.
     const viewport = params.viewport ?? (attach ? undefined : DEFAULT_VIEWPORT);
     const policy = this.commons.policy.narrowed(params.allowDomains);
@@ -182,6 +184,7 @@ export class Sessions {
     if (profile !== undefined) this.#closing.set(profile, closing);
     const warnings = await closing;
     if (profile !== undefined && this.#closing.get(profile) === closing) this.#closing.delete(profile);
+    this.commons.admission.sessionEnded();
     return warnings;
   }
 

@@ -7,6 +7,7 @@ import { Budget } from "../../lib/ring.js";
 import type { Role } from "../../rpc/define.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { WriteRule } from "../../rpc/writes.js";
+import type { Admission } from "../admission.js";
 import type { Audit } from "../audit.js";
 import { Metrics } from "../metrics.js";
 import { type SecretEntry, Secrets } from "../secrets/secrets.js";
@@ -25,6 +26,7 @@ const LOG_CHARS_PER_HEAP_BYTE = 1 / 16;
 export interface Commons {
   tenantCount: number;
   sessionPool: Pool;
+  admission: Admission;
   policy: UrlPolicy;
   limits: Limits;
   allSessions: Set<Session>;
@@ -35,6 +37,7 @@ export interface Commons {
 
 export class Tenant {
   readonly sessions: Sessions;
+  readonly admission: Admission;
   readonly idempotency: Idempotency;
   readonly profiles: Profiles;
   readonly secrets: Secrets;
@@ -54,6 +57,7 @@ export class Tenant {
     this.profiles = new Profiles(this.isDefault ? profilesDir : join(profilesDir, "tenants", fileNameOf(name)));
     this.secrets = new Secrets(commons.secrets.filter(({ tenant }) => tenant === name));
     this.audit = commons.audit;
+    this.admission = commons.admission;
     this.idempotency = new Idempotency(commons.limits.maxKeys);
     this.sessions = new Sessions(commons, {
       tenant: name,

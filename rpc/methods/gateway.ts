@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { described, integer, jsonObject, method, optional, READ, ROLES } from "../define.js";
+import { described, integer, jsonObject, method, milliseconds, optional, READ, ROLES } from "../define.js";
 import { EVENT_TYPES } from "../events.js";
 import { session, tab } from "../shapes.js";
 
@@ -41,9 +41,16 @@ export const gatewayMethods = {
         }),
       ),
       counts: v.object({ connections: v.number(), sessions: v.number(), tabs: v.number() }),
+      draining: optional(v.literal(true), "It takes no new session."),
       limits: v.record(v.string(), v.number()),
     },
     policy: READ,
+  }),
+  "gateway.drain": method({
+    description: "Take no new session, serve those that are open, and exit once the last has ended.",
+    params: { deadlineMs: optional(milliseconds(), "Exit after this long, closing the sessions that are left. Default: never.") },
+    result: { sessions: described(v.number(), "How many are still open, of all tenants.") },
+    policy: { role: "admin", changes: true, unconfined: true },
   }),
   "cdp.send": method({
     description: "Pass a raw CDP command to a tab over the shared socket. The result is the command's own.",

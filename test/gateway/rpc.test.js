@@ -118,7 +118,7 @@ test("a wait leaves the queue", async () => {
 test("random and mutated messages are each answered exactly once", async () => {
   const { tab, session } = await world.open("<button>Go</button><input>");
   const { methods } = await world.admin.call("rpc.discover");
-  const harmless = methods.filter(({ name }) => !/close|\.open|navigate|cdp\.|evaluate|\.wait|pdf|lease|\.run/.test(name));
+  const harmless = methods.filter(({ name }) => !/close|drain|\.open|navigate|cdp\.|evaluate|\.wait|pdf|lease|\.run/.test(name));
   const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom(1, "input", "Enter", true, -1, 1e300, "\ud800", []));
   const request = fc.constantFrom(...harmless).chain(({ name, params }) => {
     const names = params.map((param) => param.name).filter((param) => !/Ms$|^(tab|session)$/.test(param));

@@ -43,7 +43,8 @@ const lateness = ({ name }) =>
 
 /** `given` has a value, or a list of values, for params of those names. */
 export async function callEverything(peer, given) {
-  const { methods } = inlined(await peer.call("rpc.discover"));
+  // A drain reaches no page, and would end the gateway that the sweep runs on.
+  const methods = inlined(await peer.call("rpc.discover")).methods.filter(({ name }) => name !== "gateway.drain");
   const reads = methods.filter(({ name }) => !name.startsWith("input.") && lateness({ name }) < 0 && name !== "session.open");
   // The reads come before the input changes the page, and again after.
   const order = [

@@ -1305,7 +1305,14 @@ class GatewayStatusResult(TypedDict):
     """Of the caller's token."""
     upstreams: list[GatewayStatusResultUpstreamsItem]
     counts: GatewayStatusResultCounts
+    draining: NotRequired[Literal[True]]
+    """It takes no new session."""
     limits: dict[str, float]
+
+
+class GatewayDrainResult(TypedDict):
+    sessions: float
+    """How many are still open, of all tenants."""
 
 
 class RpcDiscoverResult(TypedDict):
@@ -1970,6 +1977,7 @@ CHANGING_METHODS = {
     "recording.start",
     "recording.stop",
     "tab.replay",
+    "gateway.drain",
     "cdp.send",
 }
 
@@ -2043,6 +2051,7 @@ DEFAULT_TIMEOUTS_MS = {
     "events.subscribe": 30000,
     "events.unsubscribe": 30000,
     "gateway.status": 30000,
+    "gateway.drain": 30000,
     "cdp.send": 30000,
     "rpc.discover": 30000,
 }
@@ -4704,6 +4713,34 @@ class AsyncClientMethods(ABC, Generic[SessionT]):
             "timeoutMs": _or_absent(timeout_ms),
         }
         reply: GatewayStatusResult = await self._call("gateway.status", _present(given), cancel)
+        return reply
+
+    async def drain(
+        self,
+        *,
+        deadline_ms: float | None = None,
+        timeout_ms: float | None = None,
+        idempotency_key: str | None = None,
+        keep_failure: bool | None = None,
+        cancel: CancelToken | None = None,
+    ) -> GatewayDrainResult:
+        """Take no new session, serve those that are open, and exit once the last has ended.
+
+        Calls gateway.drain.
+
+        Args:
+            deadline_ms: Exit after this long, closing the sessions that are left. Default: never.
+            timeout_ms: Deadline, time in the queue included. Default: 30000.
+            idempotency_key: A repeat with the same key joins the running call or returns its stored outcome.
+            keep_failure: With idempotencyKey: also store a failure from before any input, so that a resend cannot run out of turn.
+        """
+        given: dict[str, object] = {
+            "deadlineMs": _or_absent(deadline_ms),
+            "timeoutMs": _or_absent(timeout_ms),
+            "idempotencyKey": _or_absent(idempotency_key),
+            "keepFailure": _or_absent(keep_failure),
+        }
+        reply: GatewayDrainResult = await self._call("gateway.drain", _present(given), cancel)
         return reply
 
     async def discover(
@@ -7382,6 +7419,34 @@ class ClientMethods(ABC, Generic[SessionT]):
             "timeoutMs": _or_absent(timeout_ms),
         }
         reply: GatewayStatusResult = self._call("gateway.status", _present(given), cancel)
+        return reply
+
+    def drain(
+        self,
+        *,
+        deadline_ms: float | None = None,
+        timeout_ms: float | None = None,
+        idempotency_key: str | None = None,
+        keep_failure: bool | None = None,
+        cancel: CancelToken | None = None,
+    ) -> GatewayDrainResult:
+        """Take no new session, serve those that are open, and exit once the last has ended.
+
+        Calls gateway.drain.
+
+        Args:
+            deadline_ms: Exit after this long, closing the sessions that are left. Default: never.
+            timeout_ms: Deadline, time in the queue included. Default: 30000.
+            idempotency_key: A repeat with the same key joins the running call or returns its stored outcome.
+            keep_failure: With idempotencyKey: also store a failure from before any input, so that a resend cannot run out of turn.
+        """
+        given: dict[str, object] = {
+            "deadlineMs": _or_absent(deadline_ms),
+            "timeoutMs": _or_absent(timeout_ms),
+            "idempotencyKey": _or_absent(idempotency_key),
+            "keepFailure": _or_absent(keep_failure),
+        }
+        reply: GatewayDrainResult = self._call("gateway.drain", _present(given), cancel)
         return reply
 
     def discover(
