@@ -8,7 +8,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      project("node", ["test/{gateway,reading,acting,sharing,accounts,writes,flows,clients,project,rules}/*.test.js"]),
+      project("node", ["test/{gateway,reading,acting,sharing,accounts,writes,flows,clients,drivers,project,rules}/*.test.js"]),
       // What meets the runtime: sockets, processes, files and threads. `TEST_RUNTIME=deno` runs any other test there too.
       project(
         "deno",

@@ -53,6 +53,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly refCounter = new RefCounter();
   readonly documentCommitted = new Signal<Frame>();
   readonly writes: Writes | undefined;
+  /** Other drivers set a new page up too. Each gives what the page must wait for. */
+  readonly startHolds = new Set<(targetId: string) => Promise<unknown>>();
   #defaultId: string | undefined;
   #otherIds: string[] = [];
   #policyProxy: PolicyProxy | undefined;
@@ -90,6 +92,10 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   root(): Promise<CdpSession> {
     return this.upstream.root();
+  }
+
+  beforeStart(targetId: string): Promise<unknown> | undefined {
+    return this.startHolds.size > 0 ? Promise.all([...this.startHolds].map((hold) => hold(targetId))) : undefined;
   }
 
   async reattach(tab: Tab): Promise<void> {

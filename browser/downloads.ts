@@ -70,6 +70,14 @@ export class Downloads {
     return [...this.#downloads.values()].map(({ download, filename }) => ({ download, filename }));
   }
 
+  /** Where a download that has completed is kept. */
+  pathOf(id: string): string {
+    const download = this.#downloads.get(id);
+    if (download?.state !== "completed")
+      throw new TabwireError("NOT_FOUND", "The download failed, or went past maxDownloadBytes.");
+    return download.path;
+  }
+
   begin(
     tab: string,
     { guid, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent,

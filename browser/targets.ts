@@ -53,6 +53,8 @@ export class Targets {
   }
 
   #arrived(session: CdpSession, info: TargetInfo): void {
+    // A second session on the browser itself is another driver's, which detaches when it has done.
+    if (info.type === "browser") return;
     const { targetId } = info;
     const tab = this.tabs.get(targetId);
     if (this.#claimed.has(targetId)) this.#arrivals.set(targetId, session);

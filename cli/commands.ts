@@ -7,6 +7,7 @@ import { inProtocolTerms, type Wording } from "../rpc/hint.js";
 import type { ActionResult } from "../rpc/methods/acting.js";
 import { isMethod, METHOD_NAMES, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { paramsOf } from "../rpc/openrpc.js";
+import { addCdpUrl } from "./cdp-url.js";
 import { saveDownload } from "./files.js";
 import { addFindOptions, addParamOptions, kebab, parseJson, withFind } from "./flags.js";
 import { addFlowCommands } from "./flows/commands.js";
@@ -242,4 +243,5 @@ export function addClientCommands(program: Command): void {
   addFlowCommands(program);
   addEvents(program);
   addCall(program);
+  addCdpUrl(program, OTHER_GROUP);
 }

@@ -1,9 +1,8 @@
 import { WebSocket } from "ws";
 import { TabwireError } from "../rpc/errors.js";
-import { DEFAULT_PORT } from "../rpc/product.js";
-import { type Client, type ConnectOptions, createClient, gatewayUrl } from "./client.js";
+import { addressOf } from "./address.js";
+import { type Client, type ConnectOptions, createClient } from "./client.js";
 import type { Dial } from "./link.js";
-import { readSaved } from "./saved.js";
 
 export * from "./exports.js";
 
@@ -24,22 +23,7 @@ function refusal(url: URL, message: string): TabwireError {
 
 /** Connects to the gateway given, or the one in TABWIRE_URL and TABWIRE_TOKEN, or else the saved local one. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  const url = gatewayUrl(options.url || process.env.TABWIRE_URL || readSaved("url") || String(DEFAULT_PORT), options);
-  // The saved token is for a gateway on this machine, and is sent to no other.
-  const isLocal = (): boolean =>
-    /^(localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname) || readSaved("url")?.includes(`//${url.host}/`) === true;
-  const token = (
-    options.token ||
-    url.searchParams.get("token") ||
-    process.env.TABWIRE_TOKEN ||
-    (isLocal() && readSaved("token")) ||
-    ""
-  ).trim();
-  if (/[^\x20-\x7e]/.test(token))
-    throw new TabwireError("FORBIDDEN", "The token must be one line of printable ASCII.", {
-      hint: "Check TABWIRE_TOKEN or the token file.",
-    });
-  url.searchParams.delete("token");
+  const { url, token } = addressOf(options);
   const settings = {
     headers: { authorization: `Bearer ${token}` },
     perMessageDeflate: false,

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Call } from "../rpc/call.js";
 import { TabwireError } from "../rpc/errors.js";
+import { Signal } from "../rpc/signal.js";
 import type { Listener } from "./sharing/events.js";
 import type { Member, Session } from "./sharing/session.js";
 import type { Caller } from "./tenants/tenant.js";
@@ -19,6 +20,7 @@ export class Peer implements Member {
   /** The size of the messages whose calls are still unanswered. */
   pendingBytes = 0;
   gone = false;
+  readonly left = new Signal();
 
   constructor(
     readonly caller: Caller,
@@ -52,5 +54,6 @@ export class Peer implements Member {
     for (const [call, { durable }] of this.calls)
       if (!durable) call.abort(new TabwireError("CANCELLED", "The connection closed."));
     for (const session of this.sessions) session.leave(this);
+    this.left.emit();
   }
 }

@@ -11,7 +11,13 @@ interface Pending {
   session: CdpSession;
   method: string;
   resolve(result: unknown): void;
-  reject(error: CdpError): void;
+  /** `raw` is the browser's own error, where it gave one. */
+  reject(error: CdpError, raw?: RawError): void;
+}
+
+export interface RawError {
+  code?: number;
+  message?: string;
 }
 
 interface Incoming {
@@ -20,13 +26,15 @@ interface Incoming {
   method?: string;
   params?: { sessionId?: string };
   result?: unknown;
-  error?: { code?: number; message?: string };
+  error?: RawError;
 }
 
 export class CdpSession {
   /** Why it can no longer be used. */
   ended: "detached" | "disconnected" | undefined;
   onEnd: (() => void) | undefined;
+  /** Hears every event, whatever its name. */
+  onEvent: ((event: string, params: unknown) => void) | undefined;
   readonly children = new Set<CdpSession>();
   readonly #pending = new Set<number>();
   readonly #listeners = new Map<string, ((params: never) => void)[]>();
@@ -44,10 +52,13 @@ export class CdpSession {
   }
 
   sendRaw(method: string, params: unknown): Promise<unknown> {
-    if (this.ended) return Promise.reject(this.#endError(false));
-    return new Promise((resolve, reject) => {
-      this.#pending.add(this.connection.write(params, { session: this, method, resolve, reject }));
-    });
+    return new Promise((resolve, reject) => this.relay(method, params, resolve, reject));
+  }
+
+  /** The answer comes in its place among the events. A promise would let later events of the same read pass it. */
+  relay(method: string, params: unknown, resolve: Pending["resolve"], reject: Pending["reject"]): void {
+    if (this.ended) reject(this.#endError(false));
+    else this.#pending.add(this.connection.write(params, { session: this, method, resolve, reject }));
   }
 
   on<E extends keyof Events>(event: E, listener: (params: Events[E][0]) => void): () => void {
@@ -57,6 +68,7 @@ export class CdpSession {
 
   dispatch(event: string, params: unknown): void {
     for (const listener of this.#listeners.get(event) ?? []) listener(params as never);
+    this.onEvent?.(event, params);
   }
 
   answered(id: number): void {
@@ -152,7 +164,7 @@ export class CdpConnection {
     logTraffic?.("<", message, text.length);
     if (id !== undefined) {
       const pending = this.takePending(id);
-      if (error) pending?.reject(fromProtocol(pending.method, error));
+      if (error) pending?.reject(fromProtocol(pending.method, error), error);
       else pending?.resolve(result ?? {});
     } else if (method) {
       if (method === "Target.detachedFromTarget") this.#sessions.get(params?.sessionId ?? "")?.end("detached");

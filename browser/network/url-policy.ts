@@ -67,6 +67,10 @@ export class UrlPolicy {
     return this.deniesPrivate || this.#allowLists.length + this.#blocked.length > 0;
   }
 
+  get opensFiles(): boolean {
+    return this.#schemes.has("file:");
+  }
+
   get isNarrowed(): boolean {
     return this.sessionDomains !== undefined;
   }

@@ -38,12 +38,14 @@ export interface Watchers {
   readonly fileChoosers: Signal<Protocol.Page.FileChooserOpenedEvent>;
 }
 
-/** Sends all set-up in one burst while the target is paused, then resumes it. */
+/** Sends all set-up in one burst while the target is paused, then resumes it: at once, or when `held` has settled. */
 export async function setUpSession(
   watchers: Watchers,
   session: CdpSession,
   more: () => Promise<unknown>[] = () => [],
+  held?: Promise<unknown>,
 ): Promise<void> {
+  const resume = (): Promise<unknown> => session.send("Runtime.runIfWaitingForDebugger");
   const { settings, frames, console, network, reports, fileChoosers, clipboard, environment } = watchers;
   session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type, targetId, parentFrameId } }) => {
     const child = session.connection.session(sessionId, session);
@@ -78,7 +80,7 @@ export async function setUpSession(
     environment.attach(session, "page", () => network.keepOn()),
     session.send("Target.setAutoAttach", AUTO_ATTACH),
     ...more(),
-    session.send("Runtime.runIfWaitingForDebugger"),
+    held ? held.then(resume) : resume(),
   ]);
 }
 

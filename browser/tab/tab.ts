@@ -65,6 +65,8 @@ export interface TabOwner {
   readonly cookieBytes: CookieBytes;
   readonly sessionStorage: SessionStorage;
   readonly writes: Writes | undefined;
+  /** What a new page waits for before it runs, if anything. */
+  beforeStart(targetId: string): Promise<unknown> | undefined;
   root(): Promise<CdpSession>;
   reattach(tab: Tab): Promise<void>;
   visited(url: string): void;
@@ -218,10 +220,9 @@ export class Tab {
     this.screencast.watch(session);
     this.challenges.watch(session);
     this.#isSetUp = false;
-    this.#ready = setUpSession(this, session, () => [
-      ...emulate(session, this.settings),
-      ...this.owner.sessionStorage.watch(session),
-    ]).then(() => {
+    const more = (): Promise<unknown>[] => [...emulate(session, this.settings), ...this.owner.sessionStorage.watch(session)];
+    const held = how === "live" ? this.owner.beforeStart(this.targetId) : undefined;
+    this.#ready = setUpSession(this, session, more, held).then(() => {
       this.#isSetUp = this.cdp === session;
     });
     if (this.#state.crashed) this.#giveUp();

@@ -4,7 +4,7 @@ import { batchWrites } from "../../browser/cdp/transport.js";
 import type { Limits } from "../../rpc/limits.js";
 import type { Observer } from "../observer.js";
 import { Peer } from "../peer.js";
-import type { Pipeline } from "../pipeline.js";
+import type { Pipeline, Receiver } from "../pipeline.js";
 import type { Listener } from "../sharing/events.js";
 import type { Caller } from "../tenants/tenant.js";
 
@@ -18,6 +18,9 @@ export interface Edge {
   observer: Observer;
 }
 
+/** Takes a connection's messages in the pipeline's place. */
+export type Serve = (peer: Peer, connection: Connection) => Receiver;
+
 /** One WebSocket client. A reader that stalls loses its frames, then its connection, and never grows our memory. */
 export class Connection implements Listener {
   readonly #peer: Peer;
@@ -27,11 +30,11 @@ export class Connection implements Listener {
   constructor(
     private readonly socket: WebSocket,
     private readonly stream: Duplex,
-    identity: { caller: Caller; client: string | undefined },
+    identity: { caller: Caller; client: string | undefined; serve?: Serve },
     private readonly edge: Edge,
   ) {
     this.#peer = new Peer(identity.caller, identity.client, this);
-    const receive = edge.pipeline.receiverFor(this.#peer);
+    const receive = identity.serve?.(this.#peer, this) ?? edge.pipeline.receiverFor(this.#peer);
     // Any byte counts, since a pong can be stuck behind a long upload.
     stream.on("data", () => {
       this.#silences = 0;
@@ -39,7 +42,7 @@ export class Connection implements Listener {
     socket.on("message", (data) => {
       if (this.#peer.gone) return;
       receive(data.toString()).then(
-        (reply) => reply && this.#reply(reply),
+        (reply) => reply && this.reply(reply),
         (error: unknown) => edge.observer.fault("A message could not be answered", error),
       );
     });
@@ -54,7 +57,7 @@ export class Connection implements Listener {
     });
   }
 
-  #reply(text: string): void {
+  reply(text: string): void {
     const { socket } = this;
     const { maxBacklogBytes, maxResultBytes } = this.edge.limits;
     if (socket.bufferedAmount > maxBacklogBytes + maxResultBytes) this.#dropSlowReader();

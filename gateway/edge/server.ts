@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocketServer } from "ws";
 import { messageOf } from "../../rpc/errors.js";
+import { admitDriver } from "../drivers/admit.js";
 import type { Pool } from "../tenants/pool.js";
 import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
@@ -96,12 +97,13 @@ export class Server {
     stream.on("error", () => stream.destroy());
     const url = urlOf(request);
     let verdict = this.#screen(request, url);
-    if ("caller" in verdict && url.pathname !== "/rpc")
-      verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc." };
+    if ("caller" in verdict && url.pathname === "/cdp") verdict = admitDriver(verdict, url, this.edge);
+    else if ("caller" in verdict && url.pathname !== "/rpc")
+      verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc, and that for other drivers at /cdp." };
     if ("status" in verdict) {
       const { status, reason, message } = verdict;
       this.edge.observer.refused(reason);
-      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${message.length + 1}`;
+      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message) + 1}`;
       stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}\n`, () => stream.destroy());
       return;
     }

@@ -28,6 +28,8 @@ export class SharedTab {
   readonly lease: Lease;
   /** The client whose call is changing the tab now. Events that follow from it name this client. */
   actor: string | undefined;
+  /** The client that last changed the tab, and when its turn ended. */
+  lastChange: { client: string; at: number } | undefined;
   readonly helpWanted = new Set<{ client: string; message: string }>();
 
   constructor(
@@ -55,6 +57,7 @@ export class SharedTab {
       const running = work();
       return waits ? running : await running;
     } finally {
+      if (changes) this.lastChange = { client, at: performance.now() };
       this.actor = undefined;
       this.queue.leave();
     }

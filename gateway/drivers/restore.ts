@@ -1,0 +1,32 @@
+// What the session needs when a driver lets go of a tab.
+import { ignore } from "../../browser/cdp/errors.js";
+import { resize } from "../../browser/tab/setup.js";
+import type { Tab } from "../../browser/tab/tab.js";
+
+/** The headless shell dismisses a tab's dialog when any CDP session leaves the tab. It is for a client to answer. */
+export function afterDialog(tab: Tab): Promise<void> {
+  return new Promise((done) => {
+    const check = (): void => {
+      if (tab.dialog && !tab.closed && !tab.cdp.ended) return;
+      stopChecking();
+      done();
+    };
+    const stopChecking = tab.changed.on(check);
+    check();
+  });
+}
+
+/** Chromium ignores a viewport that this CDP session has set already, so it is cleared first. */
+export function restoreViewport({ cdp, settings: { viewport, attach } }: Tab): void {
+  if (!viewport) return;
+  cdp.send("Emulation.clearDeviceMetricsOverride").catch(ignore);
+  Promise.allSettled(resize(cdp, viewport, { isChange: true, ownsWindow: !attach }));
+}
+
+/** A page has one state of emulation, which goes back to the browser's own when any CDP session leaves it. */
+export function restoreTab(tab: Tab): void {
+  if (tab.closed) return;
+  restoreViewport(tab);
+  tab.cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(ignore);
+  tab.environment.update({ ...tab.settings.environment, initScript: undefined });
+}
