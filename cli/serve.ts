@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import type { InstallOptions } from "../browser/launch/install.js";
 import { readSaved, savedPath } from "../client/saved.js";
@@ -19,18 +19,18 @@ function savedToken(): string {
 }
 
 /** A flag wins over a variable, which may only be there for clients. */
-function givenToken(command: Command): string | undefined {
-  const { token, tokenFile } = command.opts<{ token?: string; tokenFile?: string }>();
-  if (tokenFile === undefined) return token;
+function givenToken(command: Command): Pick<ServeOptions, "token" | "tokenFile"> | undefined {
+  const { token, tokenFile } = command.opts<ServeOptions>();
+  if (tokenFile === undefined) return token === undefined ? undefined : { token };
   const source = command.getOptionValueSource("token");
   if (source === command.getOptionValueSource("tokenFile")) throw new Error("Give --token or --token-file, not both.");
-  return source === "cli" ? token : readFileSync(tokenFile, "utf8");
+  return source === "cli" ? { token, tokenFile: undefined } : { token: undefined, tokenFile };
 }
 
 async function run(options: ServeOptions, command: Command): Promise<void> {
   const { serve } = await import("../index.js");
   const given = givenToken(command);
-  const starting = serve({ ...options, token: given ?? savedToken() });
+  const starting = serve({ ...options, ...(given ?? { token: savedToken() }) });
   let stopping = false;
   const stop = async (): Promise<void> => {
     if (stopping) return;

@@ -2,6 +2,7 @@ import type { JSONRPCResponse } from "json-rpc-2.0";
 import { type ErrorData, type InputSent, TabwireError } from "../rpc/errors.js";
 import type { TabwireEvent } from "../rpc/events.js";
 import { defaultTimeoutOf } from "../rpc/methods/index.js";
+import { TOKEN_REVOKED, tokenRevoked } from "../rpc/revocation.js";
 
 export interface Socket {
   send(text: string): void;
@@ -107,7 +108,8 @@ export class Link {
     const [largest] = code === MESSAGE_TOO_BIG ? [...this.#pending.values()].sort((a, b) => b.length - a.length) : [];
     largest?.reject(new TabwireError("LIMIT_EXCEEDED", "The message is larger than the gateway's maxMessageBytes."));
     for (const pending of this.#pending.values()) if (pending.cancelled) pending.reject(cancelled("maybe"));
-    this.#reconnect(Date.now() + this.options.reconnectMs, 20);
+    if (code === TOKEN_REVOKED) this.close(tokenRevoked().with({ inputSent: "maybe" }));
+    else this.#reconnect(Date.now() + this.options.reconnectMs, 20);
   }
 
   /** No call is sent after its deadline. */

@@ -9,6 +9,8 @@ export interface ServeOptions extends Partial<Limits> {
   host?: string;
   /** The admin token. Default: a generated one, which the returned gateway holds. */
   token?: string;
+  /** The path of a file that holds the admin token. Like `tokens` and `secrets`, it is read again when it changes. */
+  tokenFile?: string;
   agentToken?: string;
   observerToken?: string;
   /** The path of a JSON file of tenants' tokens. */
@@ -49,6 +51,7 @@ export interface ServeOptions extends Partial<Limits> {
 export interface Gateway {
   /** `ws://HOST:PORT/rpc` */
   url: string;
+  /** The admin token that it started with. */
   token: string;
   /** Resolves when a `gateway.drain` is over. The gateway then closes by itself. */
   drained: Promise<void>;

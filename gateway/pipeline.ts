@@ -68,7 +68,11 @@ export class Pipeline {
     let call: Call | undefined;
     let failure: TabwireError | undefined;
     let session: Session | undefined;
+    const { token } = peer.caller;
+    // A call with an idempotency key outlives its connection, but not its token's grant.
+    const stopListening = token.onEnd(({ error }) => call?.abort(error));
     try {
+      token.requireInForce();
       const request = parseRequest(peer.caller, name, written);
       this.#requireRoom(peer);
       session = peer.caller.tenant.sessions.of(request.params);
@@ -82,6 +86,7 @@ export class Pipeline {
       failure = this.#explain(peer, session, error, name, call);
       throw failure;
     } finally {
+      stopListening();
       if (call) {
         call.end();
         peer.calls.delete(call);

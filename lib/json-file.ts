@@ -20,8 +20,7 @@ export function parseJsonText(text: string, source: string): unknown {
   }
 }
 
-export function readText(path: string): string {
-  const bytes = readFileSync(path);
+export function textOf(bytes: Uint8Array, path: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
@@ -29,14 +28,33 @@ export function readText(path: string): string {
   }
 }
 
+export const readText = (path: string): string => textOf(readFileSync(path), path);
+
 export const readJson = (path: string): unknown => parseJsonText(readText(path), path);
 
-/** Says where and why a value does not fit, and never what it is. */
-export function checked<S extends v.GenericSchema>(schema: S, value: unknown, source: string): v.InferOutput<S> {
+function pathNaming({ path }: v.BaseIssue<unknown>, fields: string[]): string | undefined {
+  const parts = path?.map(({ key, input }) =>
+    typeof key === "number" || fields.includes(String(key))
+      ? key
+      : `(name ${Object.keys(input as object).indexOf(String(key)) + 1})`,
+  );
+  return parts?.join(".");
+}
+
+/**
+ * Says where and why a value does not fit, and never what it is. With `fields`, it gives any other name by its number, since
+ * in a muddled file a secret may stand where a name should.
+ */
+export function checked<S extends v.GenericSchema>(
+  schema: S,
+  value: unknown,
+  source: string,
+  fields?: string[],
+): v.InferOutput<S> {
   const parsed = v.safeParse(schema, value, { abortEarly: true });
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
-  const place = v.getDotPath(issue) ?? "the top level";
+  const place = (fields ? pathNaming(issue, fields) : v.getDotPath(issue)) ?? "the top level";
   const cause =
     issue.expected === "never"
       ? "is an unknown field"

@@ -12,7 +12,12 @@ export class Budget {
   readonly rings = new Set<Pick<Ring<{ seq: number }>, "chars" | "shrinkTo">>();
   chars = 0;
 
-  constructor(private readonly maxChars: number) {}
+  constructor(private maxChars: number) {}
+
+  resize(maxChars: number): void {
+    this.maxChars = maxChars;
+    this.enforce();
+  }
 
   /** The largest ring gives way, so that a loud page loses its own entries first. */
   enforce(): void {

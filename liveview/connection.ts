@@ -1,6 +1,7 @@
 // The connection, which is made anew after each loss. Nothing from an old one is ever sent again.
 import { type Client, connect, type Params, type TabwireEvent } from "../client/browser.js";
 import { isKind } from "../rpc/errors.js";
+import { isRevocation } from "../rpc/revocation.js";
 import { lose, renew } from "./control.js";
 import { byId } from "./dom.js";
 import { Feed } from "./feed.js";
@@ -10,6 +11,7 @@ import { refresh } from "./tabs.js";
 const REFRESH_MS = 1000;
 const HEARTBEAT_MS = 1000;
 const REFUSED_RETRY_MS = 5000;
+const REVOKED = "This token has been revoked. Put a current one after token= in this page's address.";
 
 const pause = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
@@ -92,9 +94,9 @@ async function refusal(): Promise<string | undefined> {
   return "The gateway refuses this token. It may have a new one since it restarted: put that after token= in this page's address.";
 }
 
-export async function stayConnected(): Promise<never> {
+export async function stayConnected(): Promise<void> {
   for (;;) {
-    await connect({
+    const error = await connect({
       url: location.origin + location.pathname,
       token: query.get("token") ?? "",
       client: me,
@@ -103,7 +105,9 @@ export async function stayConnected(): Promise<never> {
       heartbeatMs: HEARTBEAT_MS,
     })
       .then(use)
-      .catch(async () => update({ refusal: await refusal().catch(() => undefined) }));
+      .catch((error: unknown) => error);
+    if (isRevocation(error)) return update({ refusal: REVOKED });
+    if (error) update({ refusal: await refusal().catch(() => undefined) });
     await pause(state.refusal ? REFUSED_RETRY_MS : REFRESH_MS);
   }
 }

@@ -25,6 +25,7 @@ export const LIMITS = {
   heartbeatMs: [10_000, "Time between pings. A client silent for three is dropped, and a --cdp browser silent for one."],
   connectTimeoutMs: [15_000, "Time to wait for a --cdp browser to take a connection."],
   browserIdleMs: [60_000, "Time that a tenant's own browser runs on after its last session."],
+  tenantGraceMs: [30_000, "Time that a tenant's sessions are kept after its last token has been revoked."],
   approvalMs: [300_000, "Time that a held write waits for an answer, before it is denied."],
   drainMs: [10_000, "Time that running calls get to finish after SIGTERM."],
 } as const;

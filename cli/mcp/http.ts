@@ -13,6 +13,8 @@ import { Workspace } from "./workspace.js";
 
 /** After this long with no call a client counts as gone, and its session starts to expire. */
 const IDLE_MS = 30 * 60_000;
+/** For a tool that was running when its token was revoked to hear what became of its call. */
+const LAST_REPLIES_MS = 250;
 const PARSE_ERROR = JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32700, message: "Parse error" } });
 
 /** What this file reads of a message. The SDK checks the rest. */
@@ -26,6 +28,7 @@ interface Visitor {
   workspace: Workspace;
   /** Its running requests, each with the ids in it. */
   running: Map<AbortController, unknown[]>;
+  stopListening(): void;
 }
 
 export class HttpMcp {
@@ -43,7 +46,10 @@ export class HttpMcp {
         ttl: IDLE_MS,
         ttlAutopurge: true,
         updateAgeOnGet: true,
-        dispose: ({ workspace }) => workspace.close(false),
+        dispose: ({ workspace, stopListening }) => {
+          stopListening();
+          setTimeout(() => workspace.close(false), LAST_REPLIES_MS).unref();
+        },
       });
     this.#visitors.set(tenant, visitors);
     return visitors;
@@ -51,6 +57,7 @@ export class HttpMcp {
 
   /** The protocol has no sessions of its own, so a client is known by its token and its URL. */
   #visitorOf({ request, url, caller, client = "mcp" }: Visit): Visitor {
+    caller.token.requireInForce();
     const [token, session] = [tokenOf(request, url), url.searchParams.get("session") || client];
     const { localAddress = "", localPort } = request.socket;
     const own = `ws://${localAddress.includes(":") ? `[${localAddress}]` : localAddress}:${localPort}`;
@@ -64,9 +71,16 @@ export class HttpMcp {
         connectAsUser: () => connect({ url: own, token, role: caller.role, client }),
       }),
       running: new Map(),
+      stopListening: caller.token.onEnd(() => this.#forget(caller.tenant, key)),
     };
     visitors.set(key, visitor);
     return visitor;
+  }
+
+  #forget(tenant: Tenant, key: string): void {
+    const visitors = this.#visitors.get(tenant);
+    visitors?.delete(key);
+    if (visitors?.size === 0) this.#visitors.delete(tenant);
   }
 
   async answer(visit: Visit): Promise<void> {

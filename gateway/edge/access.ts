@@ -1,13 +1,13 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { LOOPBACK } from "../../browser/network/addresses.js";
 import { ROLES } from "../../rpc/define.js";
 import { quoted } from "../../rpc/errors.js";
+import type { Keyring } from "../tenants/keyring.js";
 import type { Caller } from "../tenants/tenant.js";
 
 export interface AccessOptions {
   host: string;
-  tokens: [token: string, caller: Caller][];
+  keyring: Keyring;
   allowOrigin: string[];
   allowHost: string[];
 }
@@ -18,7 +18,6 @@ export interface Refusal {
   message: string;
 }
 
-const digestOf = (token: string): Buffer => createHash("sha256").update(token).digest();
 const hostnameOf = (host: string): string =>
   host
     .trim()
@@ -50,18 +49,12 @@ function lowered(caller: Caller, asked: string | null): Caller | Refusal {
 
 /** Decides who a request is, before any upgrade. */
 export class Access {
-  readonly #tokens: [Caller, Buffer][];
+  readonly #keyring: Keyring;
   readonly #origins: Set<string>;
   readonly #hosts: Set<string> | undefined;
 
-  constructor({ host, tokens, allowOrigin, allowHost }: AccessOptions) {
-    for (const [token, { role }] of tokens) {
-      if (!/^[\x21-\x7e]+$/.test(token))
-        throw new Error(`The ${role} token must be one line of printable ASCII, with no spaces, and not empty.`);
-    }
-    if (new Set(tokens.map(([token]) => token)).size < tokens.length)
-      throw new Error("The admin, agent and observer tokens must differ, from each other and from those in --tokens.");
-    this.#tokens = tokens.map(([token, caller]) => [caller, digestOf(token)]);
+  constructor({ host, keyring, allowOrigin, allowHost }: AccessOptions) {
+    this.#keyring = keyring;
     this.#origins = new Set(allowOrigin.flatMap(originsFrom));
     this.#hosts = LOOPBACK.test(host) ? new Set(allowHost.map(hostnameOf)) : undefined;
   }
@@ -81,9 +74,8 @@ export class Access {
       return { status: 403, reason: "origin", message: "This Origin is not allowed. See --allow-origin." };
     }
     const token = tokenOf(request, url);
-    const digest = digestOf(token);
-    const [match] = this.#tokens.filter(([, known]) => timingSafeEqual(known, digest));
+    const caller = this.#keyring.callerOf(token);
     const problem = token ? "The token is wrong." : "A token is needed: send Authorization: Bearer TOKEN, or add ?token=TOKEN.";
-    return match ? lowered(match[0], url.searchParams.get("role")) : { status: 401, reason: "token", message: problem };
+    return caller ? lowered(caller, url.searchParams.get("role")) : { status: 401, reason: "token", message: problem };
   }
 }

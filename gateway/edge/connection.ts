@@ -2,6 +2,7 @@ import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import { batchWrites } from "../../browser/cdp/transport.js";
 import type { Limits } from "../../rpc/limits.js";
+import { TOKEN_REVOKED } from "../../rpc/revocation.js";
 import type { Observer } from "../observer.js";
 import { Peer } from "../peer.js";
 import type { Pipeline, Receiver } from "../pipeline.js";
@@ -10,6 +11,7 @@ import type { Caller } from "../tenants/tenant.js";
 
 const FRAME_BACKLOG_BYTES = 512 * 1024;
 const MISSED_HEARTBEATS = 3;
+const SERVICE_RESTART = 1012;
 const TRY_AGAIN_LATER = 1013;
 
 export interface Edge {
@@ -49,9 +51,17 @@ export class Connection implements Listener {
 
     // ws has already sent the close code that fits, such as 1009 for a message that is too large.
     socket.on("error", () => this.#peer.disconnect());
-    const { tenant } = identity.caller;
+    const { tenant, token } = identity.caller;
+    const stopListening = token.onEnd(({ isRevoked, error }) =>
+      // Its running calls have just been aborted, and their replies, which say whether input was sent, go first.
+      setImmediate(() => {
+        this.#peer.disconnect();
+        this.close(isRevoked ? TOKEN_REVOKED : SERVICE_RESTART, error.message);
+      }),
+    );
     tenant.connections++;
     socket.on("close", () => {
+      stopListening();
       tenant.connections--;
       this.#peer.disconnect();
     });

@@ -10,6 +10,7 @@ import type { Pool } from "../tenants/pool.js";
 import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
 import { Connection, type Edge } from "./connection.js";
+import { closeWithGrant } from "./revocation.js";
 import { type Routes, respond } from "./routes.js";
 
 const MAX_NAME = 200;
@@ -97,6 +98,7 @@ export class Server {
     stream.on("error", () => stream.destroy());
     const url = urlOf(request);
     let verdict = this.#screen(request, url);
+    if ("caller" in verdict) closeWithGrant(verdict.caller.token, stream);
     if ("caller" in verdict && url.pathname === "/cdp") verdict = admitDriver(verdict, url, this.edge);
     else if ("caller" in verdict && url.pathname !== "/rpc")
       verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc, and that for other drivers at /cdp." };
@@ -140,6 +142,7 @@ export class Server {
       }
     }
     const verdict = this.#screen(request, url);
+    if ("caller" in verdict) closeWithGrant(verdict.caller.token, response);
     const route = this.routes.get(`${request.method} ${url.pathname}`);
     if ("status" in verdict) {
       this.edge.observer.refused(verdict.reason);

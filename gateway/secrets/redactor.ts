@@ -31,12 +31,20 @@ function isChance(text: string, { start, end }: Span, { value, isWord }: Secret)
 /** Replaces secrets in text with their names, however they are spelt, spaced or cut. */
 export class Redactor {
   #matcher: Matcher<Secret> | undefined;
-  readonly #marks: Set<string>;
+  readonly #marks = new Set<string>();
   readonly #codes = new Map<string, string>();
 
   /** It also replaces all that its parent does. */
-  constructor(private readonly parent?: Redactor) {
-    this.#marks = new Set(parent ? parent.#marks : [markOf(TYPED)]);
+  constructor(private readonly parent?: Redactor) {}
+
+  #isMark(text: string): boolean {
+    return this.#marks.has(text) || (this.parent ? this.parent.#isMark(text) : text === markOf(TYPED));
+  }
+
+  /** Before it is given a new set. The one-time codes stay. */
+  forgetValues(): void {
+    this.#matcher = undefined;
+    this.#marks.clear();
   }
 
   get isEmpty(): boolean {
@@ -76,7 +84,7 @@ export class Redactor {
     if (!text.includes("[secret ")) return this.#replace(text, decodes);
     let [done, pending] = ["", ""];
     for (const part of text.split(MARK)) {
-      if (this.#marks.has(part)) [done, pending] = [done + this.#replace(pending, decodes) + part, ""];
+      if (this.#isMark(part)) [done, pending] = [done + this.#replace(pending, decodes) + part, ""];
       else pending += part;
     }
     return done + this.#replace(pending, decodes);

@@ -1,8 +1,9 @@
 // A tenant's secrets: what they are, where they may be typed, and how they are kept out of what the gateway sends.
+import { LRUCache } from "lru-cache";
 import { Secret as Seed, TOTP, URI } from "otpauth";
 import * as v from "valibot";
 import { domainFrom, hostOf, isAmong } from "../../browser/network/url-policy.js";
-import { checked, readJson } from "../../lib/json-file.js";
+import { checked, parseJsonText } from "../../lib/json-file.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import { MIN_LENGTH } from "./matcher.js";
 import { Redactor } from "./redactor.js";
@@ -48,26 +49,42 @@ const file = v.pipe(
 
 export type SecretEntry = v.InferOutput<typeof entry> & { name: string };
 
-export const readSecrets = (path: string): SecretEntry[] =>
-  Object.entries(checked(file, readJson(path), path)).map(([name, secret]) => ({ ...secret, name }));
+export function parseSecrets(text: string, path: string, { hidesNames = false } = {}): SecretEntry[] {
+  const all = checked(file, parseJsonText(text, path), path, hidesNames ? Object.keys(entry.entries) : undefined);
+  return Object.entries(all).map(([name, secret]) => ({ ...secret, name }));
+}
+
+/** Names by value. Each makes every text slower to redact, so there is a bound. */
+const formerValues = (): LRUCache<string, string> =>
+  new LRUCache({ max: 250, maxSize: 250_000, sizeCalculation: (_, value) => value.length });
 
 export class Secrets {
   readonly redactor = new Redactor();
-  readonly #secrets: Map<string, { value?: string; totp?: TOTP; domains: string[] }>;
+  #secrets = new Map<string, { value?: string; totp?: TOTP; domains: string[] }>();
+  /** The name of each value or seed in force. */
+  #current = new Map<string, string>();
+  /** A page, a log or a profile may still hold a value that has been replaced. */
+  readonly #replaced = formerValues();
+  /** Those that went into a page are kept apart too, so that the rotation of unused ones cannot push them out. */
+  readonly #entered = formerValues();
 
-  constructor(entries: SecretEntry[]) {
+  replace(entries: SecretEntry[]): void {
+    const current = new Map(entries.map(({ name, value, totp }) => [value ?? totp ?? "", name]));
+    for (const [value, name] of this.#current) if (!current.has(value)) this.#replaced.set(value, name);
+    this.#current = current;
+    this.redactor.forgetValues();
+    const former = new Map([...this.#replaced, ...this.#entered].filter(([value]) => !current.has(value)));
+    for (const { name, value, totp } of entries) this.redactor.add(name, value ?? totp ?? "");
+    for (const [value, name] of former) this.redactor.add(name, value);
     this.#secrets = new Map(
-      entries.map(({ name, value, totp, domains }) => {
-        this.redactor.add(name, value ?? totp ?? "");
-        return [
-          name,
-          {
-            value,
-            totp: totp === undefined ? undefined : generatorFor(totp),
-            domains: domains.map((domain) => domainFrom(domain.trim())),
-          },
-        ];
-      }),
+      entries.map(({ name, value, totp, domains }) => [
+        name,
+        {
+          value,
+          totp: totp === undefined ? undefined : generatorFor(totp),
+          domains: domains.map((domain) => domainFrom(domain.trim())),
+        },
+      ]),
     );
   }
 
@@ -87,6 +104,7 @@ export class Secrets {
       const message = `The secret ${quoted(name)} is for ${secret.domains.join(", ")}, and this field's frame is on ${host || "no domain"}.`;
       throw new TabwireError("FORBIDDEN", message, { hint: "Check that this is the site that you meant to log in to." });
     }
+    if (secret.value !== undefined) this.#entered.set(secret.value, name);
     if (!secret.totp) return secret.value as string;
     const code = secret.totp.generate();
     this.redactor.addCode(name, code);

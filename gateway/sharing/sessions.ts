@@ -37,7 +37,7 @@ interface Belongings {
   logBudget: Budget;
   profiles: Profiles;
   secrets: Secrets;
-  maxSessions: number;
+  maxSessions(): number;
 }
 
 /** One tenant's sessions by name, and their tabs by id. */
@@ -85,7 +85,7 @@ export class Sessions {
   /** Why this tenant can have no new session here, if it cannot. */
   refusal(): TabwireError | undefined {
     const { tenant, maxSessions } = this.own;
-    return this.commons.admission.refusal({ tenant, sessions: this.byName.size, maxSessions });
+    return this.commons.admission.refusal({ tenant, sessions: this.byName.size, maxSessions: maxSessions() });
   }
 
   /** Returns a warning for each thing in the profile that could not be loaded. */

@@ -58,7 +58,8 @@ export class Browsers {
 }
 
 /** Returns the function that gives a tenant its browsers. Those that the gateway only connects to are shared by all. */
-export function browsersFrom(sources: BrowserSource[], settings: BrowserSettings, hasManyTenants: boolean): () => Browsers {
+export function browsersFrom(sources: BrowserSource[], settings: BrowserSettings): (isOnDemand: boolean) => Browsers {
   const shared = sources.map((source) => (source.launched ? undefined : new Upstream(source, settings)));
-  return () => new Browsers(sources.map((source, index) => shared[index] ?? new Upstream(source, settings, hasManyTenants)));
+  return (isOnDemand) =>
+    new Browsers(sources.map((source, index) => shared[index] ?? new Upstream(source, settings, isOnDemand)));
 }

@@ -3,24 +3,26 @@
  * half go to whoever asks first. So one tenant can be busy, and cannot keep another out.
  */
 export class Pool {
-  readonly #used: Map<string, number>;
-  readonly #reserved: number;
+  readonly #used = new Map<string, number>();
+  #tenants: string[] = [];
 
-  constructor(
-    private readonly size: number,
-    tenants: string[],
-  ) {
-    this.#used = new Map(tenants.map((tenant) => [tenant, 0]));
-    this.#reserved = size < tenants.length ? 0 : Math.max(1, Math.floor(size / 2 / tenants.length));
+  constructor(private readonly size: number) {}
+
+  shareAmong(tenants: string[]): void {
+    this.#tenants = tenants;
   }
 
   hasRoomFor(tenant: string): boolean {
+    const count = this.#tenants.length;
+    const reserved = this.size < count ? 0 : Math.max(1, Math.floor(this.size / 2 / count));
     let taken = 0;
-    for (const [other, used] of this.#used) taken += other === tenant ? used : Math.max(used, this.#reserved);
+    for (const other of this.#tenants) taken += Math.max(this.#used.get(other) ?? 0, other === tenant ? 0 : reserved);
     return taken < this.size;
   }
 
   count(tenant: string, change: 1 | -1): void {
-    this.#used.set(tenant, (this.#used.get(tenant) ?? 0) + change);
+    const used = (this.#used.get(tenant) ?? 0) + change;
+    if (used > 0) this.#used.set(tenant, used);
+    else this.#used.delete(tenant);
   }
 }

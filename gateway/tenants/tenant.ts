@@ -1,7 +1,6 @@
 // A tenant has its own browser, sessions, keys, profiles, secrets and metrics. A call is given its caller's tenant and no other,
 // so a method has no way to look up what is another's.
 import { join } from "node:path";
-import { getHeapStatistics } from "node:v8";
 import type { UrlPolicy } from "../../browser/network/url-policy.js";
 import { Budget } from "../../lib/ring.js";
 import type { Role } from "../../rpc/define.js";
@@ -10,28 +9,25 @@ import type { WriteRule } from "../../rpc/writes.js";
 import type { Admission } from "../admission.js";
 import type { Audit } from "../audit.js";
 import { Metrics } from "../metrics.js";
-import { type SecretEntry, Secrets } from "../secrets/secrets.js";
+import { Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
 import type { Session } from "../sharing/session.js";
 import { Sessions } from "../sharing/sessions.js";
 import type { Browsers } from "./browsers.js";
+import type { Grant } from "./grant.js";
 import type { Pool } from "./pool.js";
 import { fileNameOf, Profiles } from "./profiles.js";
 
 export const DEFAULT_TENANT = "default";
-/** A character may take two bytes, and an event is kept as data and as a message. So logs take a quarter of the heap at most. */
-const LOG_CHARS_PER_HEAP_BYTE = 1 / 16;
 
 /** What all tenants draw on. */
 export interface Commons {
-  tenantCount: number;
   sessionPool: Pool;
   admission: Admission;
   policy: UrlPolicy;
   limits: Limits;
   allSessions: Set<Session>;
   profilesDir: string;
-  secrets: SecretEntry[];
   audit: Audit | undefined;
 }
 
@@ -40,9 +36,12 @@ export class Tenant {
   readonly admission: Admission;
   readonly idempotency: Idempotency;
   readonly profiles: Profiles;
-  readonly secrets: Secrets;
+  readonly secrets = new Secrets();
+  /** `Tenants` gives it its share. */
+  readonly logBudget = new Budget(0);
   readonly metrics: Metrics;
   readonly audit: Audit | undefined;
+  maxSessions: number;
   connections = 0;
   scripts = 0;
 
@@ -50,22 +49,20 @@ export class Tenant {
     readonly name: string,
     commons: Commons,
     readonly browsers: Browsers,
-    maxSessions: number = commons.limits.maxSessions,
   ) {
-    const { profilesDir, tenantCount } = commons;
-    const logBudget = new Budget((getHeapStatistics().heap_size_limit * LOG_CHARS_PER_HEAP_BYTE) / tenantCount);
+    const { profilesDir, limits } = commons;
     this.profiles = new Profiles(this.isDefault ? profilesDir : join(profilesDir, "tenants", fileNameOf(name)));
-    this.secrets = new Secrets(commons.secrets.filter(({ tenant }) => tenant === name));
     this.audit = commons.audit;
     this.admission = commons.admission;
-    this.idempotency = new Idempotency(commons.limits.maxKeys);
+    this.maxSessions = limits.maxSessions;
+    this.idempotency = new Idempotency(limits.maxKeys);
     this.sessions = new Sessions(commons, {
       tenant: name,
       browsers,
-      logBudget,
+      logBudget: this.logBudget,
       profiles: this.profiles,
       secrets: this.secrets,
-      maxSessions,
+      maxSessions: () => this.maxSessions,
     });
     const live = (): number => browsers.all.filter((upstream) => upstream.connected).length;
     this.metrics = new Metrics(() => ({ ...this.counts, browsers_connected: live() }), this.isDefault);
@@ -84,8 +81,7 @@ export class Tenant {
 export interface Caller {
   role: Role;
   tenant: Tenant;
-  /** One object for all that connect with it. Its name is safe to log. */
-  token: { name: string; maxConnections: number; connections: number };
+  token: Grant;
   /** Only an admin may use what could show a secret. */
   guardsSecrets: boolean;
   /** The loosest rule that it may work under as an agent. */

@@ -1,14 +1,12 @@
 import * as v from "valibot";
-import { checked, readJson } from "../../lib/json-file.js";
+import { checked, parseJsonText } from "../../lib/json-file.js";
 import { integer, name, ROLES } from "../../rpc/define.js";
-import { writeMode, writePatterns } from "../../rpc/writes.js";
+import { writeMode, writePattern, writePatterns } from "../../rpc/writes.js";
+
+export const isToken = (text: string): boolean => /^[\x21-\x7e]+$/.test(text);
 
 const entry = v.strictObject({
-  token: v.pipe(
-    v.string(),
-    v.trim(),
-    v.check((token) => /^[\x21-\x7e]+$/.test(token), "must be printable ASCII, with no spaces, and not empty"),
-  ),
+  token: v.pipe(v.string(), v.trim(), v.check(isToken, "must be printable ASCII, with no spaces, and not empty")),
   tenant: v.pipe(v.string(), v.trim(), name),
   role: v.pipe(v.string(), v.trim(), v.toLowerCase(), v.picklist(ROLES)),
   name: v.optional(v.pipe(v.string(), v.trim(), name)),
@@ -20,8 +18,10 @@ const entry = v.strictObject({
 
 export type TokenEntry = v.InferOutput<typeof entry>;
 
-export function readTokens(path: string): TokenEntry[] {
-  const entries = checked(v.array(entry), readJson(path), path);
+const FIELDS = Object.keys({ ...entry.entries, ...writePattern.entries });
+
+export function parseTokens(text: string, path: string, { hidesNames = false } = {}): TokenEntry[] {
+  const entries = checked(v.array(entry), parseJsonText(text, path), path, hidesNames ? FIELDS : undefined);
   for (const [index, { token, tenant, maxSessions }] of entries.entries()) {
     const same = entries.findIndex((other) => other.token === token);
     if (same < index) throw new Error(`In ${path}, ${index}.token is the same as ${same}.token.`);

@@ -17,6 +17,7 @@ from ._socket import Socket, dial
 from .api import DEFAULT_TIMEOUTS_MS, Event
 
 MESSAGE_TOO_BIG = 1009
+TOKEN_REVOKED = 4401
 FIRST_RETRY_SECONDS = 0.02
 LONGEST_RETRY_SECONDS = 2.0
 # How long a cancelled task waits to hear what became of its call.
@@ -112,6 +113,9 @@ class Link:
         for pending in list(self._pending.values()):
             if pending.cancelled:
                 self._settle(pending, _cancelled("maybe"))
+        if code == TOKEN_REVOKED:
+            hint = "Connect with a current token from the gateway's operator."
+            raise TabwireError("FORBIDDEN", "The token has been revoked.", {"hint": hint, "inputSent": "maybe"})
 
     async def _redial(self) -> Socket:
         deadline = time.monotonic() + self.options.reconnect_ms / 1000
