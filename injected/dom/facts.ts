@@ -42,7 +42,7 @@ export interface Facts {
   /** The snapshot that last asked its probes again. */
   probedAt: number;
   /** Where it was then, if it was measured. */
-  box: string | undefined;
+  box: { shape: string; top: number } | undefined;
   /** What memos keep for it, and the snapshot that each is from. */
   kept: ({ value: unknown; time: number } | undefined)[] | undefined;
 }

@@ -1,6 +1,6 @@
 // Before a walk, asks the probes again wherever their answers may have changed.
 import { current, type Facts, factsOf, isUnchangedSince, snapshotTime } from "../dom/facts.js";
-import { clips, displayOf, metric } from "../dom/layout.js";
+import { clips, displayOf, metric, styleOf } from "../dom/layout.js";
 import { closest, is, isElement, parentOf, renderedElements } from "../dom/nodes.js";
 import { askAgain, keepStyleAnswers } from "../dom/probes.js";
 import { isInline } from "../dom/walk.js";
@@ -37,13 +37,16 @@ const NEAR = 2;
  * - `restyled`: anything may differ.
  * - `moved`: a box that clips it has moved, or was scrolled.
  * - `open`: it may have moved. Each block is measured to find out.
- * - `still`: it is in a block that has not moved, and in which nothing has changed.
+ * - `framed`: the same, within a box that clips it or is fixed to the screen.
+ * - `still`: it is in a block in which nothing has changed, and which has not moved. An `open` block may also have been
+ *   pushed down the page, as by a message above it, since the page has no bottom edge that could cut it off.
  * - `far`: it is far from the screen.
  */
-type Zone = "restyled" | "moved" | "open" | "still" | "far";
+type Zone = "restyled" | "moved" | "open" | "framed" | "still" | "far";
 
 class Reprobing {
   readonly #screen = innerHeight;
+  readonly #scrolled = scrollY;
   /** The elements that hold a restyled one. */
   readonly #holders = new Set<Node>();
 
@@ -68,9 +71,14 @@ class Reprobing {
     const { x, top, bottom, width, height } = Element.prototype.getBoundingClientRect.call(element);
     if (height > 0 && (top > this.#screen * (NEAR + 1) || bottom < -this.#screen * NEAR)) return "far";
     if (!restyled.isComplete) return "open";
-    facts.box = `${x} ${top} ${width} ${height} ${scrolling}`;
-    if (outer === "moved" || (scrolling && facts.box !== before)) return "moved";
-    return facts.box === before && !hasChanged && height > 0 ? "still" : "open";
+    facts.box = { shape: `${x} ${width} ${height} ${scrolling}`, top: top + this.#scrolled };
+    if (outer === "moved") return outer;
+    const isFramed = (): boolean => outer === "framed" || styleOf(element).position === "fixed";
+    const drop = facts.box.shape === before?.shape ? facts.box.top - before.top : -1;
+    const hasStayed = drop === 0 || (drop > 0 && !isFramed());
+    if (hasStayed && !hasChanged && height > 0) return "still";
+    if (scrolling) return hasStayed ? "framed" : "moved";
+    return isFramed() ? "framed" : "open";
   }
 
   run(root: Element): void {

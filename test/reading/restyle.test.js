@@ -46,6 +46,12 @@ test.each([
     "bar.style.width = '1000px'",
   ],
   ["what pushes it out of a box", "main { height: 90px; overflow: hidden }", "more.style.height = '200px'"],
+  ["what pushes it off the screen in a fixed panel", "main { position: fixed; top: 0 }", "more.style.height = '800px'"],
+  [
+    "what pushes it out of a box that itself moves down",
+    "main { height: 90px; overflow: hidden }",
+    "tick.style.height = more.style.height = '200px'",
+  ],
   [
     "the loss of the ground under it",
     "header { position: absolute; inset: 0; background: #000; z-index: -1 } p { color: #fff }",
