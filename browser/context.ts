@@ -9,6 +9,7 @@ import { closeTarget, detach } from "./cdp/attachment.js";
 import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
 import { Downloads } from "./downloads.js";
+import type { Engine } from "./engines/engine.js";
 import { Environment } from "./environment.js";
 import type { Frame } from "./frames/frame.js";
 import { RefCounter } from "./frames/refs.js";
@@ -55,6 +56,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly writes: Writes | undefined;
   /** Other drivers set a new page up too. Each gives what the page must wait for. */
   readonly startHolds = new Set<(targetId: string) => Promise<unknown>>();
+  /** What the browser was known to be when the session was given to it. */
+  readonly engine: Engine | undefined;
   #defaultId: string | undefined;
   #otherIds: string[] = [];
   #policyProxy: PolicyProxy | undefined;
@@ -71,9 +74,12 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     readonly options: ContextOptions,
   ) {
     const { settings, source } = upstream;
+    this.engine = upstream.engine;
     this.settings = {
       ...settings,
       ...options,
+      // In another engine, only the network log has a page's status.
+      recordNetwork: options.recordNetwork || !!this.engine,
       launched: source.launched,
       isMac: () => upstream.isMac,
       explainFailure: (url, errorText) => this.#policyProxy?.explain(url, errorText) ?? errorText,
@@ -121,7 +127,13 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     }
     // A browser that loses the gateway lets go of what it holds. With the proxy gone too, none of that can leave.
     if (this.writes || (options.policy.restricts && upstream.source.launched)) await this.#startPolicyProxy();
-    await this.restore(await upstream.root());
+    const root = await upstream.root();
+    // The call was checked against what another engine can do.
+    if (upstream.engine?.product !== this.engine?.product)
+      throw new TabwireError("BROWSER_LOST", `The browser has turned out to be ${upstream.product}.`, {
+        hint: "Open the session again.",
+      });
+    await this.restore(root);
     if (!this.id && [...upstream.contexts].some((other) => !other.id)) {
       throw new TabwireError("UNSUPPORTED", "Another session already has this browser's own tabs and logins.", {
         hint: ["Join that session by its name (see ", { method: "session.list" }, "), or close it."],

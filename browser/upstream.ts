@@ -3,6 +3,9 @@ import { messageOf } from "../rpc/errors.js";
 import { CdpConnection, type CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore } from "./cdp/errors.js";
 import type { BrowserSource } from "./cdp/source.js";
+import { HttpRefusal } from "./cdp/transport.js";
+import type { Engine } from "./engines/engine.js";
+import { meetLightpanda } from "./engines/lightpanda.js";
 import type { BrowserSettings } from "./settings.js";
 import { type TargetOwner, Targets } from "./targets.js";
 
@@ -26,6 +29,8 @@ export class Upstream {
   readonly contexts = new Set<UpstreamContext>();
   readonly targets: Targets = new Targets(this.contexts);
   product: string | undefined;
+  /** Undefined for Chromium, and until the browser has first answered. */
+  engine: Engine | undefined;
   isMac = false;
   /** Pauses requests on the browser's own session. A session that has the browser to itself puts its own here. */
   enforcer: { enforce(browser: CdpSession): Promise<void> };
@@ -117,14 +122,22 @@ export class Upstream {
       const stderrTail = connection?.transport.stderrTail?.();
       const message =
         stderrTail === undefined ? messageOf(error) : `The browser did not start. ${stderrTail || messageOf(error)}`;
-      throw new CdpError("disconnected", message, false);
+      const advice = (error as Error).cause instanceof HttpRefusal && this.engine?.whenBusy;
+      throw new CdpError("disconnected", advice ? `${message} ${advice}` : message, false);
     }
     this.#adopt(connection);
     return connection.root;
   }
 
   async #setUp(root: CdpSession): Promise<void> {
-    const [version] = await Promise.all([root.send("Browser.getVersion").catch(ignore), this.enforcer.enforce(root)]);
+    const [chromium, engine] = await Promise.all([
+      root.send("Browser.getVersion").catch(ignore),
+      this.source.launched ? undefined : meetLightpanda(root),
+    ]);
+    if (engine && this.settings.policy.restricts) throw new Error(engine.policyRefusal);
+    await this.enforcer.enforce(root);
+    this.engine = engine;
+    const version = engine ? { product: engine.product, userAgent: "" } : chromium;
     const major = Number(/Chrome\/(\d+)/.exec(version?.product ?? "")?.[1]);
     if (major < OLDEST_CHROMIUM && version?.product !== this.product)
       this.settings.warn(

@@ -18,6 +18,16 @@ function confine({ tenant, role, guardsSecrets }: Caller, name: string, { unconf
     throw new TabwireError("FORBIDDEN", `This use of ${name} could show a secret, so --guard-secrets leaves it to admin tokens.`);
 }
 
+/** A session that is yet to be made may go to any of the tenant's browsers, so each must be able to take it. */
+function requireCapable({ tenant: { sessions, browsers } }: Caller, request: Request): void {
+  const { name, params } = request;
+  const opens = name === "session.open";
+  const context = (opens ? sessions.byName.get(params.name ?? "") : sessions.of(params))?.context;
+  const engine = opens && !context ? browsers.engine : context?.engine;
+  const lack = engine?.lackOf(request, context?.tabs.size ?? 0);
+  if (lack) throw new TabwireError("UNSUPPORTED", lack.message, { hint: lack.hint });
+}
+
 export function parseRequest(caller: Caller, name: MethodName, written: unknown): Request {
   const method = METHODS[name];
   authorise(caller.role, name, method.policy.role);
@@ -26,7 +36,9 @@ export function parseRequest(caller: Caller, name: MethodName, written: unknown)
   if (added?.role) authorise(caller.role, name, added.role);
   const policy = added ? { ...method.policy, ...added } : method.policy;
   confine(caller, name, policy);
-  return { name, method, params, policy };
+  const request = { name, method, params, policy };
+  requireCapable(caller, request);
+  return request;
 }
 
 /**

@@ -20,13 +20,25 @@ export interface RawError {
   message?: string;
 }
 
-interface Incoming {
+export interface Incoming {
   id?: number;
   sessionId?: string;
   method?: string;
   params?: { sessionId?: string };
   result?: unknown;
   error?: RawError;
+}
+
+/** Stands between the gateway and an engine whose CDP is not quite Chromium's. */
+export interface Dialect {
+  /** Given the expression that installs the page script, returns one that works there. */
+  pageScript(install: string): string;
+  /** Throws where the command must not be sent. */
+  beforeCommand(method: string, text: string): void;
+  /** Resolves once any navigation that input began has been told of. In Chromium, the answer to any command does that. */
+  afterInput(page: CdpSession): Promise<unknown>;
+  /** The event as Chromium would send it. Undefined drops it. */
+  translate(event: Incoming): Incoming | undefined;
 }
 
 export class CdpSession {
@@ -101,6 +113,7 @@ export class CdpSession {
 /** One socket or pipe to a browser, multiplexing its flat sessions. */
 export class CdpConnection {
   readonly root: CdpSession = new CdpSession(this);
+  dialect: Dialect | undefined;
   #lastId = 0;
   readonly #sessions = new Map<string, CdpSession>();
   readonly #pending = new Map<number, Pending>();
@@ -130,9 +143,10 @@ export class CdpConnection {
 
   write(params: unknown, pending: Pending): number {
     const id = ++this.#lastId;
-    this.#pending.set(id, pending);
     const message = { id, method: pending.method, params, sessionId: pending.session.id };
     const text = JSON.stringify(message);
+    this.dialect?.beforeCommand(pending.method, text);
+    this.#pending.set(id, pending);
     logTraffic?.(">", message, text.length);
     this.transport.send(text);
     return id;
@@ -160,8 +174,9 @@ export class CdpConnection {
 
   #receive(text: string): void {
     const message: Incoming = JSON.parse(text);
-    const { id, sessionId, method, params, result, error } = message;
     logTraffic?.("<", message, text.length);
+    const { id, sessionId, method, params, result, error } =
+      this.dialect && message.method ? (this.dialect.translate(message) ?? {}) : message;
     if (id !== undefined) {
       const pending = this.takePending(id);
       if (error) pending?.reject(fromProtocol(pending.method, error), error);

@@ -1,12 +1,10 @@
 import { type ErrorKind, TabwireError } from "../../rpc/errors.js";
 
-export type Fault =
-  "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "full" | "too-large" | "refused";
+export type Fault = "stale-session" | "detached" | "disconnected" | "context-gone" | "unsupported" | "too-large" | "refused";
 
 const KINDS: Partial<Record<Fault, ErrorKind>> = {
   disconnected: "BROWSER_LOST",
   unsupported: "UNSUPPORTED",
-  full: "UNSUPPORTED",
   "context-gone": "PAGE_NAVIGATED",
   "too-large": "LIMIT_EXCEEDED",
 };
@@ -36,10 +34,8 @@ export function fromProtocol(
   method: string,
   { code, message = "", data }: { code?: number; message?: string; data?: unknown },
 ): CdpError {
-  // Lightpanda has one context and one page, and gives -31998 for a method that it lacks.
-  if (/more than one browser context|TargetAlreadyLoaded/.test(message))
-    return new CdpError("full", "This browser holds one session with one tab, and has them already.", false);
-  if (code === -32601 || code === -31998 || /not (implemented|supported)|is not available/i.test(message)) {
+  if (message === "TargetAlreadyLoaded") return new CdpError("unsupported", "Lightpanda holds one tab in a session.", false);
+  if (code === -32601 || /not ?(implemented|supported)|is not available/i.test(message)) {
     return new CdpError("unsupported", `This browser does not support ${method}.`, false);
   }
   const text = `${method}: ${message}${typeof data === "string" ? ` (${data})` : ""}`;

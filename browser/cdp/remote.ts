@@ -66,7 +66,7 @@ export function remoteBrowser(address: Address, timeoutMs: number): BrowserSourc
           }
           // Deno's messages quote the URL that failed.
           const cause = messageOf((error as Error).cause ?? error).replace(/\w+:\/\/\S+/g, name) || "connection refused";
-          throw new Error(`Cannot reach a browser at ${name} (--cdp): ${cause}. ${adviceFor(error, cause)}`);
+          throw new Error(`Cannot reach a browser at ${name} (--cdp): ${cause}. ${adviceFor(error, cause)}`, { cause: error });
         }
       }
       const seconds = Math.ceil((notBefore - Date.now()) / 1000);

@@ -101,7 +101,8 @@ export class IsolatedWorld<Host extends WorldHost> {
     const contextId = await this.isolatedContext().finally(stopListening);
     const uniqueContextId = uniqueIds.get(contextId);
     this.requireCurrent();
-    const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${INJECTED_BUNDLE}.install("${WORLD_NAME}")`;
+    const install = `${INJECTED_BUNDLE}.install("${WORLD_NAME}")`;
+    const expression = `globalThis.__tabwire = Object.hasOwn(globalThis, "__tabwire") ? __tabwire : ${cdp.connection.dialect?.pageScript(install) ?? install}`;
     const { result, exceptionDetails } = await cdp.send("Runtime.evaluate", {
       expression,
       ...(uniqueContextId ? { uniqueContextId } : { contextId }),

@@ -49,7 +49,8 @@ class Verdicts {
   ) {
     this.options = { id: ++lastGuardId, gesture, presses, whenHandled };
     this.stop = tab.reports.on((report) => {
-      if (typeof report === "string" || report.id !== this.options.id || this.outcome === "missed") return;
+      if (typeof report === "string" || !("outcome" in report) || report.id !== this.options.id || this.outcome === "missed")
+        return;
       this.outcome = report.outcome;
       if (this.outcome === "hit") onHit?.(report);
     });

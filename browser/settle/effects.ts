@@ -98,7 +98,8 @@ export class EffectsWatch {
       .filter((cdp) => cdp !== tab.cdp)
       .map((cdp) => cdp.send("Runtime.evaluate", { expression: "0" }).catch(ignore));
     if (inFrames.length > 0) await call.within(CHILD_FRAME_MS, Promise.all(inFrames));
-    (this.#asked ?? this.#askIfClosing()).then((answer) => {
+    const inDialect = tab.cdp.connection.dialect?.afterInput(tab.cdp).then(() => false);
+    (inDialect ?? this.#asked ?? this.#askIfClosing()).then((answer) => {
       closing = answer;
       tab.changed.emit();
     });

@@ -37,8 +37,8 @@ async function readSlot<T>(
   read: (frame: Frame) => Promise<T>,
   nothing: T,
 ): Promise<T | undefined> {
-  // A picture or a plug-in that is embedded has no frame.
-  if (role === "embed" && slot?.frame === undefined) return nothing;
+  // A picture or a plug-in that is embedded has no frame, nor has an iframe in an engine that loads none.
+  if ((role === "embed" || slot?.isUnloaded) && slot?.frame === undefined) return nothing;
   const frame = [...answering].find((each) => each.name === slot?.frame);
   return frame && call.within(FRAME_READ_MS, read(frame).catch(unlessFrameWent(frame)));
 }

@@ -1,7 +1,6 @@
 import { clipped } from "../../lib/ring.js";
 import type { Dialog } from "../../rpc/shapes.js";
 import type { CdpSession } from "../cdp/connection.js";
-import { ignore } from "../cdp/errors.js";
 
 const MAX_TEXT = 10_000;
 
@@ -27,15 +26,12 @@ export class Dialogs {
     return this.#open?.defaultPrompt;
   }
 
-  watch(session: CdpSession, isMainFrame: (frameId: string | undefined) => boolean): void {
+  watch(session: CdpSession): void {
     this.forget();
     session.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt, frameId }) => {
       const dialog = { dialog: `d${++lastId}`, type, message: clipped(message, MAX_TEXT) };
       this.#open = { dialog, defaultPrompt, frameId };
       this.listener.opened(dialog);
-      // Lightpanda dismisses a dialog by itself and does not say so. A page that runs again has none open.
-      if (isMainFrame(frameId))
-        session.send("Runtime.evaluate", { expression: "0" }).then(() => this.open === dialog && this.#closed(false), ignore);
     });
     session.on("Page.javascriptDialogClosed", ({ result }) => this.#closed(result));
   }

@@ -30,6 +30,11 @@ const FAILURE_HINTS: [RegExp, Hint][] = [
 const loginHint = (status: number | null): string | undefined => hintText(LOGIN_HINTS[status ?? 0] ?? []) || undefined;
 const PAGE_FACTS = `[document.title, performance.getEntriesByType?.("navigation")[0]?.responseStatus]`;
 
+/** For an engine whose pages do not know their own status. */
+const loggedStatus = ({ network, frames }: Tab): number | undefined =>
+  network.exchanges.findLast(({ loaderId, entry }) => loaderId === frames.main.loaderId && entry.type === "document")?.entry
+    .status;
+
 /** Read in the isolated world where there is one, since a page can shadow `document.title`. */
 async function pageFacts(tab: Tab): Promise<{ title: string; status: number | null }> {
   const contextId = await tab.frames.main.world.isolatedContext().catch(unlessUnsupported);
@@ -37,7 +42,7 @@ async function pageFacts(tab: Tab): Promise<{ title: string; status: number | nu
     .send("Runtime.evaluate", { expression: PAGE_FACTS, contextId, returnByValue: true })
     .catch(unlessUnsupported);
   const [title, status] = facts?.result.value ?? [];
-  return { title: title ?? "", status: status || null };
+  return { title: title ?? "", status: (status ?? loggedStatus(tab)) || null };
 }
 
 export async function arrive(tab: Tab, call: Call, waitUntil: LoadState): Promise<Arrival> {

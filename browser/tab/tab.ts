@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
-import type { Report } from "../../injected/wire.js";
+import type { Lacked, Report } from "../../injected/wire.js";
 import type { Call } from "../../rpc/call.js";
 import type { Policy } from "../../rpc/define.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
@@ -124,6 +124,8 @@ export class Tab {
   #reattaching: Promise<void> | undefined;
   /** A popup or opener whose dialog holds the renderer that this tab runs in too. */
   #blockedBy: Tab | undefined;
+  /** The last thing that the page asked for and its engine left undone. An action that led to one is no success. */
+  #lacked: Lacked | undefined;
   /** Calls that need the page, and whether each can cope with a dialog or a close by itself. */
   readonly #running = new Map<Call, boolean>();
 
@@ -166,6 +168,11 @@ export class Tab {
     this.network = new NetworkLog(this.frames, recording, this.changed, (data) => this.emit({ type: "network", data }));
     this.console = new ConsoleLog(recording, (data) => this.emit({ type: "console", data }));
     this.traffic = new Traffic(this.network, this.frames, this.changed, (id) => !!owner.writes?.gate.holds(id));
+    this.reports.on((report) => {
+      if (typeof report === "string" || !("lacked" in report)) return;
+      this.#lacked = report.lacked;
+      this.emit({ type: "warning", data: { message: report.lacked.message } });
+    });
     this.bind(session, "live");
   }
 
@@ -215,7 +222,7 @@ export class Tab {
     session.on("Inspector.targetReloadedAfterCrash", () => {
       this.#state.crashed = false;
     });
-    this.dialogs.watch(session, (frameId = this.targetId) => frameId === this.targetId);
+    this.dialogs.watch(session);
     this.frames.restart(session);
     this.screencast.watch(session);
     this.challenges.watch(session);
@@ -293,7 +300,11 @@ export class Tab {
         const mayReplacePage = policy.revives && (this.#state.crashed || !this.settings.attach);
         if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call, policy);
         if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
-        return await work();
+        const lackedBefore = this.#lacked;
+        const result = await work();
+        const lacked = policy.action && this.#lacked !== lackedBefore ? this.#lacked : undefined;
+        if (lacked) throw new TabwireError("UNSUPPORTED", lacked.message, { hint: lacked.hint });
+        return result;
       } catch (error) {
         if (hasFault(error, "stale-session")) this.cdp.end("detached");
         const sessionEnded = hasFault(error, "stale-session", "detached");

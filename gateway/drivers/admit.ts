@@ -37,6 +37,8 @@ export function admitDriver({ caller, client }: Identity, url: URL, edge: Edge):
       reason: "session",
       message: `There is no session ${quoted(name)}. Open it first, with session.open or "tabwire cdp-url".`,
     };
+  const { engine } = session.context;
+  if (engine) return { status: 501, reason: "engine", message: engine.driverRefusal };
   const { attach, policy } = session.context.settings;
   if (attach && policy.restricts)
     return {

@@ -164,6 +164,7 @@ export class Sessions {
         ...(profile === undefined ? [] : await this.#keepInProfile(session, call, profile)),
         ...(storageState ? await loadStorage(context, call, storageState) : []),
         ...(policy.isNarrowed && !upstream.source.launched ? [UNCONFINED] : []),
+        ...(context.engine ? [context.engine.notice] : []),
       ];
     });
     session.ready.catch(() => this.close(session));

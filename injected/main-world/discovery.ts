@@ -102,9 +102,10 @@ function watchListeners(notes: Notes): void {
     if (isElement(self)) notes.set(self, String(args[0]), registrationOf(args[1], args[2]), false);
     return apply(real, self, args);
   });
-  for (const { prototype } of [HTMLElement, SVGElement, MathMLElement]) {
+  for (const { prototype } of [HTMLElement, SVGElement, window.MathMLElement].filter(Boolean)) {
     for (const type of PRESS_EVENTS) {
-      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`) as PropertyDescriptor;
+      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
+      if (!property) continue;
       replace(property, "set", (real, self, args) => {
         apply(real, self, args);
         notes.set(self as Element, type, { listener: HANDLER, capture: false }, typeof args[0] === "function");

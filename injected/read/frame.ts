@@ -35,6 +35,7 @@ export function frameNode(owner: Element, clip?: Rect): TreeElement {
     name: cut(name, 100) || undefined,
     slot: {
       frame: frameIdOf(owner),
+      isUnloaded: (is(owner, "iframe") && !owner.contentWindow) || undefined,
       clip: clip && clipOf(owner, clip),
       isUnseen: sightOf(owner) === "unseen" || undefined,
       address: addressOf(owner),

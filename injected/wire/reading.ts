@@ -35,6 +35,8 @@ export interface TreeElement {
 
 export interface FrameSlot {
   frame: string | undefined;
+  /** The engine has given it no document. */
+  isUnloaded?: true;
   /** The part of its viewport that shows. */
   clip?: Rect;
   /** No person can see the frame. */

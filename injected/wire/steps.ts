@@ -1,3 +1,4 @@
+import type { Hint } from "../../rpc/hint.js";
 import type { DropPosition, Hit, Point, RefMatch, Upload } from "../../rpc/shapes.js";
 import type { Table, TableOptions } from "./reading.js";
 import type { Matched, PageTarget } from "./request.js";
@@ -49,7 +50,13 @@ export interface GuardReport {
   isClosing?: boolean;
 }
 
-export type Report = GuardReport | "download" | "filePicker";
+/** The page asked for something that its engine left undone. */
+export interface Lacked {
+  message: string;
+  hint: Hint;
+}
+
+export type Report = GuardReport | "download" | "filePicker" | { lacked: Lacked };
 
 /** Real input that a routine asks for. With `partial`, more must follow before the action has done its job. */
 export type InputRequest = { partial?: boolean } & (

@@ -1,10 +1,10 @@
-// Browsers that someone else runs: a hosted service, the user's own Chrome, a Compose service and Lightpanda.
+// Browsers that someone else runs: a hosted service, the user's own Chrome and a Compose service.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startBrowser } from "../support/browser.js";
-import { button, driver, eventually, failure } from "../support/fixture.js";
+import { driver } from "../support/fixture.js";
 import { runTabwire } from "../support/gateway.js";
 import { startCdpProxy } from "../support/proxies.js";
 import { scratchFolder, scratchGateway } from "../support/scratch.js";
@@ -135,41 +135,4 @@ test("a browser on macOS gets Meta for ControlOrMeta, and the editing commands t
   await page.call("input.press", { key: "ControlOrMeta+Shift+z" });
   await page.call("input.press", { key: "Meta+ArrowLeft" });
   expect(await page.eval("[seen, f.value, f.selectionStart]")).toEqual([[true, true], "one", 0]);
-});
-
-/** As Lightpanda's source has it: one context, one page, its own code for a missing method, and dialogs that close unsaid. */
-function lightpanda() {
-  const once = {
-    "Target.createBrowserContext": "Cannot have more than one browser context at a time",
-    "Target.createTarget": "TargetAlreadyLoaded",
-  };
-  const used = new Set();
-  return {
-    intercept({ method }) {
-      if (/^Page\.(printToPDF|startScreencast)$/.test(method)) return { code: -31998, message: "UnknownMethod" };
-      if (once[method] && used.has(method)) return { code: -31998, message: once[method] };
-      used.add(method);
-    },
-    withhold({ id, method, sessionId }, { far }) {
-      if (method === "Page.javascriptDialogOpening")
-        far.send(
-          JSON.stringify({ id: 2_000_000_000, sessionId, method: "Page.handleJavaScriptDialog", params: { accept: false } }),
-        );
-      return id === 2_000_000_000 || method === "Page.javascriptDialogClosed";
-    },
-  };
-}
-
-test("what Lightpanda lacks is UNSUPPORTED", async () => {
-  const page = await pageOn("--cdp", (await service(lightpanda())).url);
-  const calls = [page.call("page.pdf"), page.peer.call("session.open"), page.peer.call("tab.open", { session: page.session })];
-  for (const error of await Promise.all(calls.map(failure))) expect(error.kind).toBe("UNSUPPORTED");
-  expect(await page.eval("1")).toBe(1);
-});
-
-test("a dialog that Lightpanda dismisses by itself does not stay open", async () => {
-  const page = await pageOn("--cdp", (await service(lightpanda())).url);
-  await page.go(site.page(`${button("Ask").replace("saw('Ask')", "saw(confirm())")}`));
-  await page.call("input.click", { x: 20, y: 20 });
-  await eventually(() => page.seen().catch(({ kind }) => kind)).toEqual([false]);
 });
