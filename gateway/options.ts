@@ -55,6 +55,8 @@ export interface Gateway {
   token: string;
   /** Resolves when a `gateway.drain` is over. The gateway then closes by itself. */
   drained: Promise<void>;
+  /** How long ago its last client left. It is 0 while there is a client or a session. */
+  idleMs(): number;
   /** Lets running calls finish, then closes the sessions and any browser that it launched. */
   close(): Promise<void>;
 }

@@ -104,7 +104,8 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     const url = `ws://${host.includes(":") ? `[${host}]` : host}:${await server.listen(port, host)}/rpc`;
     await connect(upstreams, observer);
     observer.log.info({ url, runtime: RUNTIME, browsers: upstreams.map((upstream) => upstream.product) }, "ready");
-    return { url, token: credentials.adminToken, drained: admission.drained, close: () => (closing ??= shutDown()) };
+    const idleMs = (): number => (commons.allSessions.size > 0 ? 0 : server.idleMs);
+    return { url, token: credentials.adminToken, idleMs, drained: admission.drained, close: () => (closing ??= shutDown()) };
   } catch (error) {
     await shutDown();
     throw error;

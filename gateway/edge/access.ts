@@ -16,6 +16,8 @@ export interface Refusal {
   status: number;
   reason: string;
   message: string;
+  /** Those that HTTP demands with this status. */
+  headers?: Record<string, string>;
 }
 
 const hostnameOf = (host: string): string =>
@@ -76,6 +78,8 @@ export class Access {
     const token = tokenOf(request, url);
     const caller = this.#keyring.callerOf(token);
     const problem = token ? "The token is wrong." : "A token is needed: send Authorization: Bearer TOKEN, or add ?token=TOKEN.";
-    return caller ? lowered(caller, url.searchParams.get("role")) : { status: 401, reason: "token", message: problem };
+    if (caller) return lowered(caller, url.searchParams.get("role"));
+    const challenge = `Bearer realm="tabwire"${token ? ', error="invalid_token"' : ""}`;
+    return { status: 401, reason: "token", message: problem, headers: { "WWW-Authenticate": challenge } };
   }
 }

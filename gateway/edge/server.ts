@@ -23,6 +23,8 @@ const urlOf = ({ url = "/" }: IncomingMessage): URL => new URL(`http://gateway/$
 export class Server {
   readonly connections = new Set<Connection>();
   #posts = 0;
+  #clients = 0;
+  #lastClientAt = Date.now();
   #heartbeat: ReturnType<typeof setInterval> | undefined;
   readonly #http = createServer((request, response) => this.#serve(request, response));
   readonly #sockets: WebSocketServer;
@@ -92,6 +94,13 @@ export class Server {
   #count({ token, tenant }: Caller, change: 1 | -1): void {
     token.connections += change;
     this.pool.count(tenant.name, change);
+    this.#clients += change;
+    this.#lastClientAt = Date.now();
+  }
+
+  /** How long it has had no client. */
+  get idleMs(): number {
+    return this.#clients > 0 ? 0 : Date.now() - this.#lastClientAt;
   }
 
   #upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -99,13 +108,16 @@ export class Server {
     const url = urlOf(request);
     let verdict = this.#screen(request, url);
     if ("caller" in verdict) closeWithGrant(verdict.caller.token, stream);
+    if ("caller" in verdict && request.method !== "GET")
+      verdict = { status: 405, reason: "method", message: "A WebSocket is opened with GET.", headers: { Allow: "GET" } };
     if ("caller" in verdict && url.pathname === "/cdp") verdict = admitDriver(verdict, url, this.edge);
     else if ("caller" in verdict && url.pathname !== "/rpc")
       verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc, and that for other drivers at /cdp." };
     if ("status" in verdict) {
       const { status, reason, message } = verdict;
       this.edge.observer.refused(reason);
-      const headers = `Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message) + 1}`;
+      const own = Object.entries(verdict.headers ?? {}).map(([name, value]) => `${name}: ${value}\r\n`);
+      const headers = `${own.join("")}Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message) + 1}`;
       stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}\n`, () => stream.destroy());
       return;
     }
@@ -146,14 +158,14 @@ export class Server {
     const route = this.routes.get(`${request.method} ${url.pathname}`);
     if ("status" in verdict) {
       this.edge.observer.refused(verdict.reason);
+      for (const [name, value] of Object.entries(verdict.headers ?? {})) response.setHeader(name, value);
       respond(response, verdict.status, `${verdict.message}\n`);
-    } else if (!route)
-      respond(
-        response,
-        this.routes.has(`POST ${url.pathname}`) ? 405 : 404,
-        `The routes are ${[...this.routes.keys()].join(", ")} and GET /healthz.\n`,
-      );
-    else {
+    } else if (!route) {
+      const known = [...this.routes.keys()];
+      const allowed = known.flatMap((each) => (each.endsWith(` ${url.pathname}`) ? each.split(" ", 1) : [])).join(", ");
+      if (allowed) response.setHeader("Allow", allowed);
+      respond(response, allowed ? 405 : 404, `The routes are ${known.join(", ")} and GET /healthz.\n`);
+    } else {
       this.#posts++;
       this.#count(verdict.caller, 1);
       route({ request, response, url, ...verdict }, this.edge)

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, test } from "vitest";
 import { button, failure, useGateway } from "../support/fixture.js";
 import { connectTo, TOKEN } from "../support/gateway.js";
@@ -34,6 +36,24 @@ test("only /healthz is open", async () => {
   const metrics = await (await fetch(`${world.gateway.http}/metrics?token=observer-token`)).text();
   expect(metrics).toMatch(/^tabwire_calls_total\{method="gateway.status",outcome="ok"\} \d/m);
   expect(metrics.split("\n").filter((line) => /^[^#]/.test(line) && !line.startsWith("tabwire_"))).toEqual([]);
+});
+
+const UPGRADE = { connection: "upgrade", upgrade: "websocket" };
+const WITH_TOKEN = { authorization: `Bearer ${TOKEN}` };
+const CHALLENGE = 'Bearer realm="tabwire"';
+
+test.each([
+  ["POST /mcp", {}, 401, { "www-authenticate": CHALLENGE }],
+  ["GET /metrics", { authorization: "Bearer wrong" }, 401, { "www-authenticate": `${CHALLENGE}, error="invalid_token"` }],
+  ["GET /rpc", UPGRADE, 401, { "www-authenticate": CHALLENGE }],
+  ["GET /mcp", WITH_TOKEN, 405, { allow: "POST" }],
+  ["DELETE /rpc", WITH_TOKEN, 405, { allow: "POST" }],
+  ["POST /metrics", WITH_TOKEN, 405, { allow: "GET" }],
+  ["POST /rpc", { ...UPGRADE, ...WITH_TOKEN }, 405, { allow: "GET" }],
+])("%s with %j is refused with %i and %j", async (route, headers, statusCode, expected) => {
+  const [method, path] = route.split(" ");
+  const [response] = await once(request(world.gateway.http + path, { method, headers, agent: false }).end(), "response");
+  expect([response.resume().statusCode, response.headers]).toMatchObject([statusCode, expected]);
 });
 
 test("an observer can join and read, and nothing else", async () => {
