@@ -201,17 +201,23 @@ function addEvents(program: Command): void {
   );
   addWhereOptions(command).action(async () => {
     const { where, params } = splitOptions(command.opts());
-    await withClient(where, async (client) => {
-      const stream = await client.events(
-        (await placed(client, where, "events.subscribe", { ...params, tab: where.tab })) as Params<"events.subscribe">,
-      );
-      console.error(stream.missed ? "Listening. Some earlier events are no longer kept." : "Listening.");
-      for await (const event of stream) {
-        print(where, event, () =>
-          [event.seq, event.type, event.tab, event.by && `by ${event.by}`, JSON.stringify(event.data)].filter(Boolean).join(" "),
+    await withClient(
+      where,
+      async (client) => {
+        const stream = await client.events(
+          (await placed(client, where, "events.subscribe", { ...params, tab: where.tab })) as Params<"events.subscribe">,
         );
-      }
-    });
+        console.error(stream.missed ? "Listening. Some earlier events are no longer kept." : "Listening.");
+        for await (const event of stream) {
+          print(where, event, () =>
+            [event.seq, event.type, event.tab, event.by && `by ${event.by}`, JSON.stringify(event.data)]
+              .filter(Boolean)
+              .join(" "),
+          );
+        }
+      },
+      ["events.subscribe", params],
+    );
   });
 }
 

@@ -5,7 +5,7 @@ import { VERSION } from "../rpc/product.js";
 import { addServeCommands } from "./serve.js";
 
 const program = new Command("tabwire")
-  .description('Drive Chromium through a Tabwire gateway. Start with "tabwire serve", then "tabwire open URL".')
+  .description('Drive Chromium through a Tabwire gateway. Begin with "tabwire open URL", which starts one if none is running.')
   .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
   .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}` });

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
-import { type Client, connect } from "../client/node.js";
+import type { Client } from "../client/node.js";
 import { isMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { reachGateway } from "./background/reach.js";
 
 export interface Where {
   gateway?: string;
@@ -40,7 +41,8 @@ export async function withClient(
   call?: [MethodName, Record<string, unknown>],
 ): Promise<void> {
   const { gateway: url, token, client: name = "cli", session = "default" } = where;
-  const client = await connect({ url, token, client: name, session, role: call && needsAdmin(...call) ? undefined : "agent" });
+  const role = call && needsAdmin(...call) ? undefined : "agent";
+  const client = await reachGateway({ url, token, client: name, session, role }, call?.[0], where.tab ?? call?.[1].tab);
   try {
     await work(client);
   } finally {

@@ -86,9 +86,9 @@ export function addScriptCommand(program: Command): void {
     .option("--idempotency-key <text>", "A repeat with the same key joins the running script or returns its outcome.");
   addWhereOptions(addBatchOptions(addPlaceOptions(command))).action(async (file: string, options: ScriptOptions) => {
     const source = file === "-" ? await text(process.stdin) : readText(file);
-    if (!isBatch(options)) return withClient(options, (client) => runScript(client, source, options));
+    if (!isBatch(options)) return withClient(options, (client) => runScript(client, source, options), ["tab.script", {}]);
     if (file === "-") throw new Error("With --data, give the script as a file: its name tells which job a row was done for.");
     if (options.idempotencyKey !== undefined) throw new Error("--idempotency-key is for one run, and cannot go with --data.");
-    await withClient(options, prepareBatch(jobOf(file, source, options), options));
+    await withClient(options, prepareBatch(jobOf(file, source, options), options), ["tab.script", {}]);
   });
 }

@@ -27,6 +27,7 @@ export const LIMITS = {
   browserIdleMs: [60_000, "Time that a tenant's own browser runs on after its last session."],
   tenantGraceMs: [30_000, "Time that a tenant's sessions are kept after its last token has been revoked."],
   approvalMs: [300_000, "Time that a held write waits for an answer, before it is denied."],
+  mcpReplyMs: [50_000, "Time after which an MCP tool replies that it is still running. Keep it under the client's timeout."],
   drainMs: [10_000, "Time that running calls get to finish after SIGTERM."],
 } as const;
 

@@ -13,19 +13,23 @@ const GROUP = "Recording and replaying:";
 async function record(action: string, file: string | undefined, where: Where & { var?: [string, string][] }): Promise<void> {
   if (action === "start" && (file ?? where.var)) throw new Error('The file and the variables go with "tabwire record stop".');
   if (action === "stop" && file === undefined) throw new Error("Name the file to save the flow in: tabwire record stop FILE");
-  await withClient(where, async (client) => {
-    if (file === undefined) {
-      if (!where.tab) await client.call("session.open", { name: where.session ?? "default" });
-      const started = await client.call(
-        "recording.start",
-        (await placed(client, where, "recording.start", {})) as Params<"recording.start">,
-      );
-      return print(where, started, () => 'Recording. Do the job, then run "tabwire record stop FILE".');
-    }
-    const params = await placed(client, where, "recording.stop", { variables: Object.fromEntries(where.var ?? []) });
-    const result = await saveFlow(file, () => client.call("recording.stop", params as Params<"recording.stop">));
-    print(where, result, () => savedText(file, result));
-  });
+  await withClient(
+    where,
+    async (client) => {
+      if (file === undefined) {
+        if (!where.tab) await client.call("session.open", { name: where.session ?? "default" });
+        const started = await client.call(
+          "recording.start",
+          (await placed(client, where, "recording.start", {})) as Params<"recording.start">,
+        );
+        return print(where, started, () => 'Recording. Do the job, then run "tabwire record stop FILE".');
+      }
+      const params = await placed(client, where, "recording.stop", { variables: Object.fromEntries(where.var ?? []) });
+      const result = await saveFlow(file, () => client.call("recording.stop", params as Params<"recording.stop">));
+      print(where, result, () => savedText(file, result));
+    },
+    [file === undefined ? "recording.start" : "recording.stop", {}],
+  );
 }
 
 export function addFlowCommands(program: Command): void {
@@ -50,7 +54,7 @@ export function addFlowCommands(program: Command): void {
     .option("--timeout-ms <number>", "The deadline of one run. Default: 30 seconds for each step.", parseNumber)
     .option("--downloads <folder>", "Where downloads are saved.", ".");
   addWhereOptions(addBatchOptions(addPlaceOptions(replay))).action((file: string, options: ReplayOptions) =>
-    withClient(options, prepareReplay(file, options)),
+    withClient(options, prepareReplay(file, options), ["tab.replay", {}]),
   );
 
   const trace = program

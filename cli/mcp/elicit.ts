@@ -8,8 +8,10 @@ import {
   type InputRequiredResult,
   inputRequired,
   inputResponse,
+  isInputRequiredResult,
   ProtocolError,
   ProtocolErrorCode,
+  type Server,
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { isKind } from "../../rpc/errors.js";
@@ -19,6 +21,7 @@ import type { Workspace } from "./workspace.js";
 
 /** A script or a replay does not return while its write is held. */
 const POLL_MS = 500;
+const ANSWER_MS = 10 * 60_000;
 const ABANDONED_MS = 15 * 60_000;
 const ANSWER = {
   type: "object",
@@ -91,12 +94,11 @@ class Elicitation {
   }
 
   async #withOutcomes({ result, outcomes }: Running): Promise<CallToolResult> {
-    const { workspace } = this;
     const done = await result;
     if (outcomes.length === 0) return done;
     const [first, ...rest] = done.content;
     const news = outcomes.join("\n");
-    const text = workspace.pager.firstPart(first?.type === "text" ? `${first.text}\n${news}` : news);
+    const text = first?.type === "text" ? `${first.text}\n${news}` : news;
     return { ...done, content: [{ type: "text", text }, ...(first?.type === "text" ? rest : done.content)] };
   }
 
@@ -134,6 +136,25 @@ class Elicitation {
       }
     } finally {
       signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  /**
+   * For the 2025 revisions, where the server sends the question as a request of its own. The SDK would tie that to the
+   * tool's request, which the client gives up on while its user is still thinking.
+   */
+  async runAsking(
+    server: Server,
+    tool: (signal: AbortSignal) => Promise<CallToolResult>,
+    signal: AbortSignal,
+  ): Promise<CallToolResult> {
+    for (let round: Round = { state: undefined, responses: undefined, signal }; ; ) {
+      const result = await this.run(tool, round);
+      if (!isInputRequiredResult(result)) return result;
+      const responses: Round["responses"] = {};
+      for (const [approval, question] of Object.entries(result.inputRequests ?? {}))
+        responses[approval] = await server.request(question, { signal, timeout: ANSWER_MS }).catch(() => ({ action: "cancel" }));
+      round = { state: result.requestState, responses, signal };
     }
   }
 

@@ -105,7 +105,11 @@ export class HttpMcp {
       messages.flatMap(({ id }) => id ?? []),
     );
     response.on("close", () => running.delete(stop));
-    await toNodeHandler(createMcpHandler(() => mcpServer(workspace, stop.signal)))(request, response, parsed);
+    await toNodeHandler(createMcpHandler(() => mcpServer(workspace, this.limits.mcpReplyMs, stop.signal)))(
+      request,
+      response,
+      parsed,
+    );
   }
 
   close(): void {

@@ -29,6 +29,10 @@ export class Pager {
     return `${text.slice(0, length)}\n(Cut: ${text.length - length} more characters. Call the more tool for them, or ask for less.)`;
   }
 
+  get hasRest(): boolean {
+    return this.#rest !== "";
+  }
+
   get rest(): string {
     return this.#rest || "The last result was whole.";
   }

@@ -13,6 +13,7 @@ export interface StdioOptions {
   sessionOptions: Omit<WorkspaceOptions["sessionOptions"], "trace"> & { trace?: string };
   session?: string;
   files?: string;
+  replyMs: number;
   serveOptions: ServeOptions;
 }
 
@@ -35,6 +36,7 @@ async function ownGateway(options: ServeOptions, say: (line: string) => void): P
 export function serveStdioMcp({
   session,
   files,
+  replyMs,
   sessionOptions: { trace, ...sessionOptions },
   serveOptions,
 }: StdioOptions): void {
@@ -81,5 +83,5 @@ export function serveStdioMcp({
   process.stdin.on("end", stop).on("error", stop);
   process.stdout.on("error", stop);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-  serveStdio(() => mcpServer(workspace));
+  serveStdio(() => mcpServer(workspace, replyMs));
 }

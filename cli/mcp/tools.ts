@@ -53,10 +53,10 @@ const resize: Run = async (viewport, workspace, signal) => {
   return resultText("page.snapshot", await workspace.onTab("page.snapshot", { diff: true, brief: true }, signal));
 };
 
-function announceWait(workspace: Workspace): void {
-  const news = workspace.liveView ? `Waiting for you at ${workspace.liveView}` : "Waiting for a person in the live view.";
-  workspace.progress.emit(news);
-  if (workspace.liveView) console.error(news);
+/** The address holds the token, and a client may show progress to its model. */
+function announceWait({ liveView, progress }: Workspace): void {
+  progress.emit(`Waiting for a person in the live view.${liveView ? " Its address is in this server's log." : ""}`);
+  if (liveView) console.error(`Waiting for you at ${liveView}`);
 }
 
 const help: Run = async ({ message }, workspace, signal) => {
@@ -101,7 +101,6 @@ const drag: Run = ({ from, to, position, dx, dy }, workspace, signal) => {
 
 const script: Run = async ({ source }, workspace, signal) => {
   await workspace.currentTab();
-  workspace.progress.emit("The script is running.");
   return resultText("tab.script", await workspace.onTab("tab.script", { source, summary: true, brief: true }, signal));
 };
 
@@ -187,8 +186,16 @@ export const TOOLS: McpTool[] = [
     resultText("secret.list", await workspace.call("secret.list", {})),
   ),
   tool("help", "Ask a person to take over in the live view, and wait.", { message: text }, ["message"], help),
-  tool("more", "Continue the last result, if it was cut.", {}, [], async (_, { pager }) => pager.rest),
 ];
+
+/** The server answers it itself where there is a call to wait for. */
+export const MORE: McpTool = tool(
+  "more",
+  "Continue a result that was cut, or a call that is still running.",
+  { cancel: { type: "boolean" } },
+  [],
+  async ({ cancel }, { pager }) => (cancel ? "No call is running." : pager.rest),
+);
 
 /** Offered only to a client that shares the server's disk. */
 export const FILE_TOOLS: McpTool[] = [

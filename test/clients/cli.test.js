@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, refIn, useGateway } from "../support/fixture.js";
 import { runTabwire, spawnTabwire, TOKEN } from "../support/gateway.js";
-import { scratchFolder, scratchGateway } from "../support/scratch.js";
+import { scratchFolder, scratchGateway, vacatedPort } from "../support/scratch.js";
 
 const world = useGateway();
 const env = () => ({ TABWIRE_URL: world.gateway.url, TABWIRE_TOKEN: TOKEN });
@@ -61,7 +61,7 @@ test("it finds the saved local gateway, and says how to start one", async () => 
   const local = { env: { TABWIRE_HOME: scratchFolder() } };
   await scratchGateway([], { token: "", ...local });
   expect((await runTabwire(["eval", "1 + 1"], local)).stdout).toBe("2\n");
-  expect(await runTabwire(["snapshot", "--gateway", "127.0.0.1:1"], local)).toMatchObject({
+  expect(await runTabwire(["snapshot", "--gateway", `127.0.0.1:${await vacatedPort()}`], local)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("tabwire serve"),
   });

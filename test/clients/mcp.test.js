@@ -4,7 +4,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { eventually, refIn, useGateway } from "../support/fixture.js";
 import { envFor, startMcp as startMcpWith } from "../support/mcp.js";
-import { scratchFolder } from "../support/scratch.js";
+import { scratchFolder, vacatedPort } from "../support/scratch.js";
 
 const world = useGateway();
 const startMcp = (env = envFor(world.gateway), options = {}) => startMcpWith(env, options);
@@ -43,7 +43,7 @@ test("actions return what changed, failures their diagnostics, and screenshots a
 
 test("with no gateway it runs its own, and follows a popup there and back", async () => {
   const home = scratchFolder();
-  writeFileSync(join(home, "url"), "ws://127.0.0.1:1/rpc");
+  writeFileSync(join(home, "url"), `ws://127.0.0.1:${await vacatedPort()}/rpc`);
   const { use } = await startMcp({ TABWIRE_HOME: home });
   const login = world.site.page(`<button onclick="opener.document.body.append('Welcome'); window.close()">Allow</button>`);
   const page = await use("navigate", { url: world.site.page(`<button onclick="window.open('${login}')">Log in</button>`) });

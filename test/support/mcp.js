@@ -37,9 +37,11 @@ function clientOf(revision, elicit) {
 async function connected(client, transport) {
   await client.connect(transport);
   onTestFinished(() => client.close());
-  const attempt = (name, input) => client.callTool({ name, arguments: input });
-  const use = async (name, input) => {
-    const { content, isError } = await attempt(name, input);
+  // The older client takes a result's schema before its options.
+  const attempt = (name, input, options) =>
+    client.callTool({ name, arguments: input }, ...(client instanceof OlderClient ? [undefined, options] : [options]));
+  const use = async (name, input, options) => {
+    const { content, isError } = await attempt(name, input, options);
     expect(isError, content[0].text).toBeUndefined();
     return content[0].text;
   };
@@ -48,14 +50,17 @@ async function connected(client, transport) {
 
 export const envFor = ({ url }) => ({ TABWIRE_URL: url, TABWIRE_TOKEN: TOKEN });
 
-export async function startMcp(env, { args = [], cwd = scratchFolder(), revision = "2025-11-25", elicit } = {}) {
+export async function startMcp(
+  env,
+  { args = [], cwd = scratchFolder(), revision = "2025-11-25", elicit, stderr = "ignore" } = {},
+) {
   const { Stdio } = REVISIONS[revision];
   const transport = new Stdio({
     command: process.execPath,
     args: [BIN, "mcp", ...args],
     env: cleanEnv(env),
     cwd,
-    stderr: "ignore",
+    stderr,
   });
   return { ...(await connected(clientOf(revision, elicit), transport)), cwd };
 }
