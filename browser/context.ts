@@ -17,6 +17,7 @@ import { SessionClipboard } from "./input/devices/clipboard.js";
 import type { PolicyProxy } from "./network/policy-proxy.js";
 import { proxyTerms, requireOneProxy } from "./network/proxy.js";
 import { originOf } from "./network/url-policy.js";
+import { grantPermissions } from "./permissions.js";
 import type { ContextOptions, SecretSource, TabSettings } from "./settings.js";
 import { CookieBytes } from "./storage/cookie-bytes.js";
 import { StorageQuota } from "./storage/quota.js";
@@ -86,12 +87,16 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     };
     this.writes = options.writeRule && new Writes(options.writeRule, this);
     if (this.writes) upstream.enforcer = this.writes;
-    this.environment = new Environment(options.environment, options.proxy, options.policy);
+    this.environment = new Environment(options.environment, options.proxy, options.policy, options.secrets.redact);
     this.#releaseBrowser = upstream.hold();
     this.documentCommitted.on((frame) => tellOfSecrets(frame, options.secrets));
     const quota = new StorageQuota(settings.limits.maxStorageBytes, () => [...this.tabs].flatMap((tab) => tab.frames.all()));
     if (source.launched) this.documentCommitted.on((frame) => quota.limit(frame));
-    this.clipboard = new SessionClipboard(options.attach, options.secrets.redact);
+    this.clipboard = new SessionClipboard(
+      options.attach,
+      options.secrets.redact,
+      () => !!this.environment.permissions?.includes("clipboard-read"),
+    );
     const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
   }
@@ -178,7 +183,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       });
       this.id = (await (proxy ? creating : creating.catch(unlessUnsupported)))?.browserContextId;
     }
-    await this.environment.grantPermissions(root, this.id);
+    await this.grantPermissions(root);
     await this.downloads.enable(root);
   }
 
@@ -193,7 +198,11 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       ? [...this.tabs].flatMap((tab) => resize(tab.cdp, viewport, { isChange: true, ownsWindow: !this.options.attach }))
       : [];
     await Promise.all([this.environment.update(changes), Promise.allSettled(resizing)]);
-    if (changes.permissions) await this.environment.grantPermissions(await this.root(), this.id);
+    if (changes.permissions) await this.grantPermissions(await this.root());
+  }
+
+  grantPermissions(root: CdpSession): Promise<void> {
+    return grantPermissions(root, this.id, this.environment.permissions, this.clipboard.isShared);
   }
 
   /** A service worker or a shared worker belongs to no tab. */

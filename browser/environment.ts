@@ -1,37 +1,17 @@
 // A session's environment and routes, applied to every process of its tabs and to its workers.
 import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
-import { quoted } from "../rpc/errors.js";
 import { type EnvironmentOptions, environment, type ProxyOptions } from "../rpc/methods/environment.js";
 import { invalidParams } from "../rpc/validate.js";
 import type { CdpSession } from "./cdp/connection.js";
+import { clientHintsOf } from "./client-hints.js";
 import { type Answer, Interceptor, type PausedRequest, type Rules } from "./network/interceptor.js";
 import { Routes } from "./network/routes.js";
 import type { UrlPolicy } from "./network/url-policy.js";
+import { requireKnownPermissions } from "./permissions.js";
 
 /** Another tab of the session may be too busy to confirm that its requests are now paused. */
 const SWITCH_MS = 1000;
-
-const PERMISSIONS: Record<string, Protocol.Browser.PermissionType | undefined> = {
-  geolocation: "geolocation",
-  notifications: "notifications",
-  camera: "videoCapture",
-  microphone: "audioCapture",
-  midi: "midi",
-  "midi-sysex": "midiSysex",
-  "background-sync": "backgroundSync",
-  "ambient-light-sensor": "sensors",
-  accelerometer: "sensors",
-  gyroscope: "sensors",
-  magnetometer: "sensors",
-  "clipboard-read": "clipboardSanitizedWrite",
-  "clipboard-write": "clipboardSanitizedWrite",
-  "payment-handler": "paymentHandler",
-  "storage-access": "storageAccess",
-  "local-fonts": "localFonts",
-  "local-network-access": "localNetworkAccess",
-  "screen-wake-lock": "wakeLockScreen",
-};
 
 /** Throws on what the browser would refuse in one tab and not another. An empty text goes back to the browser's own. */
 export function checkedEnvironment(options: EnvironmentOptions): EnvironmentOptions {
@@ -44,9 +24,7 @@ export function checkedEnvironment(options: EnvironmentOptions): EnvironmentOpti
       throw invalidParams(`Param "${param}" is not one that is known. Write it as ${example}.`);
     }
   };
-  const unknown = permissions.find((name) => !Object.hasOwn(PERMISSIONS, name));
-  if (unknown !== undefined)
-    throw invalidParams(`There is no permission ${quoted(unknown)}. There are: ${Object.keys(PERMISSIONS).join(", ")}.`);
+  requireKnownPermissions(permissions);
   const origin = httpCredentials?.origin;
   const all = {
     ...options,
@@ -83,7 +61,7 @@ interface Target {
 }
 
 export class Environment implements Rules {
-  readonly routes = new Routes();
+  readonly routes: Routes;
   readonly #targets = new Set<Target>();
   readonly #offered = new Set<Login>();
 
@@ -91,7 +69,10 @@ export class Environment implements Rules {
     private readonly options: EnvironmentOptions,
     private readonly proxy: ProxyOptions | undefined,
     private readonly policy: UrlPolicy,
-  ) {}
+    redact: (text: string) => string,
+  ) {
+    this.routes = new Routes(redact);
+  }
 
   get #intercepts(): boolean {
     return (
@@ -144,11 +125,8 @@ export class Environment implements Rules {
     await Promise.all([...this.#targets].map((target) => this.#apply(target, changes)));
   }
 
-  async grantPermissions(root: CdpSession, browserContextId: string | undefined): Promise<void> {
-    const permissions = this.options.permissions?.flatMap((name) => PERMISSIONS[name] ?? []);
-    if (!permissions) return;
-    await root.send("Browser.resetPermissions", { browserContextId });
-    if (permissions.length > 0) await root.send("Browser.grantPermissions", { permissions, browserContextId });
+  get permissions(): string[] | undefined {
+    return this.options.permissions;
   }
 
   /** Some overrides hold for a whole process, which refuses the same from a second target. So no failure here is an error. */
@@ -169,7 +147,11 @@ export class Environment implements Rules {
     const reroutes = isRouted !== !!target.isRouted;
     target.isRouted = isRouted;
     if (headers || offline || isRouted || (!isPage && (locale || userAgent))) target.needNetwork();
-    const identity = { userAgent: this.options.userAgent ?? "", acceptLanguage: this.options.locale || undefined };
+    const identity = {
+      userAgent: this.options.userAgent ?? "",
+      acceptLanguage: this.options.locale || undefined,
+      userAgentMetadata: this.options.userAgent ? clientHintsOf(this.options.userAgent) : undefined,
+    };
     const speeds = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
     return Promise.allSettled([
       (locale ?? userAgent) !== undefined &&

@@ -30,11 +30,12 @@ export const describeFrame = async (frame: Frame, call: Call): Promise<{ title: 
 
 export const pathOf = ({ url }: Frame): string => url.replace(/^\w+:\/\/[^/]*/, "").slice(0, 1000);
 
-async function framesFor(call: Call, frames: Set<Frame>, { frame: wanted }: FlowTarget): Promise<Frame[]> {
+async function framesFor(tab: Tab, call: Call, frames: Set<Frame>, { frame: wanted }: FlowTarget): Promise<Frame[]> {
   const fits = async (frame: Frame): Promise<boolean> => {
     if (!wanted) return true;
     const { title, record } = await describeFrame(frame, call);
-    const isNamedSo = fitsText(wanted.path ?? pathOf(frame), pathOf(frame)) && fitsText(wanted.title ?? title, title);
+    const path = tab.settings.secrets.redact(pathOf(frame));
+    const isNamedSo = fitsText(wanted.path ?? path, path) && fitsText(wanted.title ?? title, title);
     return isNamedSo && missingInOrder(wanted.record ?? [], record).length === 0 && isShown(frame, call);
   };
   const ofSort = [...frames].filter((frame) => !!frame.parent === !!wanted);
@@ -43,7 +44,7 @@ async function framesFor(call: Call, frames: Set<Frame>, { frame: wanted }: Flow
 
 export async function framesFitting(tab: Tab, call: Call, frames: Set<Frame>, target: FlowTarget): Promise<Found[]> {
   const secrets = textsWithSecrets(target);
-  const found = await inEachFrame(await framesFor(call, frames, target), async (frame): Promise<Found> => {
+  const found = await inEachFrame(await framesFor(tab, call, frames, target), async (frame): Promise<Found> => {
     const limit = secrets.length > 0 ? MAX_SIFTED : MAX_LISTED;
     const { total, fitting: all } = await frame.world.call(call, "fitting", withAnyForSecrets(target), limit);
     const fitting = all.filter(({ texts }) => showsSecrets(secrets, texts, tab.settings.secrets.redact));

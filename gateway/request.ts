@@ -1,8 +1,8 @@
+import type { Redactor } from "../lib/redaction/redactor.js";
 import { type Policy, ROLES, type Role } from "../rpc/define.js";
 import { TabwireError } from "../rpc/errors.js";
 import { METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { parseParams, type Request } from "../rpc/validate.js";
-import type { Redactor } from "./secrets/redactor.js";
 import type { SessionSecrets } from "./secrets/session-secrets.js";
 import type { Caller } from "./tenants/tenant.js";
 

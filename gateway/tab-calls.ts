@@ -11,6 +11,7 @@ import type { Point } from "../rpc/shapes.js";
 import type { Request } from "../rpc/validate.js";
 import { redacted, typistOf } from "./request.js";
 import type { Holds } from "./scripts/holds.js";
+import { hiddenFor } from "./secrets/guesses.js";
 import type { SharedTab } from "./sharing/shared-tab.js";
 import type { Caller } from "./tenants/tenant.js";
 import type { Trace } from "./trace/trace.js";
@@ -46,6 +47,7 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
     isAdmin,
     maySeeSecrets: isAdmin,
     admitScript: isAdmin || caller.tenant.secrets.redactor.isEmpty ? undefined : secrets.admitScript,
+    hidden: isAdmin ? undefined : hiddenFor(secrets, typistOf(caller, client), params),
   };
   const context: TabHandlerContext = { tab, lease, call, client, services, shown: session.shown };
   const handle = (): Promise<unknown> =>

@@ -27,7 +27,7 @@ export const accountHandlers: Handlers<typeof accountMethods> = {
     return {};
   },
 
-  "page.request": ({ request }, { tab }) => readRequest(tab.network, request),
+  "page.request": ({ request }, { tab }) => readRequest(tab.network, request, tab.settings.secrets.redact),
   "session.har": async ({ session, bodies = false }, { call, services }) => ({
     log: await exportHar((await services.session(session)).context, call, bodies),
   }),

@@ -26,6 +26,9 @@ import { issuedRefs, promisedRefs, sweep, takeFingerprints } from "./refs/table.
 import { resolve } from "./refs/target.js";
 import { shortened } from "./reply.js";
 import { replyEarly, reportDownloads } from "./report.js";
+import { hide } from "./secrets/redaction.js";
+import { noteCaller } from "./secrets/selectors.js";
+import { newTexts } from "./secrets/texts.js";
 import { knowSecrets, maskFields, watchSecretFields } from "./secrets/watch.js";
 import { steps } from "./steps.js";
 import type { Adoption, PageApi, PageRequest, Reply } from "./wire.js";
@@ -45,6 +48,8 @@ const api: PageApi = {
   thumbnail,
   legibleText,
   knowSecrets,
+  newTexts,
+  hide,
   maskFields,
   identify,
   fitting,
@@ -83,6 +88,7 @@ const EARLY_REPLY_REFS = 30;
 async function call(json: string): Promise<string> {
   const request: PageRequest = JSON.parse(json);
   let reply: Reply<unknown>;
+  noteCaller(!!request.isAdmin);
   restoreListeners();
   endPass();
   try {

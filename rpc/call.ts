@@ -1,5 +1,16 @@
+import type { HiddenText } from "../lib/redaction/hidden-text.js";
 import { TabwireError } from "./errors.js";
 import { Progress } from "./progress.js";
+
+/** The secrets and passwords that a caller must not be able to search for. */
+export interface HiddenSecrets {
+  /** Differs once there are others. */
+  revision(): string;
+  /** Those that may be entered on the origin, or were. */
+  meantFor(origin: string): HiddenText[];
+  /** The parts of these texts that are redacted, as the texts spell them. */
+  shownIn(texts: string[]): HiddenText[];
+}
 
 export interface Rights {
   /** False for an observer, and while another client has leased the tab. */
@@ -9,6 +20,8 @@ export interface Rights {
   maySeeSecrets: boolean;
   /** Throws where the caller's script may not run on that origin. Undefined where it may run on any. */
   admitScript?(origin: string): void;
+  /** Undefined where nothing is hidden from the caller, or the call has no text that could be a guess. */
+  hidden?: HiddenSecrets;
 }
 
 /** One request's deadline, cancellation and record of input sent. Everything a call waits on goes through it. */

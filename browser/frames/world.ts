@@ -5,6 +5,7 @@ import type { Call } from "../../rpc/call.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "../cdp/errors.js";
+import { Hiding } from "./hiding.js";
 import type { RefMap } from "./refs.js";
 import { LastReply } from "./replies.js";
 
@@ -60,6 +61,7 @@ export function exceptionText({ exception, text }: Protocol.Runtime.ExceptionDet
 /** The injected bundle in one document's isolated world, installed on first use. */
 export class IsolatedWorld<Host extends WorldHost> {
   readonly #lastReply = new LastReply();
+  readonly #hiding = new Hiding((method, ...args) => this.tell(method, ...args));
   #adoptions = 0;
   #installing: { cdp: CdpSession; done: Promise<Installation> } | undefined;
   #mapped = 0;
@@ -179,8 +181,10 @@ export class IsolatedWorld<Host extends WorldHost> {
 
   async #invoke(call: Call | undefined, request: PageRequest): Promise<unknown> {
     const { cdp, objectId } = await this.#installed();
+    if (call?.rights?.hidden) await this.#hiding.update(call.rights.hidden);
     call?.throwIfAborted();
-    const reply: Reply<unknown> & { issued: number } = JSON.parse(await this.#send(cdp, objectId, request));
+    const sent = call?.rights?.isAdmin ? { ...request, isAdmin: true } : request;
+    const reply: Reply<unknown> & { issued: number } = JSON.parse(await this.#send(cdp, objectId, sent));
     if (reply.issued > this.#mapped && !this.#ended) {
       this.refs.extend(this, this.#mapped + 1, reply.issued - this.#mapped);
       this.#mapped = reply.issued;

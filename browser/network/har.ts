@@ -2,7 +2,8 @@ import type { Call } from "../../rpc/call.js";
 import { VERSION } from "../../rpc/product.js";
 import { ignore } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
-import { receivedBody, sentBody } from "./bodies.js";
+import { type Body, receivedBytes, sentBody } from "./bodies.js";
+import { LEFT_OUT } from "./kept-headers.js";
 import type { Exchange } from "./log.js";
 import { maskedHeaders } from "./masking.js";
 
@@ -12,15 +13,16 @@ const UNKNOWN_SIZES = { headersSize: -1, bodySize: -1, cookies: [] };
 
 const pairs = (entries: Iterable<[string, string]>): { name: string; value: string }[] =>
   [...entries].map(([name, value]) => ({ name, value }));
-/** Chromium leaves marks in a query that a strict reader of URIs refuses. */
-const strictUrl = (url: string): string =>
-  url.replace(/(?<=\/\/[^/]*\/.*)[[\]]|[{}|\\^` ]|%(?![\da-f]{2})/gi, encodeURIComponent);
+/** The browser joins a repeated header's values with line breaks. A reader that sends one of those on, or an ellipsis as a name, is refused. */
+const headerList = (headers: Record<string, string>): ReturnType<typeof pairs> =>
+  Object.entries(headers).flatMap(([name, values]) =>
+    name === LEFT_OUT ? [] : values.split("\n").map((value) => ({ name, value })),
+  );
 
-function entryOf(
-  { entry, request, response, startedAt, endedAt }: Exchange,
-  sent?: string,
-  received?: { body: string; base64: boolean },
-): object {
+/** HAR 1.2 has `encoding` only for a response. Playwright reads it on a request too. */
+const contentOf = (body: Body | undefined): object => ({ text: body?.body, encoding: body?.base64 ? "base64" : undefined });
+
+function entryOf({ entry, request, response, startedAt, endedAt }: Exchange, sent?: Body, received?: Body): object {
   const time = Math.round((endedAt ?? startedAt) - startedAt);
   const httpVersion = response?.protocol?.toUpperCase() ?? "";
   const [asked, answered] = [maskedHeaders(request.headers), maskedHeaders(response?.headers)];
@@ -29,23 +31,23 @@ function entryOf(
     time,
     request: {
       method: entry.method,
-      url: strictUrl(entry.url),
+      // As it was sent, even where a strict reader of URIs would escape more: a replay compares it letter by letter.
+      url: request.url,
       httpVersion,
-      headers: pairs(Object.entries(asked)),
-      queryString: pairs(URL.canParse(entry.url) ? new URL(entry.url).searchParams : []),
-      postData: sent === undefined ? undefined : { mimeType: asked["content-type"] ?? "", text: sent },
+      headers: headerList(asked),
+      queryString: pairs(URL.canParse(request.url) ? new URL(request.url).searchParams : []),
+      postData: sent && { mimeType: asked["content-type"] ?? "", ...contentOf(sent) },
       ...UNKNOWN_SIZES,
     },
     response: {
       status: entry.status ?? 0,
       statusText: response?.statusText ?? "",
       httpVersion,
-      headers: pairs(Object.entries(answered)),
+      headers: headerList(answered),
       content: {
         size: received ? Buffer.byteLength(received.body, received.base64 ? "base64" : "utf8") : -1,
         mimeType: response?.mimeType ?? "x-unknown",
-        text: received?.body,
-        encoding: received?.base64 ? "base64" : undefined,
+        ...contentOf(received),
       },
       redirectURL: answered.location ?? "",
       _error: entry.error,
@@ -63,9 +65,10 @@ export async function exportHar(context: BrowserContext, call: Call, withBodies:
   let room = withBodies ? limits.maxResultBytes / 2 : 0;
   const entries: object[] = [];
   for (const exchange of exchanges) {
-    const reading = room > 0 && Promise.all([sentBody(exchange), receivedBody(exchange, secrets.redact).catch(ignore)]);
+    const reading =
+      room > 0 && Promise.all([sentBody(exchange, secrets.redact), receivedBytes(exchange, secrets.redact).catch(ignore)]);
     const [sent, received] = (reading && (await call.within(BODY_MS, reading))) || [];
-    room -= (sent?.length ?? 0) + (received?.body.length ?? 0);
+    room -= (sent?.body.length ?? 0) + (received?.body.length ?? 0);
     entries.push(room < 0 ? entryOf(exchange) : entryOf(exchange, sent, received));
   }
   const comment = room < 0 ? "The later bodies were left out, to keep within maxResultBytes." : undefined;

@@ -5,6 +5,8 @@ const MAX_CHARS = 32_000;
 const MAX_VALUE = 8000;
 /** What a header costs beside its text. */
 const ENTRY_CHARS = 30;
+/** The name that ends a list which was cut. */
+export const LEFT_OUT = "…";
 
 export const charsIn = (headers: Record<string, string> = {}): number =>
   Object.entries(headers).reduce((sum, [name, value]) => sum + name.length + value.length + ENTRY_CHARS, 0);
@@ -17,7 +19,7 @@ export function keptHeaders(headers: Record<string, string>): Record<string, str
   for (const [name, whole] of Object.entries(headers)) {
     const value = whole.length > MAX_VALUE ? `${clipped(whole, MAX_VALUE)}…` : whole;
     room -= name.length + value.length + ENTRY_CHARS;
-    if (room < 0) return Object.fromEntries([...kept, ["…", "More headers were left out."]]);
+    if (room < 0) return Object.fromEntries([...kept, [LEFT_OUT, "More headers were left out."]]);
     kept.push([name, value]);
   }
   return Object.fromEntries(kept);

@@ -10,7 +10,10 @@ import type { Frame } from "../frames/frame.js";
 import type { FrameTree } from "../frames/tree.js";
 import { charsIn, keptHeaders } from "./kept-headers.js";
 
+/** In a list or an event. */
 const MAX_URL = 2000;
+/** In one request's details and in a HAR file. Servers take less. */
+const MAX_WHOLE_URL = 100_000;
 const MAX_WORD = 100;
 const BODY_BUFFERS = { maxTotalBufferSize: 50_000_000, maxResourceBufferSize: 20_000_000, maxPostDataSize: 1 };
 /** These stay open by design, so the network is idle in spite of them. */
@@ -23,8 +26,10 @@ export interface Exchange {
   cdpId: string;
   frameId?: string;
   loaderId: string;
-  request: Pick<Protocol.Network.Request, "headers" | "hasPostData">;
+  request: Pick<Protocol.Network.Request, "url" | "headers" | "hasPostData">;
   response?: Pick<Protocol.Network.Response, "headers" | "mimeType" | "charset" | "statusText" | "protocol">;
+  /** How many bytes of the body have come, once unpacked. */
+  size: number;
   startedAt: number;
   endedAt?: number;
   redirected?: boolean;
@@ -38,11 +43,12 @@ interface LogOptions {
   redact(text: string): string;
 }
 
-const charsOf = ({ entry, request, response }: Exchange): number =>
-  entry.url.length + charsIn(request.headers) + charsIn(response?.headers);
+const charsOf = ({ request, response }: Exchange): number =>
+  request.url.length + charsIn(request.headers) + charsIn(response?.headers);
 
 /** One that has left the log may still be in flight. */
-function dropHeaders({ request, response }: Exchange): void {
+function dropDetails({ entry, request, response }: Exchange): void {
+  request.url = entry.url;
   request.headers = {};
   if (response) response.headers = {};
 }
@@ -70,7 +76,7 @@ export class NetworkLog {
     private readonly changed: Signal,
     private readonly onAnswer: (entry: NetworkEntry) => void,
   ) {
-    this.#log = new Ring(options.capacity, options.logBudget, charsOf, dropHeaders);
+    this.#log = new Ring(options.capacity, options.logBudget, charsOf, dropDetails);
     this.#holds = options.alwaysOn ? 1 : 0;
   }
 
@@ -99,6 +105,10 @@ export class NetworkLog {
   async watch(session: CdpSession): Promise<void> {
     session.on("Network.requestWillBeSent", (event) => this.#begin(session, event));
     session.on("Network.responseReceived", ({ requestId, response }) => this.#answer(this.#inFlight.get(requestId), response));
+    session.on("Network.dataReceived", ({ requestId, dataLength }) => {
+      const exchange = this.#inFlight.get(requestId);
+      if (exchange) exchange.size += dataLength;
+    });
     session.on("Network.loadingFinished", ({ requestId }) => {
       // A cross-site frame's document is requested on its parent's session and finishes on its own.
       const exchange = this.#inFlight.get(requestId);
@@ -136,14 +146,14 @@ export class NetworkLog {
     }
     if (request.url.startsWith("data:")) return;
     const seq = ++this.seq;
-    const url = clipped(withoutLogin(request.url), MAX_URL);
+    const url = withoutLogin(request.url);
     const type = (event.type ?? "other").toLowerCase();
     const entry = {
       seq,
       time: Math.round(event.wallTime * 1000),
       request: `r${seq}`,
       method: clipped(request.method, MAX_WORD),
-      url,
+      url: clipped(url, MAX_URL),
       type,
     };
     const exchange = {
@@ -153,7 +163,12 @@ export class NetworkLog {
       cdpId,
       frameId,
       loaderId,
-      request: { headers: keptHeaders(request.headers), hasPostData: request.hasPostData },
+      request: {
+        url: url.length > MAX_WHOLE_URL ? `${clipped(url, MAX_WHOLE_URL)}…` : url,
+        headers: keptHeaders(request.headers),
+        hasPostData: request.hasPostData,
+      },
+      size: 0,
       startedAt: performance.now(),
     };
     // A shared worker's script is requested under the worker's own id, and its end is never reported to the page.
@@ -184,7 +199,7 @@ export class NetworkLog {
       statusText: clipped(statusText, MAX_WORD),
       protocol,
     };
-    if (!this.#log.reweigh(exchange)) dropHeaders(exchange);
+    if (!this.#log.reweigh(exchange)) dropDetails(exchange);
     this.changed.emit();
     this.onAnswer({ ...exchange.entry });
   }

@@ -21,6 +21,21 @@ export function urlFits(url: string, pattern: string): boolean {
   return url.startsWith(pieces[0] as string) && url.endsWith(pieces.at(-1) as string);
 }
 
+/** Tries patterns on the URL as a client is shown it, lest one tell whether a guess is part of a secret there. A whole secret fits its mark. */
+export function shownUrlTest(url: string, redact: (text: string) => string): (pattern: string) => boolean {
+  const shown = redact(url);
+  return (pattern) =>
+    urlFits(shown, pattern) ||
+    (shown !== url &&
+      urlFits(
+        shown,
+        pattern
+          .split("*")
+          .map((piece) => redact(piece))
+          .join("*"),
+      ));
+}
+
 /** The browser calls a paused fetch an XHR, so the two cannot be told apart here. */
 const typeOf = (name: string): string =>
   name
@@ -34,6 +49,8 @@ const headerOf = (headers: Record<string, string>, name: string): string | undef
 export class Routes {
   readonly #routes = new Map<string, Route>();
   #lastId = 0;
+
+  constructor(private readonly redact: (text: string) => string) {}
 
   get size(): number {
     return this.#routes.size;
@@ -57,9 +74,11 @@ export class Routes {
   }
 
   answer({ request, resourceType }: PausedRequest): Answer {
+    if (this.#routes.size === 0) return undefined;
     const asked = request.method === "OPTIONS" ? headerOf(request.headers, "access-control-request-method") : undefined;
+    const fitsUrl = shownUrlTest(request.url, this.redact);
     const fits = (route: Route): boolean =>
-      urlFits(request.url, route.url) &&
+      fitsUrl(route.url) &&
       (route.method ?? asked ?? request.method).trim().toUpperCase() === (asked ?? request.method) &&
       (!!asked || typeOf(route.resourceType ?? resourceType) === typeOf(resourceType));
     const [id, route] = [...this.#routes].findLast(([, each]) => fits(each)) ?? [];

@@ -4,7 +4,7 @@ import { quoted } from "../../rpc/errors.js";
 import type { ParsedParams } from "../../rpc/methods/index.js";
 import { hasFault } from "../cdp/errors.js";
 import { discover, inEachFrame } from "../frames/discover.js";
-import { urlFits } from "../network/routes.js";
+import { shownUrlTest } from "../network/routes.js";
 import { sightIn } from "../snapshot/sight.js";
 import { holdsTrue } from "./evaluate.js";
 import type { Tab } from "./tab.js";
@@ -21,7 +21,7 @@ async function holds(
   { text, selector, url, expression, frame: name, unseen }: Condition,
 ): Promise<Showing | undefined> {
   const frame = tab.frames.named(name);
-  if (url !== undefined) return urlFits(frame.url, url);
+  if (url !== undefined) return shownUrlTest(frame.url, tab.settings.secrets.redact)(url);
   if (expression !== undefined) return holdsTrue(frame, call, expression);
   if (selector !== undefined) return frame.world.call(call, "shows", { selector });
   if (text === undefined) return !tab.network.busy() && performance.now() - tab.network.lastActivity >= IDLE_MS;

@@ -1,6 +1,7 @@
 // One socket of another driver, such as Playwright. Every command passes `#carryOut`, and every answer and event `#send`.
 import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../browser/cdp/errors.js";
+import type { Redactor } from "../../lib/redaction/redactor.js";
 import { withDeadline } from "../../rpc/call.js";
 import { DEFAULT_TIMEOUT_MS } from "../../rpc/define.js";
 import { messageOf, TabwireError } from "../../rpc/errors.js";
@@ -8,7 +9,6 @@ import { isRefusal } from "../audit.js";
 import type { Connection, Edge } from "../edge/connection.js";
 import type { Peer } from "../peer.js";
 import { typistOf } from "../request.js";
-import type { Redactor } from "../secrets/redactor.js";
 import type { Session } from "../sharing/session.js";
 import { browserCommand, unknownCommand, type View } from "./browser-commands.js";
 import { type Channel, Channels } from "./channels.js";
@@ -216,6 +216,6 @@ export class Driver {
     await this.#channels.closeAll();
     await root.send("Target.detachFromTarget", { sessionId: browser.id });
     // The browser has now dropped all permissions of a context in which that CDP session had set any.
-    if (setsPermissions) await context.environment.grantPermissions(root, context.id);
+    if (setsPermissions) await context.grantPermissions(root);
   }
 }

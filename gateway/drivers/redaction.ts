@@ -1,5 +1,5 @@
 // Secrets and others' passwords are replaced in what a driver is sent, as they are in the result of cdp.send.
-import type { Redactor } from "../secrets/redactor.js";
+import type { Redactor } from "../../lib/redaction/redactor.js";
 import { isObject } from "./message.js";
 
 /** A picture is no text. Cookies and paused requests are stored or sent on, and are of no use unless they are whole. */

@@ -4,9 +4,9 @@ import { Secret as Seed, TOTP, URI } from "otpauth";
 import * as v from "valibot";
 import { domainFrom, hostOf, isAmong } from "../../browser/network/url-policy.js";
 import { checked, parseJsonText } from "../../lib/json-file.js";
+import { MIN_LENGTH } from "../../lib/redaction/matcher.js";
+import { Redactor } from "../../lib/redaction/redactor.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
-import { MIN_LENGTH } from "./matcher.js";
-import { Redactor } from "./redactor.js";
 
 function isDomain(text: string): boolean {
   try {
@@ -90,6 +90,11 @@ export class Secrets {
 
   list(): { name: string; domains: string[] }[] {
     return [...this.#secrets].map(([name, { domains }]) => ({ name, domains }));
+  }
+
+  valuesFor(origin: string): { name: string; value: string }[] {
+    const host = /^https?:/.test(origin) ? hostOf(new URL(origin)) : "";
+    return [...this.#secrets].flatMap(([name, { value, domains }]) => (value && isAmong(host, domains) ? { name, value } : []));
   }
 
   reveal(name: string, origin: string): string {

@@ -3,10 +3,10 @@
 
 import { hostOf, isAmong } from "../../browser/network/url-policy.js";
 import type { KnownSecret, SecretEdit, SecretSource } from "../../browser/settings.js";
+import { MIN_LENGTH } from "../../lib/redaction/matcher.js";
+import { markOf, Redactor, readsAsWord, TYPED } from "../../lib/redaction/redactor.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { StorageState } from "../../rpc/storage-state.js";
-import { MIN_LENGTH } from "./matcher.js";
-import { markOf, Redactor, readsAsWord, TYPED } from "./redactor.js";
 import type { Secrets } from "./secrets.js";
 
 const MAX_PASSWORDS = 50;
@@ -34,7 +34,7 @@ export class SessionSecrets implements SecretSource {
   #codes: string[] = [];
   #codeRedactor: Redactor | undefined;
 
-  constructor(private readonly tenant: Secrets) {}
+  constructor(readonly tenant: Secrets) {}
 
   /** For the tenant's secrets, and the passwords that were typed in this session. */
   get redactor(): Redactor {
@@ -44,11 +44,20 @@ export class SessionSecrets implements SecretSource {
 
   /** Leaves in the passwords that this typist typed, and so knows. */
   redactorFor(reader: string | undefined): Redactor {
-    const hidden = [...this.#passwords].filter(([, { typist }]) => typist !== reader);
+    const hidden = this.passwordsUnknownTo(reader);
     if (hidden.length === 0) return this.tenant.redactor;
     const redactor = new Redactor(this.tenant.redactor);
-    for (const [password] of hidden) redactor.addPassword(password);
+    for (const { value } of hidden) redactor.addPassword(value);
     return redactor;
+  }
+
+  passwordsUnknownTo(reader: string | undefined): { value: string; origin: string }[] {
+    return [...this.#passwords].flatMap(([value, { origin, typist }]) => (typist === reader ? [] : { value, origin }));
+  }
+
+  /** The tenant's secrets that `reveal` would let into a document of that origin, but for one-time codes. */
+  enterableOn(origin: string): { name: string; value: string }[] {
+    return this.#isScriptedEverywhere || this.#scripted.has(origin) ? [] : this.tenant.valuesFor(origin);
   }
 
   redact = (text: string): string => this.redactor.text(text);

@@ -1,7 +1,7 @@
+import type { Redactor } from "../../lib/redaction/redactor.js";
 import { type Budget, Ring } from "../../lib/ring.js";
 import { serialise } from "../../rpc/envelope.js";
 import { type EventBody, type EventType, OPT_IN_EVENTS } from "../../rpc/events.js";
-import type { Redactor } from "../secrets/redactor.js";
 
 export interface Listener {
   /** A `frame` may be dropped for a slow reader; a `replay` does not count against it. */

@@ -2,6 +2,7 @@ import { ignore } from "../../browser/cdp/errors.js";
 import { legibleText, type Picture, passwordsHeld, smallPicture } from "../../browser/snapshot/trace-picture.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import { identify } from "../../flows/describe-target.js";
+import { MIN_LENGTH } from "../../lib/redaction/matcher.js";
 import { clipped } from "../../lib/ring.js";
 import { type Call, withDeadline } from "../../rpc/call.js";
 import { messageOf, TabwireError, withoutLogin } from "../../rpc/errors.js";
@@ -10,7 +11,6 @@ import type { ActionResult } from "../../rpc/methods/acting.js";
 import type { ParsedParams, Result } from "../../rpc/methods/index.js";
 import type { Point, Target } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
-import { MIN_LENGTH } from "../secrets/matcher.js";
 import type { SessionSecrets } from "../secrets/session-secrets.js";
 import { type Entry, traceHtml } from "./html.js";
 

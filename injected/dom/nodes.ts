@@ -1,3 +1,4 @@
+import { redactedApart } from "../secrets/redaction.js";
 import { current, type Facts, factsOf, snapshotTime } from "./facts.js";
 import { noteVolatileRead } from "./volatile.js";
 
@@ -206,8 +207,12 @@ export function squash(text: string): string {
   return NEEDS_SQUASHING.test(text) ? text.replace(/[\s\u0085]+/g, " ").trim() : text;
 }
 
-/** A page prints curly quotes where a person types straight ones. */
-export const fold = (text: string): string => squash(text).normalize().toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
+/**
+ * The form in which a caller's text and the page's are compared: in any case and spacing, and with no secret in it.
+ * A page prints curly quotes where a person types straight ones.
+ */
+export const fold = (text: string): string =>
+  squash(redactedApart(text)).normalize().toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 /** Never cuts between the two halves of a character. */
 export const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text;

@@ -5,7 +5,7 @@ import type { Routine } from "../act/routine.js";
 import { scrollIntoView } from "../act/scrolling.js";
 import type { Target } from "../act/target.js";
 import { isPassword } from "../aria/password.js";
-import { findText, patternOf } from "../dom/find-text.js";
+import { findText, matchesIn } from "../dom/find-text.js";
 import { editorAround } from "../dom/layout.js";
 import { cut, rootOf, squash } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
@@ -36,7 +36,7 @@ async function* selectByKeys(target: Target, text: string, nth: number | undefin
   const whole = yield* copyAll(target, true);
   yield { press: ["ArrowLeft"], partial: true };
   if (whole === undefined) throw notReady("NOT_EDITABLE", element, "cannot take this", "it does not give its text");
-  const { index, 0: found } = occurrence(element, [...whole.matchAll(patternOf(text, "gu"))], text, nth);
+  const { index, 0: found } = occurrence(element, matchesIn(whole, text), text, nth);
   const presses = (key: string, part: string): string[] => [...new Intl.Segmenter().segment(part)].map(() => key);
   if (index + found.length > MAX_PRESSES)
     throw notReady("NOT_EDITABLE", element, "cannot take this", `the text is past its first ${MAX_PRESSES} characters`);
@@ -65,7 +65,7 @@ export async function* selectText(target: Target, text: string, nth?: number): R
     if (isTextControl(element)) {
       if (element.selectionStart === null)
         throw notReady("NOT_EDITABLE", element, "cannot take this", "a field of its type has no selection to set");
-      const { index, 0: found } = occurrence(element, [...element.value.matchAll(patternOf(text, "gu"))], text, nth);
+      const { index, 0: found } = occurrence(element, matchesIn(element.value, text), text, nth);
       element.setSelectionRange(index, index + found.length);
     } else {
       const { startContainer, startOffset, endContainer, endOffset } = occurrence(element, findText(element, text), text, nth);

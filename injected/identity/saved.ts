@@ -1,5 +1,6 @@
 // A fingerprint as a flow saves it. It must hold in another document, so it keeps the texts that a person reads, and no
 // keys or positions.
+
 import { fitsText, missingInOrder, WILDCARD } from "../../lib/pattern.js";
 import type { Locator } from "../../rpc/flow.js";
 import { isInteractive } from "../aria/clickable.js";
@@ -7,6 +8,7 @@ import { fieldValue } from "../aria/values.js";
 import { editorAround, rectOf } from "../dom/layout.js";
 import { attr, closest, contains, cut, is, matches, parentOf, squash, tagOf } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
+import { redacted } from "../secrets/redaction.js";
 import { observe } from "./compare.js";
 import { countedIn, type Fingerprint, isPane, isRow, type Piece, type RecordPrint } from "./fingerprint.js";
 import { type Verdict, verdictOn } from "./judge.js";
@@ -29,7 +31,7 @@ export interface Description {
   texts: string[];
 }
 
-export const plain = (text: string): string => cut(squash(text), MAX_TEXT).normalize();
+export const plain = (text: string): string => cut(squash(redacted(text)), MAX_TEXT).normalize();
 const textsOf = (pieces: Piece[]): string[] => pieces.map(({ text }) => plain(text));
 
 /** A diagram's name is all the text that is drawn on it, which changes as it is worked on. */
@@ -141,7 +143,7 @@ export function gainsOver({ record: saved = [], details = [], shows }: Locator, 
 export function judgeSaved(saved: Locator, element: Element): Verdict {
   const { print, names, records, texts } = descriptionOf(element);
   const lacking = (wanted: string[] = [], found = texts): string[] =>
-    wanted.filter((each) => !found.some((text) => fitsText(each, text)));
+    wanted.filter((each) => !found.some((text) => fitsText(each, redacted(text))));
   const marks = MARK_NAMES.flatMap((mark) => (saved[mark] === undefined ? [] : lacking([saved[mark]], [MARKS[mark](element)])));
   const textsIn = (column: string): string[] =>
     textsOf(records.flatMap(({ name, details }) => [...name, ...details]).filter((piece) => columnOf(piece) === Number(column)));

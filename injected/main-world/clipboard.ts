@@ -33,7 +33,7 @@ function refuseMiddlePaste(): void {
   addEventListener("paste", (event) => followsMiddleButton && event.isTrusted && cancel(event), true);
 }
 
-/** A payload is a letter and then its content: t for text, h for the HTML that goes with it, and r to ask for both. */
+/** A payload is a letter and then its content: t for text, h for the HTML that goes with it, r to ask for both, and p to ask whether reading is permitted. */
 export function keepClipboard(channel: string, tell: (payload: string) => void, isShared: boolean): void {
   const copied = (kind: "t" | "h", content: unknown): void => tell(kind + String(content).slice(0, MAX_CHARS));
   let isGateways = false;
@@ -77,17 +77,28 @@ export function keepClipboard(channel: string, tell: (payload: string) => void, 
   });
   if (isShared) return;
 
-  /** In place of the browser's prompt: only the top page may read, and only just after input. */
-  const ask = (): Promise<ClipboardContent> =>
+  const denial = (): DOMException => new DOMException("Read permission denied.", "NotAllowedError");
+  const askGateway = <T>(question: "r" | "p"): Promise<T> =>
     new Promise((resolve, reject) => {
-      const deny = (): void => reject(new DOMException("Read permission denied.", "NotAllowedError"));
-      if (window !== top || !navigator.userActivation.isActive) return deny();
       const signal = AbortSignal.timeout(ANSWER_MS);
-      signal.addEventListener("abort", deny);
-      const hear = (event: Event): void => resolve((event as CustomEvent<ClipboardContent>).detail);
-      performance.addEventListener(`${channel} clipboard`, hear, { once: true, signal });
-      tell("r");
+      signal.addEventListener("abort", () => reject(denial()));
+      const hear = (event: Event): void => resolve((event as CustomEvent<T>).detail);
+      performance.addEventListener(`${channel} clipboard ${question}`, hear, { once: true, signal });
+      tell(question);
     });
+  // A frame of another origin also needs its parent's allow="clipboard-read".
+  const isGranted = async (): Promise<boolean> =>
+    (window === top || !!Reflect.get(document, "featurePolicy")?.allowsFeature("clipboard-read")) && askGateway<boolean>("p");
+  /** In place of the browser's prompt: without the permission only the top page may read, and only just after input. */
+  const ask = async (): Promise<ClipboardContent> => {
+    if ((window === top && navigator.userActivation.isActive) || (await isGranted())) return askGateway("r");
+    throw denial();
+  };
+  replace(Permissions.prototype, "query", async (real, self, args) => {
+    const status = (await Reflect.apply(real, self, args)) as PermissionStatus;
+    const isOurs = (args[0] as { name: string }).name === "clipboard-read" && (await isGranted());
+    return isOurs ? Object.defineProperty(status, "state", { value: "granted" }) : status;
+  });
   replace(prototype, "readText", async () => (await ask()).text);
   replace(prototype, "read", async () => {
     const { text, html } = await ask();

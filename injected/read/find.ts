@@ -7,9 +7,10 @@ import { isWidget, roleOf } from "../aria/roles.js";
 import { compoundOf } from "../compound.js";
 import { isVisible, rectOf, rounded, surfaceOf } from "../dom/layout.js";
 import { attr, closest, fold, is, parentOf, textContentOf } from "../dom/nodes.js";
-import { select } from "../dom/query.js";
 import { isInline, walk } from "../dom/walk.js";
 import { describe, recordTextOf } from "../refs/describe.js";
+import { redactedApart } from "../secrets/redaction.js";
+import { selectForCaller } from "../secrets/selectors.js";
 import { isUnseen } from "../sight/controls.js";
 import { joined, keepsFor, piecesOf, readText, seenText, sightWithin, type TextVisitor } from "../sight/reader.js";
 import { hasInk, type Sight } from "../sight/sight.js";
@@ -39,7 +40,9 @@ function survey(wanted: string | undefined, options: SightOptions): { rendered: 
       else {
         // Only the ends can still be part of a match that spans elements.
         const keep = wanted.length * 4 + 200;
-        const text = state.text.length > keep * 2 ? `${state.text.slice(0, keep)}\0${state.text.slice(-keep)}` : state.text;
+        // What a cut leaves of a secret would not be known for one.
+        const whole = state.text.length > keep * 2 ? redactedApart(state.text) : state.text;
+        const text = whole.length > keep * 2 ? `${whole.slice(0, keep)}\0${whole.slice(-keep)}` : whole;
         parent.text += isInline(element) ? text : ` ${text} `;
       }
     },
@@ -71,7 +74,7 @@ function matching(query: FindQuery): Element[] {
     attr(element, "aria-labelledby") !== null;
   const hasText = (element: Element): boolean =>
     !wanted || (isNamed(element) && goesByName(element)) || fold(seenText(element, keepsFor(query))).includes(wanted);
-  if (selector) return select(selector).filter((element) => (!wantedRole || hasRole(element)) && hasText(element));
+  if (selector) return selectForCaller(selector).filter((element) => (!wantedRole || hasRole(element)) && hasText(element));
   if (wantedRole === "clickable") {
     const items = actionableItems(outline(document.documentElement));
     return items
@@ -118,7 +121,7 @@ export function find(query: FindQuery): ReturnType<ReadingApi["find"]> {
 
 export function shows(query: ShowsQuery): Showing {
   const { selector, text = "" } = query;
-  if (selector !== undefined) return select(selector).some((element) => isVisible(surfaceOf(element)));
+  if (selector !== undefined) return selectForCaller(selector).some((element) => isVisible(surfaceOf(element)));
   const root = document.documentElement;
   if (!root) return false;
   lookForGeneratedText();

@@ -2,8 +2,8 @@ import type { Drift, MatchLevel, RefMatch } from "../../rpc/shapes.js";
 import type { PageAction } from "../act/action.js";
 import { isVisible, surfaceOf } from "../dom/layout.js";
 import { cut } from "../dom/nodes.js";
-import { select } from "../dom/query.js";
 import { Obstacle } from "../obstacle.js";
+import { selectForCaller } from "../secrets/selectors.js";
 import type { PageTarget } from "../wire.js";
 import { candidatesFor, rowNameOf, similarTo, suggest } from "./describe.js";
 import { byDescription } from "./described.js";
@@ -60,7 +60,7 @@ function staleRef({ print, why, original, drift, rule }: Extract<Lookup, { why: 
 }
 
 function bySelector(selector: string, nth: number | undefined): Element {
-  const all = select(selector);
+  const all = selectForCaller(selector);
   const visible = all.length > 1 ? all.filter((element) => isVisible(surfaceOf(element))) : all;
   const pool = visible.length > 0 ? visible : all;
   const quoted = JSON.stringify(selector.slice(0, 200));

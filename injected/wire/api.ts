@@ -1,3 +1,4 @@
+import type { HiddenText } from "../../lib/redaction/hidden-text.js";
 import type { ProtocolErrorKind } from "../../rpc/errors.js";
 import type { Locator } from "../../rpc/flow.js";
 import type { FindTarget, Hit, Picker, Point, Rect, RefMatch, Suggestion } from "../../rpc/shapes.js";
@@ -40,6 +41,10 @@ export interface PageApi extends ReadingApi {
   legibleText(): string;
   /** Does nothing in a document of another origin. */
   knowSecrets(origin: string, secrets: KnownSecret[]): void;
+  /** The document's texts and attributes: all, or those that it did not have when last asked. */
+  newTexts(all: boolean): { origin: string; texts: string[] };
+  /** From now on a caller's text is compared with the document's as redacted. Does nothing in a document of another origin. */
+  hide(origin: string, secrets: HiddenText[]): void;
   /** Makes sure that no field draws a password or a secret. */
   maskFields(): void;
   /** What its password fields hold, and whether one shows that in clear. Only to keep it out of a trace. */

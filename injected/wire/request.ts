@@ -36,6 +36,8 @@ export interface PageRequest {
   action?: number;
   /** The page takes it for a person's doing, which copying needs. */
   userGesture?: boolean;
+  /** No selector is refused to an admin. */
+  isAdmin?: boolean;
 }
 
 export type Reply<T> = { value: T } | { obstacle: ObstacleReport };

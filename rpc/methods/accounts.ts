@@ -57,7 +57,13 @@ export const accountMethods = {
   "page.request": method({
     description: "Read a request's headers and body, with credentials masked.",
     params: { tab, request: described(v.string(), "A request from page.network.") },
-    result: { method: v.string(), url: v.string(), headers: v.record(v.string(), v.string()), body: v.optional(v.string()) },
+    result: {
+      method: v.string(),
+      url: v.string(),
+      headers: v.record(v.string(), v.string()),
+      body: v.optional(v.string()),
+      base64: optional(v.literal(true), "Present where the body is no text, and comes as base64."),
+    },
     policy: { ...READ, waits: true },
     errors: ["NOT_FOUND"],
   }),

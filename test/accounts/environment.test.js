@@ -63,6 +63,70 @@ test("headers, agent and language are in the first request of a frame, a popup a
   );
 });
 
+const PHONE = "Mozilla/5.0 (Linux; Android 14; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Mobile Safari/537.36";
+
+test("a user agent's client hints hold in a page, a frame, a popup and each kind of worker", async () => {
+  const heard = {};
+  const echo = world.site.add(({ url, headers }, response) => {
+    const { kind, told } = Object.fromEntries(new URLSearchParams(url.split("?")[1]));
+    heard[kind] = {
+      told,
+      sent: [headers["sec-ch-ua-platform"], headers["sec-ch-ua-mobile"], /Chrom/.test(headers["sec-ch-ua"])].join(),
+    };
+    response.end();
+  });
+  const source = (kind) => `navigator.userAgentData.getHighEntropyValues(["platformVersion"]).then((hints) =>
+    fetch("${echo}?kind=${kind}&told=" + [hints.platform, hints.platformVersion, hints.mobile, hints.brands.length > 0]))`;
+  const script = (kind) =>
+    world.site.add((_, response) => response.writeHead(200, { "content-type": "text/javascript" }).end(source(kind)));
+  await world.open(
+    `<iframe src="${world.site.crossPage(`<script>${source("frame")}</script>`)}"></iframe><script>${source("page")};
+    open("${world.site.page(`<script>${source("popup")}</script>`)}"); new Worker("${script("worker")}");
+    new SharedWorker("${script("shared")}"); navigator.serviceWorker.register("${script("service")}")</script>`,
+    { userAgent: PHONE },
+  );
+  const inWorker = { told: "Android,14,true,true" };
+  const inPage = { ...inWorker, sent: '"Android",?1,true' };
+  await eventually(() => heard).toMatchObject({
+    page: inPage,
+    frame: inPage,
+    popup: inPage,
+    worker: inWorker,
+    shared: inWorker,
+    service: inWorker,
+  });
+});
+
+test("a locale alone leaves the browser's own client hints", async () => {
+  const hints = async (settings) => (await world.open("", settings)).eval("navigator.userAgentData.toJSON()");
+  expect(await hints({ locale: "de-DE" })).toEqual(await hints({}));
+});
+
+const stateOf = (page, name) =>
+  page.eval("(name) => navigator.permissions.query({ name }).then(({ state }) => state)", { args: [name] });
+
+test("local-network-access grants each permission that the browser has split it into", async () => {
+  const page = await world.open("", { permissions: ["local-network-access"] });
+  for (const name of ["local-network-access", "local-network", "loopback-network"])
+    expect(await stateOf(page, name)).toBe("granted");
+});
+
+test("clipboard-read lets a page read with no input, and only its own session's clipboard", async () => {
+  const read = `navigator.clipboard.readText().then(saw, (error) => saw(error.name))`;
+  const frame = (more) => `<iframe ${more} src="${world.site.crossPage(`<script>${read}</script>`)}"></iframe>`;
+  const [page, other] = [await world.open(undefined, { permissions: ["clipboard-read"] }), await world.open("<input>")];
+  await page.peer.call("clipboard.write", { session: page.session, text: "ours" });
+  await other.call("input.paste", { selector: "input", text: "theirs" });
+  await page.go(world.site.page(`<script>${read}</script>${frame("allow=clipboard-read")}${frame("")}`));
+  await eventually(async () => (await page.seen()).sort()).toEqual(["NotAllowedError", "ours", "ours"]);
+  await other.go(world.site.page(`<script>${read}</script>`));
+  await eventually(other.seen).toEqual(["NotAllowedError"]);
+  expect([await stateOf(page, "clipboard-read"), await stateOf(other, "clipboard-read")]).toEqual([
+    "granted",
+    expect.not.stringMatching("granted"),
+  ]);
+});
+
 test("offline can be switched on and off", async () => {
   const page = await world.open("");
   const reaches = () => page.eval("fetch('/').then(() => true, () => false)");

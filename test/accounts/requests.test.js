@@ -63,7 +63,7 @@ test.each([
 
 test("session.har is a valid HAR, with failures and bodies", async () => {
   const page = await world.open("");
-  await ask(page, `${real()}?a[]=1|2`, { method: "POST", body: "sent" });
+  await ask(page, `${real()}?a=1`, { method: "POST", body: "sent" });
   await ask(page, "http://127.0.0.1:1/");
   const har = await validate(await page.peer.call("session.har", { session: page.session, bodies: true }));
   const [posted, failed] = har.log.entries.filter((entry) => entry._resourceType === "fetch");

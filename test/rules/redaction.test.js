@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Redactor } from "../../gateway/secrets/redactor.js";
+import { Redactor } from "../../lib/redaction/redactor.js";
 
 const KEY = "sk-aB3dE5fG7hQ1w2E3r4T5y6U7i8O9p0ZxCvBnM1234Lk";
 const PASSWORD = 'c0rrect "hörse" & 50%25';

@@ -18,6 +18,8 @@ export class SessionClipboard {
   constructor(
     readonly isShared: boolean,
     private readonly redact: (text: string) => string,
+    /** Whether the session has the permission clipboard-read. */
+    private readonly isReadGranted: () => boolean,
   ) {}
 
   get text(): string {
@@ -37,8 +39,9 @@ export class SessionClipboard {
   watch(session: CdpSession): Promise<unknown> {
     session.on("Runtime.bindingCalled", ({ name, payload, executionContextId }) => {
       if (name !== CLIPBOARD_BINDING) return;
-      if (payload === "r") {
-        const given = [{ value: `${WORLD_NAME} clipboard` }, { value: this.#content }];
+      if (payload === "r" || payload === "p") {
+        const answer = payload === "r" ? this.#content : this.isReadGranted();
+        const given = [{ value: `${WORLD_NAME} clipboard ${payload}` }, { value: answer }];
         session
           .send("Runtime.callFunctionOn", { executionContextId, functionDeclaration: ANSWER, arguments: given })
           .catch(ignore);

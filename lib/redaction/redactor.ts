@@ -14,6 +14,11 @@ interface Secret {
   isWord: boolean;
 }
 
+/** Gives what stands in place of `found`, which is a secret's value or passes for it. */
+type Replacer = (name: string, found: string, value: string) => string;
+
+let lastRevision = 0;
+
 export const readsAsWord = (password: string): boolean => /^(\p{L}{1,12}|\d{1,7})$/u.test(password);
 
 export const markOf = (name: string): string => `[secret ${name}]`;
@@ -30,6 +35,7 @@ function isChance(text: string, { start, end }: Span, { value, isWord }: Secret)
 
 /** Replaces secrets in text with their names, however they are spelt, spaced or cut. */
 export class Redactor {
+  #revision = 0;
   #matcher: Matcher<Secret> | undefined;
   readonly #marks = new Set<string>();
   readonly #codes = new Map<string, string>();
@@ -51,7 +57,13 @@ export class Redactor {
     return !this.#matcher && (this.parent?.isEmpty ?? true);
   }
 
+  /** Changes with each secret that it or its parent is given. */
+  get revision(): number {
+    return Math.max(this.#revision, this.parent?.revision ?? 0);
+  }
+
   add(name: string, value: string, isWord = false): void {
+    this.#revision = ++lastRevision;
     this.#matcher ??= new Matcher();
     this.#matcher.add({ name, value, isWord }, value.trim(), !isWord);
     this.#marks.add(markOf(name));
@@ -67,30 +79,32 @@ export class Redactor {
     if (this.#codes.set(code, name).size > MAX_CODES) this.#codes.delete(this.#codes.keys().next().value as string);
   }
 
-  text = (original: string): string => {
-    let text = this.parent?.text(original) ?? original;
+  text = (original: string): string => this.replacing(original, markOf);
+
+  replacing(original: string, by: Replacer): string {
+    let text = this.parent?.replacing(original, by) ?? original;
     if (!this.#matcher || text.length < MIN_LENGTH) return text;
-    text = this.#outsideMarks(text, true);
+    text = this.#outsideMarks(text, true, by);
     // What looks like an escape may be a secret's own start, as in "100%" before "abcd".
-    if (hasEscapes(text)) text = this.#outsideMarks(text, false);
+    if (hasEscapes(text)) text = this.#outsideMarks(text, false, by);
     if (this.#codes.size === 0) return text;
     return text.replace(/(?<![\d.])\d{6,8}(?!\d)/g, (digits) =>
-      this.#codes.has(digits) ? markOf(this.#codes.get(digits) as string) : digits,
+      this.#codes.has(digits) ? by(this.#codes.get(digits) as string, digits, digits) : digits,
     );
-  };
-
-  /** A text may be redacted twice, and a secret's name may hold a secret's value. */
-  #outsideMarks(text: string, decodes: boolean): string {
-    if (!text.includes("[secret ")) return this.#replace(text, decodes);
-    let [done, pending] = ["", ""];
-    for (const part of text.split(MARK)) {
-      if (this.#isMark(part)) [done, pending] = [done + this.#replace(pending, decodes) + part, ""];
-      else pending += part;
-    }
-    return done + this.#replace(pending, decodes);
   }
 
-  #replace(text: string, decodes: boolean): string {
+  /** A text may be redacted twice, and a secret's name may hold a secret's value. */
+  #outsideMarks(text: string, decodes: boolean, by: Replacer): string {
+    if (!text.includes("[secret ")) return this.#replace(text, decodes, by);
+    let [done, pending] = ["", ""];
+    for (const part of text.split(MARK)) {
+      if (this.#isMark(part)) [done, pending] = [done + this.#replace(pending, decodes, by) + part, ""];
+      else pending += part;
+    }
+    return done + this.#replace(pending, decodes, by);
+  }
+
+  #replace(text: string, decodes: boolean, by: Replacer): string {
     const hits = this.#matcher?.find(fold(text, decodes)) ?? [];
     if (hits.length === 0) return text;
     const sources = sourcesOf(
@@ -103,11 +117,17 @@ export class Redactor {
       start: sources.get(start)?.start ?? 0,
       end: sources.get(end - 1)?.end ?? text.length,
     });
-    let [result, copied] = ["", 0];
+    const runs: Hit<Secret>[] = [];
     for (const hit of hits.map(inText).sort((a, b) => a.start - b.start || b.end - a.end)) {
       if (isChance(text, hit, hit.secret)) continue;
-      if (hit.start >= copied) result += text.slice(copied, hit.start) + markOf(hit.secret.name);
-      copied = Math.max(copied, hit.end);
+      const last = runs.at(-1);
+      if (last && hit.start < last.end) last.end = Math.max(last.end, hit.end);
+      else runs.push(hit);
+    }
+    let [result, copied] = ["", 0];
+    for (const { start, end, secret } of runs) {
+      result += text.slice(copied, start) + by(secret.name, text.slice(start, end), secret.value);
+      copied = end;
     }
     return result + text.slice(copied);
   }
@@ -132,7 +152,8 @@ export class Redactor {
     return Object.fromEntries(
       Object.entries(value).map(([key, each]) => {
         if (isFreeForm) return [this.text(key), this.#copy(each, true)];
-        return [key, typeof each === "string" && OWN_FIELDS.has(key) ? each : this.#copy(each, isPagesOwn(key, each))];
+        const isKept = typeof each === "string" && (OWN_FIELDS.has(key) || isBinaryBody(value, key));
+        return [key, isKept ? each : this.#copy(each, isPagesOwn(key, each))];
       }),
     );
   }
@@ -147,3 +168,7 @@ const OWN_FIELDS = new Set(
 
 /** Here a page chooses the keys too. */
 const isPagesOwn = (key: string, value: unknown): boolean => key === "value" || (key === "headers" && !Array.isArray(value));
+
+/** browser/network/bodies.ts has redacted its bytes. Their base64 may spell a short secret by chance, and must stay whole. */
+const isBinaryBody = ({ base64, encoding }: { base64?: unknown; encoding?: unknown }, key: string): boolean =>
+  (key === "body" && base64 === true) || (key === "text" && encoding === "base64");

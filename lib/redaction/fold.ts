@@ -14,8 +14,12 @@ const IGNORED = /[\s+\\|\u00ad\u200b]/g;
 const UNEVEN = "[^!-~]|[+\\\\|]";
 const ENTITIES: Record<string, string | undefined> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 
+// This also runs in pages, which have no Buffer.
+const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
+const bytesOfHex = (hex: string): Uint8Array => Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+
 function decoded(escaped: string): string {
-  if (escaped[0] === "%") return Buffer.from(escaped.replace(/%25(?=..)|%/g, ""), "hex").toString();
+  if (escaped[0] === "%") return UTF8.decode(bytesOfHex(escaped.replace(/%25(?=..)|%/g, "")));
   if (escaped[0] === "\\") return /u/i.test(escaped) ? String.fromCharCode(Number.parseInt(escaped.slice(-4), 16)) : " ";
   const name = escaped.slice(1, -1).toLowerCase().replaceAll("amp;", "");
   return ENTITIES[name] ?? String.fromCodePoint(Math.min(Number(name.replace("#", "0")), 0x10ffff));

@@ -33,17 +33,20 @@ const hashAt = (text: string, at: number): number =>
   (TABLE_SIZE - 1);
 
 /** Base64 spells a text in three ways, by how many bytes come before it. The letters that it shares with those are left off. */
-function base64FormsOf(bytes: Buffer): string[] {
+function base64FormsOf(bytes: Uint8Array): string[] {
   return (bytes.length < STRIDE ? [0] : [0, 1, 2]).flatMap((shift) => {
-    const shifted = Buffer.concat([Buffer.alloc(shift), bytes]);
+    const shifted = "\0".repeat(shift) + String.fromCharCode(...bytes);
     const [start, end] = [Math.ceil((shift * 4) / 3), Math.floor((shifted.length * 4) / 3)];
-    return [shifted.toString("base64").slice(start, end), shifted.toString("base64url").slice(start, end)];
+    const form = btoa(shifted).slice(start, end);
+    return [form, form.replaceAll("+", "-").replaceAll("/", "_")];
   });
 }
 
 /** A page's `btoa` takes each character for one byte, where all else encodes UTF-8. */
 const base64Forms = (value: string): string[] => [
-  ...new Set((["utf8", "latin1"] as const).flatMap((encoding) => base64FormsOf(Buffer.from(value, encoding)))),
+  ...new Set(
+    [new TextEncoder().encode(value), Uint8Array.from(value.split(""), (each) => each.charCodeAt(0))].flatMap(base64FormsOf),
+  ),
 ];
 
 export class Matcher<T> {
