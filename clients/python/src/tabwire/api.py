@@ -1057,6 +1057,8 @@ class PageRequestResult(TypedDict):
     url: str
     headers: dict[str, str]
     body: NotRequired[str]
+    base64: NotRequired[Literal[True]]
+    """Present where the body is no text, and comes as base64."""
 
 
 class SessionHarResult(TypedDict):
