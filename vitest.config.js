@@ -15,7 +15,7 @@ export default defineConfig({
         [
           "test/gateway/*.test.js",
           "test/sharing/{events,faults,storage}.test.js",
-          "test/accounts/{profiles,requests,rotation,secrets,tenants}.test.js",
+          "test/accounts/{operator,profiles,requests,rotation,secrets,tenants}.test.js",
           "test/writes/{audit,holding}.test.js",
           "test/{acting/click,reading/navigation,flows/script}.test.js",
           "test/clients/{cli,background}.test.js",

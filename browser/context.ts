@@ -28,6 +28,8 @@ import type { Upstream, UpstreamContext } from "./upstream.js";
 import { Writes } from "./writes/writes.js";
 
 const MAX_ORIGINS = 1000;
+/** About how long a new tab takes to be sent to a page, and to load it. */
+const GROWING_MS = 5000;
 
 /** A form that comes back with an error may have the secret filled in. */
 function tellOfSecrets(frame: Frame, secrets: SecretSource): void {
@@ -65,6 +67,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   #socketProxy: PolicyProxy | undefined;
   readonly #releaseBrowser: () => void;
   #creating = 0;
+  #hasHadTab = false;
+  readonly #openedAt = new WeakMap<Tab, number>();
   #refill: (() => Promise<unknown>) | undefined;
   #wasRecreated = false;
   #refilling: Promise<unknown> | undefined;
@@ -221,12 +225,21 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     );
   }
 
+  /** The tabs that have yet to take their memory. A session that is opening is about to have one. */
+  get growingTabs(): number {
+    const young = [...this.tabs].filter((tab) => performance.now() - (this.#openedAt.get(tab) ?? 0) < GROWING_MS);
+    return Math.max(this.#creating + young.length, this.#hasHadTab ? 0 : 1);
+  }
+
   async newTab(call: Call, by: string): Promise<Tab> {
     const { maxTabs } = this.upstream.settings.limits;
     if (this.#refill) await call.race(this.root().then(() => this.#refilling));
     if (this.tabs.size + this.#creating >= maxTabs) {
       throw new TabwireError("LIMIT_EXCEEDED", `A session may have ${maxTabs} tabs (maxTabs).`, { hint: "Close a tab first." });
     }
+    // A session that was let in may always have one.
+    const refusal = this.tabs.size + this.#creating > 0 ? this.settings.tabRefusal() : undefined;
+    if (refusal) throw refusal;
     this.#creating++;
     const tab = await this.createPage((session, targetId) => this.#add(session, targetId, undefined, by)).finally(
       () => this.#creating--,
@@ -245,7 +258,12 @@ export class BrowserContext implements TabOwner, UpstreamContext {
 
   /** Takes in a page that we did not create: a popup, or one of the user's own tabs. */
   adopt(session: CdpSession, targetId: string, opener: Tab | undefined): void {
-    if (this.tabs.size < this.upstream.settings.limits.maxTabs) this.opened.emit(this.#add(session, targetId, opener));
+    // In the user's own browser it is there already, and is not ours to close.
+    const refusal = this.options.attach ? undefined : this.settings.tabRefusal();
+    if (refusal)
+      this.events.emit({ type: "warning", tab: opener?.id, data: { message: `A popup was closed. ${refusal.message}` } });
+    if (!refusal && this.tabs.size < this.upstream.settings.limits.maxTabs)
+      this.opened.emit(this.#add(session, targetId, opener));
     else {
       detach(session);
       if (!this.options.attach) closeTarget(session, targetId);
@@ -255,6 +273,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   #add(session: CdpSession, targetId: string, opener?: Tab, by?: string): Tab {
     const tab = new Tab(this, targetId, session, opener?.id);
     this.tabs.add(tab);
+    this.#openedAt.set(tab, performance.now());
+    this.#hasHadTab = true;
     this.upstream.targets.tabs.set(targetId, tab);
     tab.emit({ type: "tab.opened", by, data: { url: tab.url, opener: opener?.id } });
     opener?.changed.emit();

@@ -1,5 +1,6 @@
 import type { KnownSecret, SecretEdit } from "../injected/wire.js";
 import type { Budget } from "../lib/ring.js";
+import type { TabwireError } from "../rpc/errors.js";
 import type { Limits } from "../rpc/limits.js";
 import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
@@ -15,6 +16,8 @@ export interface BrowserSettings {
   policy: UrlPolicy;
   /** The browser was launched with a proxy, which a session's own would replace. */
   operatorsProxy: OperatorsProxy | undefined;
+  /** Why there can be no more tabs just now, in any session. */
+  tabRefusal(): TabwireError | undefined;
   warn(message: string, error?: unknown): void;
 }
 

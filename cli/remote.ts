@@ -27,6 +27,8 @@ export function addWhereOptions(command: Command): Command {
 
 function needsAdmin(method: string, params: Record<string, unknown> = {}): boolean {
   if (!isMethod(method)) return false;
+  // Only the gateway's admin is told of every tenant.
+  if (method === "gateway.status") return true;
   // Whether this loosens the session's rule is known only to the gateway.
   if (method === "session.configure" && (params.writes ?? params.allowWrites) !== undefined) return true;
   const steps = method === "tab.run" && Array.isArray(params.steps) ? params.steps : [];

@@ -103,4 +103,10 @@ export const serveFlags = (): Option[] => [
   ...browserFlags(),
   flag("--log-level <level>", "What to log.").choices(["debug", "info", "warn", "error", "silent"]).default("info"),
   ...LIMIT_NAMES.map((name) => limitFlag(name).default(LIMITS[name][0]).helpGroup("Limits:")),
+  flag(
+    "--min-free-memory-bytes <n>",
+    "Refuse new sessions with less memory available than this. 0 refuses none. Default: a tenth of all, and at most 1 GiB.",
+  )
+    .argParser(wholeNumber(0, 2 ** 50))
+    .helpGroup("Limits:"),
 ];

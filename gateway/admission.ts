@@ -1,6 +1,7 @@
 import { TabwireError } from "../rpc/errors.js";
 import type { Limits } from "../rpc/limits.js";
 import type { Result } from "../rpc/methods/index.js";
+import type { MemoryGuard } from "./memory/guard.js";
 import type { Pool } from "./tenants/pool.js";
 
 /** The tenant that wants one more session. */
@@ -27,6 +28,7 @@ export class Admission {
     private readonly limits: Limits,
     private readonly pool: Pool,
     private readonly allSessions: ReadonlySet<unknown>,
+    private readonly memory: MemoryGuard,
   ) {
     this.drained = new Promise((resolve) => {
       this.#endDrain = resolve;
@@ -47,7 +49,7 @@ export class Admission {
       const message = `There may be ${this.limits.maxSessions} sessions (maxSessions), and the rest are other tenants'.`;
       return refused("maxSessions", message, "Close a session first.");
     }
-    return undefined;
+    return this.memory.refusalOf("session");
   }
 
   /** A later deadline replaces an earlier one. */

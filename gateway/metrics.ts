@@ -1,65 +1,76 @@
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { AggregatorRegistry, Counter, Histogram, Registry } from "prom-client";
 
-export interface Gauges {
-  connections: number;
-  sessions: number;
-  tabs: number;
-  browsers_connected: number;
+/** One metric with its samples, as prom-client gives it and takes it back. */
+export interface Family {
+  values: { labels: object }[];
+}
+
+export interface Exposition {
+  body: string;
+  type: string;
 }
 
 const COUNTING_BATCH = 200;
 
-const GAUGE_HELP = {
-  connections: "Open WebSocket connections.",
-  sessions: "Open sessions.",
-  tabs: "Open tabs.",
-  browsers_connected: "Browsers that the gateway is connected to.",
-};
+/** A value that is not known has no sample, which is not the same as 0. */
+export function gaugeFamily(name: string, help: string, value: number | undefined): Family {
+  const values = value === undefined ? [] : [{ value, labels: {} }];
+  return { name: `tabwire_${name}`, help, type: "gauge", aggregator: "sum", values } as Family;
+}
 
-/** One tenant's metrics. */
-export class Metrics {
+export const labelled = (families: Family[], more: Record<string, string>): Family[] =>
+  families.map((family) => ({
+    ...family,
+    values: family.values.map((sample) => ({ ...sample, labels: { ...sample.labels, ...more } })),
+  }));
+
+/** Families of one name are joined, since the format lets a name come only once. */
+export async function exposition(groups: Family[][]): Promise<Exposition> {
+  const registry = AggregatorRegistry.aggregate(groups);
+  return { body: await registry.metrics(), type: registry.contentType };
+}
+
+/** What belongs to no tenant. */
+export class GatewayMetrics {
+  readonly #registry = new Registry();
+  readonly #refusals = new Counter({
+    name: "tabwire_refusals_total",
+    help: "Connections refused or dropped.",
+    labelNames: ["reason"],
+    registers: [this.#registry],
+  });
+
+  refused(reason: string): void {
+    this.#refusals.inc({ reason });
+  }
+
+  async families(): Promise<Family[]> {
+    const { rss, heapUsed } = process.memoryUsage();
+    return [
+      ...(await this.#registry.getMetricsAsJSON()),
+      gaugeFamily("resident_memory_bytes", "The gateway's resident memory.", rss),
+      gaugeFamily("heap_used_bytes", "The gateway's JavaScript heap in use.", heapUsed),
+    ];
+  }
+}
+
+/** One tenant's calls. */
+export class CallMetrics {
   readonly #ended: { method: string; outcome: string; ms: number }[] = [];
   readonly #registry = new Registry();
-  readonly #calls: Counter<"method" | "outcome">;
-  readonly #seconds: Histogram<"method">;
-  readonly #refusals: Counter<"reason">;
-
-  /** With `showsProcess`, it also has what is of the whole gateway. */
-  constructor(gauges: () => Gauges, showsProcess: boolean) {
-    const registers = [this.#registry];
-    this.#calls = new Counter({
-      name: "tabwire_calls_total",
-      help: "Calls, by outcome: ok or an error kind.",
-      labelNames: ["method", "outcome"],
-      registers,
-    });
-    this.#seconds = new Histogram({
-      name: "tabwire_call_duration_seconds",
-      help: "Time to answer a call, the queue included.",
-      labelNames: ["method"],
-      buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30],
-      registers,
-    });
-    this.#refusals = new Counter({
-      name: "tabwire_refusals_total",
-      help: "Connections refused or dropped.",
-      labelNames: ["reason"],
-      registers,
-    });
-    const gauge = (name: string, help: string, read: () => number): Gauge =>
-      new Gauge({
-        name: `tabwire_${name}`,
-        help,
-        registers,
-        collect() {
-          this.set(read());
-        },
-      });
-    for (const [name, help] of Object.entries(GAUGE_HELP)) gauge(name, help, () => gauges()[name as keyof Gauges]);
-    if (!showsProcess) return;
-    gauge("resident_memory_bytes", "The gateway's resident memory.", () => process.memoryUsage().rss);
-    gauge("heap_used_bytes", "The gateway's JavaScript heap in use.", () => process.memoryUsage().heapUsed);
-  }
+  readonly #calls = new Counter({
+    name: "tabwire_calls_total",
+    help: "Calls, by outcome: ok or an error kind.",
+    labelNames: ["method", "outcome"],
+    registers: [this.#registry],
+  });
+  readonly #seconds = new Histogram({
+    name: "tabwire_call_duration_seconds",
+    help: "Time to answer a call, the queue included.",
+    labelNames: ["method"],
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 30],
+    registers: [this.#registry],
+  });
 
   /** Counted in batches, off the way of the reply. */
   callEnded(method: string, kind: string | undefined, ms: number): void {
@@ -74,12 +85,8 @@ export class Metrics {
     }
   }
 
-  async text(): Promise<{ body: string; type: string }> {
+  families(): Promise<Family[]> {
     this.#count();
-    return { body: await this.#registry.metrics(), type: this.#registry.contentType };
-  }
-
-  refused(reason: string): void {
-    this.#refusals.inc({ reason });
+    return this.#registry.getMetricsAsJSON();
   }
 }

@@ -1,24 +1,34 @@
 import { type Logger, pino } from "pino";
 import { messageOf } from "../rpc/errors.js";
 import type { Audit } from "./audit.js";
-import type { Metrics } from "./metrics.js";
+import { GatewayMetrics } from "./metrics.js";
 
-/** The log. It is never given params, results or tokens. */
+export type CloseReason = "client" | "idle" | "failed to open" | "tenant removed" | "shutdown";
+
+/** The log. It is never given results or tokens, nor any param but a session's name. */
 export class Observer {
   readonly log: Logger;
+  readonly metrics = new GatewayMetrics();
 
-  /** `gateway` gives the metrics that count refusals, and keeps secrets out of an error's text. */
+  /** `gateway` gives the audit log, and keeps secrets out of an error's text. */
   constructor(
     level: string,
-    private readonly gateway: { metrics(): Metrics; audit(): Audit | undefined; redact(text: string): string },
+    private readonly gateway: { audit(): Audit | undefined; redact(text: string): string },
   ) {
     this.log = pino({ level, base: undefined }, process.stderr);
   }
 
   refused(reason: string): void {
-    this.gateway.metrics().refused(reason);
+    this.metrics.refused(reason);
     this.gateway.audit()?.write({ method: "connect", outcome: `refused: ${reason}` });
     this.log.info({ reason }, "refused a connection");
+  }
+
+  /** Returns the function that logs its closing. */
+  sessionOpened(tenant: string, name: string, epoch: string): (reason: CloseReason) => void {
+    const [place, openedAt] = [{ tenant, session: name, epoch }, performance.now()];
+    this.log.info(place, "opened a session");
+    return (reason) => this.log.info({ ...place, reason, ms: Math.round(performance.now() - openedAt) }, "closed a session");
   }
 
   fault(message: string, error: unknown): void {

@@ -44,6 +44,8 @@ export interface ServeOptions extends Partial<Limits> {
   allowScheme?: string[];
   /** Lets a gateway that is not bound to loopback reach loopback, private and link-local addresses. */
   allowPrivate?: boolean;
+  /** New sessions are refused with less memory available. 0 refuses none. Default: a tenth of all, and at most 1 GiB. */
+  minFreeMemoryBytes?: number;
   /** A pino level. Default: info. */
   logLevel?: string;
 }

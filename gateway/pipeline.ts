@@ -29,7 +29,7 @@ export class Pipeline {
   readonly #envelope: Envelope;
 
   constructor(
-    private readonly status: (caller: Caller) => Result<"gateway.status">,
+    private readonly status: (caller: Caller) => Promise<Result<"gateway.status">>,
     private readonly limits: Limits,
     private readonly observer: Observer,
   ) {

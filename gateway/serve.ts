@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { BrowserSource } from "../browser/cdp/source.js";
+import { type BrowserSource, isOnThisMachine } from "../browser/cdp/source.js";
 import { operatorsProxyIn } from "../browser/network/proxy.js";
 import { UrlPolicy } from "../browser/network/url-policy.js";
 import type { BrowserSettings } from "../browser/settings.js";
@@ -7,8 +7,7 @@ import type { Upstream } from "../browser/upstream.js";
 import { homeFolder } from "../lib/home.js";
 import { messageOf } from "../rpc/errors.js";
 import { limitsFrom } from "../rpc/limits.js";
-import type { Result } from "../rpc/methods/index.js";
-import { DEFAULT_HOST, DEFAULT_PORT, VERSION } from "../rpc/product.js";
+import { DEFAULT_HOST, DEFAULT_PORT } from "../rpc/product.js";
 import { Admission } from "./admission.js";
 import { ruleFromOptions } from "./approvals/binding.js";
 import { Audit } from "./audit.js";
@@ -16,17 +15,17 @@ import { Credentials } from "./credentials.js";
 import { Access } from "./edge/access.js";
 import { ROUTES, type Routes } from "./edge/routes.js";
 import { Server } from "./edge/server.js";
+import { MemoryGuard } from "./memory/guard.js";
 import { Observer } from "./observer.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { Pipeline } from "./pipeline.js";
 import type { Session } from "./sharing/session.js";
+import { RUNTIME, Status } from "./status.js";
 import { browsersFrom } from "./tenants/browsers.js";
 import { Keyring } from "./tenants/keyring.js";
 import { Pool } from "./tenants/pool.js";
-import type { Caller, Commons } from "./tenants/tenant.js";
+import type { Commons } from "./tenants/tenant.js";
 import { Tenants } from "./tenants/tenants.js";
-
-const RUNTIME = process.versions.deno ? `deno ${process.versions.deno}` : `node ${process.versions.node}`;
 
 /** One live browser is enough to start; the others are tried again in the background. */
 async function connect(upstreams: Upstream[], observer: Observer): Promise<void> {
@@ -44,15 +43,26 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
   const bound = ruleFromOptions(options);
   const observer: Observer = new Observer(logLevel, {
     audit: () => audit,
-    metrics: () => tenants.default.metrics,
     redact: (text) => tenants.redact(text),
   });
   const warn = (message: string, error?: unknown): void => (error ? observer.fault(message, error) : observer.log.warn(message));
   const audit = options.audit === undefined ? undefined : new Audit(options.audit, warn);
   const policy = new UrlPolicy(options);
-  const settings: BrowserSettings = { limits, policy, operatorsProxy: operatorsProxyIn(options.browserArg), warn };
   const [sessionPool, allSessions] = [new Pool(limits.maxSessions), new Set<Session>()];
-  const admission = new Admission(limits, sessionPool, allSessions);
+  const memory = new MemoryGuard({
+    minFreeBytes: options.minFreeMemoryBytes,
+    hasLocalBrowsers: sources.some(isOnThisMachine),
+    contexts: () => [...allSessions].map(({ context }) => context),
+    warn,
+  });
+  const settings: BrowserSettings = {
+    limits,
+    policy,
+    operatorsProxy: operatorsProxyIn(options.browserArg),
+    tabRefusal: () => memory.refusalOf("tab"),
+    warn,
+  };
+  const admission = new Admission(limits, sessionPool, allSessions, memory);
   const commons: Commons = {
     sessionPool,
     admission,
@@ -60,32 +70,21 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     limits,
     allSessions,
     profilesDir: resolve(options.profilesDir ?? join(homeFolder(), "profiles")),
+    observer,
     audit,
   };
-  const tenants = new Tenants(commons, browsersFrom(sources, settings), observer);
+  const tenants = new Tenants(commons, browsersFrom(sources, settings));
   const keyring = new Keyring(tenants, bound, !!options.guardSecrets);
   const access = new Access({ host, allowOrigin, allowHost, keyring });
   credentials.enforce(keyring, tenants, observer);
   // The gateway starts only if a browser does. The other tenants' wait until they are needed.
   const upstreams = tenants.default.browsers.all;
-  const status = ({ tenant, role }: Caller): Result<"gateway.status"> => ({
-    version: VERSION,
-    runtime: RUNTIME,
-    role,
-    upstreams: tenant.browsers.all.map((upstream) => {
-      const { source, connected, product, pid } = upstream;
-      const sessions = [...tenant.sessions.byName.values()].filter(({ context }) => context.upstream === upstream).length;
-      return { name: source.name, connected, product, pid, sessions };
-    }),
-    counts: tenant.counts,
-    draining: admission.isDraining || undefined,
-    limits,
-  });
-  const pipeline = new Pipeline(status, limits, observer);
+  const status = new Status({ tenants, limits, memory, metrics: observer.metrics, labelsTenants: options.tokens !== undefined });
+  const pipeline = new Pipeline((caller) => status.of(caller), limits, observer);
   const isHealthy = (): boolean =>
     upstreams.some((upstream) => upstream.available) && !pipeline.draining && !admission.isDraining;
   const server = new Server(
-    { pipeline, limits, observer },
+    { pipeline, limits, observer, status },
     access,
     tenants.connectionPool,
     new Map([...ROUTES, ...routes]),

@@ -34,12 +34,12 @@ export class PeerServices implements Services {
 
   constructor(
     private readonly peer: Peer,
-    private readonly statusOf: (caller: Caller) => Result<"gateway.status">,
+    private readonly statusOf: (caller: Caller) => Promise<Result<"gateway.status">>,
   ) {
     ({ sessions: this.#sessions, profiles: this.profiles, secrets: this.secrets } = peer.caller.tenant);
   }
 
-  status(): Result<"gateway.status"> {
+  status(): Promise<Result<"gateway.status">> {
     return this.statusOf(this.peer.caller);
   }
 
@@ -118,7 +118,7 @@ export class PeerServices implements Services {
         call.throwIfAborted();
         requireUnleased();
         for (const shared of session.tabs.values()) shared.actor = client;
-        return await this.#sessions.close(session);
+        return await this.#sessions.close(session, "client");
       } finally {
         for (const leave of turns) leave();
       }

@@ -52,7 +52,7 @@ export interface Services {
   answerApproval(params: ParsedParams<"approval.answer">): Promise<Result<"approval.answer">>;
   subscribe(params: ParsedParams<"events.subscribe">): Result<"events.subscribe">;
   unsubscribe(session: string): void;
-  status(): Result<"gateway.status">;
+  status(): Promise<Result<"gateway.status">>;
   drain(deadlineMs: number | undefined): Result<"gateway.drain">;
 }
 

@@ -49,7 +49,7 @@ export const EVENTS = {
   "client.left": described(who, "A client's last connection left the session."),
   warning: described(
     v.object({ message: v.string() }),
-    "A profile could not be saved whole, or a tab's screencast does not start.",
+    "Something was left undone, such as saving a profile whole, starting a screencast or opening a popup.",
   ),
   "session.closed": described(nothing, "The session has closed, and this is its last event."),
   script: described(v.object({ text: v.string() }), "A script logged a line."),

@@ -16,3 +16,6 @@ export interface BrowserSource {
   /** Starts the browser for the first `open`. Returns the function that stops it, should that never come. */
   startEarly?(): () => Promise<void>;
 }
+
+export const isOnThisMachine = ({ launched, name }: BrowserSource): boolean =>
+  launched || /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(name);

@@ -7,6 +7,7 @@ import type { Observer } from "../observer.js";
 import { Peer } from "../peer.js";
 import type { Pipeline, Receiver } from "../pipeline.js";
 import type { Listener } from "../sharing/events.js";
+import type { Status } from "../status.js";
 import type { Caller } from "../tenants/tenant.js";
 
 const FRAME_BACKLOG_BYTES = 512 * 1024;
@@ -18,6 +19,7 @@ export interface Edge {
   pipeline: Pipeline;
   limits: Limits;
   observer: Observer;
+  status: Status;
 }
 
 /** Takes a connection's messages in the pipeline's place. */

@@ -55,8 +55,8 @@ async function postRpc(visit: Visit, { pipeline, limits }: Edge): Promise<void> 
   respond(response, reply === undefined ? 204 : 200, reply, "application/json");
 }
 
-async function metrics({ response, caller }: Visit): Promise<void> {
-  const { body, type } = await caller.tenant.metrics.text();
+async function metrics({ response, caller }: Visit, { status }: Edge): Promise<void> {
+  const { body, type } = await status.metricsFor(caller);
   respond(response, 200, body, type);
 }
 

@@ -16,6 +16,7 @@ import type { WriteRule } from "../../rpc/writes.js";
 import type { Admission } from "../admission.js";
 import { Approvals } from "../approvals/approvals.js";
 import type { Audit } from "../audit.js";
+import type { CloseReason, Observer } from "../observer.js";
 import type { Secrets } from "../secrets/secrets.js";
 import { SessionSecrets } from "../secrets/session-secrets.js";
 import type { Browsers } from "../tenants/browsers.js";
@@ -51,6 +52,7 @@ export class Sessions {
 
   /** A profile is free only once the session that held it has saved for the last time. */
   readonly #closing = new Map<string, Promise<unknown>>();
+  readonly #logClosing = new WeakMap<Session, (reason: CloseReason) => void>();
 
   constructor(
     private readonly commons: {
@@ -58,6 +60,7 @@ export class Sessions {
       sessionPool: Pool;
       admission: Admission;
       allSessions: Set<Session>;
+      observer: Observer;
       audit?: Audit;
     },
     private readonly own: Belongings,
@@ -139,7 +142,7 @@ export class Sessions {
       context,
       {
         ms: params.idleMs ?? DEFAULT_IDLE_MS,
-        expire: () => this.close(session),
+        expire: () => this.close(session, "idle"),
       },
       secrets,
       params.trace ? new Trace(name, secrets) : undefined,
@@ -152,6 +155,7 @@ export class Sessions {
     this.commons.allSessions.add(session);
     this.commons.sessionPool.count(this.own.tenant, 1);
     this.byName.set(name, session);
+    this.#logClosing.set(session, this.commons.observer.sessionOpened(this.own.tenant, secrets.redact(name), session.epoch));
     session.tabAdded.on((shared) => this.tabs.set(shared.tab.id, { session, shared }));
     session.tabRemoved.on(({ tab }) => {
       this.tabs.delete(tab.id);
@@ -167,15 +171,16 @@ export class Sessions {
         ...(context.engine ? [context.engine.notice] : []),
       ];
     });
-    session.ready.catch(() => this.close(session));
+    session.ready.catch(() => this.close(session, "failed to open"));
     session.touch();
     return session;
   }
 
   /** Returns what its profile could not keep. */
-  async close(session: Session): Promise<string[]> {
+  async close(session: Session, reason: CloseReason): Promise<string[]> {
     if (this.byName.get(session.name) !== session) return [];
     this.byName.delete(session.name);
+    this.#logClosing.get(session)?.(reason);
     this.closedSessions.set(session.name, session.epoch);
     this.commons.allSessions.delete(session);
     this.commons.sessionPool.count(this.own.tenant, -1);
@@ -189,7 +194,7 @@ export class Sessions {
     return warnings;
   }
 
-  async closeAll(): Promise<void> {
-    await Promise.all([...[...this.byName.values()].map((session) => this.close(session)), ...this.#closing.values()]);
+  async closeAll(reason: CloseReason): Promise<void> {
+    await Promise.all([...[...this.byName.values()].map((session) => this.close(session, reason)), ...this.#closing.values()]);
   }
 }

@@ -8,7 +8,8 @@ import type { Limits } from "../../rpc/limits.js";
 import type { WriteRule } from "../../rpc/writes.js";
 import type { Admission } from "../admission.js";
 import type { Audit } from "../audit.js";
-import { Metrics } from "../metrics.js";
+import { CallMetrics } from "../metrics.js";
+import type { Observer } from "../observer.js";
 import { Secrets } from "../secrets/secrets.js";
 import { Idempotency } from "../sharing/idempotency.js";
 import type { Session } from "../sharing/session.js";
@@ -28,6 +29,7 @@ export interface Commons {
   limits: Limits;
   allSessions: Set<Session>;
   profilesDir: string;
+  observer: Observer;
   audit: Audit | undefined;
 }
 
@@ -39,7 +41,7 @@ export class Tenant {
   readonly secrets = new Secrets();
   /** `Tenants` gives it its share. */
   readonly logBudget = new Budget(0);
-  readonly metrics: Metrics;
+  readonly metrics = new CallMetrics();
   readonly audit: Audit | undefined;
   maxSessions: number;
   connections = 0;
@@ -64,8 +66,10 @@ export class Tenant {
       secrets: this.secrets,
       maxSessions: () => this.maxSessions,
     });
-    const live = (): number => browsers.all.filter((upstream) => upstream.connected).length;
-    this.metrics = new Metrics(() => ({ ...this.counts, browsers_connected: live() }), this.isDefault);
+  }
+
+  get browsersConnected(): number {
+    return this.browsers.all.filter((upstream) => upstream.connected).length;
   }
 
   get isDefault(): boolean {

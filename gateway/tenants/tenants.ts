@@ -1,7 +1,6 @@
 // The tenants of a gateway, which come and go with their tokens.
 import { getHeapStatistics } from "node:v8";
 import type { Upstream } from "../../browser/upstream.js";
-import type { Observer } from "../observer.js";
 import type { SecretEntry } from "../secrets/secrets.js";
 import type { Browsers } from "./browsers.js";
 import { Pool } from "./pool.js";
@@ -22,7 +21,6 @@ export class Tenants {
   constructor(
     private readonly commons: Commons,
     private readonly newBrowsers: (isOnDemand: boolean) => Browsers,
-    private readonly observer: Observer,
   ) {
     this.connectionPool = new Pool(commons.limits.maxConnections);
   }
@@ -92,19 +90,19 @@ export class Tenants {
     this.#byName.delete(tenant.name);
     this.#shareOut();
     const close = async (): Promise<void> => {
-      await tenant.sessions.closeAll();
+      await tenant.sessions.closeAll("tenant removed");
       // A browser that the gateway only connects to is every tenant's.
       await closeEach(tenant.browsers.all.filter((upstream) => !this.default.browsers.all.includes(upstream)));
-      this.observer.log.info({ tenant: tenant.name }, "removed a tenant");
+      this.commons.observer.log.info({ tenant: tenant.name }, "removed a tenant");
     };
-    const closing = close().catch((error: unknown) => this.observer.fault("A tenant could not be closed", error));
+    const closing = close().catch((error: unknown) => this.commons.observer.fault("A tenant could not be closed", error));
     this.#closing.set(tenant, closing);
     closing.then(() => this.#closing.delete(tenant));
   }
 
   async close(): Promise<void> {
     for (const timer of this.#leaving.values()) clearTimeout(timer);
-    await Promise.all([...this.all.map(({ sessions }) => sessions.closeAll()), ...this.#closing.values()]);
+    await Promise.all([...this.all.map(({ sessions }) => sessions.closeAll("shutdown")), ...this.#closing.values()]);
     await closeEach(this.all.flatMap(({ browsers }) => browsers.all));
   }
 }

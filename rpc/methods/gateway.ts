@@ -42,6 +42,28 @@ export const gatewayMethods = {
       ),
       counts: v.object({ connections: v.number(), sessions: v.number(), tabs: v.number() }),
       draining: optional(v.literal(true), "It takes no new session."),
+      tenants: optional(
+        v.array(
+          v.object({
+            tenant: v.string(),
+            connections: v.number(),
+            sessions: v.number(),
+            tabs: v.number(),
+            browsers: v.number(),
+            browserMemoryBytes: optional(v.number(), "PSS. Known for launched browsers on Linux."),
+          }),
+        ),
+        "Every tenant, for the gateway's own admin.",
+      ),
+      memory: optional(
+        v.object({
+          of: v.picklist(["machine", "cgroup"]),
+          totalBytes: v.number(),
+          availableBytes: v.number(),
+          minFreeBytes: v.number(),
+        }),
+        "The nearest bound on memory, for the gateway's own admin.",
+      ),
       limits: v.record(v.string(), v.number()),
     },
     policy: READ,

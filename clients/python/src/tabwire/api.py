@@ -1300,6 +1300,29 @@ class GatewayStatusResultCounts(TypedDict):
     tabs: float
 
 
+class GatewayStatusResultTenantsItem(TypedDict):
+    tenant: str
+    connections: float
+    sessions: float
+    tabs: float
+    browsers: float
+    browserMemoryBytes: NotRequired[float]
+    """PSS. Known for launched browsers on Linux."""
+
+
+GatewayStatusResultMemoryOf = Literal[
+    "machine",
+    "cgroup",
+]
+
+
+class GatewayStatusResultMemory(TypedDict):
+    of: GatewayStatusResultMemoryOf
+    totalBytes: float
+    availableBytes: float
+    minFreeBytes: float
+
+
 class GatewayStatusResult(TypedDict):
     version: str
     runtime: str
@@ -1309,6 +1332,10 @@ class GatewayStatusResult(TypedDict):
     counts: GatewayStatusResultCounts
     draining: NotRequired[Literal[True]]
     """It takes no new session."""
+    tenants: NotRequired[list[GatewayStatusResultTenantsItem]]
+    """Every tenant, for the gateway's own admin."""
+    memory: NotRequired[GatewayStatusResultMemory]
+    """The nearest bound on memory, for the gateway's own admin."""
     limits: dict[str, float]
 
 
@@ -1580,7 +1607,7 @@ class WarningEvent(TypedDict):
     seq: int
     time: float
     data: WarningEventData
-    """A profile could not be saved whole, or a tab's screencast does not start."""
+    """Something was left undone, such as saving a profile whole, starting a screencast or opening a popup."""
     tab: NotRequired[str]
     by: NotRequired[str]
 
