@@ -7,6 +7,7 @@ import { hintText } from "./hint.js";
 import { LIMIT_NAMES, LIMITS } from "./limits.js";
 import { isTabMethod, METHOD_NAMES, METHODS, type MethodName, type Result } from "./methods/index.js";
 import { VERSION } from "./product.js";
+import { publishedName } from "./reserved-names.js";
 import { NAMED_SCHEMAS } from "./schema-names.js";
 import { shortNameOf } from "./short-names.js";
 
@@ -55,7 +56,11 @@ function methodObject(name: MethodName, components: Components): Record<string, 
     // The specification wants the required ones first.
     params: paramsOf(name)
       .sort((a, b) => Number(b.required) - Number(a.required))
-      .map((param) => ({ ...param, schema: components.refer(param.schema, place + pascalCase(param.name)) })),
+      .map((param) => ({
+        ...param,
+        name: publishedName(param.name),
+        schema: components.refer(param.schema, place + pascalCase(param.name)),
+      })),
     result: { name: "result", schema: components.refer(jsonSchemaOf(result), `${place}Result`) },
     errors: errorsOf(name).map((kind) => ({ code: KIND_FACTS[kind].code, message: kind })),
     "x-permission": policy.role,

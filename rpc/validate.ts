@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Method, Policy } from "./define.js";
 import { quoted, TabwireError } from "./errors.js";
 import type { MethodName } from "./methods/index.js";
+import { withOwnNames } from "./reserved-names.js";
 
 export interface CommonParams {
   timeoutMs: number;
@@ -27,7 +28,8 @@ export interface Request {
 
 const FIRST_ISSUE = { abortEarly: true };
 
-export function parseParams(method: Method, params: unknown): CommonParams {
+export function parseParams(method: Method, written: unknown): CommonParams {
+  const params = withOwnNames(written, method.params.entries);
   if (Array.isArray(params) && params.length > 0) throw invalidParams("Params go by name, in an object.");
   const parsed = v.safeParse(method.params, Array.isArray(params) ? {} : (params ?? {}), FIRST_ISSUE);
   if (!parsed.success) throw invalidParams(explain(misspelling(method, params) ?? parsed.issues[0], method));

@@ -50,6 +50,16 @@ test("rpc.discover puts required params first, and has every object and enum und
   expect([resultOf("input.click"), resultOf("input.tap")]).toEqual(Array(2).fill({ $ref: "#/components/schemas/ActionResult" }));
 });
 
+test("a param that is a reserved word is listed under a name that a call can use", async () => {
+  const { params } = (await world.admin.call("rpc.discover")).methods.find(({ name }) => name === "tab.wait");
+  expect(params.map(({ name }) => name)).toContain("for_");
+  const page = await world.open("");
+  const waiting = page.call("tab.wait", { for_: "closed" });
+  await expect(page.call("tab.wait", { for: "popup", for_: "closed" })).rejects.toThrow('Unknown param "for_"');
+  await page.call("tab.close", { force: true });
+  expect(await waiting).toEqual({ tab: page.tab });
+});
+
 test.each([
   ["docs/reference.md", "reference"],
   ["skills/tabwire/SKILL.md", "skill"],
