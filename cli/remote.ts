@@ -1,7 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
 import type { Client } from "../client/node.js";
-import { isMethod, METHODS, type MethodName } from "../rpc/methods/index.js";
+import { isKind, quoted } from "../rpc/errors.js";
+import { isMethod, isUnit, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { reachGateway } from "./background/reach.js";
+import { mayLoadPage } from "./loads-page.js";
 
 export interface Where {
   gateway?: string;
@@ -10,7 +13,12 @@ export interface Where {
   tab?: string;
   client?: string;
   json?: boolean;
+  /** With either, a flow or a script runs in a session of its own. */
+  fresh?: boolean;
+  profile?: string;
 }
+
+export const hasOwnSession = ({ fresh, profile }: Where): boolean => !!fresh || profile !== undefined;
 
 export function addWhereOptions(command: Command): Command {
   const options = [
@@ -36,13 +44,20 @@ function needsAdmin(method: string, params: Record<string, unknown> = {}): boole
   return role === "admin" || steps.some((step) => needsAdmin(step?.method, step?.params ?? undefined));
 }
 
+/** The name that a balancer places the connection by. */
+function placeOf(where: Where, [method, params]: [MethodName?, Record<string, unknown>?] = []): string {
+  if (hasOwnSession(where)) return randomUUID();
+  return String((method === "session.open" ? params?.name : params?.session) ?? where.session ?? "default");
+}
+
 /** A model may be at the keyboard, so a command works as an agent unless the call that it is for needs an admin. */
 export async function withClient(
   where: Where,
   work: (client: Client) => Promise<void>,
   call?: [MethodName, Record<string, unknown>],
 ): Promise<void> {
-  const { gateway: url, token, client: name = "cli", session = "default" } = where;
+  const { gateway: url, token, client: name = "cli" } = where;
+  const session = placeOf(where, call);
   const role = call && needsAdmin(...call) ? undefined : "agent";
   const client = await reachGateway({ url, token, client: name, session, role }, call?.[0], where.tab ?? call?.[1].tab);
   try {
@@ -50,6 +65,28 @@ export async function withClient(
   } finally {
     client.close();
   }
+}
+
+/** These ask for a session, where there is none. */
+const OPENS = /^(page\.navigate|tab\.open)$/;
+/** These read no page, and are of use before the first one. */
+const PREPARES = /^(events\.subscribe|session\.configure|network\.route|clipboard\.write|recording\.start)$/;
+
+/** With `create: false`, a session that is gone is an error. `isAskedFor` where a new one is no news. */
+export async function joinSession(
+  client: Client,
+  name: string,
+  { create, isAskedFor = false }: { create: boolean; isAskedFor?: boolean },
+): Promise<Result<"session.open">> {
+  const opened = await client.call("session.open", { name, create }).catch((error: unknown) => {
+    if (!isKind(error, "SESSION_NOT_FOUND")) throw error;
+    throw error.with({
+      hint: 'If there was one, it has closed or expired, or its gateway is gone. "tabwire open URL" starts a new one.',
+    });
+  });
+  if (opened.created && !isAskedFor)
+    console.error(`Note: the session ${quoted(name)} was not open, so this is a new, blank one.`);
+  return opened;
 }
 
 /** Fills in the tab or session that a method needs and its params leave out. */
@@ -62,15 +99,14 @@ export async function placed(
   const { session = "default", tab } = where;
   const { entries } = METHODS[method].params;
   if (method === "session.open") return { name: session, ...params };
-  if (/^(tab\.open|events\.subscribe|session\.configure|network\.route|clipboard\.write)$/.test(method))
-    await client.call("session.open", { name: String(params.session ?? session) });
-  if ("session" in entries) return { session, ...params };
+  const isAskedFor = OPENS.test(method);
+  const create = isAskedFor || PREPARES.test(method) || (isUnit(method) && mayLoadPage(params));
+  if ("session" in entries) {
+    if (create) await joinSession(client, String(params.session ?? session), { create, isAskedFor });
+    return { session, ...params };
+  }
   if (entries.tab?.type !== "string" || params.tab !== undefined) return params;
-  if (tab) return { ...params, tab };
-  const opened = await client.call("session.open", { name: session });
-  if (opened.created && method !== "page.navigate")
-    console.error(`Note: the session "${session}" was not open, so this is a new, blank one.`);
-  return { ...params, tab: opened.tab };
+  return { ...params, tab: tab || (await joinSession(client, session, { create, isAskedFor })).tab };
 }
 
 /** A page's text must not be able to drive the terminal. */

@@ -5,10 +5,10 @@ import { readText } from "../lib/json-file.js";
 import { quoted } from "../rpc/errors.js";
 import type { Job } from "./batch/job.js";
 import { addBatchOptions, type BatchOptions, isBatch } from "./batch/options.js";
-import { addPlaceOptions, hasOwnSession, interruptibly, runOnce } from "./batch/place.js";
+import { addPlaceOptions, interruptibly, runOnce } from "./batch/place.js";
 import { prepareBatch } from "./batch/run.js";
 import { parseNumber } from "./flags.js";
-import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
+import { addWhereOptions, hasOwnSession, placed, print, type Where, withClient } from "./remote.js";
 import { resultText } from "./text.js";
 
 export interface ScriptOptions extends BatchOptions {
@@ -41,7 +41,7 @@ async function runScript(client: Client, source: string, options: ScriptOptions)
     print(options, result, () => resultText("tab.script", result));
   };
   // The call has a key, so it would outlive this process.
-  await (hasOwnSession(options) ? runOnce(client, options, run) : interruptibly((signal) => run(options, signal)));
+  await (hasOwnSession(options) ? runOnce(client, options, source, run) : interruptibly((signal) => run(options, signal)));
 }
 
 /** The names in `args.payee`, `args["Due date"]` and `{ payee, sum } = args`. They find a table's header, in any case. */

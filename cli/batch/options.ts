@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { kebab } from "../flags.js";
-import type { PlaceOptions } from "./place.js";
+import type { Where } from "../remote.js";
 
-export interface BatchOptions extends PlaceOptions {
+export interface BatchOptions extends Where {
   data?: string;
   key?: string;
   encoding?: string;

@@ -4,18 +4,14 @@ import type { Command } from "commander";
 import type { Client } from "../../client/node.js";
 import { isKind } from "../../rpc/errors.js";
 import type { Result } from "../../rpc/methods/index.js";
-import { forTerminal, type Where } from "../remote.js";
+import { mayLoadPage } from "../loads-page.js";
+import { forTerminal, hasOwnSession, joinSession, type Where } from "../remote.js";
 
 /** Starts the name of a session that one run has opened for itself. */
 const OWN = "tabwire-run-";
 /** Longer than a client tries to reconnect. */
 const IDLE_MS = 45_000;
 const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 };
-
-export interface PlaceOptions extends Where {
-  fresh?: boolean;
-  profile?: string;
-}
 
 export interface Place {
   session: string;
@@ -26,8 +22,6 @@ export const addPlaceOptions = (command: Command): Command =>
   command
     .option("--fresh", "Run in a new session, and close it afterwards.")
     .option("--profile <name>", "The same, with this profile's logins.");
-
-export const hasOwnSession = ({ fresh, profile }: PlaceOptions): boolean => !!fresh || profile !== undefined;
 
 async function closeSession(client: Client, session: string): Promise<void> {
   const closed = await client.call("session.close", { session, force: true }).catch(() => undefined);
@@ -55,10 +49,13 @@ async function openOwn(client: Client, profile: string | undefined): Promise<Pla
   return { session, tab };
 }
 
-/** A tab of its own, so that what one row left open is not in the way of the next. */
-export async function enter(client: Client, options: PlaceOptions): Promise<Place> {
+/**
+ * A tab of its own, so that what one row left open is not in the way of the next. A new session would lack the login that
+ * earlier rows had, so only the first may `create` one.
+ */
+export async function enter(client: Client, options: Where, create: boolean): Promise<Place> {
   if (hasOwnSession(options)) return openOwn(client, options.profile);
-  const { session } = await client.call("session.open", { name: options.session ?? "default" });
+  const { session } = await joinSession(client, options.session ?? "default", { create });
   return { session, tab: (await client.call("tab.open", { session })).tab };
 }
 
@@ -81,10 +78,11 @@ export async function interruptibly(work: (signal: AbortSignal) => Promise<void>
   }
 }
 
-/** One run: in the tab that the options name, or in a session of its own. */
+/** One run of a flow or a script: in the tab that the options name, or in a session of its own. */
 export function runOnce(
   client: Client,
-  options: PlaceOptions,
+  options: Where,
+  job: unknown,
   work: (place: Place, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   return interruptibly(async (signal) => {
@@ -92,7 +90,9 @@ export function runOnce(
       const place = await openOwn(client, options.profile);
       return work(place, signal).finally(() => leave(client, place));
     }
-    const { session, tab } = await client.call("session.open", { name: options.session ?? "default" });
+    const { session, tab } = await joinSession(client, options.session ?? "default", {
+      create: !options.tab && mayLoadPage(job),
+    });
     return work({ session, tab: options.tab ?? tab }, signal);
   });
 }

@@ -27,6 +27,8 @@ function resultText({ value, saved = [] }: Done): string | undefined {
 }
 
 class Batch {
+  #hasEntered = false;
+
   constructor(
     private readonly client: Client,
     private readonly job: Job,
@@ -54,7 +56,8 @@ class Batch {
       return fail(least, error);
     }
     // Where there is no place to run, the next row would fare no better, so the batch ends.
-    const place: Place = await enter(client, this.options);
+    const place: Place = await enter(client, this.options, !this.#hasEntered);
+    this.#hasEntered = true;
     try {
       await journal.requireHeld();
       // Stands if this process is killed.

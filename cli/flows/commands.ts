@@ -17,7 +17,6 @@ async function record(action: string, file: string | undefined, where: Where & {
     where,
     async (client) => {
       if (file === undefined) {
-        if (!where.tab) await client.call("session.open", { name: where.session ?? "default" });
         const started = await client.call(
           "recording.start",
           (await placed(client, where, "recording.start", {})) as Params<"recording.start">,

@@ -12,10 +12,10 @@ import type { Flow, VariableValues } from "../../rpc/flow.js";
 import type { Effects } from "../../rpc/shapes.js";
 import type { Job } from "../batch/job.js";
 import { type BatchOptions, isBatch } from "../batch/options.js";
-import { hasOwnSession, type Place, runOnce } from "../batch/place.js";
+import { type Place, runOnce } from "../batch/place.js";
 import { prepareBatch } from "../batch/run.js";
 import { saveDownload } from "../files.js";
-import { forTerminal, print } from "../remote.js";
+import { forTerminal, hasOwnSession, print } from "../remote.js";
 import { loadFlow, timeoutFor, valuesFor } from "./files.js";
 
 /** A page may save a moment after its last input, and nothing in the flow says when it has. */
@@ -128,7 +128,7 @@ export function prepareReplay(file: string, options: ReplayOptions): (client: Cl
   return async (client) => {
     const replayer = new Replayer(client, flow, options);
     const variables = await valuesFor(flow, options.var ?? []);
-    await runOnce(client, options, async (place, signal) => {
+    await runOnce(client, options, options.from ? flow.steps.slice(options.from) : flow, async (place, signal) => {
       const results = await replayer.run(place, variables, signal);
       const saved = await replayer.saveDownloads(results);
       print(options, { results, saved }, () =>

@@ -67,6 +67,7 @@ export class HttpMcp {
       workspace: new Workspace({
         session,
         name: client,
+        mayHaveBegun: true,
         connect: () => connect({ url: own, token, role, client }),
         connectAsUser: () => connect({ url: own, token, role: caller.role, client }),
       }),

@@ -1,8 +1,9 @@
 import type { Client } from "../../client/node.js";
 import { isKind } from "../../rpc/errors.js";
-import { METHODS, type MethodName, type Params, type Result } from "../../rpc/methods/index.js";
+import { isUnit, METHODS, type MethodName, type Params, type Result } from "../../rpc/methods/index.js";
 import { Signal } from "../../rpc/signal.js";
 import { saveDownload } from "../files.js";
+import { mayLoadPage } from "../loads-page.js";
 import type { Folder } from "./folder.js";
 import { Pager } from "./pager.js";
 
@@ -14,6 +15,8 @@ export interface WorkspaceOptions {
   /** Its client's name. */
   name: string;
   sessionOptions?: Partial<Params<"session.open">>;
+  /** The client may have worked in this session before, through a gateway that is gone. */
+  mayHaveBegun?: boolean;
   /** None for a client on another machine. */
   folder?: Folder;
   /** `say` tells the user why it takes long. */
@@ -34,11 +37,13 @@ export class Workspace {
   liveView: string | undefined;
   #client: Promise<Client> | undefined;
   #warnings: string[] = [];
+  #hasBegun: boolean;
 
   constructor(private readonly options: WorkspaceOptions) {
     this.session = options.session;
     this.name = options.name;
     this.folder = options.folder;
+    this.#hasBegun = !!options.mayHaveBegun;
   }
 
   client(): Promise<Client> {
@@ -58,22 +63,35 @@ export class Workspace {
     try {
       return await call(method, params, { signal });
     } catch (error) {
-      if (!isKind(error, "DISCONNECTED")) throw error;
+      if (!isKind(error, "DISCONNECTED")) throw this.#explained(error);
       if (this.#client === connecting) this.#client = undefined;
       if (isRetry || error.data.inputSent !== "no") throw error;
       return this.call(method, params, signal, true);
     }
   }
 
-  /** Opens the session, or joins it if it is open. Returns its first tab. */
-  async join(): Promise<string> {
-    const opening = { ...this.options.sessionOptions, name: this.session };
+  #explained(error: unknown): unknown {
+    if (!isKind(error, "SESSION_NOT_FOUND")) return error;
+    this.tab = undefined;
+    return error.with({ hint: "If there was one, its tabs are gone. Navigate to a URL to start a new one." });
+  }
+
+  /**
+   * Joins the session, and returns its first tab. Once work has begun, only a call that loads a page gets a new session,
+   * and only if the model no longer counts on a tab of the old one.
+   */
+  async join(loadsPage = false): Promise<string> {
+    const create = !this.#hasBegun || (loadsPage && this.tab === undefined);
+    const opening = { ...this.options.sessionOptions, name: this.session, create };
     // The user's own --proxy or --init-script must not count as the agent's, which would keep secrets out of the session.
     const isUsersOwn = METHODS["session.open"].escalate?.(opening)?.intercepts;
     const { tab, warnings = [] } = await (isUsersOwn
-      ? this.asUser((client) => client.call("session.open", opening))
+      ? this.asUser((client) => client.call("session.open", opening)).catch((error: unknown) =>
+          Promise.reject(this.#explained(error)),
+        )
       : this.call("session.open", opening));
     if (this.tab === undefined) this.#warnings = warnings;
+    this.#hasBegun = true;
     return tab;
   }
 
@@ -87,18 +105,20 @@ export class Workspace {
     return this.#warnings.splice(0);
   }
 
-  async currentTab(): Promise<string> {
-    this.tab ??= await this.join();
+  async currentTab(loadsPage = false): Promise<string> {
+    this.tab ??= await this.join(loadsPage);
     return this.tab;
   }
 
   async onTab<M extends MethodName>(method: M, params: object, signal?: AbortSignal): Promise<Result<M>> {
-    const tab = await this.currentTab();
+    const tab = await this.currentTab(method === "page.navigate" || (isUnit(method) && mayLoadPage(params)));
     try {
       return await this.call(method, { ...params, tab }, signal);
     } catch (error) {
       if (!isKind(error, "TAB_NOT_FOUND")) throw error;
       this.tab = undefined;
+      const why: unknown = await this.call("tab.list", { session: this.session }).catch((other: unknown) => other);
+      if (isKind(why, "SESSION_NOT_FOUND")) throw why.with({ inputSent: error.data.inputSent, committed: error.data.committed });
       throw error.with({ hint: "The next call goes to the session's first tab. Take a snapshot." });
     }
   }
