@@ -53,6 +53,7 @@ async function run({ background, ...options }: ServeOptions & { background?: boo
     process.exit(0);
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+  process.on("SIGUSR2", async () => (await starting).drain());
   const { url, drained } = await starting.catch((error: unknown) =>
     Promise.reject(lock ? error : withBackgroundAdvice(error, options)),
   );

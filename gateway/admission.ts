@@ -35,17 +35,17 @@ export class Admission {
     });
   }
 
-  /** Undefined where the tenant may open one. */
-  refusal({ tenant, sessions, maxSessions }: Applicant): TabwireError | undefined {
+  /** Undefined where the tenant may open one. `arriving` has the tenant of each session that is about to open. */
+  refusal({ tenant, sessions, maxSessions }: Applicant, arriving: string[]): TabwireError | undefined {
     if (this.isDraining)
       return refused(
         "draining",
         "The gateway is draining, and takes no new session.",
         "Use another gateway, or try again later.",
       );
-    if (sessions >= maxSessions)
+    if (sessions + arriving.filter((each) => each === tenant).length >= maxSessions)
       return refused("maxSessions", `There may be ${maxSessions} sessions (maxSessions).`, "Close a session first.");
-    if (!this.pool.hasRoomFor(tenant)) {
+    if (!this.pool.hasRoomFor(tenant, arriving)) {
       const message = `There may be ${this.limits.maxSessions} sessions (maxSessions), and the rest are other tenants'.`;
       return refused("maxSessions", message, "Close a session first.");
     }

@@ -55,7 +55,9 @@ export interface Gateway {
   url: string;
   /** The admin token that it started with. */
   token: string;
-  /** Resolves when a `gateway.drain` is over. The gateway then closes by itself. */
+  /** As `gateway.drain`. */
+  drain(deadlineMs?: number): { sessions: number };
+  /** Resolves when a drain is over. The gateway then closes by itself. */
   drained: Promise<void>;
   /** How long ago its last client left. It is 0 while there is a client or a session. */
   idleMs(): number;

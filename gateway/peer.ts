@@ -12,6 +12,12 @@ export interface RunningCall {
   durable: boolean;
 }
 
+export const TRY_AGAIN_LATER = 1013;
+
+interface Outlet extends Listener {
+  close(code: number, reason: string): void;
+}
+
 /** One connection, or one POST request: who it is, where it has joined, and what it has running. */
 export class Peer implements Member {
   readonly anonymousName = `anon-${randomBytes(4).toString("hex")}`;
@@ -26,7 +32,7 @@ export class Peer implements Member {
     readonly caller: Caller,
     public name: string | undefined,
     /** Undefined for a POST request, which cannot be sent events. */
-    readonly outlet: Listener | undefined,
+    readonly outlet: Outlet | undefined,
   ) {}
 
   notify(...[message, kind]: Parameters<Listener["notify"]>): void {
@@ -41,6 +47,15 @@ export class Peer implements Member {
   join(session: Session, client: string = this.clientIn(session)): string {
     if (!this.gone) session.join(this, client);
     return client;
+  }
+
+  /**
+   * For a call that needs a new session, where there is no room. If that call is all that the connection has here, it is closed
+   * with the call unanswered: the client sends it again on a new connection, which the balancer places elsewhere.
+   */
+  moveIfFree(): void {
+    if (this.sessions.size === 0 && this.calls.size === 1 && this.caller.placed?.canMove())
+      this.outlet?.close(TRY_AGAIN_LATER, "This gateway takes no new session. Connect again.");
   }
 
   cancel(id: unknown): void {

@@ -13,6 +13,7 @@ import { ruleFromOptions } from "./approvals/binding.js";
 import { Audit } from "./audit.js";
 import { Credentials } from "./credentials.js";
 import { Access } from "./edge/access.js";
+import { Placement } from "./edge/placement.js";
 import { ROUTES, type Routes } from "./edge/routes.js";
 import { Server } from "./edge/server.js";
 import { MemoryGuard } from "./memory/guard.js";
@@ -89,6 +90,7 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     tenants.connectionPool,
     new Map([...ROUTES, ...routes]),
     isHealthy,
+    new Placement(allSessions, isHealthy),
   );
 
   const shutDown = async (): Promise<void> => {
@@ -104,7 +106,14 @@ export async function startGateway(options: ServeOptions, sources: BrowserSource
     await connect(upstreams, observer);
     observer.log.info({ url, runtime: RUNTIME, browsers: upstreams.map((upstream) => upstream.product) }, "ready");
     const idleMs = (): number => (commons.allSessions.size > 0 ? 0 : server.idleMs);
-    return { url, token: credentials.adminToken, idleMs, drained: admission.drained, close: () => (closing ??= shutDown()) };
+    return {
+      url,
+      idleMs,
+      token: credentials.adminToken,
+      drain: (deadlineMs) => admission.drain(deadlineMs),
+      drained: admission.drained,
+      close: () => (closing ??= shutDown()),
+    };
   } catch (error) {
     await shutDown();
     throw error;

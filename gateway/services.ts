@@ -74,7 +74,9 @@ export class PeerServices implements Services {
     if (!existing && peer.caller.role === "observer")
       throw new TabwireError("FORBIDDEN", "An observer can join a session, but not create one.");
     existing?.writes.requireAsTight(params);
+    if (!existing && this.#sessions.refusal()) peer.moveIfFree();
     const session = existing ?? this.#sessions.create(params, intercepts, ruleAtOpening(peer.caller, params));
+    if (!existing) peer.caller.placed?.opened(session);
     peer.name ??= params.client;
     const client = peer.join(session, params.client);
     const leftOut = await session.ready;

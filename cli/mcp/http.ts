@@ -5,6 +5,7 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { connect } from "../../client/node.js";
 import { tokenOf } from "../../gateway/edge/access.js";
+import { placeNamedBy } from "../../gateway/edge/placement.js";
 import { readMessage, respond, type Visit } from "../../gateway/edge/routes.js";
 import type { Tenant } from "../../gateway/tenants/tenant.js";
 import type { Limits } from "../../rpc/limits.js";
@@ -55,10 +56,10 @@ export class HttpMcp {
     return visitors;
   }
 
-  /** The protocol has no sessions of its own, so a client is known by its token and its URL. */
+  /** No MCP session id is given out, so a client is known by its token and its URL, which a balancer can see too. */
   #visitorOf({ request, url, caller, client = "mcp" }: Visit): Visitor {
     caller.token.requireInForce();
-    const [token, session] = [tokenOf(request, url), url.searchParams.get("session") || client];
+    const [token, session] = [tokenOf(request, url), placeNamedBy(url)];
     const { localAddress = "", localPort } = request.socket;
     const own = `ws://${localAddress.includes(":") ? `[${localAddress}]` : localAddress}:${localPort}`;
     const role = caller.role === "observer" ? "observer" : "agent";

@@ -4,7 +4,7 @@ import { batchWrites } from "../../browser/cdp/transport.js";
 import type { Limits } from "../../rpc/limits.js";
 import { TOKEN_REVOKED } from "../../rpc/revocation.js";
 import type { Observer } from "../observer.js";
-import { Peer } from "../peer.js";
+import { Peer, TRY_AGAIN_LATER } from "../peer.js";
 import type { Pipeline, Receiver } from "../pipeline.js";
 import type { Listener } from "../sharing/events.js";
 import type { Status } from "../status.js";
@@ -13,7 +13,6 @@ import type { Caller } from "../tenants/tenant.js";
 const FRAME_BACKLOG_BYTES = 512 * 1024;
 const MISSED_HEARTBEATS = 3;
 const SERVICE_RESTART = 1012;
-const TRY_AGAIN_LATER = 1013;
 
 export interface Edge {
   pipeline: Pipeline;

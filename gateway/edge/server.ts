@@ -10,6 +10,7 @@ import type { Pool } from "../tenants/pool.js";
 import type { Caller } from "../tenants/tenant.js";
 import type { Access, Refusal } from "./access.js";
 import { Connection, type Edge } from "./connection.js";
+import { NOT_HERE, type Placement } from "./placement.js";
 import { closeWithGrant } from "./revocation.js";
 import { type Routes, respond } from "./routes.js";
 
@@ -35,6 +36,7 @@ export class Server {
     private readonly pool: Pool,
     private readonly routes: Routes,
     private readonly isHealthy: () => boolean,
+    private readonly placement: Placement,
   ) {
     this.#sockets = new WebSocketServer({
       noServer: true,
@@ -67,22 +69,29 @@ export class Server {
   #screen(request: IncomingMessage, url: URL): { caller: Caller; client: string | undefined } | Refusal {
     const caller = this.access.identify(request, url);
     if ("status" in caller) return caller;
-    const { maxConnections } = this.edge.limits;
     const client = url.searchParams.get("client") || undefined;
     if (client && client.length > MAX_NAME)
       return { status: 400, reason: "name", message: `A client's name may have ${MAX_NAME} characters.` };
-    if (this.edge.pipeline.draining && url.pathname === "/rpc")
-      return { status: 503, reason: "draining", message: "The gateway is shutting down." };
     // These answer at once and hold nothing, and an operator needs them most when the gateway is full.
     if (request.method === "GET" && /^\/(metrics)?$/.test(url.pathname)) return { caller, client };
-    const { token, tenant } = caller;
+    const refusal = this.#refusalOf(caller, url);
+    const placed = this.placement.answer(request, url, caller.tenant, !refusal);
+    if (placed && "status" in placed) return placed;
+    return refusal ?? { caller: { ...caller, placed }, client };
+  }
+
+  /** Why there can be no more connections of this caller's, if there cannot. */
+  #refusalOf({ token, tenant }: Caller, url: URL): Refusal | undefined {
+    const { maxConnections } = this.edge.limits;
+    if (this.edge.pipeline.draining && url.pathname === "/rpc")
+      return { status: 503, reason: "draining", message: "The gateway is shutting down." };
     if (token.connections >= token.maxConnections)
       return {
         status: 503,
         reason: "full",
         message: `This token may have ${token.maxConnections} connections (maxConnections).`,
       };
-    if (this.pool.hasRoomFor(tenant.name)) return { caller, client };
+    if (this.pool.hasRoomFor(tenant.name)) return undefined;
     return {
       status: 503,
       reason: "full",
@@ -115,7 +124,7 @@ export class Server {
       verdict = { status: 404, reason: "path", message: "The WebSocket is at /rpc, and that for other drivers at /cdp." };
     if ("status" in verdict) {
       const { status, reason, message } = verdict;
-      this.edge.observer.refused(reason);
+      if (status !== NOT_HERE) this.edge.observer.refused(reason);
       const own = Object.entries(verdict.headers ?? {}).map(([name, value]) => `${name}: ${value}\r\n`);
       const headers = `${own.join("")}Connection: close\r\nContent-Type: text/plain\r\nContent-Length: ${Buffer.byteLength(message) + 1}`;
       stream.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${message}\n`, () => stream.destroy());
@@ -157,7 +166,7 @@ export class Server {
     if ("caller" in verdict) closeWithGrant(verdict.caller.token, response);
     const route = this.routes.get(`${request.method} ${url.pathname}`);
     if ("status" in verdict) {
-      this.edge.observer.refused(verdict.reason);
+      if (verdict.status !== NOT_HERE) this.edge.observer.refused(verdict.reason);
       for (const [name, value] of Object.entries(verdict.headers ?? {})) response.setHeader(name, value);
       respond(response, verdict.status, `${verdict.message}\n`);
     } else if (!route) {

@@ -86,9 +86,9 @@ export class Sessions {
   }
 
   /** Why this tenant can have no new session here, if it cannot. */
-  refusal(): TabwireError | undefined {
+  refusal(arriving: string[] = []): TabwireError | undefined {
     const { tenant, maxSessions } = this.own;
-    return this.commons.admission.refusal({ tenant, sessions: this.byName.size, maxSessions: maxSessions() });
+    return this.commons.admission.refusal({ tenant, sessions: this.byName.size, maxSessions: maxSessions() }, arriving);
   }
 
   /** Returns a warning for each thing in the profile that could not be loaded. */

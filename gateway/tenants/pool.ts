@@ -12,11 +12,13 @@ export class Pool {
     this.#tenants = tenants;
   }
 
-  hasRoomFor(tenant: string): boolean {
+  /** `arriving` has the tenant of each place that is about to be taken. */
+  hasRoomFor(tenant: string, arriving: string[] = []): boolean {
     const count = this.#tenants.length;
     const reserved = this.size < count ? 0 : Math.max(1, Math.floor(this.size / 2 / count));
+    const usedBy = (name: string): number => (this.#used.get(name) ?? 0) + arriving.filter((each) => each === name).length;
     let taken = 0;
-    for (const other of this.#tenants) taken += Math.max(this.#used.get(other) ?? 0, other === tenant ? 0 : reserved);
+    for (const other of this.#tenants) taken += Math.max(usedBy(other), other === tenant ? 0 : reserved);
     return taken < this.size;
   }
 

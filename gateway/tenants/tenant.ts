@@ -81,6 +81,13 @@ export class Tenant {
   }
 }
 
+/** Of a connection that a balancer sent here. */
+export interface Placed {
+  /** Whether it might be sent to another gateway if it connected again. */
+  canMove(): boolean;
+  opened(session: Session): void;
+}
+
 /** Who a token stands for. */
 export interface Caller {
   role: Role;
@@ -90,4 +97,5 @@ export interface Caller {
   guardsSecrets: boolean;
   /** The loosest rule that it may work under as an agent. */
   writeRule: WriteRule;
+  placed?: Placed;
 }

@@ -49,6 +49,19 @@ test("a job from open to download", async () => {
   expect((await attempt("fill", 1, "two", "words")).stderr).toContain("quotes");
 });
 
+test("a command that needs a page fails where its session is gone, and opens no blank one", async () => {
+  await tabwire("open", world.site.page(""));
+  await tabwire("close");
+  const script = join(scratchFolder(), "read.js");
+  writeFileSync(script, "return tab.read()");
+  for (const command of [["snapshot"], ["eval", "1"], ["script", script], ["tab-run", '[{"method": "page.read"}]']])
+    expect(await attempt(...command)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/SESSION_NOT_FOUND.*tabwire open/s),
+    });
+  expect((await world.admin.call("session.list")).sessions).toEqual([]);
+});
+
 test("events are printed as they happen", async () => {
   const listener = spawnTabwire(["events", "--session", "other", "--types", "navigated", "--json"], { env: env() });
   await eventually(() => listener.stderr).toContain("Listening");
@@ -60,6 +73,7 @@ test("events are printed as they happen", async () => {
 test("it finds the saved local gateway, and says how to start one", async () => {
   const local = { env: { TABWIRE_HOME: scratchFolder() } };
   await scratchGateway([], { token: "", ...local });
+  await runTabwire(["session-open"], local);
   expect((await runTabwire(["eval", "1 + 1"], local)).stdout).toBe("2\n");
   expect(await runTabwire(["snapshot", "--gateway", `127.0.0.1:${await vacatedPort()}`], local)).toMatchObject({
     code: 1,

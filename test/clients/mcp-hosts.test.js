@@ -60,7 +60,8 @@ test("it finds a gateway again that was away for longer than the client waits", 
   await first.stop();
   await expect.poll(async () => (await attempt("tabs", {})).content[0].text, { timeout: 90_000 }).toContain("DISCONNECTED");
   await scratchGateway(["--port", String(first.port)]);
-  expect(await use("tabs", {})).toContain("The current tab is");
+  expect((await attempt("tabs", {})).content[0].text).toContain("SESSION_NOT_FOUND");
+  expect(await use("tabs", { open: "about:blank" })).toContain("The current tab is");
 });
 
 test.each([
