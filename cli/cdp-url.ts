@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { addressOf } from "../client/address.js";
 import type { Client } from "../client/node.js";
 import { TabwireError } from "../rpc/errors.js";
-import { addWhereOptions, print, type Where, withClient } from "./remote.js";
+import { addWhereOptions, joinSession, print, type Where, withClient } from "./remote.js";
 
 async function requireAdmin(client: Client): Promise<void> {
   const { role } = await client.call("gateway.status");
@@ -15,8 +15,7 @@ async function printCdpUrl(where: Where): Promise<void> {
   await withClient(where, requireAdmin, ["cdp.send", {}]);
   // As an agent, like any other command, so that a new session starts under the gateway's rule for writes.
   await withClient(where, async (client) => {
-    const { created } = await client.call("session.open", { name: session });
-    if (created) console.error(`Note: the session "${session}" was not open, so this is a new, blank one.`);
+    await joinSession(client, session, { create: true });
   });
   const { url, token } = addressOf({ url: gateway, token: where.token });
   url.pathname = url.pathname.replace(/rpc$/, "cdp");

@@ -4,13 +4,12 @@ import { join } from "node:path";
 import { messageOf } from "../../rpc/errors.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
-import { mayLoadPage } from "../loads-page.js";
 import { cutText, resultText } from "../text.js";
 import { fillForm } from "./fill-form.js";
 import { FLOW_TOOLS } from "./flow-tools.js";
 import type { Folder } from "./folder.js";
 import { callMethod, derived, type McpTool, pageAfterWrite, pageText, type Run, tool } from "./tool.js";
-import type { Workspace } from "./workspace.js";
+import { loaderIn, type Workspace } from "./workspace.js";
 
 /** Model APIs refuse a larger picture. */
 const MAX_IMAGE_SIDE = 2000;
@@ -26,7 +25,7 @@ const navigate: Run = async ({ url }, workspace, signal) => {
 
 const tabs: Run = async ({ open, use, close }, workspace, signal) => {
   const { session } = workspace;
-  await workspace.join(open !== undefined);
+  await workspace.join(open === undefined ? undefined : "url");
   if (close !== undefined) await workspace.call("tab.close", { tab: close as string, force: true });
   if (close === workspace.tab) workspace.tab = undefined;
   if (open !== undefined) workspace.tab = (await workspace.call("tab.open", { session, url: open }, signal)).tab;
@@ -101,7 +100,7 @@ const drag: Run = ({ from, to, position, dx, dy }, workspace, signal) => {
 };
 
 const script: Run = async ({ source }, workspace, signal) => {
-  await workspace.currentTab(mayLoadPage(source));
+  await workspace.currentTab(loaderIn(source));
   return resultText("tab.script", await workspace.onTab("tab.script", { source, summary: true, brief: true }, signal));
 };
 

@@ -10,6 +10,11 @@ import { Pager } from "./pager.js";
 /** Enough for a profile's last save. */
 const CLOSE_MS = 12_000;
 
+/** What loads a page, and so can use a new session: a URL that the model gave, or a job that seems to have one. */
+type Loader = "url" | "job";
+
+export const loaderIn = (job: unknown): Loader | undefined => (mayLoadPage(job) ? "job" : undefined);
+
 export interface WorkspaceOptions {
   session: string;
   /** Its client's name. */
@@ -80,17 +85,22 @@ export class Workspace {
    * Joins the session, and returns its first tab. Once work has begun, only a call that loads a page gets a new session,
    * and only if the model no longer counts on a tab of the old one.
    */
-  async join(loadsPage = false): Promise<string> {
-    const create = !this.#hasBegun || (loadsPage && this.tab === undefined);
+  async join(loader?: Loader): Promise<string> {
+    const create = !this.#hasBegun || (!!loader && this.tab === undefined);
     const opening = { ...this.options.sessionOptions, name: this.session, create };
     // The user's own --proxy or --init-script must not count as the agent's, which would keep secrets out of the session.
     const isUsersOwn = METHODS["session.open"].escalate?.(opening)?.intercepts;
-    const { tab, warnings = [] } = await (isUsersOwn
+    const {
+      tab,
+      created,
+      warnings = [],
+    } = await (isUsersOwn
       ? this.asUser((client) => client.call("session.open", opening)).catch((error: unknown) =>
           Promise.reject(this.#explained(error)),
         )
       : this.call("session.open", opening));
     if (this.tab === undefined) this.#warnings = warnings;
+    if (created && this.#hasBegun && loader === "job") this.#warnings.push("No session was open, so this ran in a new one.");
     this.#hasBegun = true;
     return tab;
   }
@@ -105,13 +115,13 @@ export class Workspace {
     return this.#warnings.splice(0);
   }
 
-  async currentTab(loadsPage = false): Promise<string> {
-    this.tab ??= await this.join(loadsPage);
+  async currentTab(loader?: Loader): Promise<string> {
+    this.tab ??= await this.join(loader);
     return this.tab;
   }
 
   async onTab<M extends MethodName>(method: M, params: object, signal?: AbortSignal): Promise<Result<M>> {
-    const tab = await this.currentTab(method === "page.navigate" || (isUnit(method) && mayLoadPage(params)));
+    const tab = await this.currentTab(method === "page.navigate" ? "url" : loaderIn(isUnit(method) && params));
     try {
       return await this.call(method, { ...params, tab }, signal);
     } catch (error) {

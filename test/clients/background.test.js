@@ -55,7 +55,7 @@ test("open starts a gateway and says so, later commands use it, and stop ends it
 
 test("commands at once start one, also where another program has the port", async () => {
   const { home, tabwire } = await newUser({ TABWIRE_PORT: String(site.address().port) });
-  writeFileSync(join(home, "job.js"), "return 6 * 7");
+  writeFileSync(join(home, "job.js"), 'await tab.navigate({ url: "about:blank" }); return 6 * 7');
   const runs = await Promise.all([
     tabwire("open", page(), "--session", "a"),
     tabwire("open", page(), "--session", "b"),

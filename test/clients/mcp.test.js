@@ -3,11 +3,22 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { eventually, refIn, useGateway } from "../support/fixture.js";
-import { envFor, startMcp as startMcpWith } from "../support/mcp.js";
+import { envFor, httpMcp, startMcp as startMcpWith } from "../support/mcp.js";
 import { scratchFolder, vacatedPort } from "../support/scratch.js";
 
 const world = useGateway();
 const startMcp = (env = envFor(world.gateway), options = {}) => startMcpWith(env, options);
+
+test("over HTTP, only a call that loads a page gets a new session, and a script is told of it", async () => {
+  const { attempt, use } = await httpMcp(`${world.gateway.http}/mcp?client=late`);
+  for (const [tool, input] of [
+    ["snapshot", {}],
+    ["tabs", {}],
+    ["script", { source: "return tab.read()" }],
+  ])
+    expect((await attempt(tool, input)).content[0].text).toMatch(/^SESSION_NOT_FOUND.*Navigate/s);
+  expect(await use("script", { source: 'await tab.navigate({ url: "about:blank" })' })).toContain("ran in a new one");
+});
 
 test("the tool list takes at most 2,800 tokens", async () => {
   const { tools } = await (await startMcp()).client.listTools();
