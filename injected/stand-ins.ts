@@ -1,5 +1,6 @@
-// What the page script needs of a browser and Lightpanda lacks. It is bundled on its own, and runs only there, in the
-// isolated world, so the page sees none of it.
+// What the page script needs of a browser and Lightpanda lacks. It is bundled on its own, and is sent to no other
+// browser. All but `inPage` runs in the isolated world, so the page sees none of it.
+import { replace } from "./main-world/replace.js";
 import type { Lacked, Reply } from "./wire.js";
 
 declare const tabwireReport: (report: string) => void;
@@ -17,13 +18,26 @@ const ROW = 5;
 const SCREEN = 1e7;
 const FRAME_SIZE = [300, 150];
 
+/** A person's click on one of these lands on what it holds, which may be where the page listens. */
+const FILLED_BY_CONTENT = "a, button, [role]:not([role$=dialog], [role=presentation], [role=none])";
+
+/** Goes down for as long as an element holds one that is shown, and nothing else. */
+function innermostOf(element: Element): Element {
+  const [only, another] = [...element.childNodes].filter(
+    (node) => node instanceof Element || (node instanceof Text && node.data.trim()),
+  );
+  const takesPointer = only instanceof HTMLElement && !another && only.checkVisibility({ visibilityProperty: true });
+  return takesPointer && getComputedStyle(only).pointerEvents !== "none" ? innermostOf(only) : element;
+}
+
 function standInForLayout(): void {
   const { getBoundingClientRect } = Element.prototype;
   function boxOf(element: Element): DOMRect {
     const { x, y, width, height } = getBoundingClientRect.call(element);
     // The snapshot gives a frame's address only where the frame is large enough to matter.
     if (element instanceof HTMLIFrameElement && width > 0) return new DOMRect(x, y, ...FRAME_SIZE);
-    return new DOMRect(x, y, width, Math.min(height, ROW));
+    const inner = Element.prototype.matches.call(element, FILLED_BY_CONTENT) ? innermostOf(element) : element;
+    return inner === element ? new DOMRect(x, y, width, Math.min(height, ROW)) : boxOf(inner);
   }
   define(Element.prototype, {
     getBoundingClientRect(this: Element) {
@@ -35,9 +49,8 @@ function standInForLayout(): void {
   });
   // A text's own box would cost a walk of the document, and say no more than that its element is shown.
   define(Range.prototype, { getBoundingClientRect: () => new DOMRect(0, 0, ROW, ROW) });
-  define(window, { innerWidth: SCREEN, innerHeight: SCREEN });
+  define(window, { innerWidth: SCREEN, innerHeight: SCREEN, tabwireLacksLayout: true });
 
-  const { elementFromPoint } = Document.prototype;
   /** Lightpanda's input goes into shadow roots, but only the document can be asked what is at a point. */
   function innermostAt(root: ShadowRoot, x: number, y: number): Element | null {
     const isThere = (element: Element): boolean => {
@@ -52,12 +65,6 @@ function standInForLayout(): void {
     },
     elementsFromPoint: () => [],
   });
-  define(Document.prototype, {
-    elementFromPoint(this: Document, x: number, y: number) {
-      const found = elementFromPoint.call(this, x, y);
-      return found && Element.prototype.closest.call(found, "[inert]") ? this.body : found;
-    },
-  });
 }
 
 const each = (names: string, value: string): [string, string][] => names.split(" ").map((name) => [name, value]);
@@ -65,7 +72,7 @@ const each = (names: string, value: string): [string, string][] => names.split("
 /** Lightpanda knows these only from a style attribute. Half a page's colours or clipping would mislead, so none is used. */
 const INITIAL_STYLE = Object.fromEntries([
   ...each("backdropFilter backgroundImage borderImageSource boxShadow clipPath content filter float maskImage", "none"),
-  ...each("rotate scale stroke textDecorationLine textShadow textTransform transform translate", "none"),
+  ...each("rotate scale stroke textShadow textTransform transform translate", "none"),
   ...each("borderBottomWidth borderLeftWidth borderRightWidth borderTopWidth borderTopLeftRadius", "0px"),
   ...each("marginLeft marginRight paddingLeft paddingTop webkitTextStrokeWidth", "0px"),
   ...each("color fill webkitTextFillColor borderBottomColor borderLeftColor borderTopColor", "rgb(0, 0, 0)"),
@@ -129,6 +136,10 @@ function standInForStyles(): void {
       const isFaded = checkVisibility.call(this.#element) && !checkVisibility.call(this.#element, { opacityProperty: true });
       return isFaded ? "0" : "1";
     }
+    get textDecorationLine(): string {
+      const written = this.getPropertyValue("text-decoration") + this.getPropertyValue("text-decoration-line");
+      return written.includes("line-through") || /^(s|del|strike)$/.test(localNameOf(this.#element)) ? "line-through" : "none";
+    }
     get whiteSpace(): string {
       return this.#real.whiteSpace || (Element.prototype.closest.call(this.#element, "pre, textarea") ? "pre" : "normal");
     }
@@ -145,13 +156,6 @@ function standInForStyles(): void {
       return [{ cssRules: [], media: { mediaText: "" } }];
     },
     adoptedStyleSheets: [],
-  });
-  const { matches } = Element.prototype;
-  define(Element.prototype, {
-    /** It takes this state for a syntax error. */
-    matches(this: Element, selector: string) {
-      return matches.call(this, selector.replaceAll(":user-invalid", ":not(*)"));
-    },
   });
   define(ShadowRoot.prototype, { getAnimations: () => [], styleSheets: [], adoptedStyleSheets: [] });
 }
@@ -205,6 +209,7 @@ const lacking = (what: string): Lacked => ({
   message: `Lightpanda cannot ${what}.`,
   hint: "Use a gateway on Chromium for this.",
 });
+const DOWNLOAD = lacking("download a file");
 const RICH_TEXT = lacking("edit text outside an input or a textarea");
 
 function isEditable(element: Element): boolean {
@@ -215,8 +220,7 @@ function isEditable(element: Element): boolean {
 /** What a browser does with a key or a click once the page has let it, and Lightpanda leaves undone without a word. */
 function leftUndone(event: Event, target: Element): Lacked | undefined {
   if (!(event instanceof KeyboardEvent)) {
-    if (event.composedPath().some((node) => node instanceof HTMLAnchorElement && node.hasAttribute("download")))
-      return lacking("download a file");
+    if (event.composedPath().some((node) => node instanceof HTMLAnchorElement && node.hasAttribute("download"))) return DOWNLOAD;
     return target.matches("input[type=file]") ? lacking("choose a file") : undefined;
   }
   const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
@@ -230,18 +234,131 @@ function leftUndone(event: Event, target: Element): Lacked | undefined {
   return undefined;
 }
 
-function standInForInput(): void {
-  const { focus } = HTMLElement.prototype;
+/** What the isolated world asks the page's own to do to an element, or to say of it. */
+type Errand = "focus" | "blur" | "select" | "input" | "change" | "isModal";
+type Ask = (errand: Errand, element: Element) => boolean;
+
+/**
+ * Runs in the page's own world, before its scripts. An event that the isolated world sets off would have the page's
+ * `onchange` and the like compiled there, out of reach of the page's own names. So such events are set off from here.
+ */
+export function inPage(channel: string): void {
+  // The page may replace any of these later.
+  const { apply } = Reflect;
+  const { Event, HTMLInputElement: Input, HTMLAnchorElement: Anchor, performance: mailbox } = window;
+  const { dispatchEvent: dispatch } = EventTarget.prototype;
+  const { focus, blur } = HTMLElement.prototype;
+  const [selectInput, selectArea] = [Input.prototype.select, HTMLTextAreaElement.prototype.select];
+  const currentEvent = Object.getOwnPropertyDescriptor(window, "event")?.get as () => MouseEvent;
+  // Lightpanda's `:modal` matches nothing.
+  const modals = new WeakSet<object>();
+  for (const name of ["show", "showModal"]) {
+    replace(HTMLDialogElement.prototype, name, (real, self, args) => {
+      modals[name === "show" ? "delete" : "add"](self as object);
+      return apply(real, self, args);
+    });
+  }
+  // Scripts often download through a link that is in no document, whose click no listener on the window hears.
+  replace(HTMLElement.prototype, "click", (real, self, args) => {
+    if (self instanceof Anchor && self.hasAttribute("download")) apply(dispatch, mailbox, [new Event(`${channel} download`)]);
+    return apply(real, self, args);
+  });
+  const errands: Record<Errand, (element: Element) => unknown> = {
+    focus: (element) => apply(focus, element, []),
+    blur: (element) => apply(blur, element, []),
+    select: (element) => apply(element instanceof Input ? selectInput : selectArea, element, []),
+    input: (element) => apply(dispatch, element, [new Event("input", { bubbles: true, composed: true })]),
+    change: (element) => apply(dispatch, element, [new Event("change", { bubbles: true })]),
+    isModal: (element) => modals.has(element),
+  };
+  for (const [errand, run] of Object.entries(errands)) {
+    mailbox.addEventListener(`${channel} ${errand}`, (given) => {
+      if (run(apply(currentEvent, window, []).relatedTarget as Element)) given.preventDefault();
+    });
+  }
+}
+
+/** Lightpanda's selectors know neither of these states. */
+function standInForStates(ask: Ask): void {
+  const { matches } = Element.prototype;
+  const isModal = (element: Element): boolean => matches.call(element, "dialog[open]") && ask("isModal", element);
+  const refused = new WeakSet<EventTarget>();
+  addEventListener("invalid", (event) => refused.add(event.composedPath()[0] as EventTarget), true);
+  define(Element.prototype, {
+    matches(this: Element, selector: string) {
+      if (selector === ":user-invalid") return refused.has(this) && matches.call(this, ":invalid");
+      return (/^(dialog)?:modal$/.test(selector) && isModal(this)) || matches.call(this, selector);
+    },
+  });
+  for (const { prototype } of [Document, DocumentFragment]) {
+    const { querySelectorAll } = prototype;
+    define(prototype, {
+      querySelectorAll(this: ParentNode, selector: string) {
+        const found = querySelectorAll.call(this, selector);
+        if (!selector.startsWith("dialog:modal")) return found;
+        return [...[...querySelectorAll.call(this, "dialog")].filter(isModal), ...found];
+      },
+    });
+  }
+  const { elementFromPoint } = Document.prototype;
+  define(Document.prototype, {
+    /** Lightpanda lets the pointer through to what is inert, or behind a modal dialog. */
+    elementFromPoint(this: Document, x: number, y: number) {
+      const found = elementFromPoint.call(this, x, y);
+      const dialogs = [...this.getElementsByTagName("dialog")].filter(isModal);
+      if (!found || Element.prototype.closest.call(found, "[inert]")) return found && this.body;
+      return dialogs.length === 0 || dialogs.some((dialog) => dialog.contains(found)) ? found : dialogs.at(-1);
+    },
+  });
+}
+
+function standInForInput(channel: string, ask: Ask): void {
   define(HTMLElement.prototype, {
     get isContentEditable() {
       return isEditable(this as unknown as Element);
     },
     // Every verb that enters text begins by giving the focus, so it is refused before any input.
-    focus(this: HTMLElement, options?: FocusOptions) {
+    focus(this: Element) {
       if (isEditable(this)) throw new Lack(RICH_TEXT);
-      focus.call(this, options);
+      ask("focus", this);
+    },
+    blur(this: Element) {
+      ask("blur", this);
+    },
+    dispatchEvent(this: Element, { type }: Event) {
+      if (type !== "input" && type !== "change") throw new Lack(RICH_TEXT);
+      return ask(type, this);
     },
   });
+  for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) {
+    define(prototype, {
+      select(this: Element) {
+        ask("select", this);
+      },
+    });
+  }
+  define(Selection.prototype, {
+    /** The page script uses it only to put the caret at the end of an email or number field, which has no range to set. */
+    modify() {
+      const field = document.activeElement;
+      if (!(field instanceof HTMLInputElement) || !field.value) return;
+      const { type } = field;
+      field.type = "text";
+      field.setSelectionRange(field.value.length, field.value.length);
+      field.type = type;
+    },
+  });
+  // Lightpanda takes any text for a colour, and makes black of those that it does not know.
+  const { supports } = CSS;
+  const isColour = (text: string): boolean =>
+    ["#000000", "#ffffff"].some((before) => {
+      const pen = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
+      pen.fillStyle = before;
+      pen.fillStyle = text;
+      return pen.fillStyle !== before;
+    });
+  define(CSS, { supports: (name: string, value: string) => (name === "color" ? isColour(value) : supports(name, value)) });
+  performance.addEventListener(`${channel} download`, () => tabwireReport(JSON.stringify({ lacked: DOWNLOAD })));
   define(Document.prototype, {
     /** The page script uses it only to put back the text of a field that refused a new one. */
     execCommand(command: string, _: boolean, data: string) {
@@ -265,11 +382,14 @@ interface PageScript {
 }
 
 /** Puts the stand-ins in place, and then installs the page script among them. */
-export function around(install: () => PageScript): PageScript {
+export function around(channel: string, install: () => PageScript): PageScript {
+  const ask: Ask = (errand, relatedTarget) =>
+    !performance.dispatchEvent(new MouseEvent(`${channel} ${errand}`, { relatedTarget, cancelable: true }));
   standInForLayout();
   standInForStyles();
   standInForCallbacks();
-  standInForInput();
+  standInForStates(ask);
+  standInForInput(channel, ask);
   const script = install();
   const refusal = (error: unknown): string => {
     if (!(error instanceof Lack)) throw error;

@@ -4,13 +4,15 @@ import type { Lacked } from "../../injected/wire.js";
 import { quoted, withoutLogin } from "../../rpc/errors.js";
 import type { CdpSession, Dialect, Incoming } from "../cdp/connection.js";
 import { CdpError, ignore } from "../cdp/errors.js";
-import { BINDING } from "../frames/world.js";
+import { BINDING, WORLD_NAME } from "../frames/world.js";
 import { lackOf } from "./capabilities.js";
 import type { Engine } from "./engine.js";
 
 /** Filled in by the build: an expression that evaluates to the exports of injected/stand-ins.ts. */
 declare const STAND_INS_BUNDLE: string;
 
+/** Starts the names of the events between the stand-ins' two worlds. No page can guess it. */
+const CHANNEL = `${WORLD_NAME} stand-in`;
 /** Its default for --cdp-max-message-size. A longer message closes the connection, and the session's page goes with that. */
 const MAX_COMMAND_BYTES = 1024 * 1024;
 /** It announces a page that does not exist, for drivers that wait for a first one. */
@@ -57,7 +59,7 @@ class LightpandaDialect implements Dialect {
   constructor(private readonly root: CdpSession) {}
 
   pageScript(install: string): string {
-    return `${STAND_INS_BUNDLE}.around(() => ${install})`;
+    return `${STAND_INS_BUNDLE}.around("${CHANNEL}", () => ${install})`;
   }
 
   beforeCommand(method: string, text: string): void {
@@ -94,6 +96,8 @@ class LightpandaDialect implements Dialect {
     this.#page = { id: targetInfo.targetId, session };
     // Without the sheets, what they hide would be read and clicked. Frames stay off, since input is not known to reach them.
     session.sendRaw("LP.configureLoading", { externalStylesheets: true, subFrame: false }).catch(ignore);
+    const source = `${STAND_INS_BUNDLE}.inPage("${CHANNEL}")`;
+    session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: true }).catch(ignore);
     return true;
   }
 

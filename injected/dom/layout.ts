@@ -19,6 +19,9 @@ import { probe, styleProbe } from "./probes.js";
 import { labelsOf } from "./query.js";
 import { noteVolatileRead } from "./volatile.js";
 
+/** False in an engine whose boxes and borders are only stand-ins. What only they could prove is left unproven there. */
+export const isLaidOut = !Object.hasOwn(globalThis, "tabwireLacksLayout");
+
 export function styleOf(element: Element): CSSStyleDeclaration {
   const facts = factsOf(element);
   noteVolatileRead();

@@ -1,7 +1,7 @@
 // Tells a dropdown's search box, whose text chooses nothing, from a field with suggestions, whose text is its value.
 import type { Target } from "../act/target.js";
 import { roleOf } from "../aria/roles.js";
-import { isVisible } from "../dom/layout.js";
+import { isLaidOut, isVisible } from "../dom/layout.js";
 import { is, parentOf } from "../dom/nodes.js";
 import { Dropdown } from "./dropdown.js";
 import { bare, hasWords, isForScreenReaders } from "./texts.js";
@@ -22,6 +22,7 @@ function standsForSelect(field: Element): boolean {
 export function onlySearches(target: Target, text: string): boolean {
   const { element } = target;
   if (!is(element, "input") || element.list || roleOf(element) !== "combobox" || text === "") return false;
+  if (!isLaidOut) return true;
   const { display } = new Dropdown(target);
   const shown = display.isFramed ? display.texts.filter(hasWords) : [];
   return !shown.includes(bare(text)) && (shown.length > 0 || standsForSelect(element));

@@ -3,6 +3,7 @@ import { readBack } from "../act/proof.js";
 import { InputFailed, type Routine } from "../act/routine.js";
 import type { Target } from "../act/target.js";
 import { isDisabled } from "../aria/states.js";
+import { isLaidOut } from "../dom/layout.js";
 import { is, matches } from "../dom/nodes.js";
 import { watchRecords } from "../identity/history/actions.js";
 import { Obstacle } from "../obstacle.js";
@@ -243,5 +244,6 @@ export async function* select(target: Target, request: SelectOptions): Routine<S
   const noteEffects = watchRecords(element, target.written.client, true);
   const selected = yield* new Selection(target, request).run();
   noteEffects();
-  return selected;
+  // An input's choices stand beside it, and only the frame that is drawn round both says that they are its own.
+  return isLaidOut || !is(element, "input") ? selected : { ...selected, isProven: false };
 }

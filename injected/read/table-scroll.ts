@@ -2,8 +2,8 @@
 import type { PageAction } from "../act/action.js";
 import { pageScroller, positionOf, scrollTo } from "../act/scrolling.js";
 import { lookForGeneratedText } from "../aria/generated.js";
-import { clips, metric, rectOf } from "../dom/layout.js";
-import { attr, closest, parentOf } from "../dom/nodes.js";
+import { clips, isLaidOut, metric, rectOf } from "../dom/layout.js";
+import { attr, closest, is, parentOf } from "../dom/nodes.js";
 import { Obstacle } from "../obstacle.js";
 import { suggest } from "../refs/describe.js";
 import { resolve } from "../refs/target.js";
@@ -52,6 +52,7 @@ function hasUndrawnRows(reader: TableReader): boolean {
   if (reader.parts.some((part) => attr(part, "aria-rowcount") === "-1")) return true;
   if (reader.parts.flatMap(allRowsOf).some((row) => isSpacer(row) && rectOf(row).h > 4)) return true;
   if (!first || !last) return false;
+  if (!isLaidOut) return !reader.parts.every((part) => is(part, "table"));
   const drawn = rows.reduce((sum, row) => sum + rectOf(row).h, 0);
   const scroller = scrollerOf(first, "Height");
   const isOwnBox = !!scroller && (scroller.textContent?.length ?? 0) <= (reader.parts.at(-1)?.textContent?.length ?? 0) * 1.1;

@@ -160,6 +160,10 @@ test.each([
   ["<a id=it href=/elsewhere target=_blank>Go</a>", '/elsewhere" in a new window'],
   [`<button id=it onclick="window.open('/elsewhere')">Go</button>`, '/elsewhere" in a new window'],
   ["<a id=it href=/file download>Go</a>", "cannot download"],
+  [
+    `<button id=it onclick="Object.assign(document.createElement('a'), { href: '/file', download: 'a' }).click()">Go</button>`,
+    "cannot download",
+  ],
   ["<input id=it type=file>", "cannot choose a file"],
 ])("a click on %s is no success, and the tab stays as it was", async (html, message) => {
   const page = await world.open(`<h1>Here</h1>${html}`);

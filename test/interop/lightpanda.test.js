@@ -114,6 +114,53 @@ test("a field that refuses the text keeps its own", async () => {
   expect(await page.eval("f.value")).toBe("12");
 });
 
+test("the page's own handlers hear of a focus and a choice, with its own names and nodes", async () => {
+  const page = await world.open(`<select id=f onfocus="saw('focus')" onchange="saw(this.value)"><option>Ash<option>Elm</select>
+    <script>f.mark = "own"; f.addEventListener("input", (event) => saw(event.target.mark))</script>`);
+  await page.call("input.select", { selector: "#f", options: ["Elm"] });
+  expect(await page.seen()).toEqual(["focus", "own", "Elm"]);
+});
+
+test("typing adds to what an email field holds", async () => {
+  const page = await world.open("<input id=f type=email value=ann>");
+  await page.call("input.type", { selector: "#f", text: "@b.test" });
+  expect(await page.eval("[f.type, f.value]")).toEqual(["email", "ann@b.test"]);
+});
+
+test("a text that is no colour is refused", async () => {
+  const page = await world.open("<input id=f type=color value=#112233>");
+  expect((await failure(page.call("input.fill", { selector: "#f", value: "blurple" }))).kind).toBe("INVALID_VALUE");
+  expect((await page.call("input.fill", { selector: "#f", value: "black" })).value).toBe("#000000");
+});
+
+test("a form that the browser will not send shows which field is wrong", async () => {
+  const page = await world.open("<form><input aria-label=City required><button>Send</button></form>");
+  expect((await page.call("input.click", { selector: "button", settle: true })).changes).toMatch(/"City" required invalid/);
+});
+
+test("what only a layout could prove is not claimed", async () => {
+  const page = await world.open(`<div role=grid><div role=row><div role=gridcell>a</div></div></div>
+    <input id=f role=combobox aria-controls=l onclick="l.hidden = false">
+    <div id=l role=listbox hidden onclick="f.value = 'Oak'; l.hidden = true"><p role=option>Oak</div>`);
+  expect((await page.call("page.table")).complete).toBe(false);
+  const { unconfirmed } = await page.call("input.select", { selector: "#f", options: ["Oak"] });
+  expect([unconfirmed, await page.eval("f.value")]).toEqual([true, "Oak"]);
+});
+
+test("a modal dialog keeps clicks from the page behind it", async () => {
+  const page = await world.open(`${button("Behind")}<dialog id=d>${button("Yes")}</dialog><script>d.showModal()</script>`);
+  expect((await failure(page.call("input.click", { selector: "body > button", waitMs: 0 }))).kind).toBe("ELEMENT_OBSCURED");
+  expect(await page.text()).not.toContain("Behind");
+  await page.call("input.click", { ref: await page.ref("Yes") });
+  expect(await page.seen()).toEqual(["Yes"]);
+});
+
+test("a click on a control lands on the content that fills it", async () => {
+  const page = await world.open(`<div id=f role=treeitem><div onclick="saw('inner')">Letters</div></div>`);
+  await page.call("input.click", { selector: "#f" });
+  expect(await page.seen()).toEqual(["inner"]);
+});
+
 test("a click reaches its element wherever Lightpanda puts it", async () => {
   const page = await world.open(`${button("Large", "Large", 'style="width: 300px; height: 300px"')}${button("Next")}
     <div id=host></div>${"<p>text</p>".repeat(600)}${button("Far")}
