@@ -18,6 +18,7 @@ const FIRST_CALLS: MethodName[] = [
   "network.route",
   "clipboard.write",
   "events.subscribe",
+  "cdp.send",
   "profile.list",
   "profile.delete",
   "secret.list",

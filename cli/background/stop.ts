@@ -9,18 +9,19 @@ import { localGateway } from "./find.js";
 /** False where none was running. */
 async function endBackgroundGateway(): Promise<boolean> {
   mkdirSync(homeFolder(), { recursive: true, mode: 0o700 });
+  const holder = await holderOf(pathOf("running"));
   writeFileSync(pathOf("stop"), "");
   for (const deadline = Date.now() + ENDING_MS; Date.now() < deadline; ) {
     const lock = await tryLock("running");
-    if (!lock) continue;
     const wasAnswered = !existsSync(pathOf("stop"));
+    // Another command may start the next gateway before this one has seen the lock free.
+    if (!lock && wasAnswered && (await holderOf(pathOf("running"))) !== holder) return true;
+    if (!lock) continue;
     rmSync(pathOf("stop"), { force: true });
     await lock.release();
     return wasAnswered;
   }
-  throw new Error(
-    `The background gateway (${await holderOf(pathOf("running"))}) has not ended in ${ENDING_MS / 1000} seconds. See ${pathOf("log")}.`,
-  );
+  throw new Error(`The background gateway (${holder}) has not ended in ${ENDING_MS / 1000} seconds. See ${pathOf("log")}.`);
 }
 
 export async function stop({ json }: { json?: boolean }): Promise<void> {

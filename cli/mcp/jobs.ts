@@ -44,6 +44,12 @@ class Jobs {
   readonly #kept = new Set<Job>();
   /** The call that each question to the user is part of. The answer comes with whichever tool carried the question. */
   readonly #asking = new LRUCache<string, ToolCall>({ max: 100 });
+  /** A line of progress does not say whose it is. It is put down to the job that was last waited for. */
+  #latest: Job | undefined;
+
+  constructor({ progress }: Workspace) {
+    progress.on((news) => Object.assign(this.#latest ?? {}, { news }));
+  }
 
   /** With `state`, it goes on after a question. */
   start(call: ToolCall, work: Work, state: string | undefined): Job {
@@ -73,6 +79,7 @@ class Jobs {
 
   /** `signal` is the request's. It cancels the job only while that request waits for it. */
   async outcomeWithin(job: Job, ms: number, signal: AbortSignal): Promise<Outcome> {
+    this.#latest = job;
     const cancel = (): void => job.stop.abort();
     signal.addEventListener("abort", cancel);
     if (signal.aborted) cancel();
@@ -103,7 +110,7 @@ const allJobs = new WeakMap<Workspace, Jobs>();
 
 /** They go with the workspace, since over HTTP a server lives for one request. */
 export function jobsOf(workspace: Workspace): Jobs {
-  const jobs = allJobs.get(workspace) ?? new Jobs();
+  const jobs = allJobs.get(workspace) ?? new Jobs(workspace);
   allJobs.set(workspace, jobs);
   return jobs;
 }

@@ -56,10 +56,7 @@ function sendProgress(job: Job, workspace: Workspace, { _meta, notify }: ServerC
     notify({ method: "notifications/progress", params: { progressToken, progress: ++progress, message } }).catch(() => {});
   };
   const repeating = setInterval(send, PROGRESS_MS);
-  const stopListening = workspace.progress.on((line) => {
-    job.news = line;
-    send();
-  });
+  const stopListening = workspace.progress.on(send);
   return () => {
     stopListening();
     clearInterval(repeating);

@@ -102,5 +102,5 @@ test("the token of a server's own gateway is in its log, and in no progress or r
   await eventually(() => log).toContain("?token=");
   told.push(await use("more", {}, options));
   expect(told.join()).not.toContain(/token=(\S+)/.exec(log)[1]);
-  expect(told).toContain("Waiting for a person in the live view. Its address is in this server's log.");
+  expect(told.join()).toContain("Waiting for a person in the live view. Its address is in this server's log.");
 });
