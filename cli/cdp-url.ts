@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { addressOf } from "../client/address.js";
 import type { Client } from "../client/node.js";
 import { TabwireError } from "../rpc/errors.js";
+import { localGateway } from "./background/find.js";
 import { addWhereOptions, joinSession, print, type Where, withClient } from "./remote.js";
 
 async function requireAdmin(client: Client): Promise<void> {
@@ -17,7 +18,7 @@ async function printCdpUrl(where: Where): Promise<void> {
   await withClient(where, async (client) => {
     await joinSession(client, session, { create: true });
   });
-  const { url, token } = addressOf({ url: gateway, token: where.token });
+  const { url, token } = addressOf({ url: gateway || process.env.TABWIRE_URL || (await localGateway()), token: where.token });
   url.pathname = url.pathname.replace(/rpc$/, "cdp");
   url.search = String(new URLSearchParams({ session, token, ...(where.client && { client: where.client }) }));
   print(where, { url }, () => url.href);
