@@ -21,7 +21,7 @@ export class Channel {
   autoAttaches: { filter: TargetFilter; waits: boolean } | undefined;
   /** Settings that wait for another client's lease to end, by method. */
   readonly deferred = new Map<string, Params>();
-  /** Stands while its target is paused for the driver to set it up. */
+  /** Lets a new target run. It stands until the driver has set that target up. */
   resume: (() => void) | undefined;
   hasViewport = false;
   isOpen = true;

@@ -4,7 +4,7 @@ import { ignore } from "../../browser/cdp/errors.js";
 import { TabwireError } from "../../rpc/errors.js";
 import type { View } from "./browser-commands.js";
 import type { Channel } from "./channels.js";
-import { type Answer, type Command, errorFrom, NO_SESSION, type Params, refusal } from "./message.js";
+import { type Answer, type Command, errorFrom, NO_SESSION, refusal } from "./message.js";
 import { checked, type Kind, pastedText } from "./page-commands.js";
 import { restoreViewport } from "./restore.js";
 
@@ -67,12 +67,6 @@ const thrown = ({ message }: TabwireError): Answer => {
 export const answerFor = (method: string, error: unknown): Answer =>
   method === "Runtime.callFunctionOn" && error instanceof TabwireError ? thrown(error) : { error: errorFrom(error) };
 
-/** V8 stops an expression before it changes anything outside itself. Undefined where it had to. */
-async function withoutEffects({ cdp, method, params }: PageCommand): Promise<Answer | undefined> {
-  const result = (await cdp.sendRaw(method, { ...params, awaitPromise: false, throwOnSideEffect: true })) as Params;
-  return result.exceptionDetails ? undefined : { result };
-}
-
 export async function relayToPage({ session, turns }: View, asked: PageCommand): Promise<void> {
   const { channel, kind, method, answer } = asked;
   const { tab } = channel;
@@ -83,6 +77,11 @@ export async function relayToPage({ session, turns }: View, asked: PageCommand):
   switch (method) {
     case "Runtime.runIfWaitingForDebugger":
       channel.resume?.();
+      channel.resume = undefined;
+      return send(command);
+    case "Page.addScriptToEvaluateOnNewDocument":
+      // A new frame gets the scripts that its driver had already. It needs no turn: the call that has one waits for that frame.
+      if (kind === "action" && !channel.resume) turns.requireFree(tab);
       return send(command);
     case "Emulation.setFocusEmulationEnabled":
       // Every tab has it already. One that a driver had set too would lose the focus when that driver left.
@@ -110,10 +109,6 @@ export async function relayToPage({ session, turns }: View, asked: PageCommand):
     return answer(DONE);
   }
   if (kind !== "script" && kind !== "action") return send(command);
-  if (installsHelper(command) && !turns.isFree(tab)) {
-    const harmless = await withoutEffects(command);
-    if (harmless) return answer(harmless);
-  }
   for (;;) {
     try {
       return await turns.inTurn(tab, kind, () => {
