@@ -5,6 +5,7 @@ import type { CdpSession } from "../../browser/cdp/connection.js";
 import { ignore } from "../../browser/cdp/errors.js";
 import type { Tab } from "../../browser/tab/tab.js";
 import { TabwireError } from "../../rpc/errors.js";
+import { HeldInput } from "./held-input.js";
 import type { Params } from "./message.js";
 import { afterDialog, restoreTab } from "./restore.js";
 
@@ -23,6 +24,7 @@ export class Channel {
   readonly deferred = new Map<string, Params>();
   /** Lets a new target run. It stands until the driver has set that target up. */
   resume: (() => void) | undefined;
+  readonly held = new HeldInput();
   hasViewport = false;
   isOpen = true;
 
@@ -98,7 +100,8 @@ export class Channels {
   }
 
   /** Chromium undoes what a CDP session has set when it is detached: interception, scripts, emulation and pauses. */
-  async #detach({ tab, targetId }: Channel, cdp: CdpSession): Promise<void> {
+  async #detach({ tab, targetId, held }: Channel, cdp: CdpSession): Promise<void> {
+    if (tab) held.release(tab);
     const isOnTab = tab?.targetId === targetId;
     if (isOnTab) await afterDialog(tab);
     await cdp.parent?.send("Target.detachFromTarget", { sessionId: cdp.id }).catch(ignore);

@@ -15,7 +15,7 @@ import { type Channel, Channels } from "./channels.js";
 import { DriverDownloads } from "./downloads.js";
 import { type Answer, type Command, errorFrom, isDeeperThan, NO_SESSION, type Params, parseCommand } from "./message.js";
 import { kindOf } from "./page-commands.js";
-import { answerFor, relayToPage, sendDeferred } from "./page-relay.js";
+import { answerFor, relayToPage, followLeases } from "./page-relay.js";
 import { redactedFor } from "./redaction.js";
 import { VisibleTargets } from "./targets.js";
 import { Turns } from "./turns.js";
@@ -93,7 +93,7 @@ export class Driver {
     context.startHolds.add(targets.hold);
     this.#stops.push(
       () => context.startHolds.delete(targets.hold),
-      turns.leaseChanged.on(() => sendDeferred(view)),
+      turns.leaseChanged.on(() => followLeases(view)),
       session.tabAdded.on(({ tab }) => targets.consider(tab.targetId)),
       session.tabRemoved.on(({ tab }) => targets.withdraw(tab.targetId)),
       context.events.on(({ type, tab = "" }) => type === "dialog" && turns.dialogOpened(session.tabs.get(tab)?.tab)),

@@ -41,12 +41,12 @@ function defer({ channel: { deferred }, method, params }: PageCommand): void {
   deferred.set(method, params);
 }
 
-/** Call when a lease changes. */
-export function sendDeferred({ channels, turns }: View): void {
-  for (const { deferred, cdp, tab } of channels.all) {
-    if (deferred.size === 0 || !turns.isFree(tab)) continue;
-    for (const [method, params] of deferred) cdp?.sendRaw(method, params).catch(ignore);
-    deferred.clear();
+export function followLeases({ channels, turns }: View): void {
+  for (const { deferred, held, cdp, tab } of channels.all) {
+    if (turns.isFree(tab)) {
+      for (const [method, params] of deferred) cdp?.sendRaw(method, params).catch(ignore);
+      deferred.clear();
+    } else if (tab) held.release(tab);
   }
 }
 
@@ -87,6 +87,9 @@ export async function relayToPage({ session, turns }: View, asked: PageCommand):
       // Every tab has it already. One that a driver had set too would lose the focus when that driver left.
       if (command.params.enabled) return answer(DONE);
       throw refusal(method, "without it, a tab that is not in front stops drawing.");
+    case "Page.disable":
+      if (tab?.dialog && !turns.ownsDialog(tab)) throw refusal(method, "it would dismiss another client's dialog.");
+      return send(command);
     case "Page.handleJavaScriptDialog":
       if (tab?.dialog && !turns.ownsDialog(tab)) throw refusal(method, "the dialog did not follow from what this driver did.");
       turns.requireFree(tab);
@@ -112,6 +115,7 @@ export async function relayToPage({ session, turns }: View, asked: PageCommand):
   for (;;) {
     try {
       return await turns.inTurn(tab, kind, () => {
+        channel.held.note(method, command.params);
         const text = pastedText(method, command.params, tab);
         return send(text === undefined ? command : { ...command, method: "Input.insertText", params: { text } });
       });

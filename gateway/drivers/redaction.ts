@@ -2,9 +2,9 @@
 import type { Redactor } from "../../lib/redaction/redactor.js";
 import { isObject } from "./message.js";
 
-/** A picture is no text. Cookies and paused requests are stored or sent on, and are of no use unless they are whole. */
+/** A picture or a PDF's stream is no text. Cookies and paused requests are stored or sent on, and are of no use unless they are whole. */
 const WHOLE =
-  /^(Page\.(captureScreenshot|printToPDF|screencastFrame)|(Storage|Network)\.get(All)?Cookies|Fetch\.(requestPaused|getResponseBody))$/;
+  /^(Page\.(captureScreenshot|printToPDF|screencastFrame)|(Storage|Network)\.get(All)?Cookies|Fetch\.(requestPaused|getResponseBody)|IO\.read)$/;
 
 /** The browser chose what these hold, and the driver sends it back. */
 const IS_ID = /^(id|guid|identifier|stream|\w+Id)$/;

@@ -83,7 +83,7 @@ export class Server {
   /** Why there can be no more connections of this caller's, if there cannot. */
   #refusalOf({ token, tenant }: Caller, url: URL): Refusal | undefined {
     const { maxConnections } = this.edge.limits;
-    if (this.edge.pipeline.draining && url.pathname === "/rpc")
+    if (this.edge.pipeline.draining && /^\/(rpc|cdp)$/.test(url.pathname))
       return { status: 503, reason: "draining", message: "The gateway is shutting down." };
     if (token.connections >= token.maxConnections)
       return {

@@ -200,6 +200,21 @@ test("the session's own emulation, permissions and network come back when it goe
   expect(await other.eval(STATE)).toBe(AS_SET);
 });
 
+test("a drag and a key that it leaves behind are let go", async () => {
+  const agent = await world.open(`<body onkeyup="saw(event.key)">${button("Go")}
+    <div draggable=true ondragstart="saw('start')" ondragend="saw('end')" style="height: 200px">Card</div>`);
+  const { browser, page } = await join(agent);
+  await page.keyboard.down("Shift");
+  await page.getByText("Card").hover();
+  await page.mouse.down();
+  await page.mouse.move(300, 180, { steps: 3 });
+  await eventually(agent.seen).toEqual(["start"]);
+  await leave(agent, browser);
+
+  await agent.call("input.click", { selector: "button" });
+  expect(await agent.seen()).toEqual(["start", "end", "Shift", "Go"]);
+});
+
 test("its picture of a whole page leaves the viewport as it was", async () => {
   const agent = await world.open("<div style='height: 2000px'></div>", SETTINGS);
   await (await join(agent)).page.screenshot({ fullPage: true });
