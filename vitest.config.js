@@ -18,6 +18,7 @@ export default defineConfig({
           "test/accounts/{operator,profiles,requests,rotation,secrets,tenants}.test.js",
           "test/writes/{audit,holding}.test.js",
           "test/{acting/click,reading/navigation,flows/script}.test.js",
+          "test/drivers/puppeteer.test.js",
           "test/clients/{cli,background}.test.js",
         ],
         { env: { TEST_RUNTIME: "deno" } },

@@ -92,7 +92,7 @@ export const serveFlags = (): Option[] => [
   flag("--host <host>", "The address to bind.").default(DEFAULT_HOST),
   flag("--token <token>", "The admin token. Default: one that is generated and saved."),
   flag("--token-file <path>", "Read the admin token from a file."),
-  flag("--agent-token <token>", "A token for all but cdp.send, forcing a lease and answering approvals."),
+  flag("--agent-token <token>", "A token for all but cdp.send, /cdp, forcing a lease and answering approvals."),
   flag("--observer-token <token>", "A token that may only join and read."),
   flag("--tokens <file>", "JSON of more tokens, each with its tenant and role."),
   listFlag("--allow-origin <origin>", "Let web pages on this origin connect."),

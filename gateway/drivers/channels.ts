@@ -49,6 +49,8 @@ interface Listener {
 
 export class Channels {
   readonly root = new Channel(undefined, randomBytes(16).toString("hex").toUpperCase());
+  /** The tabs whose viewport the driver has replaced. */
+  readonly resized = new WeakSet<Tab>();
   readonly #byId = new Map<string, Channel>();
   readonly #detaching = new Set<Promise<unknown>>();
 
@@ -105,7 +107,7 @@ export class Channels {
     const isOnTab = tab?.targetId === targetId;
     if (isOnTab) await afterDialog(tab);
     await cdp.parent?.send("Target.detachFromTarget", { sessionId: cdp.id }).catch(ignore);
-    if (isOnTab && !this.all.some((other) => other.targetId === targetId)) restoreTab(tab);
+    if (isOnTab && !this.all.some((other) => other.targetId === targetId)) restoreTab(tab, this.resized.delete(tab));
   }
 
   /** Resolves once the browser has let go of them all. */

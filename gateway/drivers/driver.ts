@@ -15,7 +15,7 @@ import { type Channel, Channels } from "./channels.js";
 import { DriverDownloads } from "./downloads.js";
 import { type Answer, type Command, errorFrom, isDeeperThan, NO_SESSION, type Params, parseCommand } from "./message.js";
 import { kindOf } from "./page-commands.js";
-import { answerFor, relayToPage, followLeases } from "./page-relay.js";
+import { answerFor, followLeases, relayToPage } from "./page-relay.js";
 import { redactedFor } from "./redaction.js";
 import { VisibleTargets } from "./targets.js";
 import { Turns } from "./turns.js";

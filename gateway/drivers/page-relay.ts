@@ -67,12 +67,15 @@ const thrown = ({ message }: TabwireError): Answer => {
 export const answerFor = (method: string, error: unknown): Answer =>
   method === "Runtime.callFunctionOn" && error instanceof TabwireError ? thrown(error) : { error: errorFrom(error) };
 
-export async function relayToPage({ session, turns }: View, asked: PageCommand): Promise<void> {
+export async function relayToPage({ session, turns, channels }: View, asked: PageCommand): Promise<void> {
   const { channel, kind, method, answer } = asked;
   const { tab } = channel;
   const command = { ...asked, params: checked(method, asked.params, session.context.settings) };
   if (method.endsWith(".disable")) channel.deferred.delete(method.replace(/disable$/, "enable"));
-  if (/^Emulation\.\w+DeviceMetricsOverride$/.test(method)) channel.hasViewport = method.includes(".set");
+  if (tab && method.endsWith("DeviceMetricsOverride")) {
+    channel.hasViewport = method.includes(".set");
+    channels.resized.add(tab);
+  }
 
   switch (method) {
     case "Runtime.runIfWaitingForDebugger":
@@ -100,7 +103,8 @@ export async function relayToPage({ session, turns }: View, asked: PageCommand):
       return send({
         ...command,
         answer(given) {
-          if (tab && !channel.hasViewport && (command.params.clip || command.params.captureBeyondViewport)) restoreViewport(tab);
+          if (tab && !channel.hasViewport && (command.params.clip || command.params.captureBeyondViewport))
+            restoreViewport(tab, true);
           answer(given);
         },
       });

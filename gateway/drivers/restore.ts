@@ -16,17 +16,20 @@ export function afterDialog(tab: Tab): Promise<void> {
   });
 }
 
-/** Chromium ignores a viewport that this CDP session has set already, so it is cleared first. */
-export function restoreViewport({ cdp, settings: { viewport, attach } }: Tab): void {
+/**
+ * Chromium ignores a viewport that this CDP session has set already, so one that `wasReplaced` is cleared first. The page hears
+ * that as a resize, at which many close their menus.
+ */
+export function restoreViewport({ cdp, settings: { viewport, attach } }: Tab, wasReplaced: boolean): void {
   if (!viewport) return;
-  cdp.send("Emulation.clearDeviceMetricsOverride").catch(ignore);
+  if (wasReplaced) cdp.send("Emulation.clearDeviceMetricsOverride").catch(ignore);
   Promise.allSettled(resize(cdp, viewport, { isChange: true, ownsWindow: !attach }));
 }
 
 /** A page has one state of emulation, which goes back to the browser's own when any CDP session leaves it. */
-export function restoreTab(tab: Tab): void {
+export function restoreTab(tab: Tab, wasResized: boolean): void {
   if (tab.closed) return;
-  restoreViewport(tab);
+  restoreViewport(tab, wasResized);
   tab.cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(ignore);
   tab.environment.update({ ...tab.settings.environment, initScript: undefined });
 }

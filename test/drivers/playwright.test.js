@@ -200,6 +200,15 @@ test("the session's own emulation, permissions and network come back when it goe
   expect(await other.eval(STATE)).toBe(AS_SET);
 });
 
+test("a page hears nothing of a driver that only comes and goes", async () => {
+  const agent = await world.open(`<input autofocus onblur="saw('blur')">`, SETTINGS);
+  await agent.eval("new Promise((done) => requestAnimationFrame(() => done(addEventListener('resize', () => saw('resize')))))");
+  await leave(agent, (await join(agent)).browser);
+
+  await eventually(() => agent.eval(STATE)).toBe(AS_SET);
+  expect(await agent.eval("new Promise((done) => requestAnimationFrame(() => done(seen)))")).toEqual([]);
+});
+
 test("a drag and a key that it leaves behind are let go", async () => {
   const agent = await world.open(`<body onkeyup="saw(event.key)">${button("Go")}
     <div draggable=true ondragstart="saw('start')" ondragend="saw('end')" style="height: 200px">Card</div>`);

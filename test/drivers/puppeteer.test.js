@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { startBrowser } from "../support/browser.js";
-import { addShop, driversIn, playwrightOn, puppeteerOn } from "../support/drivers.js";
+import { addShop, cdpUrl, driversIn, playwrightOn, puppeteerOn, refusalOf } from "../support/drivers.js";
 import { button, driver, eventually, useGateway } from "../support/fixture.js";
 
 function scenarios(world) {
@@ -88,6 +88,11 @@ describe("with --cdp", () => {
   });
   afterAll(() => browser.stop());
   scenarios(world);
+
+  test("on the user's own tabs under a URL policy, it is refused", async () => {
+    const { session } = await world.open(undefined, { attach: true, allowDomains: ["127.0.0.1"] });
+    expect(await refusalOf(cdpUrl(world.gateway, session))).toEqual({ status: 403, text: expect.stringContaining("URL policy") });
+  });
 
   test("on the user's own tabs, it sees those and no session's", async () => {
     await world.open("<title>Other</title>");

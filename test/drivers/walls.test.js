@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { bareCdp, cdpUrl, driversIn, playwrightOn, refusalOf } from "../support/drivers.js";
@@ -12,6 +12,7 @@ const audit = fileOf("audit.jsonl");
 const tokens = fileOf("tokens.json", [
   { token: "acme-admin", tenant: "acme", role: "admin" },
   { token: "one-only", tenant: "default", role: "admin", maxConnections: 1 },
+  { token: "to-be-revoked", tenant: "default", role: "admin" },
 ]);
 const secrets = fileOf("secrets.json", { shop: { value: SECRET, domains: ["127.0.0.1"] } });
 const world = useGateway([
@@ -40,6 +41,13 @@ describe("connecting", () => {
     const agent = await world.open();
     await join(agent, { token: "one-only" });
     expect((await refusalOf(urlFor(agent, { token: "one-only" }))).status).toBe(503);
+  });
+
+  test("ends when its token is revoked", async () => {
+    const cdp = await join(await world.open(), { token: "to-be-revoked" });
+    await cdp.attach();
+    writeFileSync(tokens, JSON.stringify(JSON.parse(readFileSync(tokens, "utf8")).slice(0, -1)));
+    expect((await cdp.closed).reason).toContain("revoked");
   });
 
   test("tabwire cdp-url opens the session and prints an address that works, for an admin", async () => {
@@ -189,6 +197,19 @@ test("the URL policy holds, and local files stay closed", async () => {
   await page.send("Fetch.continueRequest", { requestId: cdp.events("Fetch.requestPaused")[0].requestId, url: forbidden });
   await eventually(agent.seen).toEqual(["blocked"]);
   expect(world.site.requests).not.toContain(`localhost${new URL(forbidden).pathname}`);
+});
+
+test("a download that cannot be copied to a driver's folder is cancelled for it, and the session has it and is warned", async () => {
+  const file = world.site.add((_, response) => response.writeHead(200, { "content-disposition": "attachment" }).end("x"));
+  const agent = await world.open(`<a href=${file}>Get</a>`);
+  await agent.peer.call("events.subscribe", { session: agent.session, types: ["warning"] });
+  const cdp = await join(agent);
+  await cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: `${audit}.missing`, eventsEnabled: true });
+  const { download } = (await agent.call("input.click", { selector: "a", settle: true })).effects.download;
+
+  await eventually(() => cdp.events("Browser.downloadProgress").at(-1)?.state).toBe("canceled");
+  await eventually(() => agent.peer.events[0]?.data.message).toContain(download);
+  expect(atob((await agent.peer.call("download.read", { download })).data)).toBe("x");
 });
 
 test("its writes are held like anyone's, also one that its route has made of a GET", async () => {
