@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { startBrowser } from "../support/browser.js";
 import { addShop, cdpUrl, driversIn, playwrightOn, puppeteerOn, refusalOf } from "../support/drivers.js";
 import { button, driver, eventually, useGateway } from "../support/fixture.js";
+import { scratchGateway } from "../support/scratch.js";
 
 function scenarios(world) {
   const tabsOf = async ({ session }) => (await world.admin.call("tab.list", { session })).tabs;
@@ -90,8 +91,9 @@ describe("with --cdp", () => {
   scenarios(world);
 
   test("on the user's own tabs under a URL policy, it is refused", async () => {
-    const { session } = await world.open(undefined, { attach: true, allowDomains: ["127.0.0.1"] });
-    expect(await refusalOf(cdpUrl(world.gateway, session))).toEqual({ status: 403, text: expect.stringContaining("URL policy") });
+    const gateway = await scratchGateway(["--cdp", browser.url, "--allow-domain", "127.0.0.1"]);
+    const { session } = await (await gateway.connect()).call("session.open", { attach: true });
+    expect(await refusalOf(cdpUrl(gateway, session))).toEqual({ status: 403, text: expect.stringContaining("URL policy") });
   });
 
   test("on the user's own tabs, it sees those and no session's", async () => {
