@@ -49,7 +49,7 @@ export class Admission {
       const message = `There may be ${this.limits.maxSessions} sessions (maxSessions), and the rest are other tenants'.`;
       return refused("maxSessions", message, "Close a session first.");
     }
-    return this.memory.refusalOf("session");
+    return this.memory.refusalOf("session", arriving.length);
   }
 
   /** A later deadline replaces an earlier one. */

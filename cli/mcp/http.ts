@@ -35,8 +35,12 @@ interface Visitor {
 export class HttpMcp {
   /** Each tenant has a list of its own, so that one's clients cannot push another's out. */
   readonly #visitors = new Map<Tenant, LRUCache<string, Visitor>>();
+  /** By all that a client is known by but its token. One whose token was rotated must not land in another tab unawares. */
+  readonly #latest: LRUCache<string, Workspace>;
 
-  constructor(private readonly limits: Limits) {}
+  constructor(private readonly limits: Limits) {
+    this.#latest = new LRUCache({ max: limits.maxConnections, ttl: IDLE_MS, ttlAutopurge: true });
+  }
 
   #visitorsOf(tenant: Tenant): LRUCache<string, Visitor> {
     const visitors =
@@ -75,6 +79,10 @@ export class HttpMcp {
       running: new Map(),
       stopListening: caller.token.onEnd(() => this.#forget(caller.tenant, key)),
     };
+    const place = JSON.stringify([caller.tenant.name, role, session, client]);
+    const formerTab = this.#latest.get(place)?.tab;
+    if (formerTab && caller.tenant.sessions.tabs.has(formerTab)) visitor.workspace.tab ??= formerTab;
+    this.#latest.set(place, visitor.workspace);
     visitors.set(key, visitor);
     return visitor;
   }

@@ -58,18 +58,21 @@ export class MemoryGuard {
   }
 
   /** For one more tab, and for all that has been let in and has yet to grow. Without that, a burst would all see the same room. */
-  #neededBytes(): number {
+  #neededBytes(arriving: number): number {
     const contexts = this.options.contexts();
-    const tabs = contexts.reduce((sum, context) => sum + context.growingTabs, 1);
+    const tabs = contexts.reduce((sum, context) => sum + context.growingTabs, 1 + arriving);
     const starting = new Set(contexts.map(({ upstream }) => upstream).filter((each) => each.source.launched && !each.connected));
     return tabs * (this.options.hasLocalBrowsers ? TAB_BYTES : REMOTE_TAB_BYTES) + starting.size * BROWSER_BYTES;
   }
 
-  /** Undefined where there is room. A tab may use half of the reserve, so that a session can finish its job. */
-  refusalOf(what: "session" | "tab"): TabwireError | undefined {
+  /**
+   * Undefined where there is room. A tab may use half of the reserve, so that a session can finish its job. `arriving` counts
+   * the sessions that a balancer has sent here, and that have yet to open.
+   */
+  refusalOf(what: "session" | "tab", arriving = 0): TabwireError | undefined {
     const state = this.options.minFreeBytes === 0 ? undefined : this.state;
     if (!state) return undefined;
-    const [needed, reserve] = [this.#neededBytes(), state.minFreeBytes / (what === "tab" ? 2 : 1)];
+    const [needed, reserve] = [this.#neededBytes(arriving), state.minFreeBytes / (what === "tab" ? 2 : 1)];
     if (state.availableBytes - needed >= reserve) return undefined;
     const place = state.of === "cgroup" ? "container or service" : "machine";
     return new TabwireError(

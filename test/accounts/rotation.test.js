@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../dist/client.js";
 import { button, driver, eventually, failure, useGateway } from "../support/fixture.js";
+import { connectTo } from "../support/gateway.js";
 import { openView } from "../support/live-view.js";
 import { httpMcp } from "../support/mcp.js";
 import { fileOf, scratchFolder, scratchGateway } from "../support/scratch.js";
@@ -42,7 +43,7 @@ function isRunning(pid) {
 }
 
 test("a revoked token loses every kind of connection and its detached work, and its successor has the session", async () => {
-  await rotate(tokens, [ours("old"), ours("bystander")]);
+  await rotate(tokens, [ours("old", { role: "admin" }), ours("bystander")]);
   const page = await world.open(button("Save"), { name: "job", connection: { token: "old" } });
   const bystander = await world.connect({ token: "bystander" });
   await bystander.call("events.subscribe", { session: "job" });
@@ -50,6 +51,7 @@ test("a revoked token loses every kind of connection and its detached work, and 
   const client = await connect({ url: world.gateway.url, token: "old" });
   const events = await client.events({ session: "job", types: ["tab.closed"] });
   const mcp = await httpMcp(`${world.gateway.http}/mcp?session=job`, { token: "old" });
+  const cdp = await connectTo(world.gateway.url.replace("/rpc", "/cdp?session=job"), { token: "old" });
   const leaver = await world.connect({ token: "old" });
   const source = 'console.log("waiting"); await tab.wait({ text: "Go" }); await tab.click({ selector: "button" })';
   const script = { source, idempotencyKey: "k", keepFailure: true };
@@ -64,6 +66,7 @@ test("a revoked token loses every kind of connection and its detached work, and 
     failure(events[Symbol.asyncIterator]().next()),
     mcp.attempt("wait", { text: "Never" }),
     once(halfSent, "error"),
+    cdp.closed,
   ];
   await eventually(() => bystander.events.some(({ type }) => type === "script")).toBe(true);
   leaver.close();
@@ -82,6 +85,14 @@ test("a revoked token loses every kind of connection and its detached work, and 
   // The repeat would join the script if that were still running.
   expect((await failure(successor.call("tab.script", script))).kind).toBe("FORBIDDEN");
   expect(await page.via(bystander).seen()).toEqual([]);
+});
+
+test("an MCP client over HTTP is in the same tab with its next token", async () => {
+  await rotate(tokens, [ours("this"), ours("next")]);
+  const [before, after] = await Promise.all(["this", "next"].map((token) => httpMcp(`${world.gateway.http}/mcp`, { token })));
+  await before.use("navigate", { url: world.site.page("First tab") });
+  await before.use("tabs", { open: world.site.page("Second tab") });
+  expect(await after.use("snapshot", {})).toContain("Second tab");
 });
 
 test("a token that loses rights keeps none of them, and one that gains some is not disturbed", async () => {

@@ -2,7 +2,7 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { eventually, failure, useGateway } from "../support/fixture.js";
-import { ROOT } from "../support/gateway.js";
+import { ROOT, TOKEN } from "../support/gateway.js";
 import { fileOf, scratchGateway } from "../support/scratch.js";
 
 test("a gateway with less than --min-free-memory-bytes refuses a session, and says why", async () => {
@@ -30,6 +30,17 @@ describe.runIf(process.platform === "linux" && !process.env.TEST_RUNTIME)("on a 
   test("a burst of sessions gets only the room that there is above the reserve", async () => {
     await leave(300);
     expect(await admitted(20, () => world.admin.call("session.open"))).toBe(3);
+  });
+
+  test("a balancer is told to place a new session elsewhere", async () => {
+    const offer = async () => {
+      const headers = { authorization: `Bearer ${TOKEN}`, "tabwire-placement": "won" };
+      return (await fetch(`${world.gateway.http}/rpc?session=next`, { method: "POST", headers, body: "{}" })).status;
+    };
+    await leave(120);
+    const whenShort = await offer();
+    await leave(900);
+    expect([whenShort, await offer()]).toEqual([425, 200]);
   });
 
   test("a burst of tabs gets half of the reserve too", async () => {

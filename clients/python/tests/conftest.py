@@ -14,7 +14,8 @@ def gateway(tmp_path_factory):
     """The home of a built gateway that was given no token, and so has saved one there, with its address."""
     home = tmp_path_factory.mktemp("home")
     env = {name: value for name, value in os.environ.items() if not name.startswith("TABWIRE_") or name == "TABWIRE_BROWSER"}
-    command = ["node", ROOT / "dist/tabwire.js", "serve", "--port", "0"]
+    (home / "tokens.json").write_text('[{"token": "short-lived", "tenant": "default", "role": "agent"}]')
+    command = ["node", ROOT / "dist/tabwire.js", "serve", "--port", "0", "--tokens", home / "tokens.json"]
     with subprocess.Popen(command, env={**env, "TABWIRE_HOME": str(home)}, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert any(line.startswith("listening ") for line in process.stdout)

@@ -102,3 +102,14 @@ def test_an_async_stream_ends_with_its_session():
             return [event["type"] async for event in events]
 
     assert asyncio.run(main()) == ["session.closed"]
+
+
+def test_a_revoked_token_ends_the_client_with_a_clear_error(gateway):
+    with tabwire.connect(token="short-lived") as client:
+        session = client.session()
+        with session.events(types=["tab.closed"]) as events:
+            (gateway / "tokens.json").write_text("[]")
+            with pytest.raises(tabwire.TabwireError, match="has been revoked"):
+                next(events)
+        with pytest.raises(tabwire.TabwireError, match="has been revoked"):
+            client.status()
