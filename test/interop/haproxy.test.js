@@ -1,4 +1,6 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../dist/client.js";
@@ -110,6 +112,15 @@ test("new sessions go to the least loaded, and past a gateway that is full or dr
   await client.call("session.close", { session: "a" });
   expect((await client.session({ name: "a" })).created).toBe(true);
   expect([await sessionsOn(0), await sessionsOn(1)]).toEqual([["b"], ["c", "a"]]);
+});
+
+test("a gateway that hangs up on a bid, as one that exits may, is passed over", async () => {
+  const { startHaproxy, addressOf } = await fleet([], 1);
+  const exiting = createServer((request, response) => (request.url === "/healthz" ? response.end() : response.destroy()));
+  await once(exiting.listen(9777, addressOf(1)), "listening");
+  onTestFinished(() => exiting.close().closeAllConnections());
+  const balancer = await startHaproxy();
+  for (const name of namesOf("socket", 2)) expect((await balancer.enter(name)).created).toBe(true);
 });
 
 const PYTHON_CLIENT = `

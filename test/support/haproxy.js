@@ -86,7 +86,7 @@ export async function fleet(flags = [], size = 2) {
 
   await Promise.all(Array.from({ length: size }, (_, index) => start(index)));
   return {
-    folder,
+    addressOf,
     gateways,
     start,
     startHaproxy,
