@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 // Each file runs a gateway and a browser of its own, so two at a time is what a small machine bears.
 const common = { testTimeout: 60_000, hookTimeout: 60_000 };
+const SERVICE = "test/interop/service.test.js";
 const project = (name, include, more) => ({ test: { name, include, ...common, ...more } });
 
 export default defineConfig({
@@ -23,7 +24,9 @@ export default defineConfig({
         ],
         { env: { TEST_RUNTIME: "deno" } },
       ),
-      project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000 }),
+      project("interop", ["test/interop/*.test.js"], { testTimeout: 600_000, exclude: [SERVICE] }),
+      // It keeps every core busy, so it runs alone, after the others.
+      project("service", [SERVICE], { testTimeout: 600_000, sequence: { groupOrder: 1 } }),
       project("real", ["test/real/*.test.js", "test/real/{libraries,applications}/*.test.js"], {
         testTimeout: 240_000,
         hookTimeout: 240_000,

@@ -72,7 +72,7 @@ test("the image's steps make a gateway that runs as a user with the sandbox on, 
   const image = await build(root, uid);
   expect(image.USER).toBe("node");
   const PATH = `${root}/usr/local/bin:${dirname(process.execPath)}:/usr/bin:/bin`;
-  const local = { TABWIRE_HOST: "127.0.0.1", TABWIRE_PORT: "0", TABWIRE_TOKEN: TOKEN };
+  const local = { TABWIRE_HOST: "127.0.0.1", TABWIRE_PORT: "0", TABWIRE_TOKEN: TOKEN, TABWIRE_LOG_LEVEL: "warn" };
   const gateway = spawn("setpriv", ["--no-new-privs", ...JSON.parse(image.CMD)], {
     uid,
     gid,
