@@ -50,9 +50,9 @@ function requireFlat({ method, params }: Asked): void {
 }
 
 /** The session's context is the default one to a driver, so it is put in where a command names none. */
-function inContext({ session: { context } }: View, params: Params): Params {
+function inContext({ session: { context }, targets }: View, params: Params): Params {
   const { browserContextId: asked } = params;
-  const isOwn = !asked || (context.id ? asked === context.id : false);
+  const isOwn = !asked || asked === context.id || asked === targets.alias.id;
   if (!isOwn) throw new TabwireError("NOT_FOUND", "Failed to find browser context with given id");
   return { ...params, browserContextId: context.id };
 }
@@ -102,6 +102,7 @@ async function createTarget(view: View, { params }: Asked): Promise<{ targetId: 
   const { session, turns, targets } = view;
   const { context } = session;
   const url = context.settings.policy.resolve(String(inContext(view, params).url || "about:blank"));
+  targets.alias.expectPageIn(params.browserContextId);
   const tab = await turns.during((call) => context.newTab(call, turns.client));
   await targets.announced(tab);
   // As in the browser, the answer does not wait for the page.
@@ -112,7 +113,20 @@ async function createTarget(view: View, { params }: Asked): Promise<{ targetId: 
 const COMMANDS: Record<string, BrowserCommand> = {
   "Browser.getVersion": { run: ({ browser }) => browser.send("Browser.getVersion") },
   "Target.getBrowserContexts": {
-    run: ({ session }) => ({ browserContextIds: [], defaultBrowserContextId: session.context.id }),
+    run: ({ session, targets: { alias } }) => ({
+      browserContextIds: alias.id ? [alias.id] : [],
+      defaultBrowserContextId: session.context.id,
+    }),
+  },
+  "Target.createBrowserContext": {
+    run: ({ targets }, { method, params }) => ({ browserContextId: targets.alias.create(method, params) }),
+  },
+  "Target.disposeBrowserContext": {
+    run({ targets }, { method, params }) {
+      if (!targets.alias.id || params.browserContextId !== targets.alias.id)
+        throw refusal(method, "this driver did not make that context.");
+      targets.disposeAlias();
+    },
   },
   "Target.getTargets": { run: async ({ targets }, asked) => ({ targetInfos: await targets.list(filterIn(asked)) }) },
   "Target.getTargetInfo": {
@@ -203,10 +217,5 @@ export const browserCommand = (method: string): BrowserCommand | undefined =>
   Object.hasOwn(COMMANDS, method) ? COMMANDS[method] : undefined;
 
 /** For a command that is neither here nor one for a page. */
-export function unknownCommand(method: string): TabwireError {
-  const why = /^Target\.\w+BrowserContext$/.test(method)
-    ? "this socket shows one session, as the browser's default context. Use that: browser.contexts()[0] in Playwright, " +
-      "or browser.newPage() in Puppeteer. For other cookies, open another session."
-    : "it is not known to stay within this session, when sent on this CDP session.";
-  return refusal(method, why);
-}
+export const unknownCommand = (method: string): TabwireError =>
+  refusal(method, "it is not known to stay within this session, when sent on this CDP session.");

@@ -13,7 +13,16 @@ import type { Session } from "../sharing/session.js";
 import { browserCommand, unknownCommand, type View } from "./browser-commands.js";
 import { type Channel, Channels } from "./channels.js";
 import { DriverDownloads } from "./downloads.js";
-import { type Answer, type Command, errorFrom, isDeeperThan, NO_SESSION, type Params, parseCommand } from "./message.js";
+import {
+  type Answer,
+  type Command,
+  errorFrom,
+  isDeeperThan,
+  isObject,
+  NO_SESSION,
+  type Params,
+  parseCommand,
+} from "./message.js";
 import { kindOf } from "./page-commands.js";
 import { answerFor, followLeases, relayToPage } from "./page-relay.js";
 import { redactedFor } from "./redaction.js";
@@ -140,7 +149,7 @@ export class Driver {
     const changes = ofBrowser ? ofBrowser.changes : kind !== undefined && kind !== "passive";
     const answer = (given: Answer): void => {
       if (changes) this.#audit(method, channel, "error" in given ? "CDP_ERROR" : "ok");
-      reply(given);
+      reply("result" in given ? { result: this.#aliased(method, given.result) } : given);
     };
     try {
       this.#requireRoom(command);
@@ -171,7 +180,13 @@ export class Driver {
   }
 
   #emit({ id: sessionId, isOpen }: Channel, method: string, params: unknown): void {
-    if (isOpen) this.#send("event", method, { method, sessionId }, { params });
+    if (isOpen) this.#send("event", method, { method, sessionId }, { params: this.#aliased(method, params) });
+  }
+
+  #aliased(method: string, content: unknown): unknown {
+    return method.startsWith("Target.") && isObject(content)
+      ? { ...content, ...this.#view?.targets.alias.shown(content) }
+      : content;
   }
 
   #send(as: "reply" | "event", method: string, head: object, body: object): void {

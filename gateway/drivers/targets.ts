@@ -6,6 +6,7 @@ import type { CdpSession } from "../../browser/cdp/connection.js";
 import { ignore } from "../../browser/cdp/errors.js";
 import type { BrowserContext } from "../../browser/context.js";
 import type { Tab } from "../../browser/tab/tab.js";
+import { ContextAlias } from "./alias.js";
 import type { Channel, Channels, TargetFilter, TargetInfo } from "./channels.js";
 import { noTarget } from "./message.js";
 
@@ -26,6 +27,7 @@ const attachesTo = (filter: TargetFilter, { type }: TargetInfo): boolean =>
     : /^(service|shared)_worker$/.test(type) && admits(filter, type);
 
 export class VisibleTargets {
+  readonly alias = new ContextAlias();
   /** The targets of the session's browser context. Among them are pages that the gateway opens for its own ends. */
   readonly #known = new Map<string, TargetInfo>();
   readonly #shown = new Set<string>();
@@ -82,6 +84,7 @@ export class VisibleTargets {
     const info = this.#known.get(targetId);
     if (!info || this.#shown.has(targetId) || !this.#isVisible(info)) return;
     this.#shown.add(targetId);
+    if (info.type === "page") this.alias.noteNewPage(info);
     this.#tell(targetId, "Target.targetCreated", { targetInfo: info });
     const attaching = Promise.all(this.channels.all.map((channel) => this.#autoAttachTo(channel, info)));
     this.#attaching.set(targetId, attaching);
@@ -92,6 +95,14 @@ export class VisibleTargets {
     this.#tell(targetId, "Target.targetDestroyed", { targetId });
     this.#held.get(targetId)?.();
     for (const each of [this.#known, this.#shown, this.#attaching]) each.delete(targetId);
+    this.alias.forget(targetId);
+  }
+
+  /** Its pages stay open for the session's other clients. To the driver they close, and come again in the default context. */
+  disposeAlias(): void {
+    const pages = this.alias.dispose().flatMap((targetId) => this.#known.get(targetId) ?? []);
+    for (const { targetId } of pages) this.withdraw(targetId);
+    for (const info of pages) this.#learn(info);
   }
 
   /** Throws for a target that is not the session's. */

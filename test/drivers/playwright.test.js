@@ -31,6 +31,23 @@ test("Playwright logs in, an agent carries on by refs, and Playwright checks the
   expect(agent.peer.events.filter(({ type }) => type === "navigated").map(({ data }) => data.url)).toContain(shop.url);
 });
 
+test("the context that a script makes is the session, whose tabs outlast it, and a second is refused", async () => {
+  const agent = await world.open("<title>First</title>");
+  await agent.run("document.cookie = 'agent=1'");
+  const { browser } = await join(agent);
+  const context = await browser.newContext({ locale: "nb-NO" });
+  const page = await context.newPage();
+  await page.goto(world.site.page(`<button onclick="document.cookie = 'driver=2'; window.open(location.href)">Go</button>`));
+  const [popup] = await Promise.all([context.waitForEvent("page"), page.click("button")]);
+  expect(await popup.evaluate("[document.cookie, navigator.language]")).toEqual(["agent=1; driver=2", "nb-NO"]);
+  expect([context.pages().length, (await context.cookies()).length]).toEqual([2, 2]);
+  await context.close();
+  await expect(browser.newPage()).rejects.toThrow("join another session");
+  await eventually(() => browser.contexts()[0].pages().length).toBe(3);
+  await leave(agent, browser);
+  expect([(await tabsOf(agent)).length, await agent.eval("document.cookie")]).toEqual([3, "agent=1; driver=2"]);
+});
+
 test("it sees its session's tabs and cookies, and not those of another", async () => {
   const [own, other] = [await world.open("<title>Own</title>"), await world.open("<title>Other</title>")];
   await own.run("document.cookie = 'own=1'");
@@ -45,7 +62,6 @@ test("it sees its session's tabs and cookies, and not those of another", async (
   expect(await own.eval("document.cookie")).toBe("own=1; added=2");
   await context.clearCookies();
   expect([await own.eval("document.cookie"), await other.eval("document.cookie")]).toEqual(["", "other=1"]);
-  await expect(browser.newContext()).rejects.toThrow("browser.contexts()[0]");
 });
 
 test("its new page is a tab of the session, which stays when it closes the browser", async () => {

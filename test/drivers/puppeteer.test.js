@@ -40,8 +40,10 @@ function scenarios(world) {
   test("its new pages are tabs of the session, and closing the browser ends nothing", async () => {
     const agent = await world.open(button("Stay"));
     const { browser } = await puppeteerOn(world.gateway, agent);
-    await (await browser.newPage()).goto(world.site.page(button("Go")));
+    const context = await browser.createBrowserContext();
+    await (await context.newPage()).goto(world.site.page(button("Go")));
     await (await browser.newPage()).close();
+    await context.close();
     await browser.close();
     await eventually(() => driversIn(world.admin, agent)).toEqual([]);
 

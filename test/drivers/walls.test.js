@@ -129,7 +129,7 @@ describe("another session", () => {
 test("a command that is not known to stay within the session is refused", async () => {
   const cdp = await join(await world.open(""));
   const page = await cdp.attach();
-  const anywhere = `Target.createBrowserContext Target.disposeBrowserContext Target.sendMessageToTarget Target.exposeDevToolsProtocol
+  const anywhere = `Target.disposeBrowserContext Target.sendMessageToTarget Target.exposeDevToolsProtocol
     Target.autoAttachRelated Browser.getHistograms Browser.getBrowserCommandLine SystemInfo.getProcessInfo Tracing.start
     Memory.getDOMCounters Storage.overrideQuotaForOrigin Emulation.addScreen Network.loadNetworkResource Future.command`;
   for (const method of anywhere.split(/\s+/))
