@@ -63,8 +63,9 @@ async function pointClick(site, lightpanda) {
           for (const event of events) await fresh((cdp) => burst(cdp, [event]));
         },
         verify: nowhere,
+        slow: true,
       },
-      "raw CDP, one fresh connection": { run: () => fresh(burst), verify: nowhere },
+      "raw CDP, one fresh connection": { run: () => fresh(burst), verify: nowhere, slow: true },
       "raw CDP, one fresh connection that loads the page": {
         run: () =>
           fresh(async (cdp) => {
@@ -73,12 +74,13 @@ async function pointClick(site, lightpanda) {
             assert.equal(await own.evaluate("clicks"), 1);
           }),
         verify: () => ({ "page saw it": "yes" }),
+        slow: true,
       },
       "raw CDP, a kept socket": { run: () => burst(page), verify: counted(page) },
       'Tabwire, waitUntil "none"': through(gateways[0], { waitUntil: "none" }),
       "Tabwire, default": through(gateways[1]),
     };
-    const results = await interleave("Point click", contestants, { rounds: 10, block: 20, warmUp: 100 });
+    const results = await interleave("Point click", contestants, { rounds: 10, block: 15, warmUp: 200 });
     report("Point click in Lightpanda", results, "raw CDP, a kept socket", { slower: true });
   } finally {
     kept.close();

@@ -83,8 +83,6 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     this.settings = {
       ...settings,
       ...options,
-      // In another engine, only the network log has a page's status.
-      recordNetwork: options.recordNetwork || !!this.engine,
       launched: source.launched,
       isMac: () => upstream.isMac,
       explainFailure: (url, errorText) => this.#policyProxy?.explain(url, errorText) ?? errorText,
@@ -138,7 +136,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     if (this.writes || (options.policy.restricts && upstream.source.launched)) await this.#startPolicyProxy();
     const root = await upstream.root();
     // The call was checked against what another engine can do.
-    if (upstream.engine?.product !== this.engine?.product)
+    if (!upstream.engine !== !this.engine)
       throw new TabwireError("BROWSER_LOST", `The browser has turned out to be ${upstream.product}.`, {
         hint: "Open the session again.",
       });

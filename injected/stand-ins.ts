@@ -219,6 +219,10 @@ function isEditable(element: Element): boolean {
 
 /** What a browser does with a key or a click once the page has let it, and Lightpanda leaves undone without a word. */
 function leftUndone(event: Event, target: Element): Lacked | undefined {
+  if (event.type === "auxclick")
+    return (event as MouseEvent).button === 1 && Element.prototype.closest.call(target, "a[href]")
+      ? lacking("open a second tab")
+      : undefined;
   if (!(event instanceof KeyboardEvent)) {
     if (event.composedPath().some((node) => node instanceof HTMLAnchorElement && node.hasAttribute("download"))) return DOWNLOAD;
     return target.matches("input[type=file]") ? lacking("choose a file") : undefined;
@@ -368,7 +372,7 @@ function standInForInput(channel: string, ask: Ask): void {
       return field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: command, data }));
     },
   });
-  for (const type of ["keydown", "click"]) {
+  for (const type of ["keydown", "click", "auxclick"]) {
     addEventListener(type, (event) => {
       const [target] = event.composedPath();
       const lacked = !event.defaultPrevented && target instanceof Element && leftUndone(event, target);

@@ -1,6 +1,7 @@
 // What Lightpanda can do. It answers most commands that it cannot carry out with success, so its word is not taken:
 // a method is listed only once it has been seen to work there, and any other is refused.
 import type { MethodName } from "../../rpc/methods/index.js";
+import type { Viewport } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
 import { parseChord } from "../input/devices/keys.js";
 import type { Lack } from "./engine.js";
@@ -25,6 +26,7 @@ const LAYOUT = lack("lays nothing out, so it has no screen to scroll, drag on or
   ", and act on any ref in it as it is.",
 ]);
 const CLIPBOARD = lack("has no clipboard and no undo", ["Enter the text with ", { method: "input.fill" }, "."]);
+const TOUCH = lack("has no touch input", ["Leave touch out, and use ", { method: "input.click" }, "."]);
 const PERSON = lack("has no live view for a person to work in");
 const SECOND_TAB = lack("holds one tab in a session", [
   "Use ",
@@ -44,7 +46,7 @@ const REASONS: Partial<Record<MethodName, Lack>> = {
   "clipboard.read": CLIPBOARD,
   "clipboard.write": CLIPBOARD,
   "tab.help": PERSON,
-  "input.tap": lack("has no touch input", ["Use ", { method: "input.click" }, "."]),
+  "input.tap": TOUCH,
   "dialog.answer": lack("dismisses each dialog by itself, so none is ever open"),
 };
 
@@ -66,12 +68,13 @@ const without =
   (params) =>
     isGiven(params[param]) ? reason : undefined;
 
-const withOnly =
+const withSettings =
   (...known: string[]): Rule =>
   (params) => {
     const taken = [...known, "timeoutMs", "idempotencyKey", "keepFailure"];
+    if ((params.viewport as Viewport | undefined)?.touch) return TOUCH;
     const param = Object.keys(params).find((name) => !taken.includes(name) && isGiven(params[name]));
-    return param ? lack(`does not support "${param}"`, `Leave it out, or use a gateway on Chromium.`) : undefined;
+    return param ? lack(`does not support "${param}"`, "Leave it out, or use a gateway on Chromium.") : undefined;
   };
 
 const withoutClipboardKeys: Rule = ({ key }) => {
@@ -84,8 +87,8 @@ const withoutClipboardKeys: Rule = ({ key }) => {
 const SETTINGS = ["viewport", "writes", "allowWrites"];
 
 const METHODS: Partial<Record<MethodName, Rule>> = {
-  "session.open": withOnly("name", "create", "client", "idleMs", "recordNetwork", ...SETTINGS),
-  "session.configure": withOnly("session", ...SETTINGS),
+  "session.open": withSettings("name", "create", "client", "idleMs", "recordNetwork", ...SETTINGS),
+  "session.configure": withSettings("session", ...SETTINGS),
   "session.close": works,
   "tab.open": (_, tabs) => (tabs > 0 ? SECOND_TAB : undefined),
   "tab.list": works,

@@ -104,6 +104,7 @@ test.each([
   { profile: "work" },
   { storageState: { cookies: [], origins: [] } },
   { offline: true },
+  { viewport: { width: 400, height: 700, touch: true } },
   { locale: "de-DE" },
   { trace: true },
   { attach: true },
@@ -171,6 +172,14 @@ test.each([
   expect(error).toMatchObject({ kind: "UNSUPPORTED", message: expect.stringContaining(message), inputSent: "yes" });
   await page.call("page.wait", { networkIdle: true });
   expect(await page.text()).toContain('heading "Here"');
+});
+
+test.each([
+  ["input.click", { selector: "a", button: "middle" }],
+  ["input.press", { selector: "select", key: "ArrowDown" }],
+])("%s %j, whose effect Lightpanda leaves out, is no success", async (method, params) => {
+  const page = await world.open("<a href=/next>Next</a><select><option>Ash<option>Elm</select>");
+  expect(await failure(page.call(method, params))).toMatchObject({ ...UNSUPPORTED, inputSent: "yes" });
 });
 
 test("a file that the server sends for download does not pass for a page", async () => {
