@@ -1,7 +1,7 @@
 // What the page script needs of a browser and Lightpanda lacks. It is bundled on its own, and is sent to no other
 // browser. All but `inPage` runs in the isolated world, so the page sees none of it.
 import { replace } from "./main-world/replace.js";
-import type { Lacked, Reply } from "./wire.js";
+import type { Lacked, Reply, SocketNews } from "./wire.js";
 
 declare const tabwireReport: (report: string) => void;
 
@@ -242,6 +242,25 @@ function leftUndone(event: Event, target: Element): Lacked | undefined {
 type Errand = "focus" | "blur" | "select" | "input" | "change" | "isModal";
 type Ask = (errand: Errand, element: Element) => boolean;
 
+const MAX_MESSAGE = 1000;
+
+/** Lightpanda tells nothing of WebSockets. Settling needs their messages, and so does a flow, to know which press may save. */
+function followSockets(tell: (news: SocketNews) => void): void {
+  const ids = new WeakMap<WebSocket, string>();
+  const news = (socket: WebSocket, event: SocketNews["event"], data: unknown): void =>
+    tell({ event, id: ids.get(socket) ?? "", text: typeof data === "string" ? data.slice(0, MAX_MESSAGE) : "" });
+  replace(WebSocket.prototype, "send", (real, self, args) => {
+    const [socket, result] = [self as WebSocket, Reflect.apply(real, self, args)];
+    if (!ids.has(socket)) {
+      ids.set(socket, `socket ${Math.random()}`);
+      socket.addEventListener("message", ({ data }) => news(socket, "FrameReceived", data));
+      socket.addEventListener("close", () => news(socket, "Closed", ""));
+    }
+    news(socket, "FrameSent", args[0]);
+    return result;
+  });
+}
+
 /**
  * Runs in the page's own world, before its scripts. An event that the isolated world sets off would have the page's
  * `onchange` and the like compiled there, out of reach of the page's own names. So such events are set off from here.
@@ -249,7 +268,7 @@ type Ask = (errand: Errand, element: Element) => boolean;
 export function inPage(channel: string): void {
   // The page may replace any of these later.
   const { apply } = Reflect;
-  const { Event, HTMLInputElement: Input, HTMLAnchorElement: Anchor, performance: mailbox } = window;
+  const { Event, CustomEvent, HTMLInputElement: Input, HTMLAnchorElement: Anchor, performance: mailbox } = window;
   const { dispatchEvent: dispatch } = EventTarget.prototype;
   const { focus, blur } = HTMLElement.prototype;
   const [selectInput, selectArea] = [Input.prototype.select, HTMLTextAreaElement.prototype.select];
@@ -267,6 +286,7 @@ export function inPage(channel: string): void {
     if (self instanceof Anchor && self.hasAttribute("download")) apply(dispatch, mailbox, [new Event(`${channel} download`)]);
     return apply(real, self, args);
   });
+  followSockets((news) => apply(dispatch, mailbox, [new CustomEvent(`${channel} socket`, { detail: JSON.stringify(news) })]));
   const errands: Record<Errand, (element: Element) => unknown> = {
     focus: (element) => apply(focus, element, []),
     blur: (element) => apply(blur, element, []),
@@ -394,6 +414,7 @@ export function around(channel: string, install: () => PageScript): PageScript {
   standInForCallbacks();
   standInForStates(ask);
   standInForInput(channel, ask);
+  performance.addEventListener(`${channel} socket`, (event) => tabwireReport(`socket${(event as CustomEvent<string>).detail}`));
   const script = install();
   const refusal = (error: unknown): string => {
     if (!(error instanceof Lack)) throw error;

@@ -1,6 +1,6 @@
 // Knows Lightpanda when it answers, and turns its dialect of CDP into Chromium's, so that no other code need know of it.
 import type { Protocol } from "devtools-protocol";
-import type { Lacked } from "../../injected/wire.js";
+import type { Lacked, SocketNews } from "../../injected/wire.js";
 import { quoted, withoutLogin } from "../../rpc/errors.js";
 import type { CdpSession, Dialect, Incoming } from "../cdp/connection.js";
 import { CdpError, ignore } from "../cdp/errors.js";
@@ -30,6 +30,8 @@ interface Facts {
   url?: string;
   type?: string;
   message?: string;
+  payload?: string;
+  name?: string;
   timestamp?: number;
   response?: Protocol.Network.Response;
 }
@@ -51,6 +53,15 @@ const NO_DOWNLOAD: Lacked = {
 
 const isAttachment = (response: Facts["response"]): boolean =>
   Object.entries(response?.headers ?? {}).some(([name, value]) => /^content-disposition:\s*attachment/i.test(`${name}:${value}`));
+
+/** Starts a report in which the stand-ins tell of a WebSocket. */
+const SOCKET = "socket";
+
+function socketEvent({ sessionId }: Incoming, report: string): Incoming {
+  const { event, id, text }: SocketNews = JSON.parse(report.slice(SOCKET.length));
+  const params = { sessionId, requestId: id, response: { opcode: 1, payloadData: text } };
+  return { sessionId, method: `Network.webSocket${event}`, params };
+}
 
 class LightpandaDialect implements Dialect {
   /** The one page of the connection. Its top frame has the same id. */
@@ -78,6 +89,7 @@ class LightpandaDialect implements Dialect {
     const { frame } = facts;
     if (method === "Target.attachedToTarget") return this.#attached(facts) ? event : undefined;
     if (method === "Page.javascriptDialogOpening") return this.#report(dismissed(facts));
+    if (facts.name === BINDING && facts.payload?.startsWith(SOCKET)) return socketEvent(event, facts.payload);
     // A window that the page opens is no target. It is told of as a frame with no parent, which would pass for the top one.
     const frameId = facts.frameId ?? frame?.id ?? facts.context?.auxData?.frameId;
     if (frameId && frameId !== this.#page?.id)

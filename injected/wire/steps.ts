@@ -56,6 +56,13 @@ export interface Lacked {
   hint: Hint;
 }
 
+/** What happened on a WebSocket, for an engine that does not say. */
+export interface SocketNews {
+  event: "FrameSent" | "FrameReceived" | "Closed";
+  id: string;
+  text: string;
+}
+
 export type Report = GuardReport | "download" | "filePicker" | { lacked: Lacked };
 
 /** Real input that a routine asks for. With `partial`, more must follow before the action has done its job. */

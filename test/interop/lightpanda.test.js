@@ -1,5 +1,7 @@
 // The real Lightpanda: reading and acting.
-import { afterAll, expect, test } from "vitest";
+import { once } from "node:events";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { WebSocketServer } from "ws";
 import { button, failure, refIn, useGateway } from "../support/fixture.js";
 import { runTabwire } from "../support/gateway.js";
 import { startLightpanda } from "../support/lightpanda.js";
@@ -195,6 +197,21 @@ test("a settled click waits for its request, and gives the changes", async () =>
     `<button onclick="fetch('${slow}').then((r) => r.text()).then((t) => this.after(t))">Save</button>`,
   );
   expect((await page.call("input.click", { selector: "button", settle: true })).changes).toContain("+ Saved");
+});
+
+test("a press that sends on a socket is waited for, and is where a flow commits", async () => {
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  await once(server, "listening");
+  onTestFinished(() => server.close());
+  server.on("connection", (socket) => socket.on("message", () => setTimeout(() => socket.send("Paid"), 200)));
+  const page = await world.open(`${button("More")}<button id=pay onclick="socket.send('pay')">Pay</button><script>
+    socket = new WebSocket("ws://127.0.0.1:${server.address().port}"); socket.onmessage = ({ data }) => pay.after(data)</script>`);
+  await page.call("page.wait", { expression: "socket.readyState == 1" });
+  await page.call("recording.start");
+  await page.call("input.click", { selector: "button", nth: 0, settle: true });
+  expect((await page.call("input.click", { selector: "#pay", settle: true })).changes).toContain("+ Paid");
+  const { steps } = (await page.call("recording.stop")).flow;
+  expect(steps.filter(({ method }) => method === "input.click").map(({ commits }) => commits)).toEqual([undefined, true]);
 });
 
 test("a recorded flow is replayed, and a script runs", async () => {
