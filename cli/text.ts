@@ -228,12 +228,13 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
     ),
   "tab.list": ({ tabs }) =>
     listed(
-      tabs.map(({ tab, title, url, opener, leasedBy, dialog, crashed }) =>
+      tabs.map(({ tab, title, url, opener, leasedBy, dialog, crashed, discarded }) =>
         [
           tab,
           json(title),
           url,
           crashed && "(crashed)",
+          discarded && "(discarded; loads again when used)",
           opener && `(popup of ${opener})`,
           leasedBy && `(leased by ${leasedBy})`,
           dialog && `(dialog ${dialog.dialog} is open)`,
@@ -252,9 +253,11 @@ const RENDERERS: { [M in MethodName]?: (result: Result<M>) => string } = {
     ),
 };
 
+const RELOADED = "(the browser had discarded this page, so it was loaded again; earlier refs are stale)";
+
 export function resultText(method: MethodName, result: object): string {
   const render = RENDERERS[method] as ((result: object) => string) | undefined;
-  if (render) return render(result);
+  if (render) return lines("reloaded" in result && RELOADED, render(result));
   if (METHODS[method].policy.action) return actionText(result as ActionResult);
   return Object.keys(result).length === 0 ? "ok" : JSON.stringify(result, null, 2);
 }

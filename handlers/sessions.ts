@@ -80,6 +80,7 @@ export const sessionHandlers: Handlers<typeof sessionMethods> = {
         leasedBy: session.leaseOf(tab)?.holder,
         dialog: tab.dialog && { ...tab.dialog, defaultText: tab.dialogs.defaultPrompt?.slice(0, 10_000) || undefined },
         crashed: tab.state.crashed || undefined,
+        discarded: !!tab.discard.entry || undefined,
         challenge: tab.challenges.of(tab.frames.main),
         help: session.helpWantedIn(tab),
       })),

@@ -61,6 +61,15 @@ export const repeatable = {
 };
 const everyChange = { ...everyCall, ...repeatable };
 
+/** Any read of a page may be the call that wakes it. */
+const everyRead = {
+  reloaded: optional(v.literal(true), "The browser had discarded the page, so it was loaded again. Earlier refs are stale."),
+};
+type ResultSchema<R extends v.ObjectEntries, E, P extends Policy> = v.ObjectSchema<
+  R & (P extends { changes: true } | { pageless: true } ? unknown : E extends { tab: unknown } ? typeof everyRead : unknown),
+  undefined
+>;
+
 type ParamsSchema<E extends v.ObjectEntries, P extends Policy> = v.StrictObjectSchema<
   E & Omit<P extends { changes: true } ? typeof everyChange : typeof everyCall, keyof E>,
   undefined
@@ -89,13 +98,14 @@ export function method<E extends v.ObjectEntries, R extends v.ObjectEntries, con
   check?(params: v.InferOutput<v.ObjectSchema<E, undefined>>): string | undefined;
   escalate?(params: v.InferOutput<v.ObjectSchema<E, undefined>>): Partial<Policy> | undefined;
   onClosedTab?(params: v.InferOutput<v.ObjectSchema<E, undefined>>): object | undefined;
-}): Method<ParamsSchema<E, P>, v.ObjectSchema<R, undefined>> {
+}): Method<ParamsSchema<E, P>, ResultSchema<R, E, P>> {
+  const readsPage = "tab" in definition.params && !definition.policy.changes && !definition.policy.pageless;
   const common = definition.policy.changes ? everyChange : everyCall;
   // A method's own params come first, and its own timeoutMs wins.
   return {
     ...definition,
     errors: definition.errors ?? [],
     params: v.strictObject({ ...definition.params, ...common, ...definition.params }) as unknown as ParamsSchema<E, P>,
-    result: v.object(definition.result),
+    result: v.object({ ...definition.result, ...(readsPage && everyRead) }) as unknown as ResultSchema<R, E, P>,
   };
 }

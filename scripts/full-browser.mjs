@@ -4,6 +4,7 @@ import { run } from "./install.mjs";
 
 /** Where the two builds differ: the network, storage, the clipboard and the browser's own prompts. */
 const FULL = [
+  "gateway/discarded-tabs",
   "gateway/full-browser",
   "gateway/egress",
   "gateway/committed-frames",

@@ -106,6 +106,10 @@ export function resize(
 
 export function emulate(session: CdpSession, { viewport, attach }: ContextOptions): Promise<unknown>[] {
   const sizing = viewport ? resize(session, viewport, { isChange: false, ownsWindow: !attach }) : [];
-  // Without focus, a tab that is not in front runs no animation frames.
-  return [session.send("Emulation.setFocusEmulationEnabled", { enabled: true }), ...sizing];
+  // Focus would wake a tab that the user's browser has discarded, so there discard.ts gives it.
+  return attach ? sizing : [emulateFocus(session, true), ...sizing];
 }
+
+/** Without focus, a tab that is not in front runs no animation frames. */
+export const emulateFocus = (session: CdpSession, enabled: boolean): Promise<unknown> =>
+  session.send("Emulation.setFocusEmulationEnabled", { enabled });

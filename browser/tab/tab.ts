@@ -28,6 +28,7 @@ import type { Writes } from "../writes/writes.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
+import { Discard, reloadedError, wake } from "./discard.js";
 import { forbiddenPageIn, isForbidden, leave } from "./forbidden.js";
 import { Screencast } from "./screencast.js";
 import { emulate, setUpSession } from "./setup.js";
@@ -108,6 +109,7 @@ export class Tab {
     modifiers: () => this.keyboard.modifiers,
   });
   readonly cleanup = new Cleanup();
+  readonly discard: Discard = new Discard(() => this.frames.main.leaveDocument());
   readonly dialogs = new Dialogs({
     opened: (dialog) => this.#dialogOpened(dialog),
     closed: (dialog, accepted) => {
@@ -189,7 +191,7 @@ export class Tab {
   }
 
   get url(): string {
-    return this.frames.main.url;
+    return this.discard.url ?? this.frames.main.url;
   }
 
   get dialog(): Dialog | undefined {
@@ -218,7 +220,7 @@ export class Tab {
     session.onEnd = () => {
       if (session.ended === "detached" && !this.closed) this.#reattach().catch(ignore);
     };
-    session.on("Inspector.targetCrashed", () => this.markCrashed());
+    session.on("Inspector.targetCrashed", () => this.discard.explainsCrash() || this.markCrashed());
     session.on("Inspector.targetReloadedAfterCrash", () => {
       this.#state.crashed = false;
     });
@@ -226,6 +228,7 @@ export class Tab {
     this.frames.restart(session);
     this.screencast.watch(session);
     this.challenges.watch(session);
+    if (this.settings.attach && !this.#state.crashed) this.discard.watch(session);
     this.#isSetUp = false;
     const more = (): Promise<unknown>[] => [...emulate(session, this.settings), ...this.owner.sessionStorage.watch(session)];
     const held = how === "live" ? this.owner.beforeStart(this.targetId) : undefined;
@@ -284,6 +287,7 @@ export class Tab {
   async perform<T>(call: Call, policy: Policy, work: () => Promise<T>): Promise<T> {
     let reattachments = 0;
     let documents = 0;
+    let reloaded = false;
     call.progress.timeoutCause = () =>
       this.owner.writes?.gate.timeoutCause(this) ??
       (this.frames.main.navigation && !policy.revives ? PENDING_NAVIGATION : undefined);
@@ -296,15 +300,22 @@ export class Tab {
         this.#running.set(call, !!policy.pageless);
         if (this.#recovery !== "live" || reattachments === 0) this.#state.dispatch = this.#recovery;
         this.#recovery = "live";
+        const isDiscarded = this.settings.attach && !policy.pageless && (await this.discard.holds(this.cdp, call));
+        if (isDiscarded && !policy.revives) {
+          await wake(this, call);
+          reloaded = true;
+          const refusal = this.obstruction(policy) ?? (policy.changes && reloadedError());
+          if (refusal) throw refusal;
+        }
         // Navigating under a dialog from before the gateway attached can crash the user's browser.
-        const mayReplacePage = policy.revives && (this.#state.crashed || !this.settings.attach);
+        const mayReplacePage = policy.revives && (this.#state.crashed || isDiscarded || !this.settings.attach);
         if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call, policy);
         if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
         const lackedBefore = this.#lacked;
         const result = await work();
         const lacked = policy.action && this.#lacked !== lackedBefore ? this.#lacked : undefined;
         if (lacked) throw new TabwireError("UNSUPPORTED", lacked.message, { hint: lacked.hint });
-        return result;
+        return reloaded ? { ...result, reloaded } : result;
       } catch (error) {
         if (hasFault(error, "stale-session")) this.cdp.end("detached");
         const sessionEnded = hasFault(error, "stale-session", "detached");

@@ -125,6 +125,7 @@ export const sessionMethods = {
           leasedBy: v.optional(v.string()),
           dialog: v.optional(v.object({ ...dialog.entries, defaultText: v.optional(v.string()) })),
           crashed: v.optional(v.literal(true)),
+          discarded: optional(v.literal(true), "The user's browser has unloaded its page. The next call on it loads that again."),
           challenge: optional(challenge, "The page was refused for want of HTTP authentication. See page.authenticate."),
           help: optional(v.object({ client: v.string(), message: v.string() }), "Who is waiting in tab.help, and for what."),
         }),
