@@ -1,6 +1,8 @@
 // Sorts a tab's requests: one is background only where it is shown to be, and the rest are the action's.
+
 import type { Protocol } from "devtools-protocol";
 import type { RequestMark } from "../../injected/wire.js";
+import { keep } from "../../lib/keep.js";
 import { clipped } from "../../lib/ring.js";
 
 const MAX_REMEMBERED = 500;
@@ -27,11 +29,6 @@ export interface Sorted {
   endedAt?: number;
 }
 
-function keep(map: Map<string, Sorted>, key: string, request: Sorted): void {
-  map.delete(key);
-  if (map.set(key, request).size > MAX_REMEMBERED) map.delete(map.keys().next().value as string);
-}
-
 export class RequestSorter {
   inputs = 0;
   /** The last request to each address, and the last from each place in the code. */
@@ -54,8 +51,8 @@ export class RequestSorter {
     // Descent from earlier work is not enough, since an old timer may flush a queue that the action filled.
     const isBackground = mark ? mark === "sentByEarlierWork" && repeats : tookOver && this.#neverRested(like, now);
     const request = { input: this.inputs, isBackground, repeats, tookOver, startedAt: now };
-    keep(this.#toAddress, address, request);
-    keep(this.#fromCode, code, request);
+    keep(this.#toAddress, address, request, MAX_REMEMBERED);
+    keep(this.#fromCode, code, request, MAX_REMEMBERED);
     return request;
   }
 

@@ -15,3 +15,18 @@ export function replace(
   Reflect.set(owner, name, new Proxy(real, { apply: call, get }));
   return () => Reflect.set(owner, name, real);
 }
+
+/** The same for one part of a property, such as its setter. Does nothing where the owner has no such property of its own. */
+export function replaceProperty(
+  owner: object | undefined,
+  name: string,
+  part: "value" | "get" | "set",
+  call: Parameters<typeof replace>[2],
+): void {
+  const property = owner && Object.getOwnPropertyDescriptor(owner, name);
+  if (!property) return;
+  replace(property, part, call);
+  Object.defineProperty(owner, name, property);
+}
+
+export const getterOf = (owner: object, name: string): Callback => Object.getOwnPropertyDescriptor(owner, name)?.get as Callback;

@@ -1,5 +1,5 @@
 // Notices a script's edits to style rules, of which the browser tells no one.
-import { type Callback, replace } from "./replace.js";
+import { type Callback, getterOf, replaceProperty } from "./replace.js";
 
 /** A page that has held more rules than this is taken to edit them all the time. */
 const MAX_HELD_RULES = 200;
@@ -11,7 +11,7 @@ export function watchStyleEdits(channel: string): void {
   // The page may replace any of these later.
   const { apply } = Reflect;
   const { preventDefault } = Event.prototype;
-  const textOf = Object.getOwnPropertyDescriptor(CSSRule.prototype, "cssText")?.get as Callback;
+  const textOf = getterOf(CSSRule.prototype, "cssText");
   /** A rule's declarations can be edited with no call, so each rule that gave them out is compared with its last text. */
   const held = new Map<unknown, unknown>();
   let isEdited = false;
@@ -24,21 +24,15 @@ export function watchStyleEdits(channel: string): void {
     if (held.size <= MAX_HELD_RULES && !held.has(self)) held.set(self, apply(textOf, self, []));
     return apply(real, self, args);
   };
-  const wrap = (owner: object | undefined, name: string, part: "value" | "get" | "set", call: typeof edit): void => {
-    const property = owner && Object.getOwnPropertyDescriptor(owner, name);
-    if (!property) return;
-    replace(property, part, call);
-    Object.defineProperty(owner, name, property);
-  };
 
   const prototypeOf = (name: string): object | undefined => Reflect.get(window, name)?.prototype;
   for (const owner of ["CSSStyleSheet", "CSSGroupingRule", "CSSStyleRule"])
-    for (const name of LIST_EDITS) wrap(prototypeOf(owner), name, "value", edit);
+    for (const name of LIST_EDITS) replaceProperty(prototypeOf(owner), name, "value", edit);
   for (const owner of ["CSSStyleRule", "CSSNestedDeclarations", "CSSMediaRule", "CSSImportRule"]) {
-    for (const name of ["style", "styleMap", "media"]) wrap(prototypeOf(owner), name, "get", hold);
-    for (const name of ["style", "media", "selectorText"]) wrap(prototypeOf(owner), name, "set", edit);
+    for (const name of ["style", "styleMap", "media"]) replaceProperty(prototypeOf(owner), name, "get", hold);
+    for (const name of ["style", "media", "selectorText"]) replaceProperty(prototypeOf(owner), name, "set", edit);
   }
-  wrap(CSS, "registerProperty", "value", edit);
+  replaceProperty(CSS, "registerProperty", "value", edit);
 
   performance.addEventListener(`${channel} rules`, (event) => {
     for (const [rule, text] of held) {

@@ -1,4 +1,5 @@
 // Tells apart the operations that share one address, as GraphQL's do, by their bodies. It touches no DOM.
+import { keep } from "../../../lib/keep.js";
 
 const MAX_ADDRESSES = 100;
 const MAX_SHAPES = 50;
@@ -6,12 +7,6 @@ const MAX_TEXT = 500;
 
 /** One round of a poll differs from the next only in its numbers and ids. */
 const shapeOf = (text: string): string => text.slice(0, MAX_TEXT).replace(/[\w-]+/g, (word) => (/\d/.test(word) ? "0" : word));
-
-function keep<T>(map: Map<string, T>, key: string, value: T, most: number): T {
-  map.delete(key);
-  if (map.set(key, value).size > most) map.delete(map.keys().next().value as string);
-  return value;
-}
 
 interface Operation {
   inputAt: number;

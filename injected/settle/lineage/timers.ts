@@ -1,4 +1,5 @@
 // Follows the page's timers: whose each is, and whether it is worth waiting for.
+import { keep } from "../../../lib/keep.js";
 import { type Callback, replace } from "../../main-world/replace.js";
 import { type Cause, type Causes, EARLIER, now } from "./causes.js";
 
@@ -69,10 +70,7 @@ export class Timers {
     const wentOn = (loop: Loop): boolean =>
       loop.lastFired >= inputAt || wasBetweenRounds(loop) || loop.lastSet - loop.since > SHORT_MS;
     if (isRecent && (last.since >= inputAt || (isOrphan && wentOn(last)))) return last;
-    const loop = newLoop(at);
-    this.#loops.delete(key);
-    if (this.#loops.set(key, loop).size > MAX_LOOPS) this.#loops.delete(this.#loops.keys().next().value as string);
-    return loop;
+    return keep(this.#loops, key, newLoop(at), MAX_LOOPS);
   }
 
   #begin(callback: Callback, delay: number, repeats: boolean): Timer {
