@@ -80,7 +80,8 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
         point: (result as ActionResult).point,
         hit: (result as ActionResult).hit ?? call.progress.target,
       });
-    return redacted({ caller, client, secrets }, name, result);
+    const isReloaded = !policy.changes && tab.discard.wakers.has(call);
+    return redacted({ caller, client, secrets }, name, isReloaded ? { ...(result as object), reloaded: true } : result);
   } catch (error) {
     const data = error instanceof TabwireError ? error.data : undefined;
     if (policy.action)

@@ -4,7 +4,6 @@ import { run } from "./install.mjs";
 
 /** Where the two builds differ: the network, storage, the clipboard and the browser's own prompts. */
 const FULL = [
-  "gateway/discarded-tabs",
   "gateway/full-browser",
   "gateway/egress",
   "gateway/committed-frames",
@@ -17,6 +16,7 @@ const FULL = [
   "reading/navigation",
 ];
 const HEADED = [
+  "gateway/discarded-tabs",
   "gateway/full-browser",
   "acting/click",
   "acting/clipboard",

@@ -1,10 +1,13 @@
 // A user's browser unloads tabs to save memory. Such a tab is still listed, but has no renderer, so no command to its page is answered.
 import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError, withoutLogin } from "../../rpc/errors.js";
+import type { Signal } from "../../rpc/signal.js";
 import type { CdpSession } from "../cdp/connection.js";
 import { ignore } from "../cdp/errors.js";
+import type { FrameTree } from "../frames/tree.js";
+import type { TabSettings } from "../settings.js";
+import { showOnceIfNeeded } from "./first-showing.js";
 import { emulateFocus } from "./setup.js";
-import type { Tab } from "./tab.js";
 
 /** The browser itself answers, at once. */
 const ANSWER_MS = 1000;
@@ -12,6 +15,10 @@ const ANSWER_MS = 1000;
 export class Discard {
   /** The page that the tab had, while it is discarded. */
   entry: { id: number; url: string } | undefined;
+  /** The calls that loaded it again. */
+  readonly wakers = new WeakSet<Call>();
+  /** No call has used a page in it since it was discarded. */
+  isUnused = false;
   #checking: Promise<void> | undefined;
   #lacksRenderer = false;
 
@@ -35,6 +42,7 @@ export class Discard {
       await session.send("Inspector.enable").catch(ignore);
       const history = this.#lacksRenderer ? await session.send("Page.getNavigationHistory") : undefined;
       this.entry = this.#lacksRenderer ? history?.entries[history.currentIndex] : undefined;
+      this.isUnused ||= !!this.entry;
       if (this.entry) this.onFound();
       emulateFocus(session, !this.entry).catch(ignore);
     };
@@ -69,8 +77,18 @@ export class Discard {
   }
 }
 
+interface Sleeper {
+  readonly cdp: CdpSession;
+  readonly discard: Discard;
+  readonly frames: FrameTree;
+  readonly settings: TabSettings;
+  readonly changed: Signal;
+  readonly ready: Promise<void>;
+  readonly url: string;
+}
+
 /** Loads the page again where it is, behind the user's foreground tab. */
-export async function wake(tab: Tab, call: Call): Promise<void> {
+export async function wake(tab: Sleeper, call: Call): Promise<void> {
   const { cdp, discard, frames, settings } = tab;
   const { entry } = discard;
   if (!entry) return;
@@ -95,8 +113,18 @@ export async function wake(tab: Tab, call: Call): Promise<void> {
   await call.race(cdp.send("Page.getFrameTree"));
   await call.race(tab.ready);
   discard.woke(cdp);
+  discard.wakers.add(call);
   await tab.changed.until(call, () => !frames.main.navigation && frames.main.hasReached("domcontentloaded"));
   call.progress.waitingFor = waitingFor;
+}
+
+/** For the first call on its next page, whether `wake` or a navigation loaded that. */
+export async function makeUsable({ cdp, discard, frames }: Sleeper, call: Call): Promise<void> {
+  if (call.rights?.mayChange === false) return;
+  await call.race(frames.main.world.isolatedContext().then((contextId) => showOnceIfNeeded(cdp, contextId)));
+  // Until a new page has been drawn, the browser drops its input.
+  await call.within(ANSWER_MS, frames.main.world.call(call, "frames", 2).catch(ignore));
+  discard.isUnused = false;
 }
 
 /** What the caller meant to act on was on the old page. */

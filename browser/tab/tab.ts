@@ -28,7 +28,7 @@ import type { Writes } from "../writes/writes.js";
 import { Cleanup } from "./cleanup.js";
 import { ConsoleLog } from "./console.js";
 import { Dialogs } from "./dialogs.js";
-import { Discard, reloadedError, wake } from "./discard.js";
+import { Discard, makeUsable, reloadedError, wake } from "./discard.js";
 import { forbiddenPageIn, isForbidden, leave } from "./forbidden.js";
 import { Screencast } from "./screencast.js";
 import { emulate, setUpSession } from "./setup.js";
@@ -287,7 +287,6 @@ export class Tab {
   async perform<T>(call: Call, policy: Policy, work: () => Promise<T>): Promise<T> {
     let reattachments = 0;
     let documents = 0;
-    let reloaded = false;
     call.progress.timeoutCause = () =>
       this.owner.writes?.gate.timeoutCause(this) ??
       (this.frames.main.navigation && !policy.revives ? PENDING_NAVIGATION : undefined);
@@ -303,19 +302,19 @@ export class Tab {
         const isDiscarded = this.settings.attach && !policy.pageless && (await this.discard.holds(this.cdp, call));
         if (isDiscarded && !policy.revives) {
           await wake(this, call);
-          reloaded = true;
           const refusal = this.obstruction(policy) ?? (policy.changes && reloadedError());
           if (refusal) throw refusal;
         }
         // Navigating under a dialog from before the gateway attached can crash the user's browser.
         const mayReplacePage = policy.revives && (this.#state.crashed || isDiscarded || !this.settings.attach);
         if (!this.#isSetUp && !policy.pageless && !mayReplacePage) await this.#setUp(call, policy);
+        if (this.discard.isUnused && !policy.pageless && !policy.revives) await makeUsable(this, call);
         if (this.cleanup.isPending && !policy.pageless && !policy.revives) await this.cleanup.finish(call);
         const lackedBefore = this.#lacked;
         const result = await work();
         const lacked = policy.action && this.#lacked !== lackedBefore ? this.#lacked : undefined;
         if (lacked) throw new TabwireError("UNSUPPORTED", lacked.message, { hint: lacked.hint });
-        return reloaded ? { ...result, reloaded } : result;
+        return result;
       } catch (error) {
         if (hasFault(error, "stale-session")) this.cdp.end("detached");
         const sessionEnded = hasFault(error, "stale-session", "detached");

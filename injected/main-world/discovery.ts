@@ -2,15 +2,14 @@
 // The isolated world asks for the news (injected/dom/discovery.ts), and gets each node as an event's `relatedTarget`,
 // which is the one way to pass a node between worlds without touching the page.
 import { type Listening, listeningFor, PRESS_EVENTS } from "../../lib/listening.js";
-import { type Callback, replace } from "./replace.js";
+import { getterOf, replace, replaceProperty } from "./replace.js";
 
 // The page may replace any of these later.
 const { apply } = Reflect;
 const { MouseEvent, Element } = window;
 const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
 const { preventDefault } = Event.prototype;
-const getter = (owner: object, name: string): Callback => Object.getOwnPropertyDescriptor(owner, name)?.get as Callback;
-const [ownerDocument, performanceOf] = [getter(Node.prototype, "ownerDocument"), getter(window, "performance")];
+const [ownerDocument, performanceOf] = [getterOf(Node.prototype, "ownerDocument"), getterOf(window, "performance")];
 
 /** Stands for the listener of an `on…` property, of which there is only one. */
 const HANDLER = {};
@@ -104,13 +103,10 @@ function watchListeners(notes: Notes): void {
   });
   for (const { prototype } of [HTMLElement, SVGElement, window.MathMLElement].filter(Boolean)) {
     for (const type of PRESS_EVENTS) {
-      const property = Object.getOwnPropertyDescriptor(prototype, `on${type}`);
-      if (!property) continue;
-      replace(property, "set", (real, self, args) => {
+      replaceProperty(prototype, `on${type}`, "set", (real, self, args) => {
         apply(real, self, args);
         notes.set(self as Element, type, { listener: HANDLER, capture: false }, typeof args[0] === "function");
       });
-      Object.defineProperty(prototype, `on${type}`, property);
     }
   }
 }
@@ -155,7 +151,7 @@ function answerQuestions(channel: string, notes: Notes): void {
     apply(listen, mailbox, [`${channel} ${name}`, listener]);
   const tell = (name: string, relatedTarget: Node): unknown =>
     apply(dispatch, mailbox, [new MouseEvent(`${channel} ${name}`, { relatedTarget })]);
-  const detailOf = getter(CustomEvent.prototype, "detail");
+  const detailOf = getterOf(CustomEvent.prototype, "detail");
   on("notes", (event) => Object.assign(apply(detailOf, event, []) as object, { notes }));
   on("listeners", (event) => {
     notes.pressable.tell((element) => tell(`listens ${notes.listeningOf(element) ?? "none"}`, element));

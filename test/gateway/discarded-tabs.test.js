@@ -29,7 +29,7 @@ describe.skipIf(/headless.shell/.test(browserPath())).each(WAYS)("with %s", (fla
   let front;
   let root;
   beforeAll(async () => {
-    [browser, site] = await Promise.all([startBrowser([flag]), startSite()]);
+    [browser, site] = await Promise.all([startBrowser([flag], {}, { headed: !!process.env.TEST_HEADED }), startSite()]);
     root = await connectTo(browser.url);
     const { targetId } = await root.send("Target.createTarget", { url: "chrome://chrome-urls" });
     const { sessionId } = await root.send("Target.attachToTarget", { targetId, flatten: true });
@@ -66,7 +66,7 @@ describe.skipIf(/headless.shell/.test(browserPath())).each(WAYS)("with %s", (fla
   async function attached() {
     const gateway = await scratchGateway(["--cdp", browser.url]);
     const peer = await gateway.connect();
-    const { session } = await peer.call("session.open", { attach: true, viewport: { width: 900, height: 600 } });
+    const { session } = await peer.call("session.open", { attach: true });
     const listed = async (url) => (await peer.call("tab.list", { session })).tabs.find((tab) => tab.url === url);
     const pageOf = async (url, facts) => {
       await eventually(() => listed(url)).toMatchObject(facts);
@@ -112,7 +112,8 @@ describe.skipIf(/headless.shell/.test(browserPath())).each(WAYS)("with %s", (fla
     const { pageOf } = await attached();
     expect(await (await pageOf(receipt, { discarded: true })).call("page.snapshot")).toMatchObject({ reloaded: true });
     const page = await pageOf(left, { discarded: true });
-    await page.go(site.page("Elsewhere"));
-    expect([posts, await page.text(), loadsOf(left)]).toEqual([1, "Elsewhere", 1]);
+    await page.go(site.page(button("Elsewhere")));
+    await page.call("input.click", { selector: "button" });
+    expect([posts, await page.seen(), loadsOf(left)]).toEqual([1, ["Elsewhere"], 1]);
   });
 });

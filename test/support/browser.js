@@ -10,14 +10,14 @@ export const browserPath = () =>
   /^Browser: (.*)$/m.exec(execFileSync(process.execPath, [BIN, "install-browser"], { encoding: "utf8" }))[1];
 
 /** A browser with a debugging port, as a user would start one for --cdp. */
-export async function startBrowser(args = [], preferences = {}) {
+export async function startBrowser(args = [], preferences = {}, { headed = false } = {}) {
   const profile = mkdtempSync(join(tmpdir(), "tabwire-test-"));
   mkdirSync(join(profile, "Default"));
   writeFileSync(join(profile, "Default", "Preferences"), JSON.stringify(preferences));
   const quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
   const flags = [
-    "--headless",
+    ...(headed ? [] : ["--headless"]),
     "--remote-debugging-port=0",
     `--user-data-dir=${profile}`,
     ...quiet,

@@ -247,6 +247,8 @@ class TabListResultTabsItem(TypedDict):
     leasedBy: NotRequired[str]
     dialog: NotRequired[TabListResultTabsItemDialog]
     crashed: NotRequired[Literal[True]]
+    discarded: NotRequired[Literal[True]]
+    """The user's browser has unloaded its page. The next call on it loads that again."""
     challenge: NotRequired[Challenge]
     """The page was refused for want of HTTP authentication. See page.authenticate."""
     help: NotRequired[TabListResultTabsItemHelp]
@@ -487,6 +489,8 @@ class PageSnapshotResult(TypedDict):
     """The text that changed since the ref was issued."""
     rule: NotRequired[IdentityRule]
     """The rule that explains the drift."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class Rect(TypedDict):
@@ -514,6 +518,8 @@ class PageFindResultMatchesItem(TypedDict):
 class PageFindResult(TypedDict):
     total: float
     matches: list[PageFindResultMatchesItem]
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 PageGetWhat = Literal[
@@ -538,6 +544,8 @@ class PageGetResult(TypedDict):
     """The text that changed since the ref was issued."""
     rule: NotRequired[IdentityRule]
     """The rule that explains the drift."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class PageReadResult(TypedDict):
@@ -548,6 +556,8 @@ class PageReadResult(TypedDict):
     """The text that changed since the ref was issued."""
     rule: NotRequired[IdentityRule]
     """The rule that explains the drift."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class PageTableResult(TypedDict):
@@ -565,6 +575,8 @@ class PageTableResult(TypedDict):
     """The text that changed since the ref was issued."""
     rule: NotRequired[IdentityRule]
     """The rule that explains the drift."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 PageScreenshotFormat = Literal[
@@ -595,11 +607,15 @@ class PageScreenshotResult(TypedDict):
     """The text that changed since the ref was issued."""
     rule: NotRequired[IdentityRule]
     """The rule that explains the drift."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class PagePdfResult(TypedDict):
     data: str
     """Base64."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class PageFramesResultFramesItem(TypedDict):
@@ -610,6 +626,8 @@ class PageFramesResultFramesItem(TypedDict):
 
 class PageFramesResult(TypedDict):
     frames: list[PageFramesResultFramesItem]
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class PageEvaluateResult(TypedDict):
@@ -622,6 +640,8 @@ class PageWaitResult(TypedDict):
     """With diff."""
     unseen: NotRequired[Literal[True]]
     """The text is there, but no person can see it."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class ConsoleEntry(TypedDict):
@@ -656,6 +676,8 @@ class PageResponseResult(TypedDict):
     headers: dict[str, str]
     body: str
     base64: bool
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 MouseButton = Literal[
@@ -1059,6 +1081,8 @@ class PageRequestResult(TypedDict):
     body: NotRequired[str]
     base64: NotRequired[Literal[True]]
     """Present where the body is no text, and comes as base64."""
+    reloaded: NotRequired[Literal[True]]
+    """The browser had discarded the page, so it was loaded again. Earlier refs are stale."""
 
 
 class SessionHarResult(TypedDict):
