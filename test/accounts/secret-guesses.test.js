@@ -24,7 +24,7 @@ const GUESSES = {
   "page.wait for a text": (guess) => ["page.wait", { text: guess, gone: true, timeoutMs: 5000 }],
   "page.wait for a URL": (guess) => ["page.wait", { url: guess, gone: true, timeoutMs: 5000 }],
   "a record": (guess) => ["input.hover", { find: { name: "Revoke", record: guess }, waitMs: 0 }],
-  "the names nearest to one": (guess) => ["input.hover", { find: { name: `Copy ${guess}` }, waitMs: 0 }],
+  "the names nearest to one": (guess) => ["input.hover", { find: { name: guess }, waitMs: 0 }],
   "the elements nearest to a selector": (guess) => ["input.hover", { selector: `#${guess}`, waitMs: 0 }],
   "the options nearest to one": (guess) => ["input.select", { selector: "select", options: [guess], waitMs: 0 }],
   "input.selectText": (guess) => ["input.selectText", { selector: "#note", text: guess }],
@@ -35,7 +35,7 @@ const GUESSES = {
 };
 
 async function answerTo(page, [method, params]) {
-  const answer = await page.call(method, params).catch(({ kind, data }) => ({ kind, diagnostics: data?.diagnostics }));
+  const answer = await page.call(method, params).catch(({ kind, diagnostics }) => ({ kind, diagnostics }));
   expect(answer.kind).not.toBe("INVALID_PARAMS");
   return JSON.stringify(answer).replace(/Zq7|Jw3/g, "");
 }
