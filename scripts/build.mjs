@@ -36,7 +36,7 @@ const BUILT_INS = "const{Map,Set,WeakMap,WeakSet,WeakRef,Math,Number,String,Obje
 const constants = {
   PACKAGE_VERSION: version,
   INJECTED_BUNDLE: await expression("injected/index.ts"),
-  STAND_INS_BUNDLE: await expression("injected/stand-ins.ts"),
+  STAND_INS_BUNDLE: await expression("injected/stand-ins/index.ts"),
   STORAGE_BUNDLE: await expression("injected/storage/index.ts"),
   MAIN_WORLD_BUNDLE: await expression("injected/main-world/index.ts", BUILT_INS),
 };

@@ -8,7 +8,7 @@ import { BINDING, WORLD_NAME } from "../frames/world.js";
 import { lackOf } from "./capabilities.js";
 import type { Engine } from "./engine.js";
 
-/** Filled in by the build: an expression that evaluates to the exports of injected/stand-ins.ts. */
+/** Filled in by the build: an expression that evaluates to the exports of injected/stand-ins/. */
 declare const STAND_INS_BUNDLE: string;
 
 /** Starts the names of the events between the stand-ins' two worlds. No page can guess it. */
