@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import type { Call } from "../rpc/call.js";
 import { TabwireError, withoutLogin } from "../rpc/errors.js";
 import type { EventBody } from "../rpc/events.js";
-import type { EnvironmentOptions, ProxyOptions } from "../rpc/methods/environment.js";
+import type { EnvironmentOptions } from "../rpc/methods/environment.js";
 import type { Viewport } from "../rpc/shapes.js";
 import { Signal } from "../rpc/signal.js";
 import { closeTarget, detach } from "./cdp/attachment.js";
@@ -14,8 +14,8 @@ import { Environment } from "./environment.js";
 import type { Frame } from "./frames/frame.js";
 import { RefCounter } from "./frames/refs.js";
 import { SessionClipboard } from "./input/devices/clipboard.js";
-import type { PolicyProxy } from "./network/policy-proxy.js";
-import { proxyTerms, requireOneProxy } from "./network/proxy.js";
+import { ContextProxy } from "./network/context-proxy.js";
+import { proxyTerms } from "./network/proxy.js";
 import { originOf } from "./network/url-policy.js";
 import { grantPermissions } from "./permissions.js";
 import type { ContextOptions, SecretSource, TabSettings } from "./settings.js";
@@ -63,8 +63,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   readonly engine: Engine | undefined;
   #defaultId: string | undefined;
   #otherIds: string[] = [];
-  #policyProxy: PolicyProxy | undefined;
-  #socketProxy: PolicyProxy | undefined;
+  readonly #proxy: ContextProxy;
   readonly #releaseBrowser: () => void;
   #creating = 0;
   #hasHadTab = false;
@@ -80,12 +79,13 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   ) {
     const { settings, source } = upstream;
     this.engine = upstream.engine;
+    this.#proxy = new ContextProxy(options.proxy);
     this.settings = {
       ...settings,
       ...options,
       launched: source.launched,
       isMac: () => upstream.isMac,
-      explainFailure: (url, errorText) => this.#policyProxy?.explain(url, errorText) ?? errorText,
+      explainFailure: (url, errorText) => this.#proxy.explain(url, errorText),
     };
     this.writes = options.writeRule && new Writes(options.writeRule, this);
     if (this.writes) upstream.enforcer = this.writes;
@@ -133,7 +133,8 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       );
     }
     // A browser that loses the gateway lets go of what it holds. With the proxy gone too, none of that can leave.
-    if (this.writes || (options.policy.restricts && upstream.source.launched)) await this.#startPolicyProxy();
+    if (this.writes || (options.policy.restricts && upstream.source.launched))
+      await this.#proxy.enforce(this.settings, this.writes?.sockets);
     const root = await upstream.root();
     // The call was checked against what another engine can do.
     if (!upstream.engine !== !this.engine)
@@ -152,24 +153,6 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     if (options.attach) await upstream.targets.adoptExisting(await this.root(), this);
   }
 
-  async #startPolicyProxy(): Promise<void> {
-    requireOneProxy(this.settings.operatorsProxy);
-    // Loaded at its first use, since most gateways start sooner without it.
-    const { PolicyProxy } = await import("./network/policy-proxy.js");
-    const proxy = new PolicyProxy(this.settings, this.options.proxy);
-    await proxy.listen();
-    this.#policyProxy = proxy;
-    const sockets = this.writes?.sockets;
-    this.#socketProxy = sockets && new PolicyProxy(this.settings, this.options.proxy, sockets.admits.bind(sockets));
-    await this.#socketProxy?.listen();
-  }
-
-  get #proxy(): ProxyOptions | undefined {
-    const [all, sockets] = [this.#policyProxy, this.#socketProxy].map((each) => each && `http://127.0.0.1:${each.port}`);
-    // For a WebSocket, and for nothing else, Chromium prefers the entry named "socks".
-    return all ? { server: sockets ? `http=${all};https=${all};socks=${sockets}` : all } : this.options.proxy;
-  }
-
   /** Makes the context where the browser has none for us: at first, and after a restart. */
   async restore(root: CdpSession): Promise<void> {
     const known =
@@ -177,7 +160,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     this.#defaultId = known?.defaultBrowserContextId;
     this.#otherIds = known?.browserContextIds ?? [];
     if (!this.options.attach && (!this.id || (known && !known.browserContextIds.includes(this.id)))) {
-      const proxy = this.#proxy;
+      const proxy = this.#proxy.options;
       this.#wasRecreated = !!this.id;
       const creating = root.send("Target.createBrowserContext", {
         ...proxyTerms(proxy),
@@ -345,6 +328,6 @@ export class BrowserContext implements TabOwner, UpstreamContext {
     else if (id) await upstream.dispose(id);
     else await Promise.all(tabs.map(({ targetId }) => root?.send("Target.closeTarget", { targetId }).catch(ignore)));
     this.#releaseBrowser();
-    await Promise.all([this.downloads.dispose(), this.#policyProxy?.close(true), this.#socketProxy?.close(true)]);
+    await Promise.all([this.downloads.dispose(), this.#proxy.close()]);
   }
 }

@@ -14,7 +14,7 @@ import { addFlowCommands } from "./flows/commands.js";
 import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
 import { addScriptCommand } from "./script.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
-import { ARRIVAL_CHARS, cutText, resultText, rowCountText, snapshotBodyText } from "./text.js";
+import { ARRIVAL_CHARS, cutText, resultText, rowCountText, snapshotBodyText } from "./text/results.js";
 
 type Values = Record<string, unknown>;
 

@@ -21,7 +21,7 @@ try {
   await program.parseAsync();
 } catch (error) {
   const [{ errorText }, { forTerminal }, { inCommandTerms }] = await Promise.all([
-    import("./text.js"),
+    import("./text/errors.js"),
     import("./remote.js"),
     import("./commands.js"),
   ]);

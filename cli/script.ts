@@ -9,7 +9,7 @@ import { addPlaceOptions, interruptibly, runOnce } from "./batch/place.js";
 import { prepareBatch } from "./batch/run.js";
 import { parseNumber } from "./flags.js";
 import { addWhereOptions, hasOwnSession, placed, print, type Where, withClient } from "./remote.js";
-import { resultText } from "./text.js";
+import { resultText } from "./text/results.js";
 
 export interface ScriptOptions extends BatchOptions {
   arg?: [string, string][];

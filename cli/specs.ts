@@ -5,7 +5,7 @@ import { isMethod, METHODS, type MethodName, type Result } from "../rpc/methods/
 import type { Target } from "../rpc/shapes.js";
 import { readUploads, saveCsv } from "./files.js";
 import { parseJson } from "./flags.js";
-import { resultText } from "./text.js";
+import { resultText } from "./text/results.js";
 
 type Values = Record<string, unknown>;
 

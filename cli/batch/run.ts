@@ -2,7 +2,7 @@
 import type { Client } from "../../client/node.js";
 import { isKind, messageOf, TabwireError } from "../../rpc/errors.js";
 import { print } from "../remote.js";
-import { failureText } from "../text.js";
+import { failureText } from "../text/errors.js";
 import type { Done, Job } from "./job.js";
 import { type Entry, Journal, journalPath, type RowState } from "./journal.js";
 import { type Matched, matchRows } from "./match.js";

@@ -15,7 +15,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { isKind } from "../../rpc/errors.js";
-import { approvalText, type Listed, outcomeText } from "../approval-text.js";
+import { approvalText, type Listed, outcomeText } from "../text/approvals.js";
 import { pageAfterWrite } from "./tool.js";
 import type { Workspace } from "./workspace.js";
 

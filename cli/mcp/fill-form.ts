@@ -2,7 +2,7 @@ import { isKind, TabwireError } from "../../rpc/errors.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import type { MethodName } from "../../rpc/methods/index.js";
 import { invalidParams } from "../../rpc/validate.js";
-import { resultText } from "../text.js";
+import { resultText } from "../text/results.js";
 import { actionText, type Run, type Values } from "./tool.js";
 import type { Workspace } from "./workspace.js";
 

@@ -10,7 +10,7 @@ import {
 import { messageOf, quoted, TabwireError } from "../../rpc/errors.js";
 import { VERSION } from "../../rpc/product.js";
 import { invalidParams } from "../../rpc/validate.js";
-import { errorText } from "../text.js";
+import { errorText } from "../text/errors.js";
 import { elicitationOf, showsForms } from "./elicit.js";
 import { type Job, jobsOf, type Work } from "./jobs.js";
 import type { McpTool } from "./tool.js";

@@ -4,7 +4,7 @@ import { messageOf } from "../../rpc/errors.js";
 import type { ActionResult } from "../../rpc/methods/acting.js";
 import { METHODS, type MethodName } from "../../rpc/methods/index.js";
 import { paramsOf } from "../../rpc/openrpc.js";
-import { ARRIVAL_CHARS, resultText } from "../text.js";
+import { ARRIVAL_CHARS, resultText } from "../text/results.js";
 import type { Workspace } from "./workspace.js";
 
 export type Values = Record<string, unknown>;

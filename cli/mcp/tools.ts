@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { messageOf } from "../../rpc/errors.js";
 import { invalidParams } from "../../rpc/validate.js";
 import { readUploads, saveDownload } from "../files.js";
-import { cutText, resultText } from "../text.js";
+import { cutText, resultText } from "../text/results.js";
 import { fillForm } from "./fill-form.js";
 import { FLOW_TOOLS } from "./flow-tools.js";
 import type { Folder } from "./folder.js";

@@ -1,6 +1,7 @@
 // Drives a tab as a model does: it knows only the text that it was shown, and acts on the refs in that text.
 import { expect, onTestFinished } from "vitest";
-import { errorText, resultText } from "../../../cli/text.ts";
+import { errorText } from "../../../cli/text/errors.ts";
+import { resultText } from "../../../cli/text/results.ts";
 import { TabwireError } from "../../../rpc/errors.ts";
 import { addToTally } from "./tally.js";
 

@@ -1,6 +1,6 @@
 // A whole job on an application: done as an agent would, as one script, and then recorded and replayed on fresh instances.
 import { onTestFinished, test } from "vitest";
-import { resultText } from "../../../cli/text.ts";
+import { resultText } from "../../../cli/text/results.ts";
 import { answerAll } from "../../support/writes.js";
 import { Agent, errorTextOf } from "./agent.js";
 import { addToTally } from "./tally.js";

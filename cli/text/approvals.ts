@@ -1,6 +1,6 @@
 // Held and denied writes as text, for a person or a model.
-import type { Result } from "../rpc/methods/index.js";
-import type { Effects } from "../rpc/shapes.js";
+import type { Result } from "../../rpc/methods/index.js";
+import type { Effects } from "../../rpc/shapes.js";
 
 export type Listed = Result<"approval.list">["approvals"][number];
 
