@@ -2,6 +2,8 @@
 import type { Lacked } from "../wire.js";
 import { define } from "./define.js";
 import type { Ask } from "./in-page.js";
+import { asText, standInForCaret, standInForTyping } from "./typing.js";
+import { DOWNLOAD, isEditable, RICH_TEXT, watchForUndone } from "./undone.js";
 
 declare const tabwireReport: (report: string) => void;
 
@@ -9,39 +11,6 @@ export class Lack extends Error {
   constructor(readonly lacked: Lacked) {
     super(lacked.message);
   }
-}
-
-const lacking = (what: string): Lacked => ({
-  message: `Lightpanda cannot ${what}.`,
-  hint: "Use a gateway on Chromium for this.",
-});
-const DOWNLOAD = lacking("download a file");
-const RICH_TEXT = lacking("edit text outside an input or a textarea");
-
-function isEditable(element: Element): boolean {
-  const value = Element.prototype.closest.call(element, "[contenteditable]")?.getAttribute("contenteditable");
-  return typeof value === "string" && value !== "false";
-}
-
-/** What a browser does with a key or a click once the page has let it, and Lightpanda leaves undone without a word. */
-function leftUndone(event: Event, target: Element): Lacked | undefined {
-  if (event.type === "auxclick")
-    return (event as MouseEvent).button === 1 && Element.prototype.closest.call(target, "a[href]")
-      ? lacking("open a second tab")
-      : undefined;
-  if (!(event instanceof KeyboardEvent)) {
-    if (event.composedPath().some((node) => node instanceof HTMLAnchorElement && node.hasAttribute("download"))) return DOWNLOAD;
-    return target.matches("input[type=file]") ? lacking("choose a file") : undefined;
-  }
-  const isText = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
-  if (isEditable(target)) return isText || /^(Backspace|Delete|Enter)$/.test(event.key) ? RICH_TEXT : undefined;
-  const isStepped = target.matches("select, input[type=radio], input[type=range], input[type=number]");
-  if ((isStepped && /^Arrow(Up|Down)$/.test(event.key)) || (isText && target.matches("select")))
-    return {
-      message: "Lightpanda does not change this control by its keys.",
-      hint: ["Use ", { method: "input.select" }, ", ", { method: "input.check" }, " or ", { method: "input.fill" }, "."],
-    };
-  return undefined;
 }
 
 export function standInForInput(channel: string, ask: Ask): void {
@@ -62,9 +31,12 @@ export function standInForInput(channel: string, ask: Ask): void {
       return ask(type, this);
     },
   });
+  standInForCaret();
+  const dropDraft = standInForTyping();
   for (const { prototype } of [HTMLInputElement, HTMLTextAreaElement]) {
     define(prototype, {
       select(this: Element) {
+        dropDraft();
         ask("select", this);
       },
     });
@@ -74,10 +46,7 @@ export function standInForInput(channel: string, ask: Ask): void {
     modify() {
       const field = document.activeElement;
       if (!(field instanceof HTMLInputElement) || !field.value) return;
-      const { type } = field;
-      field.type = "text";
-      field.setSelectionRange(field.value.length, field.value.length);
-      field.type = type;
+      asText(field, () => field.setSelectionRange(field.value.length, field.value.length));
     },
   });
   // Lightpanda takes any text for a colour, and makes black of those that it does not know.
@@ -100,11 +69,5 @@ export function standInForInput(channel: string, ask: Ask): void {
       return field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: command, data }));
     },
   });
-  for (const type of ["keydown", "click", "auxclick"]) {
-    addEventListener(type, (event) => {
-      const [target] = event.composedPath();
-      const lacked = !event.defaultPrevented && target instanceof Element && leftUndone(event, target);
-      if (lacked) tabwireReport(JSON.stringify({ lacked }));
-    });
-  }
+  watchForUndone((lacked) => tabwireReport(JSON.stringify({ lacked })));
 }

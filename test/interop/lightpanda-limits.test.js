@@ -166,6 +166,10 @@ test.each([
     "cannot download",
   ],
   ["<input id=it type=file>", "cannot choose a file"],
+  ["<a id=it href=/file download onclick=event.stopPropagation()>Go</a>", "cannot download"],
+  ["<button id=it popovertarget=p>Go</button><p popover id=p>Hi</p>", "popovertarget"],
+  ["<select size=2><option>Ash<option id=it>Elm</select>", "by a click"],
+  ["<input id=it type=range>", "by a click"],
 ])("a click on %s is no success, and the tab stays as it was", async (html, message) => {
   const page = await world.open(`<h1>Here</h1>${html}`);
   const error = await failure(page.call("input.click", { selector: "#it" }));
@@ -177,8 +181,12 @@ test.each([
 test.each([
   ["input.click", { selector: "a", button: "middle" }],
   ["input.press", { selector: "select", key: "ArrowDown" }],
+  ["input.press", { selector: "[type=range]", key: "ArrowRight" }],
+  ["input.type", { selector: "[type=date]", text: "03042026" }],
+  ["input.press", { selector: "textarea", key: "Control+Backspace" }],
 ])("%s %j, whose effect Lightpanda leaves out, is no success", async (method, params) => {
-  const page = await world.open("<a href=/next>Next</a><select><option>Ash<option>Elm</select>");
+  const page = await world.open(`<a href=/next>Next</a><select><option>Ash<option>Elm</select>
+    <input type=range><input type=date><textarea>two words</textarea>`);
   expect(await failure(page.call(method, params))).toMatchObject({ ...UNSUPPORTED, inputSent: "yes" });
 });
 

@@ -129,6 +129,25 @@ test("typing adds to what an email field holds", async () => {
   expect(await page.eval("[f.type, f.value]")).toEqual(["email", "ann@b.test"]);
 });
 
+test.each([
+  ["type=number", "-1.5", "-1.5"],
+  ["type=number value=3", ".2x5", "3.25"],
+  ["type=email", "a b", "a b"],
+  ["maxlength=3", "abcde", "abc"],
+])("typing in <input %s> the keys %s gives what a browser gives", async (attributes, text, value) => {
+  const page = await world.open(`<input id=f ${attributes} onchange=saw(this.value)><input>`);
+  await page.call("input.type", { selector: "#f", text });
+  await page.call("input.press", { key: "Tab" });
+  expect(await page.seen()).toEqual([value]);
+});
+
+test("keys add to a field that was clicked, and replace the text of one that Tab reached", async () => {
+  const page = await world.open("<input id=f value=one><input id=g value=two>");
+  await page.call("input.click", { selector: "#f" });
+  for (const key of ["x", "Tab", "y"]) await page.call("input.press", { key });
+  expect(await page.eval("[f.value, g.value]")).toEqual(["onex", "y"]);
+});
+
 test("a text that is no colour is refused", async () => {
   const page = await world.open("<input id=f type=color value=#112233>");
   expect((await failure(page.call("input.fill", { selector: "#f", value: "blurple" }))).kind).toBe("INVALID_VALUE");
