@@ -123,6 +123,34 @@ test("a gateway that hangs up on a bid, as one that exits may, is passed over", 
   for (const name of namesOf("socket", 2)) expect((await balancer.enter(name)).created).toBe(true);
 });
 
+test("a gateway that has failed its checks keeps its sessions while it is paused, and loses them once it is dead", async () => {
+  const { startHaproxy, sessionsOn, gateways } = await fleet();
+  const balancer = await startHaproxy();
+  const open = (name) => post(balancer, name, "session.open", { name });
+  const { epoch } = await open("form");
+  const home = (await sessionsOn(0)).includes("form") ? 0 : 1;
+  gateways[home].signal("SIGSTOP");
+  let reopening;
+  try {
+    await balancer.markDown(home);
+    reopening = open("form");
+    expect((await open("other")).created).toBe(true);
+  } finally {
+    gateways[home].signal("SIGCONT");
+  }
+  expect(await reopening).toMatchObject({ created: false, epoch });
+  expect(await sessionsOn(1 - home)).toEqual(["other"]);
+
+  gateways[home].signal("SIGKILL");
+  await gateways[home].exited;
+  await patiently(() => balancer.isUp(home)).toBe(false);
+  expect((await open("form")).created).toBe(true);
+
+  gateways[1 - home].signal("SIGKILL");
+  await gateways[1 - home].exited;
+  expect((await fetch(`${balancer.http}/rpc?session=form`, { method: "POST" })).status).toBe(503);
+});
+
 const PYTHON_CLIENT = `
 import sys, tabwire
 with tabwire.connect(sys.argv[1], token=sys.argv[2], session="shop") as client:

@@ -71,6 +71,8 @@ export async function fleet(flags = [], size = 2) {
           .sort(),
       isUp: async (index) =>
         new RegExp(`^\\d+ gateways \\d+ gateway${index + 1} \\S+ 2 `, "m").test(await ask("@1 show servers state")),
+      /** As three checks that time out would, but at once. */
+      markDown: (index) => ask(`@1 set server gateways/gateway${index + 1} health down`),
       add: (index) => appendFileSync(config, `  server gateway${index + 1} ${addressOf(index)}:9777\n`),
       async reload() {
         // It hands its tables over only once it has stopped waiting for others', which these two flags say.
