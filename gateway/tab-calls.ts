@@ -94,6 +94,8 @@ export async function inTurn(tabCall: TabCall, request: Request, call: Call, uni
         point: data?.diagnostics?.clickedPoint as Point | undefined,
       });
     throw error;
+  } finally {
+    if (caller.role !== "observer") lease.tieTo(client, caller.token);
   }
 }
 

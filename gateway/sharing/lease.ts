@@ -4,6 +4,7 @@ import type { Call } from "../../rpc/call.js";
 import { quoted, TabwireError } from "../../rpc/errors.js";
 import type { EventData } from "../../rpc/events.js";
 import { Signal } from "../../rpc/signal.js";
+import type { Grant } from "../tenants/grant.js";
 import type { TabQueue } from "./queue.js";
 
 const MIN_INHERITED_MS = 5000;
@@ -24,6 +25,8 @@ export class Lease implements TabLease {
   #closed = false;
   /** The terms that `hold` last granted. */
   #hold: { id: string; expiresAt: number } | undefined;
+  /** The token with which the holder last used the tab. */
+  #tie: { token: Grant; undo(): void } | undefined;
   readonly #freed = new Signal();
 
   /** `onChange` also gets the client that has just lost the lease. */
@@ -83,6 +86,20 @@ export class Lease implements TabLease {
     return { expiresAt, leaseId: this.#id };
   }
 
+  /** A lease ends with its holder's token, or a client that is locked out would keep the others out too. */
+  tieTo(client: string, token: Grant): void {
+    if (this.holder !== client || this.#tie?.token === token) return;
+    this.#untie();
+    const tie = { token, undo: (): void => {} };
+    this.#tie = tie;
+    tie.undo = token.onEnd(() => this.queue.between(() => this.#tie === tie && this.end()));
+  }
+
+  #untie(): void {
+    this.#tie?.undo();
+    this.#tie = undefined;
+  }
+
   /** A renewal that is refused must not leave the lease without its timer. */
   #requireRenewable(client: string, id: string): void {
     if (this.holder === client) this.#expireIn(this.#expiresAt - Date.now());
@@ -114,6 +131,7 @@ export class Lease implements TabLease {
     if (opener.person === undefined) return;
     this.#isAdmins = opener.#isAdmins;
     this.#grant(opener.person, Math.max(opener.#expiresAt - Date.now(), MIN_INHERITED_MS), true, opener.#id);
+    if (opener.#tie) this.tieTo(opener.person, opener.#tie.token);
   }
 
   release(isDone: boolean): void {
@@ -144,6 +162,7 @@ export class Lease implements TabLease {
     this.#id = id ?? (this.holder === client ? this.#id : newId());
     this.#isPersons = isPersons;
     const former = this.holder === client ? undefined : this.holder;
+    if (former !== undefined) this.#untie();
     this.holder = client;
     this.#expiresAt = Date.now() + ttlMs;
     this.#expireIn(ttlMs);
@@ -155,6 +174,7 @@ export class Lease implements TabLease {
     const former = this.holder;
     if (former === undefined) return;
     clearTimeout(this.#timer);
+    this.#untie();
     this.holder = undefined;
     this.onChange({ holder: null }, former);
     this.#freed.emit();
@@ -164,6 +184,7 @@ export class Lease implements TabLease {
     this.#closed = true;
     this.lastPerson = this.person;
     clearTimeout(this.#timer);
+    this.#untie();
     this.holder = undefined;
     this.#freed.emit();
   }

@@ -87,6 +87,26 @@ test("a revoked token loses every kind of connection and its detached work, and 
   expect(await page.via(bystander).seen()).toEqual([]);
 });
 
+test("a lease ends with its token, unless its holder has gone on with another", async () => {
+  await rotate(tokens, [ours("old"), ours("new")]);
+  const lease = async (name) => {
+    const page = await world.open(button("Save"), { name, client: "job", connection: { token: "old" } });
+    await page.call("tab.lease", { ttlMs: 300_000 });
+    return page;
+  };
+  const [left, kept] = [await lease("left"), await lease("kept")];
+  const moved = await world.connect({ token: "new" });
+  await moved.call("session.open", { name: "kept", client: "job" });
+  await kept.via(moved).call("page.snapshot");
+
+  await rotate(tokens, [ours("new")]);
+  const other = await world.connect({ token: "new" });
+  const click = (page) => page.via(other).call("input.click", { selector: "button" });
+  await click(left);
+  expect(await left.via(other).seen()).toHaveLength(1);
+  expect((await failure(click(kept))).kind).toBe("TAB_LEASED");
+});
+
 test("an MCP client over HTTP is in the same tab with its next token", async () => {
   await rotate(tokens, [ours("this"), ours("next")]);
   const [before, after] = await Promise.all(["this", "next"].map((token) => httpMcp(`${world.gateway.http}/mcp`, { token })));
