@@ -2,6 +2,7 @@
 // Whatever does not reach the file is a loss, and every loss is told.
 import { type Call, waitAtMost, withDeadline } from "../../rpc/call.js";
 import { messageOf } from "../../rpc/errors.js";
+import { Signal } from "../../rpc/signal.js";
 import type { StorageState } from "../../rpc/storage-state.js";
 import { ignore } from "../cdp/errors.js";
 import type { BrowserContext } from "../context.js";
@@ -23,6 +24,8 @@ const PARTS: Part[] = ["localStorage", "indexedDB"];
 const keyOf = (part: Part, origin: string): string => `${part} of ${origin}`;
 
 export class StorageMirror {
+  /** Fires with each new loss, which the session's clients are told of too. */
+  readonly lost = new Signal<string>();
   readonly #copy: StorageCopy;
   /** By origin, the parts that may have been written since they were last read. */
   readonly #stale = new Map<string, Set<Part>>();
@@ -77,6 +80,7 @@ export class StorageMirror {
     else if (!this.#losses.has(about) && this.#losses.size < MAX_LOSSES) {
       this.#losses.set(about, message);
       this.context.events.emit({ type: "warning", data: { message } });
+      this.lost.emit(message);
     }
   }
 

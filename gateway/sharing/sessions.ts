@@ -97,10 +97,7 @@ export class Sessions {
     await call.race(Promise.resolve(this.#closing.get(name)));
     const profile = await this.own.profiles.hold(call, name, session.name);
     const mirror = new StorageMirror(context, profile.saved, profile.save);
-    context.events.on(
-      ({ type, data }) =>
-        type === "warning" && context.settings.warn(session.secrets.redact(`Profile ${quoted(name)}: ${data.message}`)),
-    );
+    mirror.lost.on((message) => context.settings.warn(session.secrets.redact(`Profile ${quoted(name)}: ${message}`)));
     session.keptIn(name, () => mirror.stop().finally(profile.release));
     session.secrets.loading(profile.saved);
     return [...profile.warnings, ...(await mirror.load(call))];

@@ -104,7 +104,7 @@ test("cookie bytes that are not UTF-8 reach the server again, session after sess
   expect(sent).toEqual(["who=J\xf6rg\xff", "who=J\xf6rg\xff"]);
 });
 
-test("a save that fails is told as an event, and again at the close", async () => {
+test("a save that fails is told as an event and in the log, and again at the close", async () => {
   const page = await world.open("", { profile: "full" });
   await page.peer.call("events.subscribe", { session: page.session });
   await saves("full", "cookies");
@@ -113,6 +113,7 @@ test("a save that fails is told as an event, and again at the close", async () =
   await page.run("document.cookie = 'sid=new'");
   await eventually(() => page.peer.events.find(({ type }) => type === "warning")?.data.message).toMatch(/could not be saved/);
   expect((await close(page)).warnings).toEqual([expect.stringMatching(/could not be saved/)]);
+  await eventually(() => world.gateway.stderr).toMatch(/Profile \\"full\\": The profile could not be saved/);
 });
 
 test("of two gateways that find a dead holder's lock, as version 0.1 wrote it, one takes it", async () => {

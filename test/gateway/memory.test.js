@@ -49,6 +49,16 @@ describe.runIf(process.platform === "linux" && !process.env.TEST_RUNTIME)("on a 
     expect(await admitted(20, () => world.admin.call("tab.open", { session }))).toBe(3);
   });
 
+  test("a closed popup is not logged as a fault of the session's profile", async () => {
+    await leave(900);
+    const page = await world.open(`<button onclick="popup = window.open('about:blank')">Open</button>`, { profile: "work" });
+    await leave(20);
+    await page.call("input.click", { selector: "button" });
+    await eventually(() => page.eval("popup.closed")).toBe(true);
+    await page.peer.call("session.close", { session: page.session });
+    expect(world.gateway.stderr).not.toContain("Profile");
+  });
+
   test("with none left, a session works on and can be joined, its popup is closed with a warning, and room comes back", async () => {
     await leave(900);
     const page = await world.open(`<button onclick="popup = window.open('about:blank')">Open</button>`);
