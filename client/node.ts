@@ -18,7 +18,13 @@ function refusal(url: URL, message: string): TabwireError {
   }
   if (status === "403")
     return new TabwireError("FORBIDDEN", `The gateway at ${url.origin} refused this host name.`, { hint: "See --allow-host." });
-  return new TabwireError("DISCONNECTED", `No gateway answered at ${url.origin} (${message || "connection refused"}).`);
+  const said = `No gateway answered at ${url.origin} (${message || "connection refused"}).`;
+  // Something listens there, so the usual advice to start a gateway would be wrong.
+  if (status?.startsWith("5") || message.includes("handshake has timed out"))
+    return new TabwireError("DISCONNECTED", said, {
+      hint: "The gateway may be paused, restarting, or at its limit of connections. Its sessions may still be there: try again.",
+    });
+  return new TabwireError("DISCONNECTED", said);
 }
 
 /** Connects to the gateway given, or the one in TABWIRE_URL and TABWIRE_TOKEN, or else the saved local one. */

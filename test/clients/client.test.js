@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { connect, TabwireError } from "../../dist/client.js";
@@ -31,6 +33,16 @@ test("errors are typed, and a signal cancels a call", async () => {
   expect(await session.tabs()).toHaveLength(2);
   expect((await failure(connect({ url: world.gateway.http, token: "wrong" }))).kind).toBe("FORBIDDEN");
   expect((await failure(connect({ url: "127.0.0.1:1", token: "x" }))).kind).toBe("DISCONNECTED");
+});
+
+test("a balancer that reaches no gateway is not taken for a gateway that was never started", async () => {
+  const balancer = createServer((_, response) => response.writeHead(503).end());
+  await once(balancer.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => balancer.close().closeAllConnections());
+  expect(await failure(connect({ url: `127.0.0.1:${balancer.address().port}`, token: "x" }))).toMatchObject({
+    kind: "DISCONNECTED",
+    data: { hint: expect.stringContaining("try again") },
+  });
 });
 
 function puppet() {
