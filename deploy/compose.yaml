@@ -18,6 +18,7 @@ x-gateway: &gateway
   mem_limit: ${GATEWAY_MEMORY:-4g}
   environment:
     TABWIRE_TOKEN_FILE: /etc/tabwire/token
+    # Any other flag goes here as its variable, such as TABWIRE_TOKENS: /etc/tabwire/tokens.json.
   volumes:
     # The whole folder, since a mount of one file would not show that file's replacement.
     - ${CONFIG:?Set CONFIG to the folder that holds the file token}:/etc/tabwire:ro
@@ -44,7 +45,8 @@ services:
       GATEWAY_1: 172.30.97.11:9777
       GATEWAY_2: 172.30.97.12:9777
     volumes:
-      - ./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+      # The whole folder again: an editor replaces haproxy.cfg, and a reload would read the old one.
+      - .:/usr/local/etc/haproxy:ro
       - ${CERT:?Set CERT to a PEM file with the certificate and its key}:/etc/ssl/site.pem:ro
 
 # HAProxy looks a name up only when it starts, so each gateway keeps its address when it is replaced.

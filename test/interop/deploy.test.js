@@ -30,7 +30,7 @@ test("the Compose file is valid, and gives HAProxy a configuration that it takes
   expect([haproxy.environment.GATEWAY_1, haproxy.environment.GATEWAY_2]).toEqual(
     [gateway1, gateway2].map(({ networks }) => `${networks.default.ipv4_address}:9777`),
   );
-  const checked = await run("haproxy", ["-c", "-f", haproxy.volumes[0].source], {
+  const checked = await run("haproxy", ["-c", "-f", join(haproxy.volumes[0].source, "haproxy.cfg")], {
     env: { PATH: `${process.env.PATH}:/usr/sbin`, ...haproxy.environment, CERT },
   });
   expect(checked.stderr).toBe("");
