@@ -11,7 +11,7 @@ import { addCdpUrl } from "./cdp-url.js";
 import { saveDownload } from "./files.js";
 import { addFindOptions, addParamOptions, kebab, parseJson, withFind } from "./flags.js";
 import { addFlowCommands } from "./flows/commands.js";
-import { addWhereOptions, placed, print, type Where, withClient } from "./remote.js";
+import { addWhereOptions, noteOtherTabs, placed, print, type Where, withClient } from "./remote.js";
 import { addScriptCommand } from "./script.js";
 import { CUSTOM_METHODS, parseTarget, SPECS, type Spec } from "./specs.js";
 import { ARRIVAL_CHARS, cutText, resultText, rowCountText, snapshotBodyText } from "./text/results.js";
@@ -161,6 +161,7 @@ function addMethodCommand(program: Command, spec: Spec): void {
             ? `Saved ${file} ${SAVED_NOTES[method]?.(result as never) ?? ""}`.trimEnd()
             : resultText(method, result) + popupAdvice(result) + (page || ""),
         );
+        if (!params.tab && (result as { url?: string }).url === "about:blank") await noteOtherTabs(client, where);
       },
       [method, params],
     );

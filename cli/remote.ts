@@ -5,6 +5,7 @@ import { isKind, quoted } from "../rpc/errors.js";
 import { isMethod, isUnit, METHODS, type MethodName, type Result } from "../rpc/methods/index.js";
 import { reachGateway } from "./background/reach.js";
 import { mayLoadPage } from "./loads-page.js";
+import { resultText } from "./text/results.js";
 
 export interface Where {
   gateway?: string;
@@ -107,6 +108,14 @@ export async function placed(
   }
   if (entries.tab?.type !== "string" || params.tab !== undefined) return params;
   return { ...params, tab: tab || (await joinSession(client, session, { create, isAskedFor })).tab };
+}
+
+/** For a first tab that is blank. Another client, such as a Playwright script, may have done its work in a new one. */
+export async function noteOtherTabs(client: Client, { session = "default", tab }: Where): Promise<void> {
+  if (tab) return;
+  const tabs = (await client.call("tab.list", { session })).tabs.filter(({ url }) => url !== "about:blank");
+  if (tabs.length > 0)
+    console.error(forTerminal(`Note: this tab is blank. Give --tab to work in another:\n${resultText("tab.list", { tabs })}`));
 }
 
 /** A page's text must not be able to drive the terminal. */
