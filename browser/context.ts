@@ -178,7 +178,10 @@ export class BrowserContext implements TabOwner, UpstreamContext {
   }
 
   async configure(changes: EnvironmentOptions, viewport: Viewport | undefined): Promise<void> {
-    if (viewport) this.settings.viewport = viewport;
+    if (viewport) {
+      this.settings.viewport = viewport;
+      for (const tab of this.tabs) tab.viewportFrom = undefined;
+    }
     const resizing = viewport
       ? [...this.tabs].flatMap((tab) => resize(tab.cdp, viewport, { isChange: true, ownsWindow: !this.options.attach }))
       : [];

@@ -51,7 +51,12 @@ async function elementBox(tab: Tab, call: Call, { world, target }: Located): Pro
 
 async function capture(tab: Tab, call: Call, request: Protocol.Page.CaptureScreenshotRequest): Promise<string> {
   call.progress.waitingFor = "the page to paint";
-  const capturing = tab.cdp.send("Page.captureScreenshot", request);
+  // After a picture, Chromium goes back to the viewport of the CDP session that took it.
+  const taker = tab.viewportFrom ?? tab.cdp;
+  const capturing = taker.send("Page.captureScreenshot", request).catch((error: unknown) => {
+    if (taker === tab.cdp || !taker.ended) throw error;
+    return tab.cdp.send("Page.captureScreenshot", request);
+  });
   // A tab that shares its window and is not in front may never paint.
   if (!(await call.within(PAINT_MS, capturing)) && mayChange(call)) tab.cdp.send("Page.bringToFront").catch(ignore);
   return (await call.race(capturing)).data;

@@ -117,6 +117,8 @@ export class Tab {
       this.changed.emit();
     },
   });
+  /** Another driver's CDP session, while the viewport in force is the one that it set. */
+  viewportFrom: CdpSession | undefined;
   readonly #state: TabState = { crashed: false, closed: false, dispatch: "live" };
   readonly state: Readonly<TabState> = this.#state;
   #ready: Promise<void> = Promise.resolve();

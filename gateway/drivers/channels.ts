@@ -25,7 +25,6 @@ export class Channel {
   /** Lets a new target run. It stands until the driver has set that target up. */
   resume: (() => void) | undefined;
   readonly held = new HeldInput();
-  hasViewport = false;
   isOpen = true;
 
   /** One with no `cdp` stands for the browser. Nothing that is sent on it goes to the browser as it is. */
@@ -90,8 +89,9 @@ export class Channels {
   close(channel: Channel): void {
     if (!channel.isOpen) return;
     for (const child of channel.children) this.close(child);
-    const { id = "", parent, targetId, cdp } = channel;
+    const { id = "", parent, targetId, cdp, tab } = channel;
     channel.isOpen = false;
+    if (tab && tab.viewportFrom === cdp) tab.viewportFrom = undefined;
     channel.resume?.();
     this.#byId.delete(id);
     parent?.children.delete(channel);

@@ -18,8 +18,14 @@ export interface PageCommand extends Pick<Command, "method" | "params"> {
   answer(answer: Answer): void;
 }
 
+function noteViewport({ tab, targetId, cdp }: Channel, method: string): void {
+  if (tab?.targetId === targetId && method.endsWith("DeviceMetricsOverride"))
+    tab.viewportFrom = method.includes(".set") ? cdp : undefined;
+}
+
 /** Resolves once the command has been answered. */
-function send({ cdp, method, params, answer }: PageCommand): Promise<void> {
+function send({ channel, cdp, method, params, answer }: PageCommand): Promise<void> {
+  noteViewport(channel, method);
   return new Promise((done) =>
     cdp.relay(
       method,
@@ -42,9 +48,13 @@ function defer({ channel: { deferred }, method, params }: PageCommand): void {
 }
 
 export function followLeases({ channels, turns }: View): void {
-  for (const { deferred, held, cdp, tab } of channels.all) {
+  for (const channel of channels.all) {
+    const { deferred, held, cdp, tab } = channel;
     if (turns.isFree(tab)) {
-      for (const [method, params] of deferred) cdp?.sendRaw(method, params).catch(ignore);
+      for (const [method, params] of deferred) {
+        noteViewport(channel, method);
+        cdp?.sendRaw(method, params).catch(ignore);
+      }
       deferred.clear();
     } else if (tab) held.release(tab);
   }
@@ -72,10 +82,7 @@ export async function relayToPage({ session, turns, channels }: View, asked: Pag
   const { tab } = channel;
   const command = { ...asked, params: checked(method, asked.params, session.context.settings) };
   if (method.endsWith(".disable")) channel.deferred.delete(method.replace(/disable$/, "enable"));
-  if (tab && method.endsWith("DeviceMetricsOverride")) {
-    channel.hasViewport = method.includes(".set");
-    channels.resized.add(tab);
-  }
+  if (tab && method.endsWith("DeviceMetricsOverride")) channels.resized.add(tab);
 
   switch (method) {
     case "Runtime.runIfWaitingForDebugger":
@@ -100,10 +107,11 @@ export async function relayToPage({ session, turns, channels }: View, asked: Pag
       return send(command);
     case "Page.captureScreenshot":
       // After a picture, Chromium goes back to the viewport of the CDP session that took it.
+      if (tab?.viewportFrom && tab.targetId === channel.targetId) return send({ ...command, cdp: tab.viewportFrom });
       return send({
         ...command,
         answer(given) {
-          if (tab && !channel.hasViewport && (command.params.clip || command.params.captureBeyondViewport))
+          if (tab && !tab.viewportFrom && (command.params.clip || command.params.captureBeyondViewport))
             restoreViewport(tab, true);
           answer(given);
         },

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { addShop, driversIn, playwrightOn } from "../support/drivers.js";
 import { button, driver, eventually, failure, useGateway } from "../support/fixture.js";
+import { runTabwire, TOKEN } from "../support/gateway.js";
 
 const world = useGateway();
 const join = (agent, more) => playwrightOn(world.gateway, agent, more);
@@ -244,6 +245,25 @@ test("its picture of a whole page leaves the viewport as it was", async () => {
   const agent = await world.open("<div style='height: 2000px'></div>", SETTINGS);
   await (await join(agent)).page.screenshot({ fullPage: true });
   await eventually(() => agent.eval("[innerWidth, innerHeight, devicePixelRatio]")).toEqual([700, 500, 2]);
+});
+
+test("the command names the tab that it worked in, where the first one is still blank", async () => {
+  const opened = await world.admin.call("session.open");
+  const page = await (await join(opened)).browser.newPage();
+  await page.goto(world.site.page("Done"));
+  const env = { TABWIRE_URL: world.gateway.url, TABWIRE_TOKEN: TOKEN };
+  const { stderr } = await runTabwire(["snapshot", "--session", opened.session], { env });
+  expect(stderr).toContain(`--tab to work in another:\n${(await tabsOf(opened))[1].tab}`);
+});
+
+test("its viewport outlasts the pictures that others take", async () => {
+  const agent = await world.open("<div style='height: 2000px'></div>", SETTINGS);
+  const [{ page }, other] = [await join(agent), await join(agent)];
+  await page.setViewportSize({ width: 400, height: 300 });
+  expect(await agent.call("page.screenshot")).toMatchObject({ width: 400, height: 300 });
+  expect(await page.evaluate("innerWidth")).toBe(400);
+  await other.page.screenshot({ fullPage: true });
+  expect(await page.evaluate("innerWidth")).toBe(400);
 });
 
 test("its paste key gives what its own session copied, and never another's text", async () => {
