@@ -1,4 +1,5 @@
 // The text that a person takes for a control's label, where the markup ties none to it.
+import type { Rect } from "../../rpc/shapes.js";
 import { area, intersect, isVisible, rectOf } from "../dom/layout.js";
 import { attr, closest, is, isElement, isText, parentOf, renderedChildren, squash, textContentOf, within } from "../dom/nodes.js";
 import { perPass } from "../dom/pass.js";
@@ -19,20 +20,20 @@ const WORDY = /[\p{L}\p{N}]/u;
 const isField = (element: Element): boolean => FIELD_ROLES.has(roleOf(element)) && isVisible(element);
 const holdsField = (element: Element): boolean => isField(element) || within(element, CONTROLS).some(isField);
 
-const headersOf = perPass((table: Element): Element[] =>
-  within(table, "th, thead td, [role=columnheader]").filter((cell) => roleOf(cell) !== "rowheader" && area(rectOf(cell)) > 0),
+const headersOf = perPass((table: Element): { header: Element; box: Rect }[] =>
+  within(table, "th, thead td, [role=columnheader]")
+    .filter((header) => roleOf(header) !== "rowheader")
+    .map((header) => ({ header, box: rectOf(header) }))
+    .filter(({ box }) => area(box) > 0),
 );
+const textOfHeader = perPass((header: Element): string => seenText(header));
 
 /** The lowest header that stands above the cell. Going by place spares counting the spans. */
 function columnHeaderOf(cell: Element): string | undefined {
   const table = closest(cell, (each) => /^(table|grid|treegrid)$/.test(roleOf(each)));
   const { x, y, w } = rectOf(cell);
-  const isAbove = (header: Element): boolean => {
-    const box = rectOf(header);
-    return box.y < y && box.x <= x + w / 2 && x + w / 2 < box.x + box.w;
-  };
-  const header = table && headersOf(table).findLast(isAbove);
-  return (header && seenText(header)) || undefined;
+  const above = table && headersOf(table).findLast(({ box }) => box.y < y && box.x <= x + w / 2 && x + w / 2 < box.x + box.w);
+  return (above && textOfHeader(above.header)) || undefined;
 }
 
 function isNear(element: Element, control: Element): boolean {

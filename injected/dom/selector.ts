@@ -1,5 +1,5 @@
 import { attr, childrenOf, cut, parentNodeOf, positionAmong, rootOf, tagOf } from "./nodes.js";
-import { ownerOf, seemedFlat, select } from "./query.js";
+import { everywhere, ownerOf, seemedFlat, select } from "./query.js";
 
 /** Whether a framework seems to have made the id up, so that it may differ after the next render. */
 const looksGenerated = (id: string): boolean => /[:«»]|(^|-)_|\d{3}|\d[a-z]+\d/i.test(id);
@@ -29,7 +29,8 @@ const MAX_STEPS = 40;
 /** A selector that matches this element alone, or undefined where none can reach it. */
 export function selectorOf(element: Element): string | undefined {
   const isFlat = seemedFlat() && rootOf(element) === document;
-  const isUnique = (selector: string): boolean => (isFlat ? document.querySelectorAll(selector) : select(selector)).length === 1;
+  const isUnique = (selector: string): boolean =>
+    (isFlat ? document.querySelectorAll(selector) : everywhere(selector)).length === 1;
   let path = "";
   let step: Element | undefined = element;
   for (let count = 0; step && count < MAX_STEPS; count++, step = ownerOf(step)) {
@@ -42,7 +43,7 @@ export function selectorOf(element: Element): string | undefined {
     if (anchor) {
       const selector = anchor + path;
       // A host's own children and its shadow tree's can share a position.
-      const sure = isFlat ? [element] : select(selector);
+      const sure = isFlat || (path === "" && rootOf(element) === document) ? [element] : select(selector);
       return sure.length === 1 && sure[0] === element ? selector : undefined;
     }
     const siblings = parent === rootOf(parent) ? parent.children : childrenOf(parent);

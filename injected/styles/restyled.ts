@@ -38,6 +38,7 @@ const anyOf = (selectors: Iterable<string>): string => `:is(${[...selectors].joi
 class Follower {
   readonly #media: MediaQueryList[];
   readonly #placed: string;
+  readonly #anyState: string;
   #lastMedia: string | undefined;
   /** Held weakly, or the nodes that a page drops after its last snapshot would stay. */
   readonly #matched = new Map<string, WeakRef<Element>[]>();
@@ -45,11 +46,15 @@ class Follower {
   constructor(private readonly conditions: Conditions) {
     this.#media = [...conditions.media].map((query) => matchMedia(query));
     this.#placed = anyOf(conditions.placed);
+    this.#anyState = anyOf(conditions.states.keys());
   }
 
   #addChangedStates(roots: Root[], into: Set<Node>, isFirst: boolean): void {
+    // A query has a fixed cost, and most shadow roots are small and hold nothing that is in any state.
+    const searched = roots.filter((root) => root === document || root.querySelector(this.#anyState));
     for (const [state, subjects] of this.conditions.states) {
-      const now = roots.flatMap((root) => [...root.querySelectorAll(anyOf([state]))]);
+      const [now, selector]: [Element[], string] = [[], anyOf([state])];
+      for (const root of searched) for (const element of root.querySelectorAll(selector)) now.push(element);
       const before = this.#matched.get(state)?.map((each) => each.deref()) ?? [];
       if (now.length === before.length && now.every((element, index) => element === before[index])) continue;
       const [entered, cared] = [new Set(now), anyOf(subjects)];

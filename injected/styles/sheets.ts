@@ -1,4 +1,5 @@
 // Reads a document's style sheets for what their rules depend on.
+import { perPass } from "../dom/pass.js";
 import { addDependencies, type Dependencies, subjectsOf } from "./dependencies.js";
 
 export type Root = Document | ShadowRoot;
@@ -12,7 +13,7 @@ export interface Conditions extends Dependencies {
 /** The states by which the browser's own style sheet shows and hides, and which set no attribute. */
 const BUILT_IN_RULES = ":popover-open, :fullscreen";
 
-export const sheetsOf = (root: Root): CSSStyleSheet[] => [...root.styleSheets, ...root.adoptedStyleSheets];
+export const sheetsOf = perPass((root: Root): CSSStyleSheet[] => [...root.styleSheets, ...root.adoptedStyleSheets]);
 
 export function ruleCount(sheet: CSSStyleSheet): number {
   try {
