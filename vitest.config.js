@@ -1,7 +1,6 @@
 import { defineConfig } from "vitest/config";
 
 // Each file runs a gateway and a browser of its own, so two at a time is what a small machine bears.
-// `npm test` runs three, since many of its tests wait for a deadline.
 const common = { testTimeout: 60_000, hookTimeout: 60_000 };
 const SERVICE = "test/interop/service.test.js";
 const project = (name, include, more) => ({ test: { name, include, ...common, ...more } });

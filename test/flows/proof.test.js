@@ -108,6 +108,8 @@ test("a field's own complaint is the page's message", async () => {
 
 test.each(["fetch(location.href)", "socket.send(1)"])("the first press that leads to %s commits", async (sends) => {
   const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  // A socket that gives no answer would be waited for up to the cap.
+  server.on("connection", (socket) => socket.on("message", () => socket.send("ok")));
   await new Promise((listening) => server.on("listening", listening));
   try {
     const html = (last) => `<link rel=icon href=data:,>${button("More")}<button onclick="${sends}">Pay</button>
