@@ -8,6 +8,7 @@ import { Signal } from "../rpc/signal.js";
 import { closeTarget, detach } from "./cdp/attachment.js";
 import type { CdpSession } from "./cdp/connection.js";
 import { CdpError, ignore, unlessUnsupported } from "./cdp/errors.js";
+import { isOnThisMachine } from "./cdp/source.js";
 import { Downloads } from "./downloads.js";
 import type { Engine } from "./engines/engine.js";
 import { Environment } from "./environment.js";
@@ -99,7 +100,7 @@ export class BrowserContext implements TabOwner, UpstreamContext {
       options.secrets.redact,
       () => !!this.environment.permissions?.includes("clipboard-read"),
     );
-    const isLocal = /\/\/(localhost|127\.0\.0\.1|\[::1\])(:|$)/.test(source.name);
+    const isLocal = isOnThisMachine(source);
     this.downloads = new Downloads({ attach: options.attach, isLocal, maxBytes: settings.limits.maxDownloadBytes }, this);
   }
 

@@ -1,17 +1,18 @@
 // What Lightpanda can do. It answers most commands that it cannot carry out with success, so its word is not taken:
 // a method is listed only once it has been seen to work there, and any other is refused.
+
+import type { Lacked } from "../../injected/wire.js";
 import type { MethodName } from "../../rpc/methods/index.js";
 import type { Viewport } from "../../rpc/shapes.js";
 import type { Request } from "../../rpc/validate.js";
 import { parseChord } from "../input/devices/keys.js";
-import type { Lack } from "./engine.js";
 
 type Params = Record<string, unknown>;
 /** Gives the reason where the call cannot be made. */
-type Rule = (params: Params, tabs: number) => Lack | undefined;
+type Rule = (params: Params, tabs: number) => Lacked | undefined;
 
 const USE_CHROMIUM = "Use a gateway on Chromium for this.";
-const lack = (reason: string, hint: Lack["hint"] = USE_CHROMIUM): Lack => ({ message: `Lightpanda ${reason}.`, hint });
+const lack = (reason: string, hint: Lacked["hint"] = USE_CHROMIUM): Lacked => ({ message: `Lightpanda ${reason}.`, hint });
 
 const PICTURES = lack("draws nothing as a page styles it, so it has no true pictures or PDFs", [
   "Read the page with ",
@@ -37,7 +38,7 @@ const SECOND_TAB = lack("holds one tab in a session", [
 ]);
 
 /** Methods that are refused for a reason worth telling. */
-const REASONS: Partial<Record<MethodName, Lack>> = {
+const REASONS: Partial<Record<MethodName, Lacked>> = {
   "page.screenshot": PICTURES,
   "page.pdf": PICTURES,
   "input.scroll": LAYOUT,
@@ -51,7 +52,7 @@ const REASONS: Partial<Record<MethodName, Lack>> = {
 };
 
 /** Params that are refused in whichever method has them. */
-const PARAMS: Record<string, Lack | undefined> = {
+const PARAMS: Record<string, Lacked | undefined> = {
   frame: lack("sessions load no frames", ["Open the frame's address with ", { method: "page.navigate" }, "."]),
   modifiers: lack("drops the modifier keys of a click"),
   secret: lack("is not known to keep one origin's scripts out of another's pages, so no named secret is entered there"),
@@ -64,7 +65,7 @@ const isGiven = (value: unknown): boolean => value !== undefined && value !== fa
 const works: Rule = () => undefined;
 
 const without =
-  (param: string, reason: Lack): Rule =>
+  (param: string, reason: Lacked): Rule =>
   (params) =>
     isGiven(params[param]) ? reason : undefined;
 
@@ -127,7 +128,7 @@ const METHODS: Partial<Record<MethodName, Rule>> = {
   "cdp.send": ({ method }) => (/^Page\.(captureScreenshot|printToPDF)$/.test(String(method)) ? PICTURES : undefined),
 };
 
-export function lackOf({ name, params: given }: Request, tabs: number): Lack | undefined {
+export function lackOf({ name, params: given }: Request, tabs: number): Lacked | undefined {
   const [rule, params] = [METHODS[name], { ...given } as Params];
   if (!rule) return REASONS[name] ?? lack(`does not support ${name}`);
   const refused = Object.keys(PARAMS).find((param) => isGiven(params[param]));

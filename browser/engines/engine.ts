@@ -1,12 +1,6 @@
 // Tabwire is written for Chromium. An engine is another browser that speaks CDP, and all that sets it apart.
-import type { Hint } from "../../rpc/hint.js";
+import type { Lacked } from "../../injected/wire.js";
 import type { Request } from "../../rpc/validate.js";
-
-/** What an engine cannot do, as a sentence, and what to do instead. */
-export interface Lack {
-  message: string;
-  hint: Hint;
-}
 
 export interface Engine {
   /** Its name and version. */
@@ -20,5 +14,5 @@ export interface Engine {
   /** Added to the error where it turns a connection away. */
   whenBusy: string;
   /** Why the call cannot be made, if it cannot. `tabs` counts those that its session has open. */
-  lackOf(request: Request, tabs: number): Lack | undefined;
+  lackOf(request: Request, tabs: number): Lacked | undefined;
 }

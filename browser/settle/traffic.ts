@@ -1,5 +1,6 @@
 // The network's share of an action's work.
 import type { Protocol } from "devtools-protocol";
+import { keep } from "../../lib/keep.js";
 import { clipped } from "../../lib/ring.js";
 import { withoutLogin } from "../../rpc/errors.js";
 import type { NetworkEntry } from "../../rpc/shapes.js";
@@ -90,8 +91,7 @@ export class Traffic {
     if (known) return known;
     const channel = new Channel(url && clipped(url, MAX_URL));
     if (this.#documents) channel.beginTurn(performance.now());
-    if (this.#channels.set(id, channel).size > MAX_CHANNELS) this.#channels.delete(this.#channels.keys().next().value as string);
-    return channel;
+    return keep(this.#channels, id, channel, MAX_CHANNELS);
   }
 
   #watch(session: CdpSession, isWorker: boolean): void {

@@ -1,6 +1,6 @@
 // What the session needs when a driver lets go of a tab.
 import { ignore } from "../../browser/cdp/errors.js";
-import { resize } from "../../browser/tab/setup.js";
+import { emulateFocus, resize } from "../../browser/tab/setup.js";
 import type { Tab } from "../../browser/tab/tab.js";
 
 /** The headless shell dismisses a tab's dialog when any CDP session leaves the tab. It is for a client to answer. */
@@ -30,6 +30,6 @@ export function restoreViewport({ cdp, settings: { viewport, attach } }: Tab, wa
 export function restoreTab(tab: Tab, wasResized: boolean): void {
   if (tab.closed) return;
   restoreViewport(tab, wasResized);
-  tab.cdp.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(ignore);
+  emulateFocus(tab.cdp, true).catch(ignore);
   tab.environment.update({ ...tab.settings.environment, initScript: undefined });
 }

@@ -50,7 +50,7 @@ export interface GuardReport {
   isClosing?: boolean;
 }
 
-/** The page asked for something that its engine left undone. */
+/** What an engine cannot do or has left undone, as a sentence, and what to do instead. */
 export interface Lacked {
   message: string;
   hint: Hint;

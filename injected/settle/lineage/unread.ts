@@ -1,6 +1,6 @@
 // Chromium takes in the body of a response that may not be stored only as the page reads it. After `await fetch("/save")`
 // and a look at the status, the request would never be seen to end. So a copy of such a body is read in the page's place.
-import { replace } from "../../main-world/replace.js";
+import { replaceProperty } from "../../main-world/replace.js";
 
 const { apply } = Reflect;
 /** What is read stays in memory for the page, so a long or endless body is given up. */
@@ -24,13 +24,11 @@ async function readCopy(response: Response): Promise<void> {
 export function finishUnreadBodies(): (response: Response) => void {
   // To copy a response replaces its stream, which would break one that the page already holds.
   const held = new WeakSet<object>();
-  const body = Object.getOwnPropertyDescriptor(Response.prototype, "body") ?? {};
-  replace(body, "get", (real, self, args) => {
+  replaceProperty(Response.prototype, "body", "get", (real, self, args) => {
     const stream = apply(real, self, args);
     held.add(self as Response);
     return stream;
   });
-  Object.defineProperty(Response.prototype, "body", body);
   return (response) =>
     void later(() => {
       if (!response.bodyUsed && !held.has(response)) readCopy(response).catch(() => {});
