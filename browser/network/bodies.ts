@@ -30,7 +30,7 @@ export interface Body {
 type Redact = (text: string) => string;
 
 /** Read as Latin-1, the other bytes stay whole. Only a secret that takes UTF-8 to recognise costs those that are no text. */
-function redactedBytes(bytes: Buffer, redact: Redact): Buffer {
+export function redactedBytes(bytes: Buffer, redact: Redact): Buffer {
   const asUtf8 = redact(bytes.toString());
   if (isAscii(bytes)) return Buffer.from(asUtf8);
   const asLatin1 = Buffer.from(redact(bytes.toString("latin1")), "latin1");

@@ -1,4 +1,5 @@
 // Secrets and others' passwords are replaced in what a driver is sent, as they are in the result of cdp.send.
+import { redactedBytes } from "../../browser/network/bodies.js";
 import type { Redactor } from "../../lib/redaction/redactor.js";
 import { isObject } from "./message.js";
 
@@ -9,12 +10,8 @@ const WHOLE =
 /** The browser chose what these hold, and the driver sends it back. */
 const IS_ID = /^(id|guid|identifier|stream|\w+Id)$/;
 
-function inBase64(text: string, redactor: Redactor): string {
-  // As Latin-1, the bytes round a secret come back as they were, whatever they are.
-  const bytes = Buffer.from(text, "base64");
-  const encoding = Buffer.from(bytes.toString()).equals(bytes) ? "utf8" : "latin1";
-  return Buffer.from(redactor.text(bytes.toString(encoding)), encoding).toString("base64");
-}
+const inBase64 = (text: string, redactor: Redactor): string =>
+  redactedBytes(Buffer.from(text, "base64"), redactor.text).toString("base64");
 
 function copy(value: unknown, redactor: Redactor): unknown {
   if (typeof value === "string") return redactor.text(value);
